@@ -1,0 +1,1 @@
+"""The types that every part shares. No I/O, and no import from the rest of Groundplan."""

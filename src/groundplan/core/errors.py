@@ -1,0 +1,49 @@
+"""Errors, classed by who acts next."""
+
+from typing import ClassVar, Literal
+
+
+class GroundplanError(Exception):
+    """The root of our errors. Raised as it is when the caller must act: a missing file, a wrong argument."""
+
+
+class PlanError(GroundplanError):
+    """A malformed plan or playbook. Its author acts."""
+
+
+class ConfigError(GroundplanError):
+    """A malformed configuration. The operator acts."""
+
+
+class RunError(GroundplanError):
+    """Ends a run with a status and a reason. `ask` and `run` record it instead of raising it."""
+
+    status: ClassVar[Literal["unanswered", "denied", "failed"]] = "failed"
+
+
+class QueryError(RunError):
+    """A query is wrong, or names a table or column that the caller cannot see."""
+
+
+class LimitError(RunError):
+    """A query needed more time or memory than it is allowed."""
+
+
+class SourceError(RunError):
+    """A source cannot be opened or read."""
+
+
+class Cancelled(RunError):
+    """The caller stopped the run."""
+
+
+class Denied(RunError):
+    """The guard or the access policy refused."""
+
+    status = "denied"
+
+
+class Unanswered(RunError):
+    """Nothing could plan the question."""
+
+    status = "unanswered"
