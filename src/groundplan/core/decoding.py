@@ -38,7 +38,8 @@ def decode(data: bytes) -> str:
 def _unmarked_utf16(data: bytes) -> str | None:
     """Digits, spaces and Latin letters put a zero in every other byte."""
     even, odd = data[::2].count(0), data[1::2].count(0)
-    if max(even, odd) <= max(len(data) // 16, 4 * min(even, odd)):
+    stray = max(len(data) // 16, min(3, len(data) // 4), 4 * min(even, odd))  # Padded exports hold a few zeros too.
+    if max(even, odd) <= stray:
         return None
     return "utf-16-be" if even > odd else "utf-16-le"
 

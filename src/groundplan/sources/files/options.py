@@ -14,6 +14,8 @@ class ReadOptions(Model):
     """A Python codec name, such as `cp1250`."""
     delimiter: str | None = Field(default=None, pattern=r'^[^"\r\n]$')
     """The character between cells."""
+    quoted: bool = True
+    """False if double quotes are ordinary characters, which never wrap a cell."""
     header_row: int | None = Field(default=None, ge=0)
     """The line that holds the column names, counted from 1; 0 if there is none."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
