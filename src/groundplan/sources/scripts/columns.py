@@ -23,6 +23,7 @@ _KINDS = {
 }
 _MYSQL_KINDS = {"TIMESTAMPTZ": "timestamp", "BIT": "bits", "GEOMETRY": "blob"}
 _TYPES = {"integer": "BIGINT", "bits": "UBIGINT", "text": "VARCHAR", "enum": "VARCHAR", "set": "VARCHAR"}
+_BITS = {"TINY": 8, "SMALL": 16, "MEDIUM": 24, "BIG": 64, "INT": 32}
 _BOOLEANS = dict.fromkeys(("1", "t", "true", "y", "yes", "on"), "true")
 _BOOLEANS |= dict.fromkeys(("0", "f", "false", "n", "no", "off"), "false")
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
@@ -32,6 +33,8 @@ _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 class Sequence:
     start: int = 1
     step: int = 1
+    gap: bool = False
+    """Whether MySQL may have set aside numbers that no row got."""
 
     def __post_init__(self) -> None:
         self.next = self.start
@@ -60,9 +63,11 @@ class Column:
         if self.dialect == "mysql":
             self.kind = _MYSQL_KINDS.get(self.source_type, self.kind)
         self.parameters = [parameter.name for parameter in self.declared.expressions]
-        self.sizes = [2, 2] if self.source_type == "MONEY" else [int(n) for n in self.parameters if n.isdecimal()]
+        self.sizes = [19, 2] if self.source_type == "MONEY" else [int(n) for n in self.parameters if n.isdecimal()]
         self.scale = (*self.sizes, 0)[1] if self.sizes else 0
         self.digits = 1
+        bits = next((bits for size, bits in _BITS.items() if size in self.source_type), 64)
+        self._range = (0, 2**bits) if self.source_type.startswith("U") else (-(2 ** (bits - 1)), 2 ** (bits - 1))
         self._convert: Callable[[Value], str | None] = getattr(self, f"_{self.kind}")
 
     @property
@@ -82,11 +87,15 @@ class Column:
             return self._convert(value)
         except (ValueError, ArithmeticError, LookupError) as error:
             declared = self.declared.sql(self.dialect)
-            raise Refusal(f"{excerpt(value)} cannot be read as {declared} for column {self.name}") from error
+            raise Refusal(f"{excerpt(value)} does not fit column {self.name}, of type {declared}") from error
 
     def _text(self, value: Value) -> str:
         text = value.decode() if isinstance(value, bytes) else f"{value:f}" if type(value) is Decimal else str(value)
         text.encode()  # fails on bytes that were not valid in the script's encoding
+        if self.sizes and self.source_type.endswith("CHAR") and len(text) > self.sizes[0]:
+            if len(text.rstrip(" ")) > self.sizes[0]:
+                raise OverflowError
+            text = text[: self.sizes[0]]
         return text.rstrip(" ") if self.source_type in ("CHAR", "NCHAR", "BPCHAR") else text
 
     def _number(self, value: Value) -> Decimal:
@@ -98,9 +107,11 @@ class Column:
 
     def _integer(self, value: Value) -> str:
         number = self._number(value)
-        if abs(number) >= 2**64:
+        if not self._range[0] <= number < self._range[1]:
             raise OverflowError
         whole = int(number.to_integral_value(ROUND_HALF_UP))
+        if isinstance(value, float) and whole != round(value):
+            raise Refusal(f"{value} may round either way in column {self.name}. Use ROUND or FLOOR")
         if not -(2**63) <= whole < 2**63:
             self.digits = 20
         if self.source_type == "YEAR" and 0 < whole < 100:
@@ -117,6 +128,8 @@ class Column:
         else:
             if self.sizes:
                 number = _EXACT.quantize(number, Decimal(1).scaleb(-(*self.sizes, 0)[1]))
+                if number and number.adjusted() >= self.sizes[0] - (*self.sizes, 0)[1]:
+                    raise OverflowError
             text = f"{_EXACT.normalize(number):f}"
             self.digits = max(self.digits, number.adjusted() + 1)
             self.scale = max(self.scale, len(text.partition(".")[2]))
@@ -145,8 +158,11 @@ class Column:
             self.notices.add("has zero dates such as 0000-00-00, which are loaded as NULL")
             return None
         # Only year-first dates are read: what 01/02/03 means depends on the server's settings.
-        text = re.sub(r"^(\d{4})[-/](\d\d?)[-/](\d\d?)", lambda m: f"{m[1]}-{m[2]:0>2}-{m[3]:0>2}", text)
-        moment = datetime.fromisoformat(re.sub(r" (?=\d:)", " 0", text).replace(" UTC", "Z"))
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError:
+            padded = re.sub(r"(?<=[-/ :])(?=\d\b)", "0", text)
+            moment = datetime.fromisoformat(padded.replace("/", "-").replace(" UTC", "Z"))
         if self.kind == "date":
             return str(moment.date())
         if moment.microsecond % 10 ** (6 - min(self.sizes[0] if self.sizes else 6 * (self.dialect != "mysql"), 6)):

@@ -6,10 +6,11 @@ from decimal import Decimal
 
 from sqlglot import exp
 
-from groundplan.sources.scripts import definitions
-from groundplan.sources.scripts.base import Refusal
+from groundplan.sources.scripts import alterations, definitions
+from groundplan.sources.scripts.base import Refusal, excerpt
 from groundplan.sources.scripts.columns import Sequence
 from groundplan.sources.scripts.database import Database
+from groundplan.sources.scripts.statements import PLAIN_STRING
 from groundplan.sources.scripts.translation import parse, unsupported
 
 Match = re.Match[str]
@@ -18,6 +19,10 @@ Handler = Callable[[Database, Match], None]
 _NAME = r"""((?:"[^"]+"|`[^`]+`|[\w$.])+)"""
 _CREATE = r"create (?:or replace |algorithm\s*=\s*\w+ |definer\s*=\s*\S+ |sql security \w+ |temp\w* |constraint )*"
 _ALTER = rf"alter table (?:if exists )?(?:only )?{_NAME}"
+_ROUTINE = re.compile(rf"{_CREATE}(trigger|rule|function|procedure|event)\b|do\b".replace(" ", r"\s+"), re.I)
+_WRITE = re.compile(
+    r"\n\s*((insert|replace)\s+(ignore|into)|delete\s+from|update\s+\S+\s+set|(create|alter)\s+table)\b", re.I
+)
 _commands: list[tuple[re.Pattern[str], Handler]] = []
 
 
@@ -25,6 +30,8 @@ def run(db: Database, text: str) -> bool:
     """Run the first command that matches a statement, if any does."""
     for pattern, handler in _commands:
         if match := pattern.match(text):
+            if not _ROUTINE.match(text) and (swallowed := _WRITE.search(re.sub(PLAIN_STRING, "", text))):
+                raise Refusal(f"a `;` is missing before {excerpt(swallowed[0])}")
             handler(db, match)
             return True
     return False
@@ -52,9 +59,11 @@ def _refuse(db: Database, match: Match) -> None:
     raise unsupported(match.string)
 
 
-@_on(r"(begin|start transaction)\b", r"(commit|end( transaction| work)?$)")
+@_on(r"(begin|start transaction|set\b.*\bautocommit\s*=\s*0)\b", r"(commit|end( transaction| work)?$)")
 def _transaction(db: Database, match: Match) -> None:
-    db.in_transaction = match[0][0] in "bBsS"
+    if db.dialect == "mysql" and match[0].lower() == "end":
+        raise Refusal("END closes a routine that needs a DELIMITER line before it")
+    db.in_transaction = not match[0].lower().startswith(("commit", "end"))
 
 
 @_on(rf"use {_NAME}$", r"\\c(?:onnect)? (.*)")
@@ -136,6 +145,12 @@ def _define_type(db: Database, match: Match) -> None:
     db.types[db.key(match[1])] = column.kind
 
 
+@_on(rf"drop (?:type|domain) (?:if exists )?{_NAME} cascade")
+def _drop_type(db: Database, match: Match) -> None:
+    if db.key(match[1]) in db.types:
+        raise unsupported(match.string)
+
+
 @_on(rf"alter type {_NAME} add value (?:if not exists )?'([^']*)'")
 def _extend_enum(db: Database, match: Match) -> None:
     if declared := db.types.get(db.key(match[1])):
@@ -180,7 +195,7 @@ def _attach_partition(db: Database, match: Match) -> None:
 
 @_on(rf"rename table {_NAME} to {_NAME}$")
 def _rename(db: Database, match: Match) -> None:
-    definitions.rename(db, db.table(match[1]), db.named(match[2]).name)
+    alterations.rename(db, db.table(match[1]), db.named(match[2]).name)
 
 
 @_on(

@@ -109,7 +109,7 @@ class Database:
         finally:
             timer.cancel()
 
-    def sql(self, tree: exp.Expr) -> str:
+    def sql(self, tree: exp.Expr, reads: set[str] | None = None) -> str:
         """DuckDB's SQL for a query, with each table that it names replaced by that table's rows."""
         local = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
         columns: list[Column] = []
@@ -122,6 +122,8 @@ class Database:
                 columns += relation.columns
                 table.set("alias", table.args.get("alias") or exp.TableAlias(this=table.this))
                 table.set("this", exp.var(f"({self.source(relation, ids=ROW_ID in table.meta)})"))
+                if reads is not None:
+                    reads |= {relation.full_name, *relation.reads, *(each.full_name for each in relation.partitions)}
                 for part in ("db", "catalog", "only"):
                     table.set(part, None)
             elif self.key(table) in self.relations:
@@ -139,14 +141,18 @@ class Database:
             names = f"({', '.join(map(quote, relation.view_columns))})" if relation.view_columns else ""
             current, self.search_path = self.search_path, relation.search_path
             try:
-                return f"SELECT * FROM ({self.sql(tree)}) AS v{names}"
+                return f"SELECT * FROM ({self.sql(tree, relation.reads)}) AS v{names}"
             finally:
                 self.search_path = current
         cells = [quote(ROW_ID)] if ids else []
         for column in relation.columns:
             cell = quote(column.name)
             if column.generated:
-                cell = f"({translate(column.generated.copy(), self.dialect, relation.columns)})"
+                try:
+                    cell = f"({translate(column.generated.copy(), self.dialect, relation.columns)})"
+                except Refusal as refusal:
+                    column.notices.add(f"is a generated column that is left out, because {refusal}")
+                    continue
                 cell += f"::{column.type}" if column.kind != "decimal" or column.sizes else ""
             cells.append(
                 f"{cell}{' COLLATE NOCASE.NOACCENT' * (collate and column.ignores_case)} AS {quote(column.name)}"

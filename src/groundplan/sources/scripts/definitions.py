@@ -1,6 +1,4 @@
-"""CREATE TABLE and ALTER TABLE."""
-
-from dataclasses import replace
+"""CREATE TABLE, and the columns and constraints that it shares with ALTER TABLE."""
 
 from sqlglot import exp
 
@@ -23,74 +21,27 @@ def create(db: Database, tree: exp.Create) -> None:
         raise unsupported(found.sql(db.dialect))
     table.temporary = bool(tree.find(exp.TemporaryProperty))
     for option in (tree.args.get("properties") or exp.Properties()).expressions:
-        _option(table, option)
+        set_option(table, option)
     items = tree.this.expressions
     if bool(items) == bool(tree.expression):
         raise Refusal("a table needs either a list of columns or a query")
     if tree.expression:
         result = db.session.sql(db.sql(tree.expression.copy()))
         for name, kind in zip(result.columns, result.types, strict=True):
-            names = {"decimal": "DECIMAL", "hugeint": "DECIMAL", "timestamp": "DATETIME(6)", "varchar": "TEXT"}
+            names = {
+                "decimal": "DECIMAL",
+                "hugeint": "DECIMAL",
+                "integer": "BIGINT",
+                "timestamp": "DATETIME(6)",
+                "varchar": "TEXT",
+            }
             declared = exp.DataType.build(names.get(kind.id, str(kind)))
             items = [*items, exp.ColumnDef(this=exp.to_identifier(name), kind=declared)]
     for item in sorted(items, key=lambda item: not isinstance(item, exp.ColumnDef)):
-        _define(db, table, item)
+        define(db, table, item)
     db.relations[table.full_name.lower()] = table
     if tree.expression and not any(each.args.get("no") for each in tree.find_all(exp.WithDataProperty)):
         writes.insert(db, exp.Insert(this=tree.this, expression=tree.expression))
-
-
-def alter(db: Database, tree: exp.Alter) -> None:
-    if tree.args.get("exists") and db.key(tree.this) not in db.relations:
-        return
-    table = db.table(tree.this)
-    for action in tree.args.get("actions") or []:
-        match action:
-            case exp.AddConstraint():
-                for item in action.expressions:
-                    _define(db, table, item)
-            case exp.ColumnDef():
-                if not (action.args.get("exists") and table.find(action.name)):
-                    _define(db, table, action)
-            case exp.ModifyColumn():
-                _define(db, table, action.this, table.column(action.args.get("rename_from") or action.this.name))
-            case exp.AlterColumn() if (
-                action.args.get("default") or action.args.get("drop") or "allow_null" in action.args
-            ):
-                column = table.column(action.name)
-                if action.args.get("allow_null") is None:
-                    column.default = action.args.get("default")
-                else:
-                    column.required = not action.args["allow_null"]
-            case exp.AlterColumn() if action.args.get("dtype") and not action.args.get("using"):
-                old = table.column(action.name)
-                _place(db, table, replace(old, declared=action.args["dtype"]), old)
-            case exp.RenameColumn():
-                rename_column(db, table, table.column(action.this), action.args["to"].name)
-            case exp.AlterRename():
-                rename(db, table, action.this.name)
-            case exp.Drop() if action.kind == "COLUMN":
-                for name in action.args["tables"]:
-                    if table.find(name.name) or not action.args.get("exists"):
-                        _place(db, table, None, table.column(name.name))
-            case exp.Drop() if action.kind in ("CONSTRAINT", "FOREIGN KEY", "INDEX"):
-                drop_constraint(table, action.args["tables"][0].name)
-            case _:
-                raise unsupported(action.sql(db.dialect))
-    for option in tree.args.get("options") or []:
-        _option(table, option)
-
-
-def rename(db: Database, table: Relation, name: str) -> None:
-    old, table.name = table.full_name.lower(), name
-    new = table.full_name.lower()
-    del db.relations[old]
-    if db.relations.setdefault(new, table) is not table:
-        raise Refusal(f"table {table.full_name} exists already")
-    for other in db.relations.values():
-        other.links = [replace(link, parent=new) if link.parent == old else link for link in other.links]
-        if db.dialect == "postgres" and other.view and old.split(".")[-1] in other.view.lower():
-            raise Refusal(f"renaming a table that view {other.full_name} reads is not supported")
 
 
 def rename_column(db: Database, table: Relation, column: Column, name: str) -> None:
@@ -113,13 +64,15 @@ def add_key(table: Relation, name: str, parts: list[exp.Expr], primary: bool = F
         columns = [table.column(part) for part in parts]
         table.keys.append(Key(name or _default_name(table, columns, "pkey" if primary else "key"), columns, primary))
         table.rebuild()
+        for column in columns:
+            column.required |= primary
 
 
 def _default_name(table: Relation, columns: list[Column], suffix: str) -> str:
     return "_".join([table.name, *(column.name for column in columns if suffix != "pkey"), suffix])
 
 
-def _option(table: Relation, option: exp.Expr) -> None:
+def set_option(table: Relation, option: exp.Expr) -> None:
     if isinstance(option, exp.CollateProperty | exp.CharacterSetProperty):
         table.ignores_case = not option.name.lower().endswith(("_bin", "_cs", "binary"))
     elif isinstance(option, exp.AutoIncrementProperty):
@@ -129,22 +82,22 @@ def _option(table: Relation, option: exp.Expr) -> None:
                 column.default.next = max(column.default.next, table.first_id)
 
 
-def _define(db: Database, table: Relation, item: exp.Expr, old: Column | None = None, name: str = "") -> None:
+def define(db: Database, table: Relation, item: exp.Expr, old: Column | None = None, name: str = "") -> None:
     """Add a column or a constraint."""
     match item:
         case exp.ColumnDef() if item.kind:
             column = _column(db, table, item, item.kind)
-            _place(db, table, column, old, item.args.get("position"))
+            place(db, table, column, old, item.args.get("position"))
             own: list[exp.Expr] = [item.this]
             for constraint in item.constraints:
                 kind = constraint.args.get("kind")
                 if isinstance(kind, exp.PrimaryKeyColumnConstraint | exp.UniqueColumnConstraint):
                     add_key(table, constraint.name, own, isinstance(kind, exp.PrimaryKeyColumnConstraint))
                 elif isinstance(kind, exp.Reference):
-                    _define(db, table, exp.ForeignKey(expressions=own, reference=kind), name=constraint.name)
+                    define(db, table, exp.ForeignKey(expressions=own, reference=kind), name=constraint.name)
         case exp.Constraint():
             for part in item.expressions:
-                _define(db, table, part, name=item.name)
+                define(db, table, part, name=item.name)
         case exp.PrimaryKey():
             add_key(table, name, item.expressions, primary=True)
         case exp.UniqueColumnConstraint() if item.this:
@@ -157,7 +110,9 @@ def _define(db: Database, table: Relation, item: exp.Expr, old: Column | None = 
             table.links.append(Link(name, columns, parent, targets, item.sql().lower()))
         case exp.ExcludeColumnConstraint():
             table.partial_key = True
-        case exp.IndexColumnConstraint() | exp.CheckColumnConstraint() | exp.Check():
+        case exp.CheckColumnConstraint() | exp.Check():
+            table.checked = True
+        case exp.IndexColumnConstraint():
             pass
         case _:
             raise Refusal(f"{item.sql(db.dialect)} is neither a column with a type nor a known constraint")
@@ -184,6 +139,10 @@ def _column(db: Database, table: Relation, item: exp.ColumnDef, declared: exp.Da
                 column.on_update = kind.this
             case exp.NotNullColumnConstraint() | exp.PrimaryKeyColumnConstraint():
                 column.required = not kind.args.get("allow_null")
+            case exp.CheckColumnConstraint():
+                table.checked = True
+            case exp.BinaryColumnConstraint():
+                column.ignores_case = False
             case exp.CollateColumnConstraint() if db.dialect == "mysql":
                 column.ignores_case = column.type == "VARCHAR" and kind.this.name.lower().endswith("_ci")
     if counter:
@@ -191,7 +150,7 @@ def _column(db: Database, table: Relation, item: exp.ColumnDef, declared: exp.Da
     return column
 
 
-def _place(
+def place(
     db: Database, table: Relation, new: Column | None, old: Column | None, position: exp.Expr | None = None
 ) -> None:
     """Add, replace or drop a column, in the rows as well."""

@@ -15,10 +15,15 @@ _DUMPS: dict[Dialect, tuple[str, str]] = {
 # In order of strength: SQLite also takes backticks, and a dump from it may hold any type name.
 _SIGNS: tuple[tuple[Dialect, str], ...] = (
     ("sqlite", r"(^|;)\s*pragma\s|\bautoincrement\b|\bwithout rowid\b|\binsert or \w+ into\b|\)\s*strict\s*;"),
+    ("sqlite", r"\Abegin transaction;\s*create table (?s:.*)^insert into \"\" values\("),  # Python's iterdump
     ("mysql", r"\bauto_increment\b|\bengine\s*=|/\*!|^delimiter\s|\binsert ignore\b|\bon duplicate key\b|^use\s"),
     ("postgres", r"\bfrom stdin\b|::|\$\w*\$|^\\[a-z]|\w\s+(big|small)?serial\s*(primary|not|unique|,)|\be''"),
     ("postgres", r"\w\s+(jsonb|bytea|timestamptz)\b|\bas identity\b|\bcreate (type|sequence|extension)\b|\bpublic\."),
-    ("sqlite", r"\bcreate table\s+(if not exists\s+)?\[|\bcreate virtual\b|\b(date|datetime|strftime)\(''"),
+    (
+        "sqlite",
+        r"\bcreate table\s+(if not exists\s+)?\[|\bcreate virtual\b|\b(date|datetime|strftime)\(''",
+    ),
+    ("sqlite", r"\Abegin transaction;"),
     ("mysql", r"`|\bunsigned\b|\benum\s*\(|^#|\bvalues\s*\(([^;()]*,)?\s*\"\""),
 )
 _QUOTED = re.compile(r"""--[^\n]*|/\*(?!!).*?\*/|(')(?:[^'\\]++|\\.|'')*+'|(")[^"]*+"|(`)[^`]*+`""", re.S)
@@ -39,6 +44,8 @@ def read(data: bytes) -> tuple[str, str]:
         text = data.decode(encoding, "surrogateescape").removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:
         raise Refusal(f"the script cannot be read as {name}. Save it as UTF-8") from error
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     for header, footer in _DUMPS.values():
         if re.search(header, text[:500], re.M) and footer not in text:
             raise Refusal("the dump lacks its closing comment, so it is truncated", text.count("\n") + 1)

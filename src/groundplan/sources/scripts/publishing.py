@@ -27,6 +27,7 @@ def _publish(db: Database, relation: Relation) -> Table:
         view=relation.view is not None,
         key=tuple(column.name for column in relation.primary_key),
         foreign_keys=tuple(_foreign_keys(db, relation)),
+        reads=tuple(sorted(relation.reads)),
         notices=(*sorted(relation.notices), *notices),
         problem=problem,
     )

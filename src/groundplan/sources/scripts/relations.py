@@ -1,4 +1,4 @@
-"""A table or view while the script runs. Its rows live in Python, and are mirrored in DuckDB when a query reads them."""
+"""A table or view while the script runs. Its rows live in Python, and are mirrored in DuckDB for queries."""
 
 import unicodedata
 from dataclasses import dataclass, field
@@ -46,6 +46,7 @@ class Relation:
     """The query, if this is a view."""
     view_columns: list[str] = field(default_factory=list)
     search_path: list[str] = field(default_factory=list)
+    reads: set[str] = field(default_factory=set)
     temporary: bool = False
     ignores_case: bool = False
     first_id: int = 1
@@ -54,6 +55,7 @@ class Relation:
     links: list[Link] = field(default_factory=list)
     triggers: dict[str, str] = field(default_factory=dict)
     """The events that fire each trigger or rule."""
+    checked: bool = False
     partial_key: bool = False
     """Whether it has a unique key on an expression, a prefix or some rows, which `keys` leaves out."""
     partitions: list["Relation"] = field(default_factory=list)

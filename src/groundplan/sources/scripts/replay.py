@@ -8,7 +8,7 @@ import duckdb
 from sqlglot import exp
 
 from groundplan.core.catalog import Table
-from groundplan.sources.scripts import commands, definitions, literals, writes
+from groundplan.sources.scripts import alterations, commands, definitions, literals, writes
 from groundplan.sources.scripts.base import Dialect, Refusal, at_line
 from groundplan.sources.scripts.columns import Sequence
 from groundplan.sources.scripts.database import Database
@@ -17,13 +17,15 @@ from groundplan.sources.scripts.statements import Statement
 from groundplan.sources.scripts.translation import parse, unsupported
 
 _WRITE = re.compile(r"(insert|replace)\s", re.I)
-_VALUES = re.compile(r"([^']*?)(?:\soverriding system value\s+)?\bvalues?\s*\(", re.I)
+_VALUES = re.compile(r"([^']*?)((?:\boverriding system value\s+)?)\bvalues?\s*\(", re.I)
 _COPY = re.compile(r"copy\s(.*)\sfrom\s+stdin", re.I | re.S)
 # What sqlglot cannot parse in a table's definition, and has no bearing on the values. Strings are matched to be kept.
 _NOISE = re.compile(
-    r"""('(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`)|(?<=\bbit) varying|\szerofill\b|\spartition by\s(?!.*\bselect\b).*""",
+    r"""('(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`)|(?<=\bbit) varying|(?<=\bfloat) unsigned|\szerofill\b"""
+    r"""|\ssrid \d+|\spartition by\s(?!.*\bselect\b).*""",
     re.I | re.S,
 )
+_SPATIAL = re.compile(r"(?<=` )((multi)?(point|linestring|polygon)|geom(etry)?collection)\b")
 
 
 def load(
@@ -62,12 +64,12 @@ def _copy(db: Database, head: exp.Insert, statement: Statement) -> None:
 def _insert(db: Database, text: str) -> None:
     replacing = text[0] in "rR"
     text = "INSERT" + text[len("replace") :] if replacing else text
-    if (plain := _VALUES.match(text)) and (rows := literals.insert_rows(text, plain.end(), db.dialect)):
-        writes.insert(db, _head(plain[1], db.dialect), rows, replacing)
+    head = _VALUES.match(text)
+    if head and (rows := literals.insert_rows(text, head.end(), db.dialect)):
+        writes.insert(db, _head(head[1], db.dialect), rows, replacing)
     else:
-        writes.insert(
-            db, _parse_insert(text.replace(" OVERRIDING SYSTEM VALUE ", " ", bool(plain)), db.dialect), None, replacing
-        )
+        text = text[: head.start(2)] + text[head.end(2) :] if head else text
+        writes.insert(db, _parse_insert(text, db.dialect), None, replacing)
 
 
 @lru_cache(maxsize=64)
@@ -79,12 +81,19 @@ def _parse_insert(text: str, dialect: Dialect) -> exp.Insert:
     tree = parse(text, dialect)
     if not isinstance(tree, exp.Insert) or tree.args.get("alternative") or not tree.this.find(exp.Table):
         raise unsupported(text)
+    # sqlglot reads what follows a missing comma as an alias, which would lose a row or a value.
+    if isinstance(values := tree.expression, exp.Values) and (
+        values.alias_column_names
+        or any(isinstance(cell, exp.Alias | exp.Aliases) for row in values.expressions for cell in row.expressions)
+    ):
+        raise Refusal("a comma is missing between two rows or values")
     return tree
 
 
 def _run(db: Database, text: str) -> None:
     if re.match(r"(create|alter)\s", text, re.I):
         text = _NOISE.sub(lambda match: match[1] or "", text)
+        text = _SPATIAL.sub("geometry", text)
     match tree := parse(text, db.dialect):
         case exp.Create(kind="TABLE"):
             definitions.create(db, tree)
@@ -95,13 +104,13 @@ def _run(db: Database, text: str) -> None:
             else:
                 definitions.add_key(table, index.name, index.args["params"].args["columns"])
         case exp.Alter(kind="TABLE"):
-            definitions.alter(db, tree)
+            alterations.alter(db, tree)
         case exp.Drop(kind="TABLE" | "VIEW"):
             for name in tree.args["tables"]:
                 if db.key(name) in db.relations or not tree.args.get("exists"):
                     _drop(db, name, tree.kind == "VIEW")
         case exp.Insert():
-            writes.insert(db, tree)
+            writes.insert(db, _parse_insert(text, db.dialect))
         case exp.Update():
             writes.update(db, tree)
         case exp.Delete():

@@ -47,7 +47,19 @@ def load(statements: Iterable[Statement], target: duckdb.DuckDBPyConnection) -> 
             raise Refusal("a transaction is never committed, so the script is truncated", line)
         listing = r"SELECT name, type = 'view', sql FROM sqlite_master WHERE type IN ('table', 'view')"
         found = [entry for entry in _run(source, listing) if not entry[0].startswith("sqlite_")]
-        return [_copy(source, target, name, bool(view), sql) for name, view, sql in found] + unreadable
+        views = {name: sql for name, view, sql in found if view}
+        tables = [_copy(source, target, name, bool(view), sql) for name, view, sql in found]
+        return [_with_reads(table, tables, views) for table in tables] + unreadable
+
+
+def _with_reads(table: Table, tables: list[Table], views: dict[str, str]) -> Table:
+    """A view may draw on any table that its definition names, or that the views among those name."""
+    reads = [table.name]
+    for name in reads:
+        for other in tables if name in views else []:
+            if other.name not in reads and re.search(rf"(?<!\w){re.escape(other.name)}(?!\w)", views[name], re.I):
+                reads.append(other.name)
+    return table.model_copy(update={"reads": tuple(sorted(reads[1:]))})
 
 
 def _authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:

@@ -84,6 +84,6 @@ def split(text: str, dialect: Dialect) -> Iterator[Statement]:
         parts = []
     if statement := "".join(parts).strip():
         # People leave out the last semicolon, but a file that stops in mid-line may have lost rows.
-        if not text.endswith(("\n", "\r")) or _COPY.match(statement):
+        if not text.endswith(("\n", "\r")) or statement.endswith(",") or _COPY.match(statement):
             raise Refusal(f"{excerpt(statement)} has no closing `;`. Add one, unless the script is truncated", line)
         yield Statement(line, statement)

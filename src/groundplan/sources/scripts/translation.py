@@ -52,10 +52,11 @@ def unsupported(what: object) -> Refusal:
 def translate(tree: exp.Expr, dialect: Dialect, columns: list[Column]) -> str:
     """DuckDB's SQL for a tree, which is changed in place. `columns` are those of the tables that it reads."""
     holder = exp.Paren(this=tree)
-    for node in reversed(list(tree.walk())):
+    for node in tree.walk():
         if not _faithful(node, columns):
             raise unsupported(node.sql(dialect))
-        if (rewritten := _rewrite(node, dialect)) is not node:
+    for node in reversed(list(tree.walk())):
+        if (rewritten := _rewrite(node, dialect, columns)) is not node:
             node.replace(rewritten)
     return str(holder.this.sql("duckdb", identify=True, unsupported_level=sqlglot.ErrorLevel.RAISE))
 
@@ -82,12 +83,16 @@ def _faithful(node: exp.Expr, columns: list[Column]) -> bool:
     return not isinstance(node, _REFUSED + _REFUSED_TOO)
 
 
-def _rewrite(node: exp.Expr, dialect: Dialect) -> exp.Expr:
+def _rewrite(node: exp.Expr, dialect: Dialect, columns: list[Column]) -> exp.Expr:
     match node:
         case exp.Div() if node.args.get("typed"):
             return exp.IntDiv(this=node.this, expression=node.expression)  # truncates integers only, as PostgreSQL does
         case exp.IntDiv():
             return exp.cast(exp.Anonymous(this="trunc", expressions=[node.copy()]), "BIGINT")
+        case exp.Round() if _is_floating(node.this, columns):  # both servers round a floating-point tie to even
+            scale = exp.Pow(this=exp.Literal.number(10), expression=node.args.get("decimals") or exp.Literal.number(0))
+            even = exp.Anonymous(this="round_even", expressions=[node.this * scale.copy(), exp.Literal.number(0)])
+            return exp.Paren(this=even / scale)
         case exp.Length() if node.args.get("binary"):
             return exp.Anonymous(this="strlen", expressions=[node.this])
         case exp.National() | exp.RawString() | exp.ByteString():
@@ -97,7 +102,7 @@ def _rewrite(node: exp.Expr, dialect: Dialect) -> exp.Expr:
         case exp.Column():
             node.set("db", None)
         case exp.Cast():
-            return _cast(node, Column("in a cast", node.to, dialect))
+            return _cast(node, Column("in a cast", node.to, dialect), columns)
         case exp.CurrentDate():
             return exp.cast(exp.Literal.string(datetime.now(UTC).date()), "DATE")
         case exp.CurrentTimestamp() | exp.Localtimestamp():
@@ -105,15 +110,24 @@ def _rewrite(node: exp.Expr, dialect: Dialect) -> exp.Expr:
     return node
 
 
-def _cast(node: exp.Cast, target: Column) -> exp.Expr:
+def _is_floating(node: exp.Expr, columns: list[Column]) -> bool:
+    names = {column.name.lower() for column in columns if column.kind == "double"}
+    parts = node.walk(prune=lambda part: isinstance(part, exp.Cast) and part.is_type("decimal"))
+    return any(isinstance(part, exp.Column) and part.name.lower() in names for part in parts)
+
+
+def _cast(node: exp.Cast, target: Column, columns: list[Column]) -> exp.Expr:
     value: exp.Expr = node.this
     if target.kind in ("blob", "bits") or (target.kind == "text" and target.sizes):
         raise unsupported(node.sql(target.dialect))
     if value.is_string and (stored := target.store(value.name)) is not None:
         value = exp.Literal.string(stored)
     elif target.kind == "decimal" and not target.sizes and target.dialect == "postgres":
-        # DuckDB's bare DECIMAL would round to three places; a product keeps every digit.
-        return exp.Paren(this=exp.Mul(this=exp.Paren(this=value), expression=exp.Literal.number("1.0")))
-    if isinstance(value, exp.Array):
-        return value
+        # DuckDB's bare DECIMAL would round to three places. PostgreSQL keeps 15 digits of a float, and all of the rest.
+        if _is_floating(value, columns):
+            digits = exp.Anonymous(this="printf", expressions=[exp.Literal.string("%.15g"), value])
+            return exp.cast(digits, "DECIMAL(38, 20)")
+        return exp.Paren(this=exp.Paren(this=value) * exp.Literal.number("1.0"))
+    if isinstance(value.unnest(), exp.Array):
+        return value.unnest()
     return exp.Cast(this=value, to=exp.DataType.build(target.type, dialect="duckdb"))

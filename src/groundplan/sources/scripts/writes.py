@@ -21,7 +21,11 @@ def insert(db: Database, tree: exp.Insert, rows: Iterable[Items[Cell]] | None = 
     listed = tree.this.expressions if isinstance(tree.this, exp.Schema) else []
     table = db.table(tree.this.find(exp.Table))
     columns = [table.column(name) for name in listed] or table.columns
+    if len(set(columns)) < len(columns):
+        raise Refusal("the INSERT names a column twice")
     _check_writable(db, table, "insert")
+    if tree.args.get("ignore") and (table.checked or table.links):
+        table.notices.add("INSERT IGNORE skipped only duplicates: rows that break a check or a foreign key are kept.")
     conflict = tree.args.get("conflict")
     keys = table.keys if conflict or replace or tree.args.get("ignore") else []
     if conflict and (named := conflict.args.get("constraint")):
@@ -37,18 +41,15 @@ def insert(db: Database, tree: exp.Insert, rows: Iterable[Items[Cell]] | None = 
         given = dict(zip(columns, cells, strict=False))
         row = [store(db, table, column, given.get(column, DEFAULT)) for column in table.columns]
         clashes = table.conflicts(row, keys) if keys else []
-        if (
-            clashes
-            and db.dialect == "mysql"
-            and not replace
-            and any(isinstance(c.default, Sequence) for c in table.columns)
-        ):
-            table.notices.add("Ids generated after a skipped duplicate may differ from those that MySQL would give.")
+        if clashes and not replace:
+            _leave_gap(table)
         if not clashes or replace:
             delete_rows(db, table, clashes)
             table.add(row)
         elif conflict and conflict.expressions:
             _upsert(db, table, tree, row, clashes[0])
+    if isinstance(tree.expression, exp.Select | exp.SetOperation):
+        _leave_gap(table)
 
 
 def update(db: Database, tree: exp.Expr) -> None:
@@ -84,6 +85,8 @@ def update(db: Database, tree: exp.Expr) -> None:
 
 
 def delete(db: Database, tree: exp.Delete) -> None:
+    if not tree.this:
+        raise Refusal("the DELETE has no FROM")
     table = db.table(tree.this)
     delete_rows(db, table, list({row_id for row_id, _ in _select(db, tree, table, [])}))
 
@@ -118,13 +121,27 @@ def _rows(db: Database, tree: exp.Insert, table: Relation) -> Iterable[Items[Cel
 def store(db: Database, table: Relation, column: Column, cell: Cell) -> str | None:
     if column.generated:
         return None
+    counter = column.default if db.dialect == "mysql" and isinstance(column.default, Sequence) else None
     if isinstance(cell, exp.Expr):
-        cell = db.value(column.default if cell is DEFAULT or _is_default(cell) else cell, table)
-    if db.dialect == "mysql" and isinstance(counter := column.default, Sequence):
+        if cell is DEFAULT or _is_default(cell):
+            cell = None if counter else db.value(column.default, table)
+        else:
+            cell = db.value(cell, table)
+    if counter:
         if cell is None or (cell in (0, "0") and "NO_AUTO_VALUE_ON_ZERO" not in db.sql_mode):
             cell = counter.take()
+            if counter.gap:
+                column.notices.add(
+                    "is numbered after a skipped row or an INSERT ... SELECT, where MySQL may leave gaps"
+                )
         counter.next = max(counter.next, int(column.store(cell) or 0) + 1)
     return column.store(cell)
+
+
+def _leave_gap(table: Relation) -> None:
+    for column in table.columns:
+        if isinstance(column.default, Sequence):
+            column.default.gap = True
 
 
 def _select(db: Database, tree: exp.Expr, table: Relation, values: list[exp.Expr]) -> list[tuple[int, list[Value]]]:

@@ -1,0 +1,11 @@
+PRAGMA foreign_keys = ON;
+CREATE TABLE customer (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, active BOOLEAN DEFAULT 1, born DATE, photo BLOB);
+CREATE TABLE [order] (id INTEGER PRIMARY KEY, customer_id INT REFERENCES Customer ON DELETE CASCADE, price NUMERIC, code INT);
+CREATE TABLE log (entry TEXT);
+CREATE TRIGGER logged AFTER INSERT ON customer BEGIN INSERT INTO log VALUES ('new; ' || new.id); END;
+INSERT INTO customer (name, born, photo) VALUES ('C:\new' || char(10) || 'Zoë', '2024-02-09', X'00FF'), ('gone', NULL, NULL);
+INSERT OR IGNORE INTO customer (name) VALUES ('gone');
+INSERT INTO [order] VALUES (9007199254740993, 1, 1.0625, '12'), (NULL, 1, 7 / 2, 'n/a'), (NULL, 2, 0, 0);
+DELETE FROM customer WHERE name LIKE 'GONE';
+CREATE VIEW spend AS SELECT customer_id, total(price) AS spent FROM [order] GROUP BY 1;
+ANALYZE;
