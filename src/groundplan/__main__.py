@@ -1,0 +1,3 @@
+from groundplan.interfaces.cli import main
+
+main()

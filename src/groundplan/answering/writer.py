@@ -1,0 +1,70 @@
+"""Builds an answer's text and its claims together, so that a figure cannot be written without its citation."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from groundplan.core.result import figure
+from groundplan.core.run import Cite, Claim, Evidence
+from groundplan.core.words import is_identifier, name_parts
+
+_LONGEST_CELL = 200
+
+
+@dataclass(frozen=True)
+class Cited:
+    text: str
+    cites: Sequence[Cite]
+
+
+Part = str | Cited
+
+
+class Writer:
+    def __init__(self, evidence: Sequence[Evidence]) -> None:
+        self._latest = {each.step.lower(): each for each in evidence}
+        self._lines: list[str] = []
+        self.claims: list[Claim] = []
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self._lines)
+
+    def evidence(self, step: str) -> Evidence:
+        return self._latest[step.lower()]
+
+    def say(self, line: str) -> None:
+        """A line that states no cell."""
+        self._lines.append(line)
+
+    def claim(self, *parts: Part, lead: str = "") -> None:
+        text = "".join(part if isinstance(part, str) else part.text for part in parts)
+        cites = [cite for part in parts if isinstance(part, Cited) for cite in part.cites]
+        self._lines.append(lead + text)
+        self.claims.append(Claim(text=text, cites=cites, verified=True))
+
+    @staticmethod
+    def cell(evidence: Evidence, row: int, column: int, exact: bool = False) -> Cited:
+        value = evidence.rows[row][column]
+        text = figure(value, exact=isinstance(value, int) and (exact or is_identifier(evidence.columns[column])))
+        shown = text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}..."
+        return Cited(shown, [Cite(step=evidence.step, row=row, column=column)])
+
+    @staticmethod
+    def label(evidence: Evidence, column: int) -> str:
+        name = evidence.columns[column]
+        return " ".join(name_parts(name)) if name.isidentifier() else " ".join(name.split())
+
+    def facts(self, evidence: Evidence, row: int, columns: Iterable[int]) -> list[Part]:
+        """`rate 4.2, last visit 2024-01-31`."""
+        parts: list[Part] = []
+        for column in columns:
+            parts += [", ", f"{self.label(evidence, column)} ", self.cell(evidence, row, column)]
+        return parts[1:]
+
+
+def joined(items: Sequence[Cited]) -> list[Part]:
+    """`a, b and c`."""
+    parts: list[Part] = []
+    for index, item in enumerate(items):
+        parts += [" and " if index == len(items) - 1 else ", ", item]
+    return parts[1:]

@@ -1,0 +1,58 @@
+"""What a `decide` step settled by convention rather than on the evidence: NULLs, ties and repeated options."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from groundplan.checks.subject import Issue, Subject
+from groundplan.core.plan import DecideStep
+from groundplan.core.result import figure
+from groundplan.core.run import Decision
+from groundplan.core.words import counted, listing
+
+
+def nulls(subject: Subject) -> Iterator[Issue]:
+    step, decision, names = _decided(subject)
+    for rule in decision.excluded:
+        if rule.unknown:
+            yield Issue(
+                "note", f'The rule "{rule.because}" was NULL for {counted(rule.unknown, "option")}, which it kept.'
+            )
+    if decision.missing:
+        criteria = listing([criterion.by for criterion in step.rank], last="or")
+        who = listing([names[row] for row in decision.missing], most=5)
+        yield Issue("note", f"{counted(len(decision.missing), 'option')} ranked last on a NULL {criteria}: {who}.")
+
+
+def ties(subject: Subject) -> Iterator[Issue]:
+    step, decision, names = _decided(subject)
+    chosen = set(decision.ranking[: decision.take])
+    for tie in decision.ties:
+        if not chosen.isdisjoint(tie) and not chosen.issuperset(tie):
+            taken = listing([names[row] for row in tie if row in chosen], most=5)
+            left = listing([names[row] for row in tie if row not in chosen], most=5)
+            yield Issue(
+                "warning",
+                f"{len(tie):,} options tie at the cut-off: only the order of {step.option} put {taken} "
+                f"ahead of {left}. Add a criterion to rank.",
+            )
+    if harmless := [row for tie in decision.ties if chosen.issuperset(tie) for row in tie]:
+        who = listing([names[row] for row in harmless], most=5)
+        yield Issue("note", f"{len(harmless):,} chosen options tie, and are in the order of {step.option}: {who}.")
+
+
+def repeated_options(subject: Subject) -> Iterator[Issue]:
+    step, decision, names = _decided(subject)
+    chosen = Counter(names[row] for row in decision.ranking[: decision.take])
+    if repeated := [name for name, count in chosen.items() if count > 1]:
+        yield Issue(
+            "warning",
+            f"{listing(repeated, most=5)} came out more than once, because {step.from_} has several rows with the same "
+            f"{step.option}.",
+        )
+
+
+def _decided(subject: Subject) -> tuple[DecideStep, Decision, list[str]]:
+    step, decision = subject.step, subject.output.decision
+    assert isinstance(step, DecideStep) and decision is not None
+    options = subject.execution.output(step.from_).result.values(step.option)
+    return step, decision, [figure(option, exact=True) for option in options]

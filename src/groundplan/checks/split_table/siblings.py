@@ -1,0 +1,135 @@
+"""Finds the tables that may continue a table, from their columns, keys and dates and never from their names."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+
+from groundplan.checks.subject import Subject
+from groundplan.core.catalog import ColumnProfile, Table
+from groundplan.core.words import name_parts
+from groundplan.sql.dialects import quote, table_sql
+from groundplan.sql.keys import key_of
+
+_PERIOD_TEXT = re.compile(r"(19|20)\d\d([-/ ]?([01]\d|[QHW]\d\d?))?(/[0-3]\d)?", re.IGNORECASE)
+_PERIOD_NAMES = {"year", "yr", "date", "dt", "day", "month", "period", "time", "timestamp", "ts", "at", "on"}
+
+
+class Order(IntEnum):
+    """Where a sibling's dates lie beside the table's, from the least like an archive to the most."""
+
+    UNDATED = 0
+    INTERLEAVED = 1
+    LATER = 2
+    PARTLY_EARLIER = 3
+    EARLIER = 4
+
+
+@dataclass(frozen=True)
+class Sibling:
+    of: Table
+    table: Table
+    columns: dict[str, str]
+    """The sibling's column for each of the table's that it has."""
+    declared: bool
+    same_kinds: bool
+    shared_keys: int
+    shared_share: float
+    """Shared keys as a share of the smaller table's rows."""
+    orders: dict[str, Order]
+    """For each of the table's date columns."""
+
+    @property
+    def order(self) -> Order:
+        return max(self.orders.values(), default=Order.UNDATED)
+
+    @property
+    def date_column(self) -> str | None:
+        return max(self.orders, key=self.orders.__getitem__, default=None)
+
+
+def matching_columns(table: Table, other: Table) -> dict[str, str]:
+    theirs = {"".join(name_parts(name)): name for name in other.column_names}
+    return {name: theirs[plain] for name in table.column_names if (plain := "".join(name_parts(name))) in theirs}
+
+
+def looks_alike(table: Table, other: Table) -> bool:
+    """Nearly the same columns, in any order: an archive often lacks a newer column or adds when it was archived."""
+    shared = len(matching_columns(table, other))
+    return other.name != table.name and shared >= max(2, 0.7 * len(table.columns), 0.6 * len(other.columns))
+
+
+def siblings(subject: Subject, table: Table, ignored: set[str]) -> Iterator[Sibling]:
+    catalog, declared = subject.view.catalog(), table.archives is not None
+    for other in catalog.tables if table.archives is None else [catalog[name] for name in table.archives]:
+        if other.name in ignored or not (declared or looks_alike(table, other)):
+            continue
+        ours, theirs, columns = subject.profile(table), subject.profile(other), matching_columns(table, other)
+        if not theirs.rows or not columns:
+            continue
+        pairs = {name: (ours.columns[name], theirs.columns[their]) for name, their in columns.items()}
+        filled = {name: pair for name, pair in pairs.items() if pair[0].distinct and pair[1].distinct}
+        shared = shared_keys(subject, table, other)
+        yield Sibling(
+            of=table,
+            table=other,
+            columns=columns,
+            declared=declared,
+            same_kinds=all(own.kind == their.kind for own, their in filled.values()),
+            shared_keys=shared,
+            shared_share=shared / max(1, min(ours.rows, theirs.rows)),
+            orders={
+                name: _order(subject, table, name, other, columns[name])
+                for name, (own, their) in filled.items()
+                if own.kind == their.kind and _is_period(name, own) and _is_period(name, their)
+            },
+        )
+
+
+def shared_keys(subject: Subject, table: Table, other: Table) -> int:
+    """How many keys are in both tables; with no key, how many whole rows."""
+    columns = matching_columns(table, other)
+    key = key_of(subject.view, table, subject.profile(table))
+    own = list(key if key and set(key) <= columns.keys() else columns)
+    return subject.count(f"{_as_text(table, own)} INTERSECT {_as_text(other, [columns[name] for name in own])}")
+
+
+def is_copy(subject: Subject, table: Table, of: Table) -> bool:
+    """Whether every row of `table` is in `of` too."""
+    columns = matching_columns(table, of)
+    return not subject.count(f"{_as_text(table, list(columns))} EXCEPT {_as_text(of, list(columns.values()))}")
+
+
+def _as_text(table: Table, columns: list[str]) -> str:
+    """A copy that went through a file may hold 7 as '7' or 7.0."""
+    texts = (f"CAST({quote(name)} AS TEXT)" for name in columns)
+    cells = (
+        f"CASE WHEN {text} LIKE '%.0' THEN substr({text}, 1, length({text}) - 2) ELSE {text} END" for text in texts
+    )
+    return f"SELECT {', '.join(cells)} FROM {table_sql(table)}"
+
+
+def _is_period(name: str, column: ColumnProfile) -> bool:
+    if column.kind == "number":
+        return not _PERIOD_NAMES.isdisjoint(name_parts(name)) and float(column.low or 0) >= 1900
+    return column.kind == "date" or all(_PERIOD_TEXT.fullmatch(str(end)) for end in (column.low, column.high))
+
+
+def _order(subject: Subject, table: Table, own: str, other: Table, their: str) -> Order:
+    start, end = (f"(SELECT {edge}({quote(own)}) FROM {table_sql(table)})" for edge in ("MIN", "MAX"))
+    their_end = f"(SELECT MAX({quote(their)}) FROM {table_sql(other)})"
+    before, not_before, after, newer = subject.probe(
+        f"SELECT {_share(other, their, f'< {start}')}, {_share(other, their, f'> {start}')}, "
+        f"{_share(other, their, f'> {end}')}, {_share(table, own, f'> {their_end}')}"
+    ).rows[0]
+    # Rows that are still open often stay behind when the rest of their period is archived, hence the slack.
+    if (before and not not_before) or max(before, newer) >= 0.8:
+        return Order.EARLIER
+    if after >= 0.8:
+        return Order.LATER
+    return Order.PARTLY_EARLIER if max(before, newer) >= 0.25 and not after else Order.INTERLEAVED
+
+
+def _share(table: Table, column: str, condition: str) -> str:
+    name = quote(column)
+    return f"(SELECT 1.0 * COUNT(CASE WHEN {name} {condition} THEN 1 END) / COUNT({name}) FROM {table_sql(table)})"

@@ -1,0 +1,80 @@
+"""The configuration: `groundplan.yaml`, or the same thing worked out from a list of sources."""
+
+import os
+import re
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import field_validator, model_validator
+
+from groundplan.core.errors import ConfigError
+from groundplan.core.limits import Limits
+from groundplan.core.model import Model, validated
+from groundplan.core.result import distinct_names
+from groundplan.core.words import did_you_mean
+from groundplan.policy.roles import Grant, User
+from groundplan.sources.locate import kind_of, locate
+from groundplan.sources.settings import SourceSettings
+from groundplan.yamlfile import read_yaml
+
+FILE_NAME = "groundplan.yaml"
+
+
+class Config(Model):
+    version: Literal[1] = 1
+    playbooks: str | None = None
+    as_of: date | None = None
+    """The date of runs that are given none, for data that is a snapshot. Default: today."""
+    embedder: str | None = "Xenova/all-MiniLM-L6-v2"
+    """A hub name or a folder with an ONNX model; null matches playbooks by their words alone."""
+    limits: Limits = Limits()
+    sources: dict[str, SourceSettings] = {}
+    roles: dict[str, dict[str, Grant]] = {}
+    users: dict[str, User] = {}
+
+    @field_validator("sources", mode="before")
+    @classmethod
+    def _url_alone(cls, sources: Any) -> Any:
+        if not isinstance(sources, dict):
+            return sources
+        return {name: {"url": entry} if isinstance(entry, str) else entry for name, entry in sources.items()}
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        for role, grants in self.roles.items():
+            for source in grants.keys() - self.sources.keys():
+                raise ValueError(
+                    f"the role {role} names an unknown source {source}.{did_you_mean(source, self.sources)}"
+                )
+        for name, user in self.users.items():
+            for role in set(user.roles) - self.roles.keys():
+                raise ValueError(f"the user {name} has an unknown role {role}.{did_you_mean(role, self.roles)}")
+        return self
+
+
+def read_config(path: Path) -> Config:
+    return validated(Config, _with_environment(read_yaml(path, ConfigError), path), str(path), ConfigError)
+
+
+def name_sources(urls: Iterable[str | os.PathLike[str]]) -> dict[str, list[Path]]:
+    """Each database or script under its stem, and all data files and folders together as `files`."""
+    paths = dict.fromkeys(locate(url, Path.cwd()) for url in urls)
+    files = [path for path in paths if kind_of(path) == "files"]
+    named = [("files", files)] if files else []
+    named += [(path.stem, [path]) for path in paths if path not in files]
+    return dict(zip(distinct_names(name for name, _ in named), (paths for _, paths in named), strict=True))
+
+
+def _with_environment(value: Any, path: Path) -> Any:
+    def fill(match: re.Match[str]) -> str:
+        if match[1] not in os.environ:
+            raise ConfigError(f"{path} uses ${{{match[1]}}}, which is not set in the environment.")
+        return os.environ[match[1]]
+
+    if isinstance(value, dict):
+        return {key: _with_environment(item, path) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_environment(item, path) for item in value]
+    return re.sub(r"\$\{(\w+)\}", fill, value) if isinstance(value, str) else value

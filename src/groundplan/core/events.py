@@ -1,0 +1,63 @@
+"""What each stage reports as it works. The terminal and the run's own record both read this one stream."""
+
+from collections.abc import Callable
+from datetime import date
+from typing import Literal
+
+from groundplan.core.model import Model
+from groundplan.core.plan import Plan
+from groundplan.core.run import CheckRecord, Evidence, Finding, PlannerName, Replan, Run, StepRecord
+
+
+class Progress(Model):
+    """Slow work that is no step has begun: loading a file, profiling, downloading."""
+
+    event: Literal["progress"] = "progress"
+    message: str
+
+
+class Notice(Model):
+    """Something the reader should know, which does not put the answer in doubt."""
+
+    event: Literal["notice"] = "notice"
+    message: str
+
+
+class Planned(Model):
+    event: Literal["planned"] = "planned"
+    plan: Plan
+    planner: PlannerName
+    as_of: date
+
+
+class StepStarted(Model):
+    event: Literal["step_started"] = "step_started"
+    step: str
+    plan: int
+
+
+class StepEnded(Model):
+    event: Literal["step_ended"] = "step_ended"
+    record: StepRecord
+    evidence: Evidence | None = None
+
+
+class Checked(Model):
+    event: Literal["checked"] = "checked"
+    findings: list[Finding]
+    checks: list[CheckRecord]
+
+
+class Replanned(Model):
+    event: Literal["replanned"] = "replanned"
+    plan: Plan
+    changes: list[Replan]
+
+
+class Finished(Model):
+    event: Literal["finished"] = "finished"
+    run: Run
+
+
+Event = Progress | Notice | Planned | StepStarted | StepEnded | Checked | Replanned | Finished
+Emit = Callable[[Event], None]

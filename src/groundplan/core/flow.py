@@ -1,0 +1,87 @@
+"""The values that one stage hands to the next."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from groundplan.core.errors import RunError
+from groundplan.core.plan import Plan, Step
+from groundplan.core.result import Result
+from groundplan.core.run import CheckRecord, Decision, Finding, PlannerName, Replan
+
+
+@dataclass(frozen=True)
+class Request:
+    """A question, as a planner gets it."""
+
+    question: str
+    as_of: date
+    as_of_given: bool
+    """Whether the caller chose the date. If not, the question may."""
+    params: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A planner's proposal, with its parameters filled in."""
+
+    plan: Plan
+    planner: PlannerName
+    as_of: date
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """One version of a plan, with its references resolved."""
+
+    plan: Plan
+    version: int
+    as_of: date
+    steps: tuple[Step, ...]
+    """Each after the steps that it needs."""
+    needs: Mapping[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Output:
+    """What a finished step produced, and from what."""
+
+    result: Result
+    values: Mapping[str, Any] = field(default_factory=dict)
+    """The value of each $reference in the step."""
+    source: str | None = None
+    query: str | None = None
+    decision: Decision | None = None
+
+
+@dataclass(frozen=True)
+class Execution:
+    schedule: Schedule
+    outputs: Mapping[str, Output]
+    errors: Mapping[str, RunError]
+
+    def output(self, step: str) -> Output:
+        """Step names in references, like names in SQL, ignore case."""
+        return next(output for name, output in self.outputs.items() if name.lower() == step.lower())
+
+    def raise_errors(self) -> None:
+        """Raise one error that names every failed step. A refusal outranks a failure."""
+        if self.errors:
+            worst = max(self.errors.values(), key=lambda error: error.status == "denied")
+            raise type(worst)(" ".join(f"Step {step}: {error}" for step, error in self.errors.items()))
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A change that the data proves right."""
+
+    step: Step
+    change: Replan
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: list[Finding]
+    checks: list[CheckRecord]
+    repairs: list[Repair]

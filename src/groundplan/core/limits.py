@@ -1,0 +1,25 @@
+"""How much a run may use."""
+
+import threading
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from groundplan.core.model import Model
+
+
+class Limits(Model):
+    rows: int = Field(100_000, ge=1, le=100_000_000, description="Rows that one step may return.")
+    seconds: float = Field(30, gt=0, le=86_400, description="Time for one step's query.")
+    memory_mb: int = Field(1024, ge=64, description="Memory for one step's query.")
+    check_seconds: float = Field(10, ge=0, description="Time for the probes that check one step.")
+    replans: int = Field(3, ge=0, le=20)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """What one query may use, and the signal that stops it early."""
+
+    rows: int
+    seconds: float
+    cancel: threading.Event

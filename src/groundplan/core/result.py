@@ -1,0 +1,98 @@
+"""Rows as they pass between steps, and their values as they leave the engine."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+
+from groundplan.core.errors import QueryError
+from groundplan.core.words import did_you_mean
+
+_ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Result:
+    columns: tuple[str, ...]
+    rows: Sequence[tuple[Any, ...]]
+    types: tuple[str, ...] | None = None
+    """DuckDB type names; None from an engine that types values instead of columns."""
+    truncated: bool = False
+
+    def position(self, column: str) -> int:
+        for position, name in enumerate(self.columns):
+            if name.lower() == column.lower():
+                return position
+        raise QueryError(f"There is no column {column}.{did_you_mean(column, self.columns)}")
+
+    def values(self, column: str) -> list[Any]:
+        position = self.position(column)
+        return [row[position] for row in self.rows]
+
+
+def distinct_names(names: Iterable[str]) -> tuple[str, ...]:
+    """`id, id` becomes `id, id_1`, so that later steps and citations can tell them apart."""
+    chosen: dict[str, str] = {}
+    for name in names:
+        candidate, repeat = name, 0
+        while candidate.lower() in chosen:
+            repeat += 1
+            candidate = f"{name}_{repeat}"
+        chosen[candidate.lower()] = candidate
+    return tuple(chosen.values())
+
+
+def as_dates(values: list[Any]) -> list[Any]:
+    """A column that holds only ISO dates, or ISO dates and times, as such. Any other column as it is."""
+    if not all(value is None or (isinstance(value, str) and _ISO_MOMENT.fullmatch(value)) for value in values):
+        return values
+    kind = date if all(value is None or len(value) == len("2000-01-01") for value in values) else datetime
+    try:
+        return [value and kind.fromisoformat(value) for value in values]
+    except ValueError:
+        return values
+
+
+def to_json(value: Any) -> Any:
+    """A cell in the form that a run holds: dates as ISO text, decimals as numbers unless digits would be lost."""
+    match value:
+        case None | bool() | int() | str():
+            return value
+        case float():
+            return value if math.isfinite(value) else None
+        case Decimal():
+            if value.as_tuple().exponent == 0 and abs(value) < 2**53:
+                return int(value)
+            return float(value) if Decimal(repr(float(value))) == value else format(value, "f")
+        case date() | time():
+            return value.isoformat()
+        case bytes():
+            return value.hex()
+        case list() | tuple():
+            return [to_json(item) for item in value]
+        case dict():
+            return {str(key): to_json(item) for key, item in value.items()}
+        case _:
+            return str(value)
+
+
+def figure(value: Any, *, exact: bool = False) -> str:
+    """A cell as a reader sees it. `exact` is for labels such as ids, which are never rounded or grouped."""
+    value = to_json(value)
+    if value is None:
+        return "none"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if exact or not isinstance(value, int | float):
+        return " ".join(str(value).split())
+    grouping = "," if abs(value) >= 10_000 else ""
+    if value == int(value):
+        return f"{int(value):{grouping}}"
+    if abs(value) < 1e-6:
+        return f"{value:.3g}"
+    decimals = max(2, 3 - math.floor(math.log10(abs(value))))
+    text = f"{value:{grouping}.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals > 2 else text

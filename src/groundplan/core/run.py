@@ -1,0 +1,154 @@
+"""A run: the record of one question, from its plans to its cited answer."""
+
+from datetime import date, datetime
+from typing import Any, Literal
+
+from groundplan.core.model import Model
+from groundplan.core.plan import Plan
+
+Status = Literal["answered", "qualified", "unanswered", "denied", "failed"]
+PlannerName = Literal["supplied", "playbook", "rules", "model"]
+Severity = Literal["note", "warning", "error"]
+
+
+class Finding(Model):
+    check: str
+    step: str
+    plan: int
+    severity: Severity
+    message: str
+    resolved: bool = False
+
+    @property
+    def is_open(self) -> bool:
+        return not self.resolved and self.severity != "note"
+
+
+class CheckRecord(Model):
+    """That a check ran, or why it did not. Silence is not assurance."""
+
+    check: str
+    step: str
+    plan: int
+    outcome: Literal["passed", "found", "not_run"]
+    reason: str | None = None
+
+
+class Replan(Model):
+    """One change that led to plan version `plan`."""
+
+    plan: int
+    step: str
+    reason: str
+    before: str
+    after: str
+    setting: str | None = None
+    """The line of configuration that would settle it for good."""
+
+
+class StepRecord(Model):
+    step: str
+    plan: int
+    status: Literal["done", "failed", "skipped"]
+    reason: str | None = None
+    reused: bool = False
+    seconds: float = 0
+
+
+class Excluded(Model):
+    because: str
+    columns: list[str]
+    """The columns that the rule looks at."""
+    rows: list[int]
+    unknown: int
+    """Options for which the rule was NULL, and which it therefore kept."""
+
+
+class Decision(Model):
+    """How a `decide` step chose. Rows are positions in the evidence of its `from` step."""
+
+    options: int
+    take: int | None
+    ranking: list[int]
+    """The options that no rule excluded, best first."""
+    excluded: list[Excluded]
+    passed_over: list[int]
+    """Excluded options that rank above the last one chosen."""
+    missing: list[int]
+    """Options ranked last because a criterion was NULL."""
+    ties: list[list[int]]
+
+
+class Passage(Model):
+    source: str
+    document: str
+    version: str
+    locator: str
+    text: str
+    score: float
+
+
+class Evidence(Model):
+    step: str
+    plan: int
+    columns: list[str]
+    rows: list[list[Any]]
+    truncated: bool = False
+    passages: list[Passage] = []
+    source: str | None = None
+    query: str | None = None
+    decision: Decision | None = None
+
+
+class Cite(Model):
+    """A cell in the latest evidence of `step`. Row and column count from 0."""
+
+    step: str
+    row: int
+    column: int
+
+
+class Claim(Model):
+    text: str
+    cites: list[Cite]
+    verified: bool
+
+
+class Answer(Model):
+    text: str
+    columns: list[str]
+    rows: list[list[Any]]
+    passages: list[Passage] = []
+    claims: list[Claim] = []
+    confidence: float | None = None
+
+
+class Usage(Model):
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0
+
+
+class RunSummary(Model):
+    id: str
+    started: datetime
+    question: str | None
+    user: str | None
+    status: Status
+
+
+class Run(RunSummary):
+    as_of: date
+    reason: str | None = None
+    planner: PlannerName | None = None
+    review: Literal["pending", "approved", "rejected"] | None = None
+    plans: list[Plan] = []
+    replans: list[Replan] = []
+    steps: list[StepRecord] = []
+    findings: list[Finding] = []
+    checks: list[CheckRecord] = []
+    evidence: list[Evidence] = []
+    answer: Answer | None = None
+    notices: list[str] = []
+    usage: Usage = Usage()

@@ -1,0 +1,34 @@
+"""Runs the blocking engine from async code."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import TypeVar
+
+from groundplan.core.events import Emit, Event
+
+T = TypeVar("T")
+
+CANCEL: ContextVar[threading.Event | None] = ContextVar("cancel", default=None)
+"""Set when the task that waits for this thread's work is cancelled."""
+
+
+async def in_thread(work: Callable[[Emit], T], on_event: Emit | None) -> T:
+    loop, cancel = asyncio.get_running_loop(), threading.Event()
+
+    def emit(event: Event) -> None:
+        if on_event:
+            loop.call_soon_threadsafe(on_event, event)
+
+    def start() -> T:
+        CANCEL.set(cancel)
+        return work(emit)
+
+    task = asyncio.ensure_future(asyncio.to_thread(start))
+    try:
+        return await asyncio.shield(task)
+    except asyncio.CancelledError:
+        cancel.set()
+        await asyncio.wait([task])  # for the run to store its record
+        raise

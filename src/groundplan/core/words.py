@@ -1,0 +1,35 @@
+"""Names and phrases as people read them."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+
+
+def did_you_mean(name: str, known: Iterable[str], or_list: bool = True) -> str:
+    """A sentence to append to an error: the nearest known name, else a few of them."""
+    by_lower = {candidate.lower(): candidate for candidate in known}
+    if nearest := difflib.get_close_matches(name.lower(), by_lower, n=1):
+        return f" Did you mean {by_lower[nearest[0]]}?"
+    return f" Choose from {listing(list(by_lower.values()), most=12, last='or')}." if by_lower and or_list else ""
+
+
+def listing(items: Sequence[object], most: int | None = None, last: str = "and") -> str:
+    """`a, b and c`; past `most` items, `a, b and 7 more`."""
+    shown = [str(item) for item in items[:most]]
+    if len(shown) < len(items):
+        shown.append(f"{len(items) - len(shown):,} more")
+    return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def name_parts(name: str) -> list[str]:
+    """`lastAuditDate` and `LAST_AUDIT_DATE` both give last, audit, date."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def is_identifier(column: str) -> bool:
+    """Whether a column's name says that it labels things rather than measures them."""
+    return not {"id", "no", "nr", "code", "cd", "key", "ref", "number", "uuid"}.isdisjoint(name_parts(column)[-1:])

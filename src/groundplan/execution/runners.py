@@ -1,0 +1,50 @@
+"""Runs one step of any kind."""
+
+from collections.abc import Mapping
+from typing import Any, assert_never
+
+from groundplan.core.errors import LimitError
+from groundplan.core.flow import Output, Schedule
+from groundplan.core.plan import ComputeStep, DecideStep, SqlStep, Step
+from groundplan.core.protocols import Door
+from groundplan.core.result import Result
+from groundplan.execution.decide import run_decide
+from groundplan.sql.parse import parse
+from groundplan.sql.steps import step_query, step_references
+from groundplan.sql.tables import tables_used
+
+
+def run_step(step: Step, inputs: Mapping[str, Result], schedule: Schedule, door: Door) -> Output:
+    for name, result in inputs.items():
+        if result.truncated:
+            raise LimitError(
+                f"It needs {name}, which was truncated at {len(result.rows):,} rows, and a total of some rows is a "
+                f"wrong total. Aggregate or filter in {name}, or raise limits.rows."
+            )
+    results = {name.lower(): result for name, result in inputs.items()}
+    match step:
+        case SqlStep():
+            view = door.source(step.source)
+            values = _values(step, view.dialect, results, schedule)
+            return Output(view.query(step.query, values), values, view.name, step.query)
+        case ComputeStep():
+            values = _values(step, "duckdb", results, schedule)
+            return Output(door.compute(step.query, _tables(step, results), values), values, query=step.query)
+        case DecideStep():
+            return run_decide(step, _tables(step, results), _values(step, "duckdb", results, schedule), door)
+        case _:
+            assert_never(step)
+
+
+def _values(step: Step, dialect: str, results: Mapping[str, Result], schedule: Schedule) -> dict[str, Any]:
+    params = {"as_of": schedule.as_of} | {name.lower(): value for name, value in schedule.plan.arguments.items()}
+    return {
+        reference.key: results[reference.name.lower()].values(reference.column)
+        if reference.column
+        else params[reference.key]
+        for reference in step_references(step, dialect)
+    }
+
+
+def _tables(step: Step, results: Mapping[str, Result]) -> dict[str, Result]:
+    return {use.name.lower(): results[use.name.lower()] for use in tables_used(parse(step_query(step), "duckdb"))}

@@ -1,0 +1,116 @@
+"""Starts each step as soon as those it needs are done. Every step ends as done, failed or skipped."""
+
+import time
+from collections.abc import Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Literal
+
+from groundplan.core.errors import Cancelled, RunError
+from groundplan.core.events import Emit, StepEnded, StepStarted
+from groundplan.core.flow import Execution, Output, Schedule
+from groundplan.core.plan import Step
+from groundplan.core.protocols import Door
+from groundplan.core.result import to_json
+from groundplan.core.run import Evidence, StepRecord
+from groundplan.execution.runners import run_step
+
+STEPS_AT_ONCE = 4
+
+
+def execute(
+    schedule: Schedule, refused: Mapping[str, RunError], earlier: Execution | None, door: Door, emit: Emit
+) -> Execution:
+    """Run the plan, unless any step was `refused`. A step that is as it was in `earlier`, inputs too, is reused."""
+    scheduler = _Scheduler(schedule, earlier, door, emit)
+    if refused:
+        for step in schedule.steps:
+            scheduler.end(step, refused.get(step.id), "The plan was not approved.")
+    else:
+        scheduler.run()
+    return Execution(schedule, scheduler.outputs, scheduler.errors)
+
+
+class _Scheduler:
+    def __init__(self, schedule: Schedule, earlier: Execution | None, door: Door, emit: Emit) -> None:
+        self._schedule, self._earlier, self._door, self._emit = schedule, earlier, door, emit
+        self.outputs: dict[str, Output] = {}
+        self.errors: dict[str, RunError] = {}
+        self._ended: set[str] = set()
+        self._started: dict[str, float] = {}
+        self._running: dict[Future[Output], Step] = {}
+
+    def run(self) -> None:
+        with ThreadPoolExecutor(STEPS_AT_ONCE) as threads:
+            try:
+                while self._start_ready(threads):
+                    for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+                        error = future.exception()
+                        self.end(self._running.pop(future), error if isinstance(error, RunError) else future.result())
+            except BaseException:
+                self._door.cancel()
+                for step in self._schedule.steps:
+                    if step.id not in self._ended:
+                        stopped = Cancelled("The run was stopped.")
+                        self.end(step, stopped if step.id in self._started else None, str(stopped))
+                raise
+
+    def _start_ready(self, threads: ThreadPoolExecutor) -> bool:
+        """Settle or start every step whose needs have ended, and say whether any is running."""
+        for step in self._schedule.steps:
+            needs = self._schedule.needs[step.id]
+            if step.id in self._ended or step.id in self._started or not self._ended.issuperset(needs):
+                continue
+            if unmet := next((name for name in needs if name not in self.outputs), None):
+                self.end(step, None, f"It needs {unmet}, which did not finish.")
+            elif unchanged := self._unchanged(step):
+                self.end(step, unchanged)
+            elif len(self._running) < STEPS_AT_ONCE:
+                self._started[step.id] = time.monotonic()
+                self._emit(StepStarted(step=step.id, plan=self._schedule.version))
+                inputs = {name: self.outputs[name].result for name in needs}
+                self._running[threads.submit(run_step, step, inputs, self._schedule, self._door)] = step
+        return bool(self._running)
+
+    def _unchanged(self, step: Step) -> Output | None:
+        earlier, plan = self._earlier, self._schedule.plan
+        if earlier is None or (earlier.schedule.plan.find(step.id), earlier.schedule.plan.params) != (
+            step,
+            plan.params,
+        ):
+            return None
+        same_inputs = all(self.outputs[name] is earlier.outputs.get(name) for name in self._schedule.needs[step.id])
+        return earlier.outputs.get(step.id) if same_inputs else None
+
+    def end(self, step: Step, outcome: Output | RunError | None, why_skipped: str | None = None) -> None:
+        self._ended.add(step.id)
+        status: Literal["done", "failed", "skipped"] = "skipped"
+        reason, evidence, version = why_skipped, None, self._schedule.version
+        if isinstance(outcome, Output):
+            self.outputs[step.id] = outcome
+            status, reason, evidence = "done", None, _evidence(step, version, outcome)
+        elif outcome is not None:
+            self.errors[step.id] = outcome
+            status, reason = "failed", str(outcome)
+        started = self._started.get(step.id)
+        record = StepRecord(
+            step=step.id,
+            plan=version,
+            status=status,
+            reason=reason,
+            reused=status == "done" and started is None,
+            seconds=0 if started is None else round(time.monotonic() - started, 3),
+        )
+        self._emit(StepEnded(record=record, evidence=evidence))
+
+
+def _evidence(step: Step, version: int, output: Output) -> Evidence:
+    return Evidence(
+        step=step.id,
+        plan=version,
+        columns=list(output.result.columns),
+        rows=[[to_json(cell) for cell in row] for row in output.result.rows],
+        truncated=output.result.truncated,
+        source=output.source,
+        query=output.query,
+        decision=output.decision,
+    )

@@ -1,0 +1,1 @@
+"""The ways in. They use the workspace and `core`, and nothing deeper."""

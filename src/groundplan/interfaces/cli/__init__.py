@@ -1,0 +1,44 @@
+"""The command line. Results go to standard output and progress to standard error.
+
+Commands import the engine only when they run, so that `--help` is instant.
+"""
+
+import io
+import sys
+
+import typer
+
+from groundplan.core.errors import GroundplanError, RunError
+from groundplan.interfaces.cli import asking, history, setup
+from groundplan.interfaces.cli.options import EXIT_STATUS
+
+app = typer.Typer(
+    help="Answers and decisions from your data: planned first, checked, and cited to the cell.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    *(asking.demo, asking.ask, asking.run, asking.plan),
+    *(setup.init, setup.sync, setup.sources, setup.schema),
+    *(history.runs, history.show),
+):
+    app.command()(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app()
+    except GroundplanError as error:
+        from groundplan.interfaces.terminal.text import printable
+
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(EXIT_STATUS[error.status] if isinstance(error, RunError) else 2)
+    except SystemExit as ending:
+        if ending.code == 130:  # how typer ends on Ctrl-C
+            print("Cancelled.", file=sys.stderr)
+        raise

@@ -1,0 +1,121 @@
+"""Commands that plan and answer."""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from groundplan.interfaces.cli import options as o
+
+if TYPE_CHECKING:
+    from groundplan.core.run import Run
+
+
+def demo(
+    folder: Annotated[Path, Option("--dir", metavar="DIR", help="Where to leave it.")] = Path("groundplan-demo"),
+    no_replan: o.NoReplan = False,
+    strict: o.Strict = False,
+    as_json: o.Json = False,
+    home: o.Home = None,
+) -> None:
+    """Run the worked example on a synthetic bank, and leave it as an ordinary workspace."""
+    from groundplan.demo import QUESTION, create, next_steps
+    from groundplan.interfaces.terminal.live import LiveView
+
+    with o.open_workspace(None, create(folder), home) as workspace:
+        view = LiveView()
+        run = workspace.ask(QUESTION, replan=not no_replan, on_event=view)
+    status = finish(run, strict, as_json)
+    on_path = shutil.which("groundplan") == sys.argv[0]
+    program = (
+        "groundplan"
+        if on_path
+        else shlex.join([sys.executable, "-m", "groundplan"] if sys.argv[0].endswith(".py") else sys.argv[:1])
+    )
+    print(f"\n{next_steps(program, folder)}", file=sys.stderr if as_json else sys.stdout)
+    raise Exit(status)
+
+
+def ask(
+    question: o.Question,
+    sources: o.Sources = None,
+    playbooks: o.Playbooks = None,
+    planner: o.Planner = None,
+    param: o.Params = None,
+    no_replan: o.NoReplan = False,
+    user: o.User = None,
+    as_of: o.AsOf = None,
+    strict: o.Strict = False,
+    as_json: o.Json = False,
+    config: o.Config = None,
+    home: o.Home = None,
+) -> None:
+    """Answer a question."""
+    from groundplan.interfaces.terminal.live import LiveView
+
+    o.require_sources(sources, config)
+    with o.open_workspace(sources, config, home, playbooks) as workspace:
+        params = o.parse_params(param)
+        run = workspace.ask(question, user, as_of, planner, not no_replan, params=params, on_event=LiveView())
+    raise Exit(finish(run, strict, as_json))
+
+
+def run(
+    plan: Annotated[Path, Argument(metavar="PLAN", help="A plan or a playbook, in YAML or JSON.")],
+    sources: o.Sources = None,
+    param: o.Params = None,
+    no_replan: o.NoReplan = False,
+    user: o.User = None,
+    as_of: o.AsOf = None,
+    strict: o.Strict = False,
+    as_json: o.Json = False,
+    config: o.Config = None,
+    home: o.Home = None,
+) -> None:
+    """Run a plan file."""
+    from groundplan.interfaces.terminal.live import LiveView
+
+    with o.open_workspace(sources, config, home) as workspace:
+        finished = workspace.run(plan, o.parse_params(param), user, as_of, not no_replan, on_event=LiveView())
+    raise Exit(finish(finished, strict, as_json))
+
+
+def plan(
+    question: o.Question,
+    sources: o.Sources = None,
+    playbooks: o.Playbooks = None,
+    planner: o.Planner = None,
+    param: o.Params = None,
+    user: o.User = None,
+    as_of: o.AsOf = None,
+    as_json: o.Json = False,
+    config: o.Config = None,
+    home: o.Home = None,
+) -> None:
+    """Print the plan for a question without running it. Save it, edit it, and give it to `run`."""
+    from groundplan.core.yamltext import as_yaml
+    from groundplan.interfaces.terminal.live import LiveView
+
+    o.require_sources(sources, config)
+    with o.open_workspace(sources, config, home, playbooks) as workspace:
+        found = workspace.plan(question, user, as_of, planner, params=o.parse_params(param), on_event=LiveView())
+    if as_json:
+        print(found.model_dump_json(indent=2, exclude_defaults=True))
+    else:
+        print(as_yaml(found.model_dump(mode="json", exclude_defaults=True)), end="")
+
+
+def finish(run: "Run", strict: bool, as_json: bool) -> int:
+    """Print a run that has just ended, and return the exit status."""
+    from groundplan.interfaces.terminal.report import print_run
+
+    if as_json:
+        print(run.model_dump_json(ensure_ascii=True))
+    else:
+        print_run(run)
+    if strict and (run.status == "qualified" or run.review == "pending"):
+        return o.EXIT_STRICT
+    return o.EXIT_STATUS[run.status]

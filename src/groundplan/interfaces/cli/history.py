@@ -1,0 +1,60 @@
+"""Commands that read stored runs."""
+
+import json
+from typing import Annotated
+
+from typer import Argument, Option
+
+from groundplan.core.errors import GroundplanError
+from groundplan.interfaces.cli import options as o
+
+
+def runs(
+    limit: Annotated[int, Option("--limit", "-n", min=1, help="How many to list.")] = 20,
+    user: o.User = None,
+    as_json: o.Json = False,
+    config: o.Config = None,
+    home: o.Home = None,
+) -> None:
+    """List stored runs, newest first."""
+    from groundplan.interfaces.terminal.text import output, table
+
+    with o.open_workspace(None, config, home) as workspace:
+        found = workspace.runs(user, limit)
+    if as_json:
+        print(json.dumps([run.model_dump(mode="json") for run in found]))
+    elif found:
+        rows = [
+            [r.id, f"{r.started.astimezone():%Y-%m-%d %H:%M}", r.status, r.user or "", r.question or ""] for r in found
+        ]
+        output().print(table(["Run", "Started", "Status", "User", "Question"], rows, whole=3))
+    else:
+        print("No runs yet.")
+
+
+def show(
+    run_id: Annotated[
+        str | None, Argument(metavar="[RUN]", help="Its id, or the start of it. Default: the latest.")
+    ] = None,
+    evidence: Annotated[bool, Option("--evidence", help="Also print the rows of every step.")] = False,
+    user: o.User = None,
+    as_json: o.Json = False,
+    config: o.Config = None,
+    home: o.Home = None,
+) -> None:
+    """Show a stored run: its plans, findings and answer."""
+    from groundplan.interfaces.terminal.live import LiveView
+    from groundplan.interfaces.terminal.report import print_evidence, print_run
+    from groundplan.interfaces.terminal.text import output
+
+    with o.open_workspace(None, config, home) as workspace:
+        if not (run_id := run_id or next((run.id for run in workspace.runs(user, limit=1)), None)):
+            raise GroundplanError("There are no runs yet.")
+        run = workspace.get_run(run_id, user)
+    if as_json:
+        print(run.model_dump_json(ensure_ascii=True))
+        return
+    LiveView(output()).replay(run)
+    print_run(run)
+    if evidence:
+        print_evidence(run)

@@ -1,0 +1,60 @@
+"""The options that commands share, and the workspace that they describe."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from groundplan.core.errors import GroundplanError
+
+if TYPE_CHECKING:
+    from groundplan.workspace import Workspace
+
+CONFIG_NAME = "groundplan.yaml"
+EXIT_STATUS = {"answered": 0, "qualified": 0, "failed": 1, "unanswered": 3, "denied": 4}
+EXIT_STRICT = 5
+
+Sources = Annotated[
+    list[str] | None,
+    Argument(metavar="[SOURCE]...", help=f"Databases, SQL scripts, data files or folders. Default: {CONFIG_NAME}."),
+]
+Question = Annotated[str, Argument(metavar="QUESTION")]
+Config = Annotated[
+    Path | None, Option("--config", metavar="FILE", help=f"The configuration. Default: ./{CONFIG_NAME}.")
+]
+Home = Annotated[
+    Path | None, Option("--home", metavar="DIR", help="The state folder. Default: $GROUNDPLAN_HOME or .groundplan.")
+]
+User = Annotated[str | None, Option("--as", metavar="USER", help="See what this user sees.")]
+AsOf = Annotated[str | None, Option("--as-of", metavar="DATE", help="The run's date. Default: today.")]
+Params = Annotated[list[str] | None, Option("--param", metavar="K=V", help="Set a parameter. May be repeated.")]
+Playbooks = Annotated[Path | None, Option("--playbooks", metavar="DIR", help="A folder of playbooks.")]
+Planner = Annotated[str | None, Option("--planner", metavar="NAME", help="Use only this planner.")]
+NoReplan = Annotated[bool, Option("--no-replan", help="Report findings, but repair nothing.")]
+Strict = Annotated[bool, Option("--strict", help="Exit with 5 if the answer is qualified or held for review.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def open_workspace(
+    sources: list[str] | None, config: Path | None, home: Path | None, playbooks: Path | None = None
+) -> "Workspace":
+    from groundplan.workspace import Workspace
+
+    if sources and config:
+        raise GroundplanError("Give either sources or --config, not both.")
+    if config or (not sources and Path(CONFIG_NAME).exists()):
+        return Workspace.load(config or CONFIG_NAME, playbooks=playbooks, home=home)
+    return Workspace(*sources or (), playbooks=playbooks, home=home)
+
+
+def require_sources(sources: list[str] | None, config: Path | None) -> None:
+    if not (sources or config or Path(CONFIG_NAME).exists()):
+        raise GroundplanError(
+            f"No source was given and there is no {CONFIG_NAME} here. Name a file, or run `groundplan init`."
+        )
+
+
+def parse_params(pairs: list[str] | None) -> dict[str, str]:
+    if malformed := next((pair for pair in pairs or () if "=" not in pair), None):
+        raise GroundplanError(f"--param {malformed} must be written as NAME=VALUE.")
+    return dict(pair.split("=", 1) for pair in pairs or ())

@@ -1,0 +1,76 @@
+"""Commands that set a workspace up and describe it."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit
+
+from groundplan.interfaces.cli import options as o
+
+if TYPE_CHECKING:
+    from groundplan.core.catalog import SourceSummary
+
+
+def init(
+    sources: Annotated[
+        list[str] | None, Argument(metavar="[SOURCE]...", help="Default: the databases and data files in this folder.")
+    ] = None,
+    config: o.Config = None,
+    home: o.Home = None,
+) -> None:
+    """Write a configuration and a first playbook for your sources."""
+    from groundplan.interfaces.terminal.text import output, text
+    from groundplan.starter import write_starter
+
+    output().print(text(write_starter(config or Path(o.CONFIG_NAME), sources or [], home)))
+
+
+def sync(sources: o.Sources = None, config: o.Config = None, home: o.Home = None) -> None:
+    """Load and profile every source now, rather than when first needed."""
+    from groundplan.core.words import counted
+    from groundplan.interfaces.terminal.live import LiveView
+    from groundplan.interfaces.terminal.text import output, text
+
+    o.require_sources(sources, config)
+    with o.open_workspace(sources, config, home) as workspace:
+        found = workspace.sync(on_event=LiveView())
+    for source in found:
+        output().print(text(f"{source.name}: {source.problem or counted(len(source.profiles), 'table') + ' ready'}"))
+        for table in source.tables:
+            if table.problem:
+                output().print(text(f"  {table.problem}", "red"))
+    raise Exit(_status(found))
+
+
+def sources(
+    sources: o.Sources = None,
+    user: o.User = None,
+    as_json: o.Json = False,
+    config: o.Config = None,
+    home: o.Home = None,
+) -> None:
+    """List each source's tables, columns and keys."""
+    from groundplan.interfaces.terminal.catalog import print_sources
+    from groundplan.interfaces.terminal.live import LiveView
+
+    o.require_sources(sources, config)
+    with o.open_workspace(sources, config, home) as workspace:
+        found = workspace.sources(user, on_event=LiveView())
+    if as_json:
+        print(json.dumps([source.model_dump(mode="json") for source in found]))
+    else:
+        print_sources(found)
+    raise Exit(_status(found))
+
+
+def schema() -> None:
+    """Print the JSON Schema of a plan."""
+    from groundplan.core.plan import Plan
+
+    print(json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **Plan.model_json_schema()}, indent=2))
+
+
+def _status(found: "list[SourceSummary]") -> int:
+    unreadable = any(source.problem or any(table.problem for table in source.tables) for source in found)
+    return o.EXIT_STATUS["failed"] if unreadable else 0

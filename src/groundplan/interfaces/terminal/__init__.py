@@ -1,0 +1,1 @@
+"""Runs and catalogs as they look in a terminal."""

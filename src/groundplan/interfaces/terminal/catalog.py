@@ -1,0 +1,51 @@
+"""Prints sources with their tables, columns and keys."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from groundplan.core.catalog import Profile, SourceSummary, Table
+from groundplan.core.result import figure
+from groundplan.core.words import counted
+from groundplan.interfaces.terminal.text import output, print_indented, table, text
+
+
+def print_sources(sources: Sequence[SourceSummary]) -> None:
+    console = output()
+    for source in sources:
+        console.print(text(f"{source.name}: {counted(len(source.tables), 'table')}, {source.dialect} SQL", "bold"))
+        if source.problem:
+            print_indented(console, text(source.problem, "red"), 2)
+        for each in source.tables:
+            profile = source.profiles.get(each.name)
+            size = f", {counted(profile.rows, 'row')}" if profile else ""
+            console.print(
+                Text.assemble("\n", text(each.name, "bold cyan"), f" ({'view' if each.view else 'table'}{size})")
+            )
+            for remark in (*each.notices, *([each.problem] if each.problem else [])):
+                print_indented(console, text(remark, "yellow"), 2)
+            if profile:
+                console.print(
+                    table(["column", "type", "key", "distinct", "nulls", "range"], _rows(each, profile), whole=1)
+                )
+        console.print()
+
+
+def _rows(described: Table, profile: Profile) -> list[list[object]]:
+    rows: list[list[object]] = []
+    for column in described.columns:
+        seen = profile.columns[column.name]
+        keys = [("key", described.key_inferred)] if column.name in described.key else []
+        keys += [(f"-> {key.table}", key.inferred) for key in described.foreign_keys if column.name in key.columns]
+        ends = (figure(end, exact=isinstance(end, int))[:20] for end in (seen.low, seen.high))
+        rows.append(
+            [
+                column.name,
+                column.type or seen.kind,
+                ", ".join(f"{key}{' (inferred)' * inferred}" for key, inferred in keys),
+                seen.distinct,
+                seen.nulls,
+                " .. ".join(ends) if seen.low is not None else "",
+            ]
+        )
+    return rows

@@ -1,0 +1,86 @@
+"""Shows a run as it happens: the plan, each step, the findings, and any re-plan with its reason."""
+
+from rich.console import Console
+from rich.text import Text
+
+from groundplan.core.events import Checked, Event, Notice, Planned, Progress, Replanned, StepEnded, StepStarted
+from groundplan.core.run import Run
+from groundplan.core.words import counted
+from groundplan.interfaces.terminal.text import output, text
+
+_STYLES = {"done": "green", "failed": "red", "skipped": "dim", "note": "dim", "warning": "yellow", "error": "red"}
+
+
+class LiveView:
+    def __init__(self, console: Console | None = None) -> None:
+        self._console = console or output(stderr=True)
+        self._width = 0
+
+    def __call__(self, event: Event) -> None:
+        match event:
+            case Progress():
+                self._console.print(text(f"{event.message} ...", "dim"))
+            case Notice():
+                self._console.print(text(f"Notice: {event.message}", "yellow"))
+            case Planned():
+                self._plan(event)
+            case StepStarted():
+                self._line("running", "dim", event.step, "")
+            case StepEnded():
+                self._step(event)
+            case Checked():
+                for finding in event.findings:
+                    if finding.severity != "note":
+                        self._line(finding.severity, _STYLES[finding.severity], finding.check, finding.message)
+            case Replanned():
+                self._replan(event)
+
+    def replay(self, run: Run) -> None:
+        """Show a stored run as it looked at the time."""
+        for message in run.notices:
+            self(Notice(message=message))
+        for version, plan in enumerate(run.plans, 1):
+            if version == 1:
+                self(Planned(plan=plan, planner=run.planner or "supplied", as_of=run.as_of))
+            else:
+                self(Replanned(plan=plan, changes=[change for change in run.replans if change.plan == version]))
+            evidence = {each.step: each for each in run.evidence if each.plan == version}
+            for record in run.steps:
+                if record.plan == version:
+                    self(StepEnded(record=record, evidence=evidence.get(record.step)))
+            self(Checked(findings=[finding for finding in run.findings if finding.plan == version], checks=[]))
+
+    def _plan(self, event: Planned) -> None:
+        plan = event.plan
+        self._width = max(11, *map(len, plan.ids))
+        if plan.question:
+            self._console.print(text(plan.question, "bold"))
+        origin = f"playbook {plan.name}" if event.planner == "playbook" else event.planner
+        settings = [origin, f"as of {event.as_of}", *(f"{name} = {value}" for name, value in plan.arguments.items())]
+        self._console.print(Text.assemble(("\nPlan 1", "bold"), text(f" ({', '.join(settings)})")))
+        for step in plan.steps:
+            self._line(step.kind, "cyan", step.id, step.goal or "")
+        self._console.print()
+
+    def _step(self, event: StepEnded) -> None:
+        record, detail = event.record, event.record.reason if event.record.status == "skipped" else ""
+        if event.evidence:
+            timing = "unchanged" if record.reused else f"{record.seconds:.2f} s"
+            detail = f"{counted(len(event.evidence.rows), 'row')}, {timing}"
+        self._line(record.status, _STYLES[record.status], record.step, detail or "")
+
+    def _replan(self, event: Replanned) -> None:
+        self._console.print(Text.assemble((f"\nPlan {event.changes[0].plan}", "bold"), " (re-planned)"))
+        for change in event.changes:
+            lines = [f"{change.reason} Now reading both.", f"Before: {change.before}. After: {change.after}."]
+            lines += [f"To settle it for good, set {change.setting}"] if change.setting else []
+            self._line("repair", "magenta", change.step, "\n".join(lines))
+        self._console.print()
+
+    def _line(self, label: str, style: str, name: str, detail: str) -> None:
+        head = Text.assemble((f"  {label:<8}", style), text(f"{name:<{self._width}}  ", "bold"))
+        lines = text(detail).wrap(self._console, max(20, self._console.width - len(head)))
+        for number, line in enumerate(lines):
+            whole = (Text(" " * len(head)) if number else head) + line
+            whole.rstrip()
+            self._console.print(whole)

@@ -1,0 +1,88 @@
+"""Prints a finished run: the answer with its citations, the queries behind it, and what was checked."""
+
+import re
+
+from rich.console import Console
+from rich.text import Text
+
+from groundplan.core.run import Answer, Claim, Evidence, Run
+from groundplan.core.words import listing
+from groundplan.interfaces.terminal.text import output, print_indented, table, text
+
+_STYLES = {"answered": "green", "qualified": "yellow", "unanswered": "yellow", "denied": "red", "failed": "red"}
+_ROWS_IN_TEXT = 10
+_ROWS_IN_TABLE = 50
+
+
+def print_run(run: Run) -> None:
+    console = output(stderr=run.answer is None)
+    held = ", held for review" if run.review == "pending" else ""
+    console.print(
+        Text.assemble(
+            "\n", (f"{run.status.capitalize()}{held}", f"bold {_STYLES[run.status]}"), (f"  run {run.id}", "dim")
+        )
+    )
+    if run.answer is None:
+        print_indented(console, text(run.reason or ""), 2)
+        return
+    _print_answer(console, run.answer)
+    console.print("\nQueries", style="bold")
+    for evidence in _latest(run):
+        if evidence.query:
+            print_indented(console, text(f"{evidence.step} ({evidence.source or 'computed'})", "cyan"), 2)
+            print_indented(console, text(evidence.query.strip(), "dim"), 4, hanging=4)
+    _print_checks(console, run)
+
+
+def print_evidence(run: Run) -> None:
+    console = output()
+    for evidence in _latest(run):
+        console.print(text(f"\n{evidence.step}", "bold"))
+        console.print(table(["row", *evidence.columns], [[number, *row] for number, row in enumerate(evidence.rows)]))
+
+
+def _latest(run: Run) -> list[Evidence]:
+    return [evidence for evidence in run.evidence if evidence.plan == len(run.plans)]
+
+
+def _print_answer(console: Console, answer: Answer) -> None:
+    claims = list(answer.claims)
+    for line in answer.text.split("\n"):
+        shown = text(line, "yellow" if line.startswith("Caveat:") else "")
+        if claims and line.endswith(claims[0].text):
+            shown += text(f" [{_citation(claims.pop(0))}]", "dim")
+        lead = re.match(r"(- |\d+\. )?", line)
+        print_indented(console, shown, 2, hanging=len(lead[0]) if lead else 0)
+    if len(answer.rows) > _ROWS_IN_TEXT:
+        console.print()
+        console.print(table(answer.columns, answer.rows[:_ROWS_IN_TABLE]))
+    if len(answer.rows) > _ROWS_IN_TABLE:
+        console.print(f"... and {len(answer.rows) - _ROWS_IN_TABLE:,} more: use --json, or `show --evidence`.")
+
+
+def _citation(claim: Claim) -> str:
+    rows: dict[str, dict[int, None]] = {}
+    for cite in claim.cites:
+        rows.setdefault(cite.step, {})[cite.row] = None
+    return "; ".join(f"{step} row{'s' * (len(at) > 1)} {listing(list(at), most=5)}" for step, at in rows.items())
+
+
+def _print_checks(console: Console, run: Run) -> None:
+    console.print("\nChecks", style="bold")
+    records = [record for record in run.checks if record.plan == len(run.plans)]
+    for name in dict.fromkeys(record.check for record in records):
+        if passed := [record.step for record in records if record.check == name and record.outcome == "passed"]:
+            print_indented(console, Text.assemble(("passed   ", "green"), text(f"{name}: {', '.join(passed)}")), 2, 9)
+    for record in records:
+        if record.outcome == "not_run":
+            line = text(f"{record.check}: {record.step}. {record.reason}")
+            print_indented(console, Text.assemble(("not run  ", "yellow"), line), 2, 9)
+    for finding in run.findings:
+        label, style = (
+            ("resolved", "green") if finding.resolved else (finding.severity, "yellow" if finding.is_open else "dim")
+        )
+        if not (finding.resolved and finding.severity == "note"):
+            detail = f". {finding.message}" if label == "note" else ""
+            print_indented(
+                console, Text.assemble((f"{label:<9}", style), text(f"{finding.check}: {finding.step}{detail}")), 2, 9
+            )

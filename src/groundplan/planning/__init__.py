@@ -1,0 +1,1 @@
+"""From a question to a plan, and from a plan to the order of its steps."""

@@ -1,0 +1,112 @@
+"""The `playbook` planner: a reviewed plan, run only for a question that means what its examples mean."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from groundplan.core.errors import Denied, QueryError, RunError, SourceError, Unanswered
+from groundplan.core.events import Emit, Notice
+from groundplan.core.flow import Draft, Request
+from groundplan.core.plan import Plan
+from groundplan.core.protocols import Door, Embedder
+from groundplan.core.words import listing, name_parts
+from groundplan.planning.playbooks.english import stem, terms
+from groundplan.planning.playbooks.matcher import Match, match
+from groundplan.planning.playbooks.meaning import Similarity
+from groundplan.planning.playbooks.mentions import spelling
+from groundplan.sql.dialects import quote, table_sql
+
+_CLEAR_LEAD = 0.03
+_WHAT_HELPS = "Write a plan (`groundplan schema` gives its form) and use `groundplan run`, or add a playbook."
+
+
+class PlaybookPlanner:
+    def __init__(self, playbooks: Sequence[Plan], embedder: Embedder | None) -> None:
+        self._playbooks, self._embedder = playbooks, embedder
+
+    def plan(self, request: Request, door: Door, emit: Emit) -> Draft:
+        """Raises Unanswered, with what would help, unless exactly one playbook fits."""
+        if not self._playbooks:
+            raise Unanswered(f"Nothing could plan this question: there is no playbook. {_WHAT_HELPS}")
+        similarity, data_words = self._similarity(emit), _data_words(door)
+        matches: list[Match] = []
+        misfits: list[tuple[Plan, RunError]] = []
+        for playbook in self._playbooks:
+            try:
+                choices = {
+                    name: _choices(door, param.values) for name, param in playbook.params.items() if param.values
+                }
+                matches.append(match(playbook, request, choices, data_words, similarity))
+            except (Unanswered, QueryError, Denied) as misfit:
+                misfits.append((playbook, misfit))
+        if not matches:
+            raise _no_match(request.question, misfits)
+        best, *others = sorted(matches, key=lambda each: -each.score)
+        if rivals := [other.playbook.name for other in others if best.score - other.score < _CLEAR_LEAD]:
+            names = listing([best.playbook.name, *rivals])
+            raise Unanswered(f"The playbooks {names} fit this question equally. Say more, or use `groundplan run`.")
+        if best.read_as:
+            emit(Notice(message=f"To match the playbook {best.playbook.name}, read {listing(best.read_as)}."))
+        return Draft(_filled(best, request), "playbook", best.as_of)
+
+    def _similarity(self, emit: Emit) -> Similarity | None:
+        embedder = self._embedder
+        if embedder is None or not embedder.load(emit):
+            return None
+        vector = cache(lambda text: embedder.embed([text])[0])
+        return lambda one, other: float(vector(one) @ vector(other))
+
+
+def _filled(best: Match, request: Request) -> Plan:
+    playbook, given = best.playbook, {**best.arguments, **request.params}
+    for name, param in playbook.params.items():
+        if param.default is None and name not in given:
+            what = f" ({param.description})" if param.description else ""
+            among = f", which is one of the values of {param.values}" if param.values else ""
+            raise Unanswered(f"The playbook {playbook.name} fits, but the question must give its {name}{what}{among}.")
+    return playbook.with_arguments(given).model_copy(update={"question": request.question})
+
+
+def _no_match(question: str, misfits: list[tuple[Plan, RunError]]) -> RunError:
+    asked = {term.stem for term in terms(question) if term.role == "content"}
+
+    def shared(misfit: tuple[Plan, RunError]) -> int:
+        return len(asked & {term.stem for ask in misfit[0].asks for term in terms(ask)})
+
+    closest, why = misfit = max(misfits, key=shared)
+    if not shared(misfit):
+        return Unanswered(f"No playbook is about this question. {_WHAT_HELPS}")
+    because = f"{why}." if isinstance(why, Unanswered) else f"it cannot be used here. {why}"
+    return Unanswered(
+        f'No playbook asks this. The closest is {closest.name} ("{closest.asks[0]}"), but {because} If it is what you '
+        "mean, add your wording to its `asks`; if not, write a plan and use `groundplan run`."
+    )
+
+
+def _choices(door: Door, path: str) -> dict[tuple[str, ...], list[Any]]:
+    """The values of `source.table.column` that the caller may see. With one source, its name may be left out."""
+    first, _, rest = path.partition(".")
+    named = "." in rest and (first.lower() in map(str.lower, door.names) or len(door.names) != 1)
+    view = door.source(first if named else None)
+    table, _, column = (rest if named else path).rpartition(".")
+    known = view.catalog().find(table)
+    result = view.query(f"SELECT DISTINCT t.{quote(column)} FROM {table_sql(known) if known else quote(table)} AS t")
+    if result.truncated:
+        raise QueryError(f"{path} has more values than limits.rows allows.")
+    choices: dict[tuple[str, ...], list[Any]] = {}
+    for (value,) in result.rows:
+        if value is not None:
+            choices.setdefault(spelling(value), []).append(value)
+    return choices
+
+
+def _data_words(door: Door) -> set[str]:
+    """What the caller's tables and columns are called, by the last word of each name."""
+    names = []
+    for source in door.names:
+        with suppress(SourceError):  # a dead source matters only to a plan that reads it
+            names += [
+                name for table in door.source(source).catalog().tables for name in (table.name, *table.column_names)
+            ]
+    return {stem(part) for name in names for part in name_parts(name)[-1:]}

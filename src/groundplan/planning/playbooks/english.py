@@ -1,0 +1,67 @@
+"""A question as a sequence of terms, by the vocabulary in `english.toml`."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.resources import files
+
+import snowballstemmer
+
+_VOCABULARY = tomllib.loads((files("groundplan.planning.playbooks") / "english.toml").read_text(encoding="utf-8"))
+NUMBERS: dict[str, list[str]] = {name: words.split() for name, words in _VOCABULARY["numbers"].items()}
+_LONGEST_PHRASE = 3
+
+
+@dataclass(frozen=True)
+class Term:
+    text: str
+    stem: str
+    role: str
+    """`filler`, `content`, `kind:<name>` or `pole:<name>`."""
+
+
+def words(text: str) -> list[str]:
+    plain = re.sub(r"['’](s|re|d|ve|m|ll)\b", "", text.lower().replace("%", " percent "))
+    return re.findall(r"[^\W_]+", re.sub("['’]", "", plain))
+
+
+@lru_cache(maxsize=4096)
+def stem(word: str) -> str:
+    american = re.sub(r"(?<=\w{3})is(e|es|ed|ing|ation)$", r"iz\1", word)
+    return str(snowballstemmer.stemmer("english").stemWord(american))  # a stemmer is not safe to share between threads
+
+
+def terms(text: str) -> Iterator[Term]:
+    found, at = words(text), 0
+    while at < len(found):
+        for length in range(min(_LONGEST_PHRASE, len(found) - at), 0, -1):
+            phrase = "-".join(found[at : at + length])
+            role = _ROLES.get(phrase) or _ROLES_BY_STEM.get(stem(phrase))
+            if role or length == 1 or stem(phrase) in _MEANINGS:
+                yield Term(phrase.replace("-", " "), stem(phrase), role or "content")
+                at += length
+                break
+
+
+def synonymous(one: str, other: str) -> bool | None:
+    """Whether two stems mean the same; None if the vocabulary does not know both."""
+    if one == other:
+        return True
+    return not _MEANINGS[one].isdisjoint(_MEANINGS[other]) if one in _MEANINGS and other in _MEANINGS else None
+
+
+_MEANINGS: dict[str, set[int]] = {}
+for _number, _line in enumerate(_VOCABULARY["meanings"]["same"]):
+    for _word in _line.split():
+        _MEANINGS.setdefault(stem(_word), set()).add(_number)
+
+_ROLES: dict[str, str] = dict.fromkeys(_VOCABULARY["filler"].split(), "filler") | {
+    word: f"{role}:{name}"
+    for role in ("kind", "pole")
+    for name, line in _VOCABULARY[f"{role}s"].items()
+    for word in line.split()
+}
+# Short words are left out, or "news" would be "new" and "used" would be "us".
+_ROLES_BY_STEM = {stem(word): role for word, role in _ROLES.items() if len(word) > 3 and stem(word) not in _MEANINGS}

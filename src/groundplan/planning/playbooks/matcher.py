@@ -1,0 +1,89 @@
+"""Matches one playbook to a question, and takes its parameters from it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from groundplan.core.errors import Unanswered
+from groundplan.core.flow import Request
+from groundplan.core.plan import Plan
+from groundplan.core.words import name_parts
+from groundplan.planning.playbooks.english import terms
+from groundplan.planning.playbooks.meaning import Judge, Similarity, Wording
+from groundplan.planning.playbooks.mentions import Choices, Mention, find_mentions
+from groundplan.planning.playbooks.slots import Slot, arguments, fill, learn, slots_of
+
+
+@dataclass(frozen=True)
+class Match:
+    playbook: Plan
+    score: float
+    arguments: Mapping[str, Any]
+    as_of: date
+    read_as: Sequence[str]
+
+
+def match(
+    playbook: Plan, request: Request, choices: Choices, data_words: set[str], similarity: Similarity | None
+) -> Match:
+    """Raises Unanswered with the end of a sentence that says why the playbook does not fit."""
+    slots = slots_of(playbook, choices)
+    asks = [*playbook.asks, *([playbook.question] if playbook.question else [])]
+    wording = {term.stem for ask in asks if "{" in ask for term in terms(_without_slots(ask))}
+    dated = any(slot.param.kind == "date" for slot in slots)
+
+    def mentions(text: str) -> list[Mention]:
+        return find_mentions(text, choices, wording, request.as_of, dated)
+
+    examples, fixed = [], []
+    for ask in asks:
+        found = mentions(ask)
+        filled = learn(slots, found)
+        examples.append(Wording.of(_masked(ask, found)))
+        fixed += [mention for mention in found if mention not in filled]
+
+    stated = mentions(request.question)
+    as_of, dates_run = _as_of(request, stated, slots)
+    text = _masked(request.question, stated)
+    named = [*name_parts(playbook.name or ""), *(part for slot in slots for part in name_parts(slot.name))]
+    vocabulary = [term for wording_ in (*examples, Wording.of(" ".join(named))) for term in wording_.content]
+    judge = Judge(vocabulary, data_words, similarity)
+    score, read_as = _best(judge, Wording.of(text), examples)
+    values = arguments(fill(slots, [mention for mention in stated if mention is not dates_run], fixed))
+    return Match(playbook, score, values, as_of, read_as)
+
+
+def _best(judge: Judge, question: Wording, examples: Sequence[Wording]) -> tuple[float, list[str]]:
+    stems = {term.stem for term in question.terms}
+    verdicts, differences = [], []
+    for example in sorted(examples, key=lambda example: len(stems ^ {term.stem for term in example.terms})):
+        try:
+            verdicts.append(judge.compare(question, example))
+        except Unanswered as difference:
+            differences.append(difference)
+    if not verdicts:
+        raise differences[0]
+    return max(verdicts)
+
+
+def _as_of(request: Request, stated: Sequence[Mention], slots: Sequence[Slot]) -> tuple[date, Mention | None]:
+    """The run's date, and the mention that set it: "as of 1 May 2024" does, unless a parameter stands there."""
+    for mention in stated:
+        if mention.kind == "date" and mention.before[:2] == ("of", "as"):
+            if any(slot.param.kind == "date" and slot.fit(mention) >= 4 for slot in slots):
+                break
+            if request.as_of_given and mention.value != request.as_of:
+                raise Unanswered(f"the question is as of {mention.value}, but the run is as of {request.as_of}")
+            return mention.value, mention
+    return request.as_of, None
+
+
+def _masked(text: str, mentions: Sequence[Mention]) -> str:
+    for mention in reversed(mentions):
+        text = f"{text[: mention.span[0]]} {text[mention.span[1] :]}"
+    return " ".join(text.split())
+
+
+def _without_slots(ask: str) -> str:
+    return " ".join(part.rpartition("}")[2] for part in ask.split("{"))

@@ -1,0 +1,143 @@
+"""Decides which parameter each mention fills, from the words around it in the question and in the examples."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from groundplan.core.errors import Unanswered
+from groundplan.core.params import Param
+from groundplan.core.plan import DecideStep, Plan
+from groundplan.core.words import listing, name_parts
+from groundplan.planning.playbooks.english import NUMBERS, stem, terms
+from groundplan.planning.playbooks.mentions import Choices, Mention, spelling
+
+_NOT_COUNTS = {stem(word) for word in NUMBERS["not_counts"]}
+_UNITS = {stem(word) for word in NUMBERS["units"]}
+
+
+@dataclass
+class Slot:
+    """A parameter, with the places where the examples put it."""
+
+    name: str
+    param: Param
+    choices: Choices
+    counts_results: bool
+    seen: list[Mention] = field(default_factory=list)
+
+    @property
+    def name_stems(self) -> set[str]:
+        return {stem(part) for part in name_parts(self.name)}
+
+    @property
+    def hints(self) -> set[str]:
+        return self.name_stems | {term.stem for term in terms(self.param.description or "") if term.role != "filler"}
+
+    def value_of(self, mention: Mention) -> Any:
+        """What the mention would set this parameter to, or None if it cannot be meant for it."""
+        kind = self.param.kind
+        if self.name in self.choices:
+            if mention.kind == "number":
+                return next(iter(self.choices[self.name].get(spelling(mention.text), ())), None)
+            return mention.value if mention.kind == kind == "date" else mention.values.get(self.name)
+        if mention.kind == "number":
+            whole = isinstance(mention.value, int)
+            return (
+                mention.value if (kind == "number" or (kind == "integer" and whole)) and self._suits(mention) else None
+            )
+        return mention.value if (mention.kind, kind) in (("date", "date"), ("text", "string"), ("text", None)) else None
+
+    def fit(self, mention: Mention) -> int:
+        """How strongly the words around the mention point to this parameter."""
+        score = 0
+        for side in ("before", "after"):
+            own = getattr(mention, side)
+            theirs = [getattr(other, side) for other in self.seen]
+            score += 4 * any(own[:1] == words[:1] != () for words in theirs)
+            score += any(set(own) & set(words) for words in theirs)
+            score += 3 * (not self.name_stems.isdisjoint(own[:1])) + (not self.hints.isdisjoint(own[:2]))
+        return score + 2 * (self.counts_results and mention.kind == "number")
+
+    def _suits(self, number: Mention) -> bool:
+        """Six weeks do not fill a number of months, and 2025 is not how many rows to return."""
+        if self.counts_results:
+            return not (number.unit or _is_year(number.text) or not _NOT_COUNTS.isdisjoint(number.before[:1]))
+        examples = [self.param.default, *(other.text for other in self.seen)]
+        if (
+            _is_year(number.text)
+            and not any(map(_is_year, examples))
+            and number.before[:1] in (("in",), ("for",), ("sinc",), ("dure",))
+        ):
+            return "year" in self.hints or self.fit(number) >= 4
+        units = {other.unit for other in self.seen if other.unit} or self.name_stems & _UNITS or self.hints & _UNITS
+        if number.unit and units:
+            return number.unit in units
+        return not number.unit or (not self.seen and number.value == self.param.default)
+
+
+def slots_of(playbook: Plan, choices: Choices) -> list[Slot]:
+    limits = " ".join(f"limit {step.take}" if isinstance(step, DecideStep) else step.query for step in playbook.steps)
+    counts = {name.lower() for name in re.findall(r"\blimit\s+\$(\w+)", limits, re.IGNORECASE)}
+    return [Slot(name, param, choices, name.lower() in counts) for name, param in playbook.params.items()]
+
+
+def learn(slots: Sequence[Slot], mentions: Sequence[Mention]) -> dict[Mention, Slot]:
+    """Find the parameters in one example, and remember their places. Its other mentions are part of its wording."""
+    by_name = {slot.name: slot for slot in slots}
+    found = {
+        mention: by_name[mention.value] for mention in mentions if mention.kind == "slot" and mention.value in by_name
+    }
+    if not found:  # an example that marks one parameter marks all that it has
+        pairs = [(mention, slot) for mention in mentions for slot in slots if slot.value_of(mention) is not None]
+
+        def strength(pair: tuple[Mention, Slot]) -> int:
+            mention, slot = pair
+            is_default = slot.param.default is not None and slot.value_of(mention) == slot.param.convert(
+                slot.param.default
+            )
+            return slot.fit(mention) + 5 * is_default
+
+        for mention, slot in sorted(pairs, key=strength, reverse=True):
+            free = mention not in found and (
+                slot not in found.values()
+                or mention.value in [m.value for m in found]
+                or isinstance(slot.param.default, list)
+            )
+            if free and (strength((mention, slot)) or mention.kind != "number" or len(pairs) == 1):
+                found[mention] = slot
+    for mention, slot in found.items():
+        slot.seen.append(mention)
+    return found
+
+
+def fill(slots: Sequence[Slot], mentions: Sequence[Mention], fixed: Sequence[Mention]) -> dict[Mention, Slot]:
+    """The parameter for each of a question's mentions, apart from those that repeat the examples' `fixed` ones."""
+    found: dict[Mention, Slot] = {}
+    for mention in mentions:
+        same = [other for other in fixed if (other.value, other.unit) == (mention.value, mention.unit)]
+        fitting = sorted((s for s in slots if s.value_of(mention) is not None), key=lambda s: -s.fit(mention))
+        if same and (not fitting or any(other.after[:1] == mention.after[:1] for other in same)):
+            continue
+        if not fitting:
+            said = f"{mention.text} {mention.unit}s" if mention.unit and mention.unit != "percent" else mention.text
+            raise Unanswered(f"it has no parameter that takes {said}")
+        if len(fitting) > 1 and fitting[0].fit(mention) == fitting[1].fit(mention):
+            raise Unanswered(f"{mention.text} could be its {listing([slot.name for slot in fitting], last='or its')}")
+        found[mention] = fitting[0]
+    return found
+
+
+def arguments(filled: dict[Mention, Slot]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for mention, slot in filled.items():
+        value = slot.value_of(mention)
+        if isinstance(slot.param.default, list):
+            values.setdefault(slot.name, []).append(value)
+        elif values.setdefault(slot.name, value) != value:
+            raise Unanswered(f"its {slot.name} takes one value, and the question has {values[slot.name]} and {value}")
+    return values
+
+
+def _is_year(value: object) -> bool:
+    return bool(re.fullmatch(r"(19|20)\d\d", str(value)))

@@ -1,0 +1,56 @@
+"""Resolves a plan's references, which give the order of its steps."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from graphlib import CycleError, TopologicalSorter
+
+from groundplan.core.errors import PlanError, RunError
+from groundplan.core.flow import Schedule
+from groundplan.core.plan import DecideStep, Plan, SqlStep, Step
+from groundplan.core.protocols import Door
+from groundplan.core.words import did_you_mean
+from groundplan.sql.parse import Reference, parse
+from groundplan.sql.steps import step_query, step_references
+from groundplan.sql.tables import tables_used
+
+
+def schedule(plan: Plan, version: int, as_of: date, door: Door) -> Schedule:
+    """Raises one PlanError that lists every unknown reference, or shows a cycle."""
+    needs, problems = {}, []
+    params = {name.lower(): name for name in (*plan.params, "as_of")}
+    for step in plan.steps:
+        found = _references(step, door)
+        for reference in found:
+            if reference.column is None and reference.name.lower() not in params:
+                hint = f" Write a step's column as {reference}.column." if plan.find(reference.name) else ""
+                hint = hint or did_you_mean(str(reference), (f"${name}" for name in params.values()))
+                problems.append(f"  step {step.id}: {reference} is not a parameter.{hint}")
+        named = [*(reference.name for reference in found if reference.column), *_steps_named(step, plan)]
+        for name in named:
+            if plan.find(name) is None:
+                others = (other for other in plan.ids if other != step.id)
+                problems.append(f"  step {step.id}: there is no step {name}.{did_you_mean(name, others)}")
+        needs[step.id] = tuple(dict.fromkeys(needed.id for name in named if (needed := plan.find(name))))
+    try:
+        order = list(TopologicalSorter(needs).static_order())
+    except CycleError as cycle:
+        problems.append(f"  these steps need each other in a cycle: {' -> '.join(reversed(cycle.args[1]))}.")
+    if problems:
+        raise PlanError("\n".join(["The plan is not valid:", *dict.fromkeys(problems)]))
+    return Schedule(plan, version, as_of, tuple(sorted(plan.steps, key=lambda step: order.index(step.id))), needs)
+
+
+def _references(step: Step, door: Door) -> list[Reference]:
+    with suppress(RunError):  # a bad source or bad syntax is for approval to report
+        return step_references(step, door.source(step.source).dialect if isinstance(step, SqlStep) else "duckdb")
+    return []
+
+
+def _steps_named(step: Step, plan: Plan) -> Iterator[str]:
+    yield from (earlier for _, earlier, _ in step.expect.coverage)
+    if isinstance(step, DecideStep):
+        yield step.from_
+    if not isinstance(step, SqlStep):
+        with suppress(RunError):
+            yield from (use.name for use in tables_used(parse(step_query(step), "duckdb")) if plan.find(use.name))

@@ -1,0 +1,131 @@
+"""The one door to the data. Queries, catalogs, profiles and probes all come through it, in the caller's scope."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from groundplan.core.catalog import Catalog, Profile, Table
+from groundplan.core.errors import ConfigError, Denied, PlanError, QueryError
+from groundplan.core.events import Emit, Notice, Progress
+from groundplan.core.limits import Budget, Limits
+from groundplan.core.protocols import Cache, Calculator, Database, Statement
+from groundplan.core.result import Result
+from groundplan.core.words import did_you_mean, listing
+from groundplan.policy.roles import Access, Policy
+from groundplan.policy.scope import Scope
+from groundplan.sql.bind import Binder
+from groundplan.sql.guard import guard
+from groundplan.sql.names import check_names
+from groundplan.sql.parse import parse
+from groundplan.sql.profiling import profile_table
+
+
+@dataclass(frozen=True)
+class Estate:
+    """Everything that stands behind the door."""
+
+    databases: Mapping[str, Database]
+    archives: Mapping[str, Mapping[str, tuple[str, ...]]]
+    """By source and table, as the configuration declares them."""
+    policy: Policy
+    calculator: Calculator
+    cache: Cache
+    limits: Limits
+
+
+class ScopedDoor:
+    """Lasts for one run, and so holds one version of each catalog."""
+
+    def __init__(self, estate: Estate, user: str | None, emit: Emit, cancel: threading.Event) -> None:
+        self._estate, self._user = estate, user
+        self._budget = Budget(estate.limits.rows, estate.limits.seconds, cancel)
+        self._views = {
+            name: ScopedSource(name, estate, access, self._budget, emit)
+            for name, access in estate.policy.access(user).items()
+        }
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._views)
+
+    @property
+    def access(self) -> dict[str, str]:
+        """A digest of the caller's access to each source."""
+        return {name: view.access.digest for name, view in self._views.items()}
+
+    def source(self, name: str | None) -> "ScopedSource":
+        if name is None and len(self._views) != 1:
+            hint = f"Say which with `source:` ({listing(self.names, last='or')})."
+            raise PlanError(f"A sql step has no source, and there are several. {hint}" if self._views else _NO_SOURCE)
+        for view in self._views.values():
+            if name is None or view.name.lower() == name.lower():
+                return view
+        if self._user is not None:  # whether or not there is such a source
+            raise Denied(f"The user {self._user} has no grant on a source called {name}.")
+        raise QueryError(f"There is no source {name}.{did_you_mean(name or '', self.names)}")
+
+    def compute(self, query: str, tables: Mapping[str, Result], values: Mapping[str, Any]) -> Result:
+        parsed, binder = parse(query, "duckdb"), Binder()
+        guard(parsed)
+        check_names(parsed, {name: result.columns for name, result in tables.items()}, noun="step")
+        statement = Statement(binder.sql(parsed, values), binder.parameters, frozenset(tables))
+        return self._estate.calculator.execute(statement, tables, self._budget)
+
+    def cancel(self) -> None:
+        self._budget.cancel.set()
+
+
+_NO_SOURCE = "The plan has a sql step, but no source of tables was given."
+
+
+class ScopedSource:
+    def __init__(self, name: str, estate: Estate, access: Access, budget: Budget, emit: Emit) -> None:
+        self.name, self.access = name, access
+        self._estate, self._database, self._budget, self._emit = estate, estate.databases[name], budget, emit
+        self._scope: Scope | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def dialect(self) -> str:
+        return self._database.dialect
+
+    def catalog(self) -> Catalog:
+        return self._scoped().catalog
+
+    def approve(self, query: str) -> None:
+        parsed = parse(query, self.dialect)
+        guard(parsed)  # before the source is even opened
+        for table in self._scoped().check(parsed):
+            for notice in table.notices:
+                self._emit(Notice(message=f"{table.name}: {notice}"))
+
+    def query(self, query: str, values: Mapping[str, Any] | None = None, seconds: float | None = None) -> Result:
+        statement = self._scoped().statement(parse(query, self.dialect), values or {})
+        budget = self._budget if seconds is None else replace(self._budget, seconds=min(seconds, self._budget.seconds))
+        return self._database.execute(statement, budget)
+
+    def profile(self, table: Table, seconds: float | None = None) -> Profile:
+        key, version = f"profile/{self.name}/{self.access.digest}/{table.name}", self._database.version()
+        if cached := self._estate.cache.get(key, version):
+            return Profile.model_validate_json(cached)
+        self._emit(Progress(message=f"Profiling {self.name}.{table.name}"))
+        profile = profile_table(table, self.dialect, lambda query: self.query(query, seconds=seconds))
+        self._estate.cache.put(key, version, profile.model_dump_json())
+        return profile
+
+    def _scoped(self) -> Scope:
+        with self._lock:
+            if self._scope is None:
+                whole = self._with_archives(self._database.catalog(self._budget, self._emit))
+                self._scope = Scope(self.name, self.dialect, whole, self.access)
+            return self._scope
+
+    def _with_archives(self, catalog: Catalog) -> Catalog:
+        declared = self._estate.archives.get(self.name, {})
+        if any(catalog.find(name) is None for table, archives in declared.items() for name in (table, *archives)):
+            raise ConfigError(f"An archive under sources.{self.name}.tables names a table that the source lacks.")
+        archives = {table.lower(): names for table, names in declared.items()}
+        return Catalog(
+            tables=tuple(t.model_copy(update={"archives": archives.get(t.name.lower())}) for t in catalog.tables)
+        )

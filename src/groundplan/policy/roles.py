@@ -1,0 +1,81 @@
+"""Users, roles and grants. Whatever no role grants is denied."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pydantic import model_validator
+
+from groundplan.core.errors import Denied
+from groundplan.core.model import Model, OneOrMany
+from groundplan.core.params import Value
+from groundplan.core.words import did_you_mean
+
+
+class Grant(Model):
+    """What one role may read of one source."""
+
+    tables: OneOrMany
+    """Tables and views, or "*" for all that are exposed."""
+    rows: dict[str, str] = {}
+    """For a table, the condition that its visible rows meet."""
+
+    @model_validator(mode="after")
+    def _rules_are_for_granted_tables(self) -> Self:
+        # A misspelt name here would leave the real table unfiltered.
+        for table in self.rows:
+            if not self.includes(table):
+                raise ValueError(f"rows names {table}, which is not in tables.{did_you_mean(table, self.tables)}")
+        return self
+
+    def includes(self, table: str) -> bool:
+        return any(name == "*" or name.lower() == table.lower() for name in self.tables)
+
+    def rule(self, table: str) -> str | None:
+        return next((rule for name, rule in self.rows.items() if name.lower() == table.lower()), None)
+
+
+class User(Model):
+    roles: OneOrMany = ()
+    attributes: dict[str, Value | list[Value] | None] = {}
+
+
+@dataclass(frozen=True)
+class Access:
+    """What one caller may read of one source: the rows that any one of the grants shows."""
+
+    grants: tuple[Grant, ...]
+    attributes: Mapping[str, Any]
+    """By reference key, such as `user.region`."""
+    expose: tuple[str, ...] | None
+
+    @property
+    def digest(self) -> str:
+        """Equal for callers who see the same. Keys their cached profiles, and guards their stored runs."""
+        used = sorted(item for item in self.attributes.items() if any(grant.rows for grant in self.grants))
+        return hashlib.sha256(repr((self.grants, used, self.expose)).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Policy:
+    exposed: Mapping[str, tuple[str, ...] | None]
+    roles: Mapping[str, Mapping[str, Grant]]
+    users: Mapping[str, User]
+
+    def access(self, user: str | None) -> dict[str, Access]:
+        """By source. `None` is the workspace's owner, who sees all that is exposed."""
+        if user is None:
+            return {source: Access((Grant(tables=("*",)),), {}, expose) for source, expose in self.exposed.items()}
+        if user not in self.users:
+            raise Denied(f"The user {user} is not known.")
+        roles = [self.roles[role] for role in self.users[user].roles]
+        attributes = {f"user.{k.lower()}": v for k, v in self.users[user].attributes.items() if v is not None}
+        access = {
+            source: Access(grants, attributes, expose)
+            for source, expose in self.exposed.items()
+            if (grants := tuple(role[source] for role in roles if source in role and role[source].tables))
+        }
+        if not access:
+            raise Denied(f"The user {user} has no grant on any source.")
+        return access

@@ -1,0 +1,88 @@
+"""Sources that are not databases until we load them: data files and SQL scripts, copied into the state folder."""
+
+import hashlib
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from importlib.metadata import version as installed_version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from groundplan.core.catalog import Catalog, Table
+from groundplan.core.errors import SourceError
+from groundplan.core.events import Emit
+from groundplan.core.limits import Budget
+from groundplan.core.protocols import Statement
+from groundplan.core.result import Result
+from groundplan.sources.sql.database import FileDatabase, file_version
+from groundplan.sources.sql.pool import WorkerPool
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+Loader = Callable[["DuckDBPyConnection", Emit], list[Table]]
+"""Fills an empty database, and says of each table what DuckDB cannot: its keys, notices or problem."""
+
+
+class LoadedDatabase:
+    """Loaded when first needed, and again whenever a file or a setting changes."""
+
+    dialect = "duckdb"
+
+    def __init__(
+        self, files: Callable[[], Sequence[Path]], identity: str, load: Loader, home: Path, pool: WorkerPool
+    ) -> None:
+        self._files, self._load, self._pool = files, load, pool
+        self._folder = home / "tables" / hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16]
+        self._release = installed_version("groundplan")  # a newer release may read the same file better
+        self._copy: FileDatabase | None = None
+        self._lock = threading.Lock()
+
+    def version(self) -> str:
+        return f"{self._release}-{file_version(self._files())}"
+
+    def catalog(self, budget: Budget, emit: Emit) -> Catalog:
+        with self._lock:
+            folder = self._folder / self.version()
+            if not folder.exists():
+                self._build(folder, emit)
+            if self._copy is None or self._copy.path.parent != folder:
+                self._copy = FileDatabase(folder / "loaded.duckdb", self.dialect, self._pool)
+            copy = self._copy
+        stored = copy.catalog(budget, emit)
+        described = Catalog.model_validate_json((folder / "tables.json").read_bytes())
+        return Catalog(tables=tuple(_joined(table, stored.find(table.name)) for table in described.tables))
+
+    def execute(self, statement: Statement, budget: Budget) -> Result:
+        assert self._copy is not None, "the door reads the catalog before it runs a query"
+        return self._copy.execute(statement, budget)
+
+    def _build(self, folder: Path, emit: Emit) -> None:
+        """Build beside the final place and rename, so that a copy is there whole or not at all."""
+        import duckdb
+
+        settings = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(prefix=".", dir=self._folder) as scratch:
+                draft = Path(scratch, "draft")
+                draft.mkdir()
+                with duckdb.connect(draft / "loaded.duckdb", config={**settings}) as connection:
+                    connection.execute(f"SET memory_limit = '{max(self._pool.memory_mb, 512)}MiB'")
+                    connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+                    tables = self._load(connection, emit)
+                (draft / "tables.json").write_text(Catalog(tables=tuple(tables)).model_dump_json(), encoding="utf-8")
+                draft.rename(folder)
+        except (OSError, duckdb.Error) as error:
+            if not folder.exists():  # if it does, another process got there first
+                raise SourceError(f"The source could not be loaded into the state folder: {error}") from error
+        except RuntimeError as error:  # how DuckDB passes on Ctrl-C
+            raise error.__cause__ if isinstance(error.__cause__, KeyboardInterrupt) else error from None
+        for old in self._folder.glob("[!.]*"):
+            if old != folder:
+                shutil.rmtree(old, ignore_errors=True)
+
+
+def _joined(described: Table, stored: Table | None) -> Table:
+    return described.model_copy(update={"columns": stored.columns}) if stored else described

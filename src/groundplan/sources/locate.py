@@ -1,0 +1,100 @@
+"""From what a user typed to the kind of source that it is."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal
+
+from groundplan.core.errors import GroundplanError
+from groundplan.core.result import distinct_names
+from groundplan.core.words import did_you_mean
+from groundplan.sources.files import SUFFIXES
+
+SourceKind = Literal["sqlite", "duckdb", "script", "files"]
+MAX_FILES = 2000
+_BY_SUFFIX: dict[str, SourceKind] = {
+    **dict.fromkeys((".sqlite", ".sqlite3", ".db", ".db3"), "sqlite"),
+    **dict.fromkeys((".duckdb", ".ddb"), "duckdb"),
+    **dict.fromkeys(SUFFIXES, "files"),
+    ".sql": "script",
+}
+
+
+def locate(url: str | os.PathLike[str], base: Path) -> Path:
+    """The file or folder that `url` names; a relative one is taken from `base`."""
+    text = os.fspath(url)
+    if scheme := re.match(r"([\w+]{2,})://", text):
+        if scheme[1] not in ("sqlite", "duckdb"):  # the rest of the URL may hold a password
+            raise GroundplanError(f"{scheme[1]}:// sources are not supported. Use a SQLite or DuckDB file, or a dump.")
+        text = text[scheme.end() :].removeprefix("/")
+    if not text:
+        raise GroundplanError("A source's path is empty.")
+    try:
+        path = Path(os.path.normpath(base.absolute() / Path(text).expanduser()))  # a link keeps its own name
+        if path.exists():
+            return path
+        neighbours = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []
+    except (OSError, ValueError, RuntimeError) as error:
+        raise GroundplanError(f"The source {text} cannot be opened: {error}.") from None
+    raise GroundplanError(f"The source {text} does not exist.{did_you_mean(path.name, neighbours, or_list=False)}")
+
+
+def kind_of(path: Path) -> SourceKind:
+    if path.is_dir():
+        return "files"
+    try:
+        with path.open("rb") as file:
+            start = file.read(16)
+    except OSError as error:
+        raise GroundplanError(f"{path.name} cannot be read: {error.strerror}.") from None
+    if start == b"SQLite format 3\0":
+        return "sqlite"
+    if start[8:12] == b"DUCK" and b"\0" in start:
+        return "duckdb"
+    if kind := _BY_SUFFIX.get(path.suffix.lower()):
+        return kind
+    raise GroundplanError(
+        f"{path.name} is not a kind of file that can be read. These can: {' '.join(sorted(_BY_SUFFIX))}"
+    )
+
+
+def sources_in(folder: Path) -> list[Path]:
+    """The files directly in a folder whose names say that they are sources."""
+    return sorted(path for path in folder.iterdir() if path.suffix.lower() in _BY_SUFFIX and _is_visible(path.name))
+
+
+def table_files(paths: Iterable[Path]) -> dict[str, Path]:
+    """The data files at or under `paths`, by table name: the stem, with folders in front where stems collide."""
+    files = list(dict.fromkeys(file for path in paths for file in (_data_files(path) if path.is_dir() else [path])))
+    depth = dict.fromkeys(files, 1)
+
+    def name(file: Path) -> str:
+        return "_".join(file.with_suffix("").parts[1:][-depth[file] :])
+
+    def rivals(file: Path) -> bool:
+        return any(other.parent != file.parent and name(other).lower() == name(file).lower() for other in files)
+
+    while True:
+        counts = Counter(name(file).lower() for file in files)
+        clashing = [f for f in files if counts[name(f).lower()] > 1 and depth[f] < len(f.parts) and rivals(f)]
+        if not clashing:
+            break
+        depth.update({file: depth[file] + 1 for file in clashing})
+    names = (name(f) if counts[name(f).lower()] == 1 else f"{name(f)}_{f.suffix[1:].lower()}" for f in files)
+    return dict(zip(distinct_names(names), files, strict=True))
+
+
+def _data_files(folder: Path) -> Sequence[Path]:
+    found: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = filter(_is_visible, folders)
+        found += [Path(parent, name) for name in names if _is_visible(name) and Path(name).suffix.lower() in SUFFIXES]
+        if len(found) > MAX_FILES:
+            raise GroundplanError(f"{folder.name} holds more than {MAX_FILES:,} data files. Name a smaller folder.")
+    return sorted(path for path in found if path.is_file())
+
+
+def _is_visible(name: str) -> bool:
+    return not name.startswith((".", "~$"))  # the second is a spreadsheet program's lock file

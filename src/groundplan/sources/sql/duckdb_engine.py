@@ -1,0 +1,158 @@
+"""DuckDB, inside a worker: read-only, cut off from files and extensions, with its configuration locked."""
+
+import math
+import os
+import re
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from groundplan.core.errors import Denied, QueryError, SourceError
+from groundplan.core.result import Result, distinct_names
+from groundplan.sources.sql.duckdb_inputs import load_input
+from groundplan.sources.sql.worker import out_of_time
+
+_MEMORY = ":memory:"
+_open: dict[str, tuple[str, duckdb.DuckDBPyConnection]] = {}
+
+
+def tables(path: str, version: str, memory_mb: int) -> list[dict[str, Any]]:
+    with _cursor(path, version, memory_mb) as cursor:
+
+        def listed(columns: str, function: str, rest: str = "") -> list[tuple[Any, ...]]:
+            name = "view_name" if function == "duckdb_views" else "table_name"
+            return cursor.execute(
+                f"SELECT schema_name, {name}, {columns} FROM {function}() "
+                f"WHERE database_name = current_database() {rest}"
+            ).fetchall()
+
+        found: dict[tuple[str, str], dict[str, Any]] = {}
+        for schema, name, sql in [*listed("NULL", "duckdb_tables"), *listed("sql", "duckdb_views", "AND NOT internal")]:
+            found[schema, name] = {
+                "name": _name(schema, name),
+                "namespace": None if schema == "main" else schema,
+                "view": sql is not None,
+                "definition": sql,
+                "columns": [],
+                "foreign_keys": [],
+            }
+        for schema, name, column, kind in listed("column_name, data_type", "duckdb_columns", "ORDER BY column_index"):
+            if (schema, name) in found:
+                # An ENUM's type lists its values, which a row filter may hide.
+                found[schema, name]["columns"].append({"name": column, "type": "ENUM" if "ENUM(" in kind else kind})
+        described = "constraint_type, constraint_column_names, referenced_table, referenced_column_names"
+        for schema, name, kind, own, parent, theirs in listed(described, "duckdb_constraints"):
+            if kind == "PRIMARY KEY":
+                found[schema, name]["key"] = own
+            elif kind == "FOREIGN KEY":
+                key = {"columns": own, "table": _name(schema, parent), "references": theirs}
+                found[schema, name]["foreign_keys"].append(key)
+        return sorted(found.values(), key=lambda table: table["name"])
+
+
+def execute(
+    sql: str,
+    parameters: Mapping[str, Any],
+    rows: int,
+    seconds: float,
+    memory_mb: int,
+    path: str = _MEMORY,
+    version: str = "",
+    inputs: Mapping[str, Result] | None = None,
+    **_: Any,
+) -> Result:
+    with _cursor(path, version, memory_mb) as cursor:
+        # A PIVOT that must first look up its columns is one MULTI statement.
+        if [statement.type.name for statement in cursor.extract_statements(sql)] not in (["SELECT"], ["MULTI"]):
+            raise Denied("The database refused the query: it may only read.")
+        for name, result in (inputs or {}).items():
+            load_input(cursor, name, result)
+        timer = threading.Timer(seconds, cursor.interrupt)  # max_execution_time is locked with the other settings
+        timer.start()
+        try:
+            described = cursor.execute(sql, dict(parameters)).description
+            types = tuple(str(column[1]) for column in described)
+            if "INTERVAL" in types:  # a timedelta would turn a month into 30 days
+                cells = (f"#{n}::VARCHAR" if kind == "INTERVAL" else f"#{n}" for n, kind in enumerate(types, 1))
+                cursor.execute(f"SELECT {', '.join(cells)} FROM ({sql})", dict(parameters))
+            found = cursor.fetchmany(rows + 1)
+        except duckdb.InterruptException:
+            raise out_of_time(seconds) from None
+        finally:
+            timer.cancel()
+    finite = [tuple(None if isinstance(v, float) and not math.isfinite(v) else v for v in row) for row in found[:rows]]
+    return Result(distinct_names(column[0] for column in described), finite, types, truncated=len(found) > rows)
+
+
+def release() -> None:
+    for path in [path for path in _open if path != _MEMORY]:
+        _open.pop(path)[1].close()
+
+
+@contextmanager
+def _cursor(path: str, version: str, memory_mb: int) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection of its own for each request: temporary tables end with it."""
+    if path in _open and _open[path][0] != version:
+        _open.pop(path)[1].close()
+    if path not in _open:
+        _open[path] = version, _connect(path, memory_mb)
+    try:
+        with _open[path][1].cursor() as cursor:
+            yield cursor
+    except duckdb.OutOfMemoryException:
+        raise MemoryError from None
+    except duckdb.PermissionException:
+        raise Denied("The database refused the query: it may not read or write files.") from None
+    except (
+        duckdb.IOException,
+        duckdb.SerializationException,
+        duckdb.FatalException,
+        duckdb.InternalException,
+    ) as error:
+        _open.pop(path)[1].close()
+        raise _unreadable(path, error) from None
+    except duckdb.Error as error:
+        raise QueryError(f"DuckDB says: {_message(error)}") from None
+
+
+def _connect(path: str, memory_mb: int) -> duckdb.DuckDBPyConnection:
+    settings: dict[str, Any] = {
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        "python_enable_replacements": False,
+        "memory_limit": f"{memory_mb}MiB",
+        "temp_directory": "",
+        "threads": min(os.cpu_count() or 1, 8),
+    }
+    try:
+        connection = duckdb.connect(path, read_only=path != _MEMORY, config=settings)
+    except duckdb.Error as error:
+        raise _unreadable(path, error) from None
+    connection.execute("SET GLOBAL TimeZone = 'UTC'")  # the same plan gives the same days on every machine
+    connection.execute("SET enable_external_access = false")
+    connection.execute("SET lock_configuration = true")
+    return connection
+
+
+def _unreadable(path: str, error: duckdb.Error) -> SourceError:
+    name = Path(path).name
+    if path == _MEMORY:
+        return SourceError(f"DuckDB failed: {_message(error)}")
+    if "Could not set lock" in str(error):
+        return SourceError(f"{name} is open for writing in another program. Close it there and try again.")
+    return SourceError(
+        f"{name} is corrupt or cannot be read as a DuckDB database ({_message(error).replace(path, name)})"
+    )
+
+
+def _message(error: duckdb.Error) -> str:
+    """Without the excerpt of the query, which is the rewritten one, or the list of overloads."""
+    return " ".join(re.split(r"\n\s*(?:LINE \d+:|Candidate functions:|Stack Trace:)", str(error))[0].split())[:600]
+
+
+def _name(schema: str, table: str) -> str:
+    return table if schema == "main" else f"{schema}.{table}"

@@ -1,0 +1,129 @@
+"""SQLite, inside a worker: opened read-only, behind an authorizer that allows only reading."""
+
+import math
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from groundplan.core.errors import Denied, LimitError, QueryError, SourceError
+from groundplan.core.result import Result, distinct_names
+from groundplan.sources.sql.worker import out_of_time
+
+MAX_VALUE_MB = 64
+_TABLE_FUNCTIONS = ("json_each", "json_tree")
+
+
+def tables(path: str, **_: Any) -> list[dict[str, Any]]:
+    with _connect(path) as connection:
+        listed = connection.execute(
+            r"SELECT name, type = 'view', sql FROM sqlite_master "
+            r"WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name"
+        ).fetchall()
+        return [
+            {"name": name, "view": bool(view), "definition": sql if view else None, **_describe(connection, name)}
+            for name, view, sql in listed
+        ]
+
+
+def execute(
+    path: str,
+    sql: str,
+    parameters: Mapping[str, Any],
+    readable: frozenset[str],
+    functions: frozenset[str],
+    rows: int,
+    seconds: float,
+    **_: Any,
+) -> Result:
+    allowed = {name.lower() for name in (*readable, *_TABLE_FUNCTIONS)}
+    refusals: list[str] = []
+
+    def authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:
+        if action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE):
+            return sqlite3.SQLITE_OK
+        if action == sqlite3.SQLITE_READ:
+            counts_a_cte = not second and str(first).lower() not in stored
+            if counts_a_cte or str(first).lower() in allowed:
+                return sqlite3.SQLITE_OK
+        if action == sqlite3.SQLITE_FUNCTION and str(second).lower() in functions:
+            return sqlite3.SQLITE_OK
+        refusals.append(f"the function {second}" if action == sqlite3.SQLITE_FUNCTION else "the query")
+        return sqlite3.SQLITE_DENY
+
+    with _connect(path) as connection:
+        stored = {name.lower() for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+        stored |= {"sqlite_master", "sqlite_schema"}
+        for name in _TABLE_FUNCTIONS:  # their first use writes to the in-memory schema, which the authorizer refuses
+            with suppress(sqlite3.OperationalError):
+                connection.execute(f"SELECT 1 FROM {name}('[]')")
+        deadline = time.monotonic() + seconds
+        connection.set_authorizer(authorize)
+        connection.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
+        try:
+            cursor = connection.execute(sql, dict(parameters))
+            found = cursor.fetchmany(rows + 1)
+        except sqlite3.Error as error:
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+            if refusals:
+                raise Denied(f"The database refused {refusals[0]}: it may only read the permitted tables.") from None
+            if code == sqlite3.SQLITE_INTERRUPT:
+                raise out_of_time(seconds) from None
+            if code == sqlite3.SQLITE_TOOBIG:
+                raise LimitError(f"A value in the query is larger than {MAX_VALUE_MB} MB.") from None
+            if code in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_MISMATCH, sqlite3.SQLITE_RANGE):
+                raise QueryError(f"SQLite says: {error}.") from None
+            raise
+    finite = [tuple(None if isinstance(v, float) and math.isinf(v) else v for v in row) for row in found[:rows]]
+    return Result(distinct_names(column[0] for column in cursor.description), finite, truncated=len(found) > rows)
+
+
+@contextmanager
+def _connect(path: str) -> Iterator[sqlite3.Connection]:
+    file = Path(path)
+    # A database in WAL mode needs a helper file beside it, unless it is promised not to change.
+    frozen = not os.access(file.parent, os.W_OK) and not os.access(file, os.W_OK) and not Path(f"{path}-wal").exists()
+    try:
+        with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro&immutable={int(frozen)}", uri=True)) as connection:
+            connection.text_factory = lambda data: data.decode(errors="replace")
+            connection.execute("PRAGMA query_only = ON")
+            connection.execute("PRAGMA temp_store = MEMORY")
+            connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+            connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_MB << 20)
+            yield connection
+    except sqlite3.Error as error:
+        damaged = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+        problem = "is corrupt or is not a SQLite database" if damaged else "cannot be read"
+        raise SourceError(f"{file.name} {problem} ({error}).") from None
+
+
+def _describe(connection: sqlite3.Connection, table: str) -> dict[str, Any]:
+    try:
+        columns = connection.execute(
+            "SELECT name, type FROM pragma_table_xinfo(?) WHERE hidden <> 1", [table]
+        ).fetchall()
+    except sqlite3.OperationalError:
+        return {"problem": f"{table} cannot be read: its definition needs something that the database lacks."}
+    links = connection.execute(
+        'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id, seq', [table]
+    ).fetchall()
+    foreign_keys = []
+    for (_, parent), parts in groupby(links, key=lambda link: link[:2]):
+        own, theirs = zip(*(link[2:] for link in parts), strict=True)
+        references = _key(connection, parent) if None in theirs else theirs
+        foreign_keys.append({"columns": own, "table": parent, "references": references})
+    return {
+        "columns": [{"name": name, "type": declared} for name, declared in columns],
+        "key": _key(connection, table),
+        "foreign_keys": foreign_keys,
+    }
+
+
+def _key(connection: sqlite3.Connection, table: str) -> list[str]:
+    return [
+        name for (name,) in connection.execute("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", [table])
+    ]

@@ -1,0 +1,85 @@
+"""Infers the keys that a table does not declare, from its names and its data."""
+
+from collections.abc import Iterator
+
+from groundplan.core.catalog import ForeignKey, Profile, SourceSummary, Table
+from groundplan.core.errors import RunError
+from groundplan.core.protocols import SourceView
+from groundplan.core.words import is_identifier, name_parts
+from groundplan.sql.dialects import quote, table_sql
+
+
+def summarise(view: SourceView) -> SourceSummary:
+    """A source with its profiles and keys. A table that cannot be read says why, and the rest go on."""
+    profiles, problems = {}, {}
+    try:
+        for table in view.catalog().tables:
+            try:
+                view.approve(f"SELECT 1 FROM {table_sql(table)}")
+                profiles[table.name] = view.profile(table)
+            except RunError as error:
+                problems[table.name] = str(error)
+        tables = (t.model_copy(update={"problem": problems.get(t.name)}) for t in _with_keys(view, profiles))
+        return SourceSummary(name=view.name, dialect=view.dialect, tables=tuple(tables), profiles=profiles)
+    except RunError as error:
+        return SourceSummary(name=view.name, dialect=view.dialect, problem=str(error))
+
+
+def key_of(view: SourceView, table: Table, profile: Profile) -> tuple[str, ...]:
+    """The declared key, else the first column that is unique, names things and is no other table's key."""
+    if table.key:
+        return table.key
+    for position, name in enumerate(table.column_names):
+        looks_like_key = is_identifier(name) or (position == 0 and profile.columns[name].kind == "text")
+        if looks_like_key and profile.is_unique(name) and not _names_other_table(view, table, name):
+            return (name,)
+    return ()
+
+
+def _names_other_table(view: SourceView, table: Table, column: str) -> bool:
+    """`store_id` in a table of visits is unique only by chance."""
+    if any(column in key.columns for key in table.foreign_keys):
+        return True
+    return not _is_named_after(column, table) and any(_is_named_after(column, other) for other in view.catalog().tables)
+
+
+def _is_named_after(column: str, table: Table) -> bool:
+    thing, name = "".join(name_parts(column)[:-1]), "".join(name_parts(table.name.rpartition(".")[2]))
+    return len(thing) > 1 and thing.removesuffix("y") in name
+
+
+def _with_keys(view: SourceView, profiles: dict[str, Profile]) -> list[Table]:
+    """The view's tables, with inferred keys and foreign keys where none is declared."""
+    tables = []
+    for table in view.catalog().tables:
+        key = key_of(view, table, profiles[table.name]) if table.name in profiles else table.key
+        tables.append(table.model_copy(update={"key": key, "key_inferred": key != table.key}))
+    keyed = [table for table in tables if len(table.key) == 1 and table.name in profiles]
+    return [
+        table.model_copy(update={"foreign_keys": (*table.foreign_keys, *_links(view, table, keyed, profiles))})
+        if table.name in profiles
+        else table
+        for table in tables
+    ]
+
+
+def _links(view: SourceView, table: Table, keyed: list[Table], profiles: dict[str, Profile]) -> Iterator[ForeignKey]:
+    """A column is linked to a key when their names agree and nine in ten of its values are found there."""
+    declared = {name for key in table.foreign_keys for name in key.columns}
+    for name, column in profiles[table.name].columns.items():
+        if name in declared or (name,) == table.key or not column.distinct:
+            continue
+        for parent in keyed:
+            (key,) = parent.key
+            same_name = name_parts(name) == name_parts(key) and name.lower() not in ("id", "code", "name")
+            if parent.name == table.name or profiles[parent.name].columns[key].kind != column.kind:
+                continue
+            if not same_name and not (is_identifier(name) and _is_named_after(name, parent)):
+                continue
+            ((found,),) = view.query(
+                f"SELECT COUNT(DISTINCT {quote(name)}) FROM {table_sql(table)} "
+                f"WHERE {quote(name)} IN (SELECT {quote(key)} FROM {table_sql(parent)})"
+            ).rows
+            if found >= 0.9 * column.distinct:
+                yield ForeignKey(columns=(name,), table=parent.name, references=(key,), inferred=True)
+                break

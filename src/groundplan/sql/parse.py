@@ -1,0 +1,152 @@
+"""From a query's text to its tokens, its $references and its tree."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import ParseError, SqlglotError
+from sqlglot.tokenizer_core import Token, TokenType
+
+from groundplan.core.errors import Denied, QueryError
+from groundplan.sql.dialects import DIALECTS, Dialect
+
+MAX_CHARACTERS = 200_000
+_REFERENCE = re.compile(r'\$([^\W\d]\w*)(?:\.(?:(\w+)|"((?:[^"]|"")+)"))?')
+_STARTS_REFERENCE = (TokenType.PARAMETER, TokenType.VAR)
+_STARTS_QUERY = (TokenType.SELECT, TokenType.WITH, TokenType.FROM, TokenType.VALUES, TokenType.L_PAREN)
+_OTHER_STATEMENTS = re.compile(
+    "abort|alter|analy[sz]e|attach|begin|call|checkpoint|comment|commit|copy|create|deallocate|delete|desc|describe|"
+    "detach|do|drop|end|execute|explain|export|force|grant|import|insert|install|load|lock|merge|pivot|pragma|prepare|"
+    "reindex|release|replace|reset|revoke|rollback|savepoint|set|show|start|summarize|table|truncate|unpivot|update|"
+    "use|vacuum",
+    re.IGNORECASE,
+)
+
+# What sqlglot would log about syntax that it does not know, we report as an error.
+logging.getLogger("sqlglot").addHandler(logging.NullHandler())
+
+Edit = tuple[int, int, str]
+"""Replace text[start:end]."""
+
+
+@dataclass(frozen=True)
+class Reference:
+    """`$name` or `$name.column`, and where it stands in the text."""
+
+    name: str
+    column: str | None
+    start: int
+    end: int
+
+    def __str__(self) -> str:
+        return f"${self.name}" if self.column is None else f"${self.name}.{self.column}"
+
+    @property
+    def key(self) -> str:
+        return str(self)[1:].lower()
+
+
+@dataclass(frozen=True)
+class Query:
+    """Shared through a cache: copy the tree before changing it."""
+
+    text: str
+    dialect: Dialect
+    tokens: list[Token]
+    references: list[Reference]
+    tree: exp.Expr
+
+    def edited(self, edits: Iterable[Edit]) -> str:
+        pieces, done = [], 0
+        for start, end, replacement in sorted(edits):
+            pieces += [self.text[done:start], replacement]
+            done = end
+        return "".join([*pieces, self.text[done:]])
+
+    def without_comments(self) -> Iterator[Edit]:
+        """Edits that leave only the tokens, so that the engine cannot read as code what we read as a comment."""
+        done = 0
+        for token in self.tokens:
+            if self.text[done : token.start].strip():
+                yield done, token.start, " "
+            done = token.end + 1
+        yield done, len(self.text), ""
+
+    def sql(self, part: exp.Expr) -> str:
+        """A part of the tree as text, with its references as they were written."""
+        written = {reference.key: self.text[reference.start : reference.end] for reference in self.references}
+        restored = part.transform(lambda n: exp.var(written[n.name]) if isinstance(n, exp.Placeholder) else n)
+        return restored.sql(self.dialect.name, comments=False)
+
+
+def references(text: str, dialect: str = "duckdb") -> list[Reference]:
+    """The $references outside strings and comments."""
+    return _references(text, _tokens(text, dialect))
+
+
+@lru_cache(maxsize=512)
+def parse(text: str, dialect: str) -> Query:
+    """One statement that starts as a query. Raises Denied for other statements, and QueryError for bad syntax."""
+    tokens = _tokens(text, dialect)
+    while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
+        tokens.pop()
+    if not tokens:
+        raise QueryError("The query is empty.")
+    if any(token.token_type == TokenType.SEMICOLON for token in tokens):
+        raise Denied("A step may hold only one statement.")
+    if tokens[0].token_type not in _STARTS_QUERY:
+        word = tokens[0].text.partition(" ")[0]
+        if _OTHER_STATEMENTS.fullmatch(word):
+            raise Denied(f"{word.upper()} is refused: Groundplan only reads, with SELECT queries.")
+        raise QueryError(f"Syntax error: a query starts with SELECT or WITH, not {word[:40]!r}.")
+    found = _references(text, tokens)
+    marked = list(_with_placeholders(tokens, found, DIALECTS[dialect]))
+    try:
+        (tree,) = sqlglot.Dialect.get_or_raise(dialect).parser().parse(marked, text)
+    except ParseError as error:
+        if not error.errors:
+            raise QueryError(f"Syntax error: {error}.") from None
+        first = error.errors[0]
+        near = " ".join(f"{first['start_context'][-30:]}{first['highlight']}{first['end_context'][:15]}".split())
+        raise QueryError(f"Syntax error on line {first['line']}, near `{near}`.") from None
+    except RecursionError:
+        raise QueryError("The query is nested too deeply. Split it into steps.") from None
+    except (SqlglotError, ValueError, IndexError, TypeError, AttributeError):  # a function's builder met bad arguments
+        raise QueryError("Syntax error: check the arguments of the query's functions.") from None
+    if tree is None:
+        raise QueryError("The query is empty.")
+    return Query(text, DIALECTS[dialect], tokens, found, tree)
+
+
+def _tokens(text: str, dialect: str) -> list[Token]:
+    if len(text) > MAX_CHARACTERS:
+        raise QueryError(f"The query has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
+    if re.search("[\0\ud800-\udfff]", text):
+        raise QueryError("The query holds a character that is not text.")
+    try:
+        return sqlglot.tokenize(text, read=dialect)
+    except SqlglotError:
+        raise QueryError("Syntax error: a quote or a comment is not closed.") from None
+
+
+def _references(text: str, tokens: list[Token]) -> list[Reference]:
+    matches = (_REFERENCE.match(text, token.start) for token in tokens if token.token_type in _STARTS_REFERENCE)
+    return [Reference(m[1], m[2] or (m[3] and m[3].replace('""', '"')), m.start(), m.end()) for m in matches if m]
+
+
+def _with_placeholders(tokens: list[Token], found: list[Reference], dialect: Dialect) -> Iterator[Token]:
+    """The tokens with each reference as one named parameter, which the parser makes a Placeholder of its key."""
+    marker = TokenType.PARAMETER if dialect.marker == "$" else TokenType.COLON
+    starts = {reference.start: reference for reference in found}
+    skip_until = 0
+    for token in tokens:
+        if reference := starts.get(token.start):
+            skip_until = reference.end
+            yield Token(marker, dialect.marker, token.line, token.col, token.start, token.start)
+            yield Token(TokenType.VAR, reference.key, token.line, token.col, token.start + 1, reference.end - 1)
+        elif token.start >= skip_until:
+            yield token

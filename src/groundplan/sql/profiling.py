@@ -1,0 +1,55 @@
+"""Profiles a table with ordinary queries, so that a profile shows only what its reader may see."""
+
+import re
+from collections.abc import Callable
+
+from groundplan.core.catalog import Column, ColumnProfile, Kind, Profile, Scalar, Table
+from groundplan.core.result import Result, to_json
+from groundplan.sql.dialects import DIALECTS, quote, table_sql
+
+_COLUMNS_PER_QUERY = 50
+_MEASURES = 6
+_KINDS: tuple[tuple[str, Kind], ...] = (
+    (r".*\]$|STRUCT|MAP|UNION|TUPLE|BLOB|INTERVAL|VARIANT|GEOMETRY", "other"),
+    (r"DATE|TIMESTAMP", "date"),
+    (r"BOOL", "boolean"),
+    (r"U?(TINY|SMALL|BIG|HUGE)?INT|DECIMAL|DOUBLE|FLOAT", "number"),
+)
+
+
+def profile_table(table: Table, dialect: str, query: Callable[[str], Result]) -> Profile:
+    rows, columns = 0, {}
+    for first in range(0, len(table.columns), _COLUMNS_PER_QUERY):
+        batch = table.columns[first : first + _COLUMNS_PER_QUERY]
+        measures = ", ".join(_measures(column, dialect) for column in batch)
+        rows, *cells = query(f"SELECT COUNT(*), {measures} FROM {table_sql(table)}").rows[0]
+        for index, column in enumerate(batch):
+            filled, distinct, low, high, dates, numbers = cells[index * _MEASURES : (index + 1) * _MEASURES]
+            kind = _declared_kind(column) if dialect == "duckdb" else "text"
+            if kind == "text" and filled:
+                kind = "date" if dates == filled else "number" if numbers == filled else "text"
+            columns[column.name] = ColumnProfile(
+                kind=kind, nulls=rows - filled, distinct=distinct, low=_brief(low), high=_brief(high)
+            )
+    return Profile(rows=rows, columns=columns)
+
+
+def _declared_kind(column: Column) -> Kind:
+    return next((kind for pattern, kind in _KINDS if re.match(pattern, column.type)), "text")
+
+
+def _measures(column: Column, dialect: str) -> str:
+    name = quote(column.name)
+    extremes, dates, numbers = f"MIN({name}), MAX({name})", "0", "0"
+    if dialect == "sqlite" or column.type == "VARCHAR":
+        dates = f"COUNT(CASE WHEN {DIALECTS[dialect].is_iso_date.format(name)} THEN 1 END)"
+    if dialect == "sqlite":
+        numbers = f"COUNT(CASE WHEN typeof({name}) IN ('integer', 'real') THEN 1 END)"
+    elif _declared_kind(column) == "other":
+        extremes = "NULL, NULL"
+    return f"COUNT({name}), COUNT(DISTINCT {name}), {extremes}, {dates}, {numbers}"
+
+
+def _brief(value: object) -> Scalar:
+    plain: Scalar = None if isinstance(value, bytes) else to_json(value)
+    return plain[:100] if isinstance(plain, str) else plain

@@ -1,0 +1,78 @@
+"""Which tables a query reads, and the edits that make it read something else in their place."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from groundplan.core.errors import Denied
+from groundplan.sql.dialects import quote
+from groundplan.sql.parse import Edit, Query
+
+
+@dataclass(frozen=True)
+class TableUse:
+    """One place where a query names a table."""
+
+    node: exp.Table
+
+    @property
+    def name(self) -> str:
+        """As the catalog spells names: with no default schema."""
+        parts = [part.name for part in self.node.parts]
+        return ".".join(parts[1:] if len(parts) == 2 and parts[0].lower() == "main" else parts)
+
+    @property
+    def start(self) -> int:
+        return _span(self.node.parts[0])[0]
+
+    def replaced_by(self, source: str) -> Edit:
+        """Read `source` here, under the name that the rest of the query uses."""
+        alias = "" if self.node.alias else f" AS {quote(self.node.name)}"
+        return self.start, _span(self.node.parts[-1])[1], source + alias
+
+
+def tables_used(query: Query) -> list[TableUse]:
+    """Every table node that is not a CTE, wherever it stands."""
+    return [TableUse(node) for node in _named_tables(query) if _cte_of(node, query) is None]
+
+
+def renamed_ctes(query: Query) -> Iterator[Edit]:
+    """Edits that give each CTE a name no table has.
+
+    If we ever take a table for a CTE, the engine then finds that CTE or nothing, and never the unfiltered table.
+    """
+    names = {id(cte): quote(f"{cte.alias} #{number}") for number, cte in enumerate(query.tree.find_all(exp.CTE), 1)}
+    for cte in query.tree.find_all(exp.CTE):
+        yield *_span(cte.args["alias"].this), names[id(cte)]
+    for node in _named_tables(query):
+        if (named := _cte_of(node, query)) is not None:
+            yield TableUse(node).replaced_by(names[id(named)])
+
+
+def _named_tables(query: Query) -> list[exp.Table]:
+    return [node for node in query.tree.find_all(exp.Table) if isinstance(node.this, exp.Identifier)]
+
+
+def _cte_of(table: exp.Table, query: Query) -> exp.CTE | None:
+    if table.db:
+        return None
+    child: exp.Expr = table
+    while (parent := child.parent) is not None:
+        visible: list[exp.CTE] = []
+        if isinstance(parent, exp.With):
+            # SQLite needs no RECURSIVE. Elsewhere, a CTE without it sees only the ones before it.
+            recursive = parent.args.get("recursive") or query.dialect.name == "sqlite"
+            visible = parent.expressions if recursive else parent.expressions[: child.index]
+        elif (clause := parent.args.get("with_")) is not None and clause is not child:
+            visible = clause.expressions
+        if cte := next((cte for cte in visible if cte.alias.lower() == table.name.lower()), None):
+            return cte
+        child = parent
+    return None
+
+
+def _span(name: exp.Expr) -> tuple[int, int]:
+    if "start" not in name.meta:
+        raise Denied(f"The table name {name.name} is written in a form that cannot be checked.")
+    return name.meta["start"], name.meta["end"] + 1

@@ -1,0 +1,67 @@
+"""A first configuration and playbook for someone's own sources."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from groundplan.config import name_sources
+from groundplan.core.catalog import SourceSummary
+from groundplan.core.errors import GroundplanError
+from groundplan.core.words import listing, name_parts
+from groundplan.core.yamltext import as_yaml
+from groundplan.sources.locate import sources_in
+from groundplan.sql.dialects import quote, table_sql
+from groundplan.workspace import Workspace
+
+_MORE = """
+# limits: {rows: 100000, seconds: 30, replans: 3}
+# roles:
+#   regional:
+#     SOURCE:
+#       tables: [TABLE]
+#       rows: {TABLE: "region = $user.region"}
+# users:
+#   north_analyst: {roles: [regional], attributes: {region: North}}
+"""
+
+
+def write_starter(config: Path, sources: Sequence[str], home: Path | None) -> str:
+    """Write the files, overwriting nothing, and return what to tell the user."""
+    if config.exists():
+        raise GroundplanError(f"{config} already exists. Edit it, or move it away first.")
+    folder = config.absolute().parent
+    try:
+        named = name_sources(sources or sources_in(folder))
+        urls = {name: [os.path.relpath(path, folder) for path in paths] for name, paths in named.items()}
+        entries = {name: {"url": paths[0] if len(paths) == 1 else paths} for name, paths in urls.items()}
+        (folder / "playbooks").mkdir(parents=True, exist_ok=True)
+        config.write_text(as_yaml({"version": 1, "playbooks": "playbooks/", "sources": entries}) + _MORE, "utf-8")
+        if not named:
+            return f"Wrote {config}. There is no database or data file here yet: add yours under `sources`."
+        with Workspace.load(config, home=home) as workspace:
+            question = _write_playbook(folder / "playbooks" / "example.yaml", workspace.sources())
+    except OSError as error:
+        raise GroundplanError(f"{error.filename} cannot be used: {error.strerror}.") from None
+    commands = ["sources", *([f"ask {shlex.quote(question)}"] if question else [])]
+    where = "" if config == Path("groundplan.yaml") else f" --config {shlex.quote(str(config))}"
+    wrote = f"Wrote {config} with {listing(list(named))}{', and playbooks/example.yaml' if question else ''}. Try:"
+    return "\n".join([wrote, *(f"  groundplan {command}{where}" for command in commands)])
+
+
+def _write_playbook(path: Path, sources: Sequence[SourceSummary]) -> str | None:
+    """A playbook on the largest table, to copy from. Returns its question."""
+    tables = [(s.profiles[t.name].rows, s, t) for s in sources for t in s.tables if t.name in s.profiles]
+    if not tables or path.exists():
+        return None
+    _, source, table = max(tables, key=lambda entry: entry[0])
+    question = f"How many rows are in {' '.join(name_parts(table.name))}?"
+    name = table_sql(table) if table.namespace else quote(table.name)
+    step = {"id": "total", "goal": f"Rows in {table.name}", "kind": "sql", "source": source.name}
+    playbook = {
+        "name": "example",
+        "asks": [question],
+        "steps": [{**step, "query": f"SELECT COUNT(*) AS n FROM {name}"}],
+    }
+    path.write_text(as_yaml(playbook), "utf-8")
+    return question

@@ -1,0 +1,1 @@
+"""What Groundplan keeps in its state folder."""

@@ -1,0 +1,117 @@
+"""Reads the YAML and JSON files that users write: plans, playbooks and the configuration."""
+
+import json
+import re
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from groundplan.core.decoding import decode
+from groundplan.core.errors import GroundplanError, PlanError
+from groundplan.core.model import validated
+from groundplan.core.plan import Plan
+
+MAX_BYTES = 1 << 20
+MAX_VALUES = 200_000  # aliases can multiply a small file without bound
+MAX_DEPTH = 30
+_TAG = "tag:yaml.org,2002:"
+# YAML 1.1 would read Norway's code NO as false, the id 010 as 8 and 12:30 as 750.
+_SCALARS = {
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?(0|[1-9][0-9_]*)",
+    "float": r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?",
+    "null": r"~|null|Null|NULL|",
+    "timestamp": r"[0-9]{4}-[0-9]{2}-[0-9]{2}",
+    "merge": r"<<",
+}
+
+
+class _Loader(yaml.SafeLoader):
+    yaml_implicit_resolvers = {
+        None: [(_TAG + name, re.compile(rf"(?:{pattern})\Z")) for name, pattern in _SCALARS.items()]
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.tag != _TAG + "merge":
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
+                seen.add(key.value)
+                key.tag = _TAG + "str"  # a table or a user may be called 2024
+        return super().construct_mapping(node, deep)
+
+
+def read_plan(path: Path) -> Plan:
+    return validated(Plan, read_yaml(path, PlanError), str(path), PlanError)
+
+
+def read_playbooks(folder: Path) -> list[Plan]:
+    """The playbooks at or under a path. A plan with neither `name` nor `asks` is passed over."""
+    found = sorted(path for path in folder.rglob("*") if path.suffix.lower() in (".yaml", ".yml", ".json"))
+    visible = [path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
+    playbooks: dict[str, Plan] = {}
+    for path in visible if folder.is_dir() else [folder]:
+        if path.name == "groundplan.yaml" or not ((plan := read_plan(path)).name or plan.asks):
+            continue
+        if not plan.name or not plan.asks:
+            raise PlanError(f"{path}: a playbook needs a `name`, and example questions under `asks`.")
+        if playbooks.setdefault(plan.name, plan) is not plan:
+            raise PlanError(f"{path}: another playbook is also called {plan.name}.")
+    return list(playbooks.values())
+
+
+def read_yaml(path: Path, error: type[GroundplanError]) -> Any:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise GroundplanError(f"The file {path} does not exist.") from None
+    except OSError as problem:
+        raise GroundplanError(f"{path} cannot be read: {problem.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise error(f"{path} is larger than {MAX_BYTES >> 20} MB, which is too large for a plan or a configuration.")
+    try:
+        return _parse(decode(data).removesuffix("\x1a"), is_json=path.suffix.lower() == ".json")
+    except yaml.MarkedYAMLError as problem:
+        line = f", line {problem.problem_mark.line + 1}" if problem.problem_mark else ""
+        raise error(f"{path}{line}: not valid YAML: {problem.problem}.") from None
+    except json.JSONDecodeError as problem:
+        raise error(f"{path}, line {problem.lineno}: not valid JSON: {problem.msg}.") from None
+    except yaml.YAMLError:
+        raise error(f"{path} is not a YAML text file.") from None
+    except RecursionError:
+        raise error(f"{path} is nested more than {MAX_DEPTH} deep, or expands past {MAX_VALUES:,} values.") from None
+    except ValueError as problem:
+        raise error(f"{path}: {problem}.") from None
+
+
+def _parse(text: str, is_json: bool) -> Any:
+    if is_json:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    loader = _Loader(text)
+    if (root := loader.get_single_node()) is None:
+        return None
+    level: list[yaml.Node] = [root]
+    total = 0
+    for _ in range(MAX_DEPTH):
+        nested = [node for node in level if not isinstance(node, yaml.ScalarNode)]
+        if (total := total + sum(len(node.value) for node in nested)) > MAX_VALUES:
+            break
+        level = [
+            part for node in nested for item in node.value for part in (item if isinstance(item, tuple) else [item])
+        ]
+        if not level:
+            return loader.construct_document(root)
+    raise RecursionError
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise ValueError(f"{key} is given twice")
+        mapping[key] = value
+    return mapping
