@@ -189,6 +189,8 @@ class Workspace:
     ) -> Callable[[Door, Emit], Draft]:
         if not question.strip() or len(question) > MAX_QUESTION:
             raise GroundplanError(f"A question must have from 1 to {MAX_QUESTION:,} characters.")
+        if question != question.encode(errors="replace").decode():
+            raise GroundplanError("The question holds bytes that are not text. Check the terminal's encoding.")
         if planner not in (None, "playbook", "rules", "model"):
             raise GroundplanError(f"There is no planner {planner}. The one for questions is playbook.")
         playbooks = PlaybookPlanner(read_playbooks(self._playbooks) if self._playbooks else [], self._embedder)

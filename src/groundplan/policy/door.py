@@ -26,7 +26,7 @@ class Estate:
     """Everything that stands behind the door."""
 
     databases: Mapping[str, Database]
-    archives: Mapping[str, Mapping[str, tuple[str, ...]]]
+    archives: Mapping[str, Mapping[str, tuple[str, ...] | None]]
     """By source and table, as the configuration declares them."""
     policy: Policy
     calculator: Calculator
@@ -55,15 +55,14 @@ class ScopedDoor:
         return {name: view.access.digest for name, view in self._views.items()}
 
     def source(self, name: str | None) -> "ScopedSource":
-        if name is None and len(self._views) != 1:
-            hint = f"Say which with `source:` ({listing(self.names, last='or')})."
-            raise PlanError(f"A sql step has no source, and there are several. {hint}" if self._views else _NO_SOURCE)
+        if name is None:
+            return self._only_source()
         for view in self._views.values():
-            if name is None or view.name.lower() == name.lower():
+            if view.name.lower() == name.lower():
                 return view
         if self._user is not None:  # whether or not there is such a source
             raise Denied(f"The user {self._user} has no grant on a source called {name}.")
-        raise QueryError(f"There is no source {name}.{did_you_mean(name or '', self.names)}")
+        raise QueryError(f"There is no source {name}.{did_you_mean(name, self.names)}")
 
     def compute(self, query: str, tables: Mapping[str, Result], values: Mapping[str, Any]) -> Result:
         parsed, binder = parse(query, "duckdb"), Binder()
@@ -75,8 +74,16 @@ class ScopedDoor:
     def cancel(self) -> None:
         self._budget.cancel.set()
 
-
-_NO_SOURCE = "The plan has a sql step, but no source of tables was given."
+    def _only_source(self) -> "ScopedSource":
+        views = list(self._views.values())
+        if len(views) > 1:  # a folder with no tables in it is no rival
+            views = [view for view in views if view.catalog().tables] or views
+        if not views:
+            raise PlanError("The plan has a sql step, but no source was given. Name a file, or run `groundplan init`.")
+        if len(views) > 1:
+            names = listing([view.name for view in views], last="or")
+            raise PlanError(f"A sql step has no `source`, and there are several. Say which: {names}.")
+        return views[0]
 
 
 class ScopedSource:
@@ -84,6 +91,7 @@ class ScopedSource:
         self.name, self.access = name, access
         self._estate, self._database, self._budget, self._emit = estate, estate.databases[name], budget, emit
         self._scope: Scope | None = None
+        self._version = ""
         self._lock = threading.Lock()
 
     @property
@@ -106,7 +114,7 @@ class ScopedSource:
         return self._database.execute(statement, budget)
 
     def profile(self, table: Table, seconds: float | None = None) -> Profile:
-        key, version = f"profile/{self.name}/{self.access.digest}/{table.name}", self._database.version()
+        key, version = f"profile/{self.name}/{self.access.digest}/{table.name}", self._version
         if cached := self._estate.cache.get(key, version):
             return Profile.model_validate_json(cached)
         self._emit(Progress(message=f"Profiling {self.name}.{table.name}"))
@@ -117,14 +125,17 @@ class ScopedSource:
     def _scoped(self) -> Scope:
         with self._lock:
             if self._scope is None:
+                self._version = self._database.version()
                 whole = self._with_archives(self._database.catalog(self._budget, self._emit))
                 self._scope = Scope(self.name, self.dialect, whole, self.access)
             return self._scope
 
     def _with_archives(self, catalog: Catalog) -> Catalog:
         declared = self._estate.archives.get(self.name, {})
-        if any(catalog.find(name) is None for table, archives in declared.items() for name in (table, *archives)):
-            raise ConfigError(f"An archive under sources.{self.name}.tables names a table that the source lacks.")
+        if any(
+            catalog.find(name) is None for table, archives in declared.items() for name in (table, *(archives or ()))
+        ):
+            raise ConfigError(f"sources.{self.name}.tables names a table or an archive that the source does not have.")
         archives = {table.lower(): names for table, names in declared.items()}
         return Catalog(
             tables=tuple(t.model_copy(update={"archives": archives.get(t.name.lower())}) for t in catalog.tables)

@@ -26,7 +26,8 @@ class Scope:
             shown = unknown if any(grant.includes(unknown) for grant in access.grants) else "a table"
             raise ConfigError(f"The configuration names {shown}, which the source {source} does not have.")
         exposed = whole.names if access.expose is None else access.expose
-        self.catalog = whole.only(name for name in exposed if any(grant.includes(name) for grant in access.grants))
+        granted = whole.only(name for name in exposed if any(grant.includes(name) for grant in access.grants))
+        self.catalog = Catalog(tables=tuple(map(self._discreet, granted.tables)))
         self._restricted = len(self.catalog.tables) < len(whole.tables) or any(grant.rows for grant in access.grants)
 
     def check(self, query: Query) -> list[Table]:
@@ -55,6 +56,13 @@ class Scope:
                 edits.append(use.replaced_by(table_sql(table)))
         sql = binder.sql(query, values, edits)
         return Statement(sql, binder.parameters, frozenset(read).union(*(self._whole[name].reads for name in read)))
+
+    def _discreet(self, table: Table) -> Table:
+        """What is said about how a table was loaded may quote any of its rows."""
+        if any(grant.includes(table.name) and not grant.rule(table.name) for grant in self._access.grants):
+            return table
+        problem = table.problem and f"{table.name} cannot be read. The workspace's owner can see why."
+        return table.model_copy(update={"notices": (), "problem": problem})
 
     def _condition(self, rule: Query, binder: Binder, read: set[str]) -> str:
         """The rule as a bound condition. It reads the tables in its own subqueries whole, and adds them to `read`."""

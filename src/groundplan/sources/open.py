@@ -1,6 +1,8 @@
 """Opens each kind of source. Nothing is read until a run needs it."""
 
+import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,10 +10,10 @@ from groundplan.core.catalog import Table
 from groundplan.core.errors import ConfigError, SourceError
 from groundplan.core.events import Emit, Progress
 from groundplan.core.protocols import Database
-from groundplan.sources.files import load_table
+from groundplan.sources.files import ReadOptions, load_table
 from groundplan.sources.loaded import LoadedDatabase
 from groundplan.sources.locate import SourceKind, kind_of, locate, table_files
-from groundplan.sources.settings import SourceSettings, TableSettings
+from groundplan.sources.settings import SourceSettings
 from groundplan.sources.sql.database import FileDatabase
 from groundplan.sources.sql.pool import WorkerPool
 
@@ -19,45 +21,67 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
+@dataclass(frozen=True)
+class _Place:
+    name: str
+    paths: Sequence[Path]
+    settings: SourceSettings
+    home: Path
+    pool: WorkerPool
+
+
 def open_source(name: str, settings: SourceSettings, base: Path, home: Path, pool: WorkerPool) -> Database:
     paths = [locate(url, base) for url in settings.url]
     kinds = {settings.kind or kind_of(path) for path in paths}
     if not paths or (len(paths) > 1 and kinds != {"files"}):
         raise ConfigError(f"sources.{name}.url must name one database or script, or any number of data files.")
-    return _OPENERS[kinds.pop()](paths, settings, home, pool)
+    return _OPENERS[kinds.pop()](_Place(name, paths, settings, home, pool))
 
 
-def _files(paths: Sequence[Path], settings: SourceSettings, home: Path, pool: WorkerPool) -> Database:
-    options = {name.lower(): table.read for name, table in settings.tables.items()}
+def _files(place: _Place) -> Database:
+    options = {name.lower(): table.read for name, table in place.settings.tables.items()}
 
     def load(connection: "DuckDBPyConnection", emit: Emit) -> list[Table]:
         tables = []
-        for name, path in table_files(paths).items():
+        for name, path in table_files(place.paths).items():
             emit(Progress(message=f"Loading {path.name}"))
             try:
-                notices = load_table(path, connection, name, options.get(name.lower(), TableSettings().read))
+                notices = load_table(path, connection, name, options.get(name.lower(), ReadOptions()))
                 tables.append(Table(name=name, notices=tuple(notices)))
             except SourceError as error:  # one bad file leaves the others usable
-                tables.append(Table(name=name, problem=str(error)))
+                if _is_passing(error.__cause__):
+                    raise
+                where = f" In groundplan.yaml, `read` goes under sources.{place.name}.tables.{name}."
+                tables.append(Table(name=name, problem=str(error) + where * bool(re.search(r"\bread\.\w", str(error)))))
         return tables
 
-    return LoadedDatabase(lambda: list(table_files(paths).values()), repr((paths, options)), load, home, pool)
+    identity = repr((place.name, place.paths, options))
+    return LoadedDatabase(lambda: list(table_files(place.paths).values()), identity, load, place.home, place.pool)
 
 
-def _script(paths: Sequence[Path], settings: SourceSettings, home: Path, pool: WorkerPool) -> Database:
+def _is_passing(cause: BaseException | None) -> bool:
+    """A full disk or a lack of memory is no fault of the file, and must not be remembered as one."""
+    import duckdb
+
+    return isinstance(cause, duckdb.OutOfMemoryException | duckdb.InterruptException) or "No space left" in str(cause)
+
+
+def _script(place: _Place) -> Database:
+    (path,), dialect = place.paths, place.settings.dialect
+
     def load(connection: "DuckDBPyConnection", emit: Emit) -> list[Table]:
         from groundplan.sources.scripts import load_script
 
-        emit(Progress(message=f"Loading {paths[0].name}"))
+        emit(Progress(message=f"Loading {path.name}"))
         connection.execute("SET enable_external_access = false")
-        return load_script(paths[0], connection, settings.dialect)
+        return load_script(path, connection, dialect)
 
-    return LoadedDatabase(lambda: paths, repr((paths, settings.dialect)), load, home, pool)
+    return LoadedDatabase(lambda: [path], repr((path, dialect)), load, place.home, place.pool)
 
 
-_OPENERS: dict[SourceKind, Callable[[Sequence[Path], SourceSettings, Path, WorkerPool], Database]] = {
-    "sqlite": lambda paths, _settings, _home, pool: FileDatabase(paths[0].resolve(), "sqlite", pool),
-    "duckdb": lambda paths, _settings, _home, pool: FileDatabase(paths[0].resolve(), "duckdb", pool),
+_OPENERS: dict[SourceKind, Callable[[_Place], Database]] = {
+    "sqlite": lambda place: FileDatabase(place.paths[0].resolve(), "sqlite", place.pool),
+    "duckdb": lambda place: FileDatabase(place.paths[0].resolve(), "duckdb", place.pool),
     "script": _script,
     "files": _files,
 }

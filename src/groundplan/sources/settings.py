@@ -22,5 +22,5 @@ class SourceSettings(Model):
     tables: dict[str, TableSettings] = {}
 
     @property
-    def archives(self) -> dict[str, tuple[str, ...]]:
-        return {name: table.archive for name, table in self.tables.items() if table.archive is not None}
+    def archives(self) -> dict[str, tuple[str, ...] | None]:
+        return {name: table.archive for name, table in self.tables.items()}

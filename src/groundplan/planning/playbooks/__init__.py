@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from groundplan.core.catalog import Table
 from groundplan.core.errors import Denied, QueryError, RunError, SourceError, Unanswered
 from groundplan.core.events import Emit, Notice
 from groundplan.core.flow import Draft, Request
@@ -85,9 +86,9 @@ def _no_match(question: str, misfits: list[tuple[Plan, RunError]]) -> RunError:
 
 
 def _choices(door: Door, path: str) -> dict[tuple[str, ...], list[Any]]:
-    """The values of `source.table.column` that the caller may see. With one source, its name may be left out."""
+    """The values of `source.table.column` that the caller may see. With one source, `table.column` will do."""
     first, _, rest = path.partition(".")
-    named = "." in rest and (first.lower() in map(str.lower, door.names) or len(door.names) != 1)
+    named = "." in rest
     view = door.source(first if named else None)
     table, _, column = (rest if named else path).rpartition(".")
     known = view.catalog().find(table)
@@ -101,12 +102,11 @@ def _choices(door: Door, path: str) -> dict[tuple[str, ...], list[Any]]:
     return choices
 
 
-def _data_words(door: Door) -> set[str]:
-    """What the caller's tables and columns are called, by the last word of each name."""
-    names = []
+def _data_words(door: Door) -> list[set[str]]:
+    """What the caller's tables, and their columns, are called, by the last word of each name."""
+    tables: list[Table] = []
     for source in door.names:
         with suppress(SourceError):  # a dead source matters only to a plan that reads it
-            names += [
-                name for table in door.source(source).catalog().tables for name in (table.name, *table.column_names)
-            ]
-    return {stem(part) for name in names for part in name_parts(name)[-1:]}
+            tables += door.source(source).catalog().tables
+    groups = ([table.name for table in tables], [name for table in tables for name in table.column_names])
+    return [{stem(part) for name in names for part in name_parts(name)[-1:]} for names in groups]

@@ -12,6 +12,7 @@ import snowballstemmer
 _VOCABULARY = tomllib.loads((files("groundplan.planning.playbooks") / "english.toml").read_text(encoding="utf-8"))
 NUMBERS: dict[str, list[str]] = {name: words.split() for name, words in _VOCABULARY["numbers"].items()}
 _LONGEST_PHRASE = 3
+_SYMBOLS = {"%": "percent", ">=": "at least", "<=": "at most", ">": "over", "<": "under", "!=": "not"}
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,9 @@ class Term:
 
 
 def words(text: str) -> list[str]:
-    plain = re.sub(r"['’](s|re|d|ve|m|ll)\b", "", text.lower().replace("%", " percent "))
+    plain = re.sub(r"['’](s|re|d|ve|m|ll)\b", "", text.lower())
+    for symbol, meaning in _SYMBOLS.items():
+        plain = plain.replace(symbol, f" {meaning} ")
     return re.findall(r"[^\W_]+", re.sub("['’]", "", plain))
 
 
@@ -63,5 +66,10 @@ _ROLES: dict[str, str] = dict.fromkeys(_VOCABULARY["filler"].split(), "filler") 
     for name, line in _VOCABULARY[f"{role}s"].items()
     for word in line.split()
 }
-# Short words are left out, or "news" would be "new" and "used" would be "us".
-_ROLES_BY_STEM = {stem(word): role for word, role in _ROLES.items() if len(word) > 3 and stem(word) not in _MEANINGS}
+# Verbs are known in any form. Short words are left out, or "used" would be "us".
+_ROLES_BY_STEM = {
+    stem(word): role
+    for word, role in _ROLES.items()
+    if role in ("filler", "pole:up", "pole:down") and len(word) > 3 and stem(word) not in _MEANINGS
+}
+ADVICE, BAD = ({stem(word) for word in _VOCABULARY[name].split()} for name in ("advice", "bad"))

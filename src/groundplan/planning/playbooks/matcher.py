@@ -1,5 +1,6 @@
 """Matches one playbook to a question, and takes its parameters from it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -25,33 +26,35 @@ class Match:
 
 
 def match(
-    playbook: Plan, request: Request, choices: Choices, data_words: set[str], similarity: Similarity | None
+    playbook: Plan, request: Request, choices: Choices, data_words: Sequence[set[str]], similarity: Similarity | None
 ) -> Match:
     """Raises Unanswered with the end of a sentence that says why the playbook does not fit."""
     slots = slots_of(playbook, choices)
     asks = [*playbook.asks, *([playbook.question] if playbook.question else [])]
-    wording = {term.stem for ask in asks if "{" in ask for term in terms(_without_slots(ask))}
+    wording = {term.stem for ask in asks if "{" in ask for term in terms(re.sub(r"\{\w+\}", " ", ask))}
     dated = any(slot.param.kind == "date" for slot in slots)
 
     def mentions(text: str) -> list[Mention]:
         return find_mentions(text, choices, wording, request.as_of, dated)
 
-    examples, fixed = [], []
-    for ask in asks:
-        found = mentions(ask)
-        filled = learn(slots, found)
-        examples.append(Wording.of(_masked(ask, found)))
-        fixed += [mention for mention in found if mention not in filled]
-
+    found = {ask: mentions(ask) for ask in asks}
+    places = {ask: learn(slots, found[ask]) for ask in asks}
+    fixed = [mention for ask in asks for mention in found[ask] if mention not in places[ask]]
     stated = mentions(request.question)
     as_of, dates_run = _as_of(request, stated, slots)
-    text = _masked(request.question, stated)
-    named = [*name_parts(playbook.name or ""), *(part for slot in slots for part in name_parts(slot.name))]
-    vocabulary = [term for wording_ in (*examples, Wording.of(" ".join(named))) for term in wording_.content]
-    judge = Judge(vocabulary, data_words, similarity)
-    score, read_as = _best(judge, Wording.of(text), examples)
-    values = arguments(fill(slots, [mention for mention in stated if mention is not dates_run], fixed))
-    return Match(playbook, score, values, as_of, read_as)
+    filled, misfit = fill(slots, [mention for mention in stated if mention is not dates_run], fixed)
+
+    unsaid = {ask: [m for m, slot in places[ask].items() if slot not in filled.values()] for ask in asks}
+    examples = [Wording.of(_masked(ask, found[ask], unsaid[ask])) for ask in asks]
+    names = Wording.of(" ".join(part for slot in slots for part in name_parts(slot.name)))
+    title = Wording.of(" ".join(name_parts(playbook.name or "")))
+    vocabulary = [term for each in (*examples, names, title) for term in each.content]
+    optional = {stem for slot in slots if slot.name in choices for stem in slot.name_stems}
+    judge = Judge(vocabulary, optional, data_words, similarity)
+    score, read_as = _best(judge, Wording.of(_masked(request.question, stated)), examples)
+    if misfit:  # after the wording, which is the better reason where both differ
+        raise Unanswered(misfit)
+    return Match(playbook, score, arguments(filled), as_of, read_as)
 
 
 def _best(judge: Judge, question: Wording, examples: Sequence[Wording]) -> tuple[float, list[str]]:
@@ -79,11 +82,11 @@ def _as_of(request: Request, stated: Sequence[Mention], slots: Sequence[Slot]) -
     return request.as_of, None
 
 
-def _masked(text: str, mentions: Sequence[Mention]) -> str:
+def _masked(text: str, mentions: Sequence[Mention], unsaid: Sequence[Mention] = ()) -> str:
+    """The text without its mentions. Where a parameter keeps its default, "since" or "more than" goes with it."""
     for mention in reversed(mentions):
-        text = f"{text[: mention.span[0]]} {text[mention.span[1] :]}"
+        head = text[: mention.span[0]]
+        if mention in unsaid:
+            head = re.sub(r"\b(since|after|before|until|over|above|under|below|\w+ than|at \w+st)\W*$", "", head)
+        text = f"{head} {text[mention.span[1] :]}"
     return " ".join(text.split())
-
-
-def _without_slots(ask: str) -> str:
-    return " ".join(part.rpartition("}")[2] for part in ask.split("{"))

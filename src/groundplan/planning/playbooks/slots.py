@@ -16,7 +16,7 @@ _NOT_COUNTS = {stem(word) for word in NUMBERS["not_counts"]}
 _UNITS = {stem(word) for word in NUMBERS["units"]}
 
 
-@dataclass
+@dataclass(eq=False)
 class Slot:
     """A parameter, with the places where the examples put it."""
 
@@ -25,6 +25,10 @@ class Slot:
     choices: Choices
     counts_results: bool
     seen: list[Mention] = field(default_factory=list)
+
+    @property
+    def default(self) -> Any:
+        return None if self.param.default is None else self.param.convert(self.param.default)
 
     @property
     def name_stems(self) -> set[str]:
@@ -84,36 +88,36 @@ def slots_of(playbook: Plan, choices: Choices) -> list[Slot]:
 
 def learn(slots: Sequence[Slot], mentions: Sequence[Mention]) -> dict[Mention, Slot]:
     """Find the parameters in one example, and remember their places. Its other mentions are part of its wording."""
-    by_name = {slot.name: slot for slot in slots}
-    found = {
-        mention: by_name[mention.value] for mention in mentions if mention.kind == "slot" and mention.value in by_name
-    }
-    if not found:  # an example that marks one parameter marks all that it has
-        pairs = [(mention, slot) for mention in mentions for slot in slots if slot.value_of(mention) is not None]
-
-        def strength(pair: tuple[Mention, Slot]) -> int:
-            mention, slot = pair
-            is_default = slot.param.default is not None and slot.value_of(mention) == slot.param.convert(
-                slot.param.default
-            )
-            return slot.fit(mention) + 5 * is_default
-
-        for mention, slot in sorted(pairs, key=strength, reverse=True):
-            free = mention not in found and (
-                slot not in found.values()
-                or mention.value in [m.value for m in found]
-                or isinstance(slot.param.default, list)
-            )
-            if free and (strength((mention, slot)) or mention.kind != "number" or len(pairs) == 1):
-                found[mention] = slot
+    marked = {m: slot for m in mentions for slot in slots if m.kind == "slot" and m.value == slot.name}
+    found = marked or _guess(slots, mentions)  # an example that marks one parameter marks all that it has
     for mention, slot in found.items():
         slot.seen.append(mention)
     return found
 
 
-def fill(slots: Sequence[Slot], mentions: Sequence[Mention], fixed: Sequence[Mention]) -> dict[Mention, Slot]:
-    """The parameter for each of a question's mentions, apart from those that repeat the examples' `fixed` ones."""
+def _guess(slots: Sequence[Slot], mentions: Sequence[Mention]) -> dict[Mention, Slot]:
+    """The best-fitting pairs first; where the fit is equal, in the order of the words and of `params`."""
+    strengths = {
+        (mention, slot): slot.fit(mention) + 5 * (slot.value_of(mention) == slot.default)
+        for mention in mentions
+        for slot in slots
+        if slot.value_of(mention) is not None
+    }
     found: dict[Mention, Slot] = {}
+    for mention, slot in sorted(strengths, key=strengths.__getitem__, reverse=True):
+        taken = any(other is slot and earlier.value != mention.value for earlier, other in found.items())
+        likely = strengths[mention, slot] or mention.kind != "number" or len(strengths) == 1
+        if likely and (not taken or isinstance(slot.default, list)):
+            found.setdefault(mention, slot)
+    return found
+
+
+def fill(
+    slots: Sequence[Slot], mentions: Sequence[Mention], fixed: Sequence[Mention]
+) -> tuple[dict[Mention, Slot], str]:
+    """The parameter for each mention that does not repeat one of the examples' `fixed` ones, and any misfit."""
+    found: dict[Mention, Slot] = {}
+    misfit = ""
     for mention in mentions:
         same = [other for other in fixed if (other.value, other.unit) == (mention.value, mention.unit)]
         fitting = sorted((s for s in slots if s.value_of(mention) is not None), key=lambda s: -s.fit(mention))
@@ -121,11 +125,12 @@ def fill(slots: Sequence[Slot], mentions: Sequence[Mention], fixed: Sequence[Men
             continue
         if not fitting:
             said = f"{mention.text} {mention.unit}s" if mention.unit and mention.unit != "percent" else mention.text
-            raise Unanswered(f"it has no parameter that takes {said}")
-        if len(fitting) > 1 and fitting[0].fit(mention) == fitting[1].fit(mention):
-            raise Unanswered(f"{mention.text} could be its {listing([slot.name for slot in fitting], last='or its')}")
-        found[mention] = fitting[0]
-    return found
+            misfit = f"it has no parameter that takes {said}"
+        elif len(fitting) > 1 and fitting[0].fit(mention) == fitting[1].fit(mention):
+            misfit = f"{mention.text} could be its {listing([slot.name for slot in fitting], last='or its')}"
+        else:
+            found[mention] = fitting[0]
+    return found, misfit
 
 
 def arguments(filled: dict[Mention, Slot]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ asks:
   - Which five branches should we prioritise for the next AML audit?
   - Which branches are at the highest money laundering risk and need an audit?
   - Where should the AML auditors go next?
+  - Which bank branches should the internal compliance team audit for suspicious transactions?
 params:
   n: {type: integer, default: 5, description: how many branches}
   gap_months: {type: integer, default: 6, description: months that must pass between two audits}
