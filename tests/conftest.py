@@ -1,0 +1,63 @@
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+import yaml
+from hypothesis import HealthCheck, settings
+from support import DEPOTS, ENGINES, database
+
+from groundplan import Workspace
+from groundplan.config import Config
+from groundplan.models.embedder import OnnxEmbedder
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+os.environ.pop("GROUNDPLAN_HOME", None)
+
+
+@pytest.fixture(params=ENGINES)
+def engine(request):
+    return request.param
+
+
+@pytest.fixture
+def configured(tmp_path):
+    """Opens a workspace from configuration fields, with no encoder unless one is named."""
+    with ExitStack() as stack:
+
+        def open_workspace(**fields):
+            path = tmp_path / "groundplan.yaml"
+            path.write_text(yaml.safe_dump({"embedder": None, **fields}))
+            return stack.enter_context(Workspace.load(path))
+
+        yield open_workspace
+
+
+@pytest.fixture(scope="session", params=ENGINES)
+def depots_file(request, tmp_path_factory):
+    return database(tmp_path_factory.mktemp("depots") / f"ops.{request.param}", DEPOTS)
+
+
+@pytest.fixture(scope="session")
+def depots(depots_file):
+    """A workspace on each engine. It is shared, so tests leave its data alone."""
+    with Workspace(depots_file, home=depots_file.parent / "home") as workspace:
+        yield workspace
+
+
+@pytest.fixture(scope="session")
+def calculator(tmp_path_factory):
+    with Workspace(home=tmp_path_factory.mktemp("home")) as workspace:
+        yield workspace
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    """The default encoder's name, once it is downloaded."""
+    name, notices = Config().embedder, []
+    if not OnnxEmbedder(name, Path()).load(notices.append):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(notices[-1].message)
+    return name

@@ -1,0 +1,65 @@
+"""Builders that the tests share."""
+
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import duckdb
+
+ENGINES = ["sqlite", "duckdb"]
+
+DEPOTS = """
+CREATE TABLE depots (depot_id INTEGER PRIMARY KEY, name TEXT, region TEXT);
+INSERT INTO depots VALUES (1, 'Aston', 'North'), (2, 'Brigg', 'North'), (3, 'Corby', 'South'), (4, 'Deal', 'South');
+CREATE TABLE shipments (shipment_id INTEGER PRIMARY KEY, depot_id INTEGER REFERENCES depots (depot_id), day DATE, kg DOUBLE);
+INSERT INTO shipments VALUES
+  (1, 1, '2024-01-10', 10), (2, 1, '2024-02-10', 20), (3, 2, '2024-03-10', 5.5), (4, 3, '2024-03-31', 40), (5, 4, '2024-04-01', NULL);
+CREATE TABLE payroll (person TEXT, salary INTEGER);
+INSERT INTO payroll VALUES ('SECRET', 777777);
+"""
+
+
+def database(path, script):
+    """Create or change a database; the suffix chooses the engine."""
+    if path.suffix == ".duckdb":
+        with duckdb.connect(path) as connection:
+            connection.execute(script)
+    else:
+        with closing(sqlite3.connect(path)) as connection:
+            connection.executescript(script)
+    return path
+
+
+def sql(query, id="q", **fields):
+    return {"id": id, "kind": "sql", "query": query, **fields}
+
+
+def compute(query, id="c", **fields):
+    return {"id": id, "kind": "compute", "query": query, **fields}
+
+
+def plan(*steps, **fields):
+    return {"steps": list(steps), **fields}
+
+
+def rows(run):
+    assert run.answer is not None, run.reason
+    return run.answer.rows
+
+
+def open_findings(run):
+    return [finding.check for finding in run.findings if finding.is_open]
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "groundplan", *map(str, arguments)]
+
+
+def cli(*arguments, cwd, **environment):
+    done = subprocess.run(
+        command(*arguments), cwd=cwd, env={**os.environ, **environment}, capture_output=True, text=True, timeout=120
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    return done

@@ -1,0 +1,190 @@
+import asyncio
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import DEPOTS, compute, database, open_findings, plan, rows, sql
+
+FOREVER = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT COUNT(*) FROM r"
+NORTH = sql("SELECT depot_id, name AS \"A name\" FROM depots WHERE region = 'North'", id="north")
+NOBODY = sql("SELECT depot_id FROM depots WHERE region = 'West'", id="nobody")
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        ("depot_id IN ($north.depot_id)", [1, 2]),
+        ("depot_id IN $north.depot_id", [1, 2]),
+        ('name IN ($north."A name")', [1, 2]),
+        ("depot_id NOT IN ($NORTH.Depot_Id)", [3, 4]),
+        ("depot_id IN ($nobody.depot_id)", []),
+        ("depot_id NOT IN ($nobody.depot_id)", [1, 2, 3, 4]),
+        ("depot_id IN (4, $nobody.depot_id, $north.depot_id)", [1, 2, 4]),
+        ("depot_id IN ($nobody.depot_id, 3, $nobody.depot_id)", [3]),
+        ("depot_id NOT IN ($nobody.depot_id, $nobody.depot_id)", [1, 2, 3, 4]),
+        ("depot_id IN ($n + 1, $ids)", [1, 3, 4]),
+        ("depot_id IN (SELECT $n)", [2]),
+        ("depot_id = $n AND '$n' = '$' || 'n' -- $unknown", [2]),
+        ("/* $unknown */ depot_id = $n+$n", [4]),
+    ],
+)
+def test_references(depots, condition, expected):
+    query = sql(f"SELECT depot_id FROM depots WHERE {condition}\nORDER BY 1;")
+    run = depots.run(plan(query, NORTH, NOBODY, answer="q", params={"n": 2, "ids": [1, 4]}))
+    assert rows(run) == [[value] for value in expected]
+
+
+@pytest.mark.parametrize(("step", "count"), [(NORTH, "2 values"), (NOBODY, "0 values")])
+def test_outside_in_a_reference_is_exactly_one_value(depots, step, count):
+    run = depots.run(plan(step, sql(f"SELECT ${step['id']}.depot_id")))
+    assert run.status == "failed"
+    assert count in run.reason
+
+
+def test_a_list_may_be_longer_than_an_engine_has_parameters_and_may_hold_nulls(depots):
+    many = compute("SELECT NULLIF(range + 3, 9) AS n FROM range(40000)")
+    assert rows(depots.run(plan(many, sql("SELECT depot_id FROM depots WHERE depot_id NOT IN ($c.n)")))) == [[1], [2]]
+
+
+@given(
+    st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0")) | st.just("x'; DROP TABLE depots; --")
+)
+def test_a_value_is_bound_and_never_read_as_sql(depots, text):
+    assert rows(depots.run(plan(sql("SELECT $p"), params={"p": {"type": "string"}}), {"p": text})) == [[text]]
+
+
+def test_a_text_parameter_stays_text_even_if_it_looks_like_a_date(calculator):
+    written = plan(compute("SELECT substr($p, 1, 4)"), params={"p": {"type": "string", "default": "2024-01-02"}})
+    assert rows(calculator.run(written)) == [["2024"]]
+
+
+def test_a_query_means_what_its_author_wrote(configured, tmp_path):
+    workspace = configured(sources={"ops": str(database(tmp_path / "ops.sqlite", DEPOTS))})
+    query = "SELECT CAST('7' AS NUMERIC) / 2, COUNT(*) FROM depots WHERE region = \"North\""
+    assert rows(workspace.run(plan(sql(query)))) == [[3, 2]]
+
+
+def test_dates_pass_between_engines_with_their_boundaries(depots):
+    run = depots.run(
+        plan(
+            sql("SELECT MAX(day) AS day FROM shipments WHERE day < $as_of", id="last"),
+            compute("SELECT day - INTERVAL $days DAY AS since FROM last"),
+            sql("SELECT shipment_id, day FROM shipments WHERE day >= $c.since AND day <= $last.day ORDER BY 1"),
+            params={"days": 21},
+        ),
+        as_of="2024-04-01",
+    )
+    assert rows(run) == [[3, "2024-03-10"], [4, "2024-03-31"]]
+
+
+def test_empty_and_all_null_columns_fit_wherever_they_are_used(depots):
+    none = sql("SELECT depot_id, day, kg FROM shipments WHERE kg < 0", id="none")
+    joined = compute(
+        "SELECT COUNT(*), SUM(kg), MAX(day) >= $as_of, MAX(year(day)) FROM north LEFT JOIN none USING (depot_id)"
+    )
+    assert rows(depots.run(plan(NORTH, none, joined))) == [[2, None, None, None]]
+
+
+def test_values_keep_their_meaning_through_a_step_and_in_json(calculator):
+    first = compute(
+        "SELECT 1.50::DECIMAL(9, 2) AS a, 12345678901234567890.12::DECIMAL(38, 2) AS b, 'nan'::DOUBLE AS c, 1 / 0 AS d,"
+        " TIMESTAMP '2024-01-02 03:04:05' AS e, [DATE '2024-01-01'] AS f, 'ab'::BLOB AS g, {'k': 1} AS h, 1 AS a,"
+        " INTERVAL 1 MONTH AS gap",
+        id="first",
+    )
+    run = calculator.run(
+        plan(first, compute("SELECT * EXCLUDE (gap), (DATE '2024-01-31' + gap)::DATE AS i FROM first"))
+    )
+    expected = [1.5, "12345678901234567890.12", None, None, "2024-01-02T03:04:05", ["2024-01-01"], "6162", {"k": 1}, 1]
+    assert json.loads(run.model_dump_json())["answer"]["rows"] == [[*expected, "2024-02-29"]]
+    assert run.answer.columns[-2:] == ["a_1", "i"]
+
+
+def test_independent_steps_start_before_either_ends(depots):
+    events = []
+    depots.run(plan(NORTH, NOBODY, compute("FROM north, nobody")), on_event=events.append)
+    assert [event.event for event in events] == [
+        *("planned", "step_started", "step_started", "step_ended", "step_ended"),
+        *("step_started", "step_ended", "checked", "finished"),
+    ]
+
+
+def test_a_failure_skips_only_what_needs_it(depots):
+    broken = compute("SELECT 'x'::INTEGER AS n", id="broken")
+    run = depots.run(plan(broken, compute("FROM broken"), compute("FROM c", id="later"), NORTH))
+    assert (run.status, run.answer) == ("failed", None)
+    assert {s.step: s.status for s in run.steps} == {
+        "broken": "failed",
+        "c": "skipped",
+        "later": "skipped",
+        "north": "done",
+    }
+
+
+def test_truncation_qualifies_an_answer_and_fails_what_depends_on_it(configured, depots_file):
+    workspace = configured(sources={"ops": str(depots_file)}, limits={"rows": 4})
+    assert workspace.run(plan(sql("SELECT * FROM depots"))).status == "answered"
+    cut = workspace.run(plan(sql("SELECT * FROM shipments")))
+    assert (cut.status, open_findings(cut), len(rows(cut)), cut.evidence[0].truncated) == (
+        "qualified",
+        ["truncated"],
+        4,
+        True,
+    )
+    for dependant in (compute("SELECT SUM(kg) FROM q"), sql("SELECT 1 WHERE 1 IN ($q.kg)", id="r")):
+        run = workspace.run(plan(sql("SELECT * FROM shipments"), dependant))
+        assert run.status == "failed"
+        assert "truncated at 4 rows" in run.reason
+
+
+@pytest.mark.parametrize(
+    ("expect", "message"),
+    [
+        ({"min_rows": 5, "max_rows": 5, "unique": ["depot_id", "day"], "not_null": ["day"]}, None),
+        ({"between": {"kg": [5.5, 40], "day": ["2024-01-10", None]}, "covers": {"depot_id": "north.depot_id"}}, None),
+        ({"min_rows": 6}, "returned 5 rows, where the plan expects at least 6"),
+        ({"max_rows": 4}, "at most 4"),
+        ({"unique": ["depot_id"]}, "repeats 1 value of depot_id"),
+        ({"not_null": ["kg"]}, "has no kg in 1 of its 5 rows"),
+        ({"between": {"kg": [6, 39]}}, "has 2 rows with kg below 6 or above 39"),
+        ({"between": {"day": [None, "2024-03-31"]}}, "has 1 row with day above 2024-03-31 (2024-04-01)"),
+        ({"covers": {"kg": "north.depot_id"}}, "has nothing for 2 of the 2 depot_id values in north (1 and 2)"),
+    ],
+)
+def test_expectations(depots, expect, message):
+    run = depots.run(plan(NORTH, sql("SELECT * FROM shipments", expect=expect)))
+    assert (run.status, open_findings(run)) == (("qualified", ["expectation"]) if message else ("answered", []))
+    assert not message or message in run.findings[0].message
+
+
+def test_blocking_calls_work_in_threads_and_in_a_running_loop(depots):
+    def count(n):
+        return rows(depots.run(plan(sql("SELECT COUNT(*) + $n FROM depots"), params={"n": n})))
+
+    async def notebook():
+        return count(1)
+
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(count, range(8))) == [[[4 + n]] for n in range(8)]
+    assert asyncio.run(notebook()) == [[5]]
+
+
+def test_cancelling_the_async_call_stops_the_query_and_keeps_the_record(depots):
+    async def cancel_once_started():
+        started = asyncio.Event()
+        call = depots.run_async(
+            plan(sql(FOREVER, id="slow"), compute("FROM slow")),
+            on_event=lambda event: event.event == "step_started" and started.set(),
+        )
+        task = asyncio.create_task(call)
+        await started.wait()
+        task.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await task
+
+    asyncio.run(cancel_once_started())
+    run = depots.get_run(depots.runs()[0].id)
+    assert (run.status, [step.status for step in run.steps]) == ("failed", ["failed", "skipped"])
+    assert "cancelled" in run.reason

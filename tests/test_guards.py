@@ -1,0 +1,115 @@
+import threading
+from pathlib import Path
+
+import pytest
+from support import compute, plan, rows, sql
+
+from groundplan.core.errors import RunError
+from groundplan.core.limits import Budget
+from groundplan.core.protocols import Statement
+from groundplan.sources.sql.database import FileDatabase
+from groundplan.sources.sql.pool import WorkerPool
+
+REFUSED = (Path(__file__).parent / "data" / "refused.sql").read_text().splitlines()[1:]
+FOREVER = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT COUNT(*) FROM r"
+
+
+@pytest.mark.parametrize("query", REFUSED)
+def test_the_parser_refuses_before_any_step_runs(depots, query):
+    for step in (sql(query), compute(query)):
+        run = depots.run(plan(sql("SELECT 1", id="harmless"), step))
+        assert (run.status, run.evidence) == ("denied", []), run.reason
+
+
+@pytest.mark.parametrize("table", ["sqlite_master", "duckdb_tables", "information_schema.tables", "'notes.csv'"])
+def test_system_tables_and_files_are_not_tables(depots, table):
+    assert "There is no table" in depots.run(plan(sql(f"SELECT * FROM {table}"))).reason
+
+
+def test_a_rule_cannot_break_out_of_its_condition(depots):
+    for when in ("(SELECT COUNT(*) FROM read_text('notes.txt')) > 0", "true) AS BOOLEAN) FROM q; SELECT CAST((1"):
+        choice = {"id": "d", "kind": "decide", "from": "q", "option": "name", "exclude": [{"when": when}]}
+        assert depots.run(plan(sql("SELECT name FROM depots"), choice)).status == "denied"
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT 'DELETE FROM depots; --' AS \"drop\"",
+        "WITH depots AS (SELECT 1 AS n) SELECT n FROM depots",
+        "WITH t(a) AS (VALUES (1), (2)) SELECT COUNT(*) FROM t",
+        "SELECT name AS n FROM main.depots WHERE n = 'Aston'",
+        "SELECT RANK() OVER w FROM depots WINDOW w AS (ORDER BY name) LIMIT 1",
+        "SELECT replace(printf('%d', 7), '7', '8'), instr('ab', 'b'), typeof(1)",
+        "SELECT value FROM json_each('[1]')",
+        "SELECT x.name FROM (SELECT d.* FROM depots d JOIN shipments USING (depot_id)) x LIMIT 1",
+        "SELECT 1 UNION SELECT 1 EXCEPT SELECT 2",
+    ],
+)
+def test_ordinary_queries_pass(depots, query):
+    assert len(rows(depots.run(plan(sql(query))))) == 1
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "FROM q SELECT list(name).list_sort()[1], list_transform([1], lambda x: x + 1), [y for y in [1]]",
+        "SELECT s.a, q FROM (SELECT {'a': 1} AS s), q LIMIT 1",
+        "SELECT max(COLUMNS('na.*')) FROM q",
+        "SELECT North FROM (SELECT region FROM q) PIVOT (COUNT(*) FOR region IN ('North'))",
+        "SELECT * FROM (PIVOT q ON region USING COUNT(*)) LIMIT 1",
+        "SELECT sum(range), sum(u) FROM range(3), unnest([1, 2]) AS t(u)",
+        "SELECT name FROM q QUALIFY row_number() OVER (ORDER BY name) = 1",
+        "SELECT depot_id + $n, COUNT(*) FROM q GROUP BY depot_id + $n LIMIT $n",
+        "SELECT CASE WHEN $n > 0 THEN $n END, $n::VARCHAR, {'k': $n}, [1, 2][$n:$n], current_date",
+    ],
+)
+def test_duckdb_idioms_pass(depots, query):
+    assert len(rows(depots.run(plan(sql("SELECT * FROM depots"), compute(query), params={"n": 1})))) == 1
+
+
+def test_the_engine_refuses_on_its_own(depots_file, tmp_path):
+    """With the parser out of the way."""
+    out, notes = tmp_path / "out", tmp_path / "notes.txt"
+    notes.write_text("private")
+    before, pool = depots_file.read_bytes(), WorkerPool(256)
+    source = FileDatabase(depots_file, depots_file.suffix[1:], pool)
+    queries = ["DELETE FROM shipments", "DROP TABLE payroll", "CREATE TEMP TABLE t (a INT)", f"ATTACH '{out}' AS o"]
+    queries += {
+        "sqlite": [
+            f"VACUUM INTO '{out}'",
+            "SELECT * FROM payroll",
+            "SELECT COUNT(*) FROM payroll",
+            "PRAGMA query_only = 0",
+        ],
+        "duckdb": [f"COPY depots TO '{out}'", f"FROM read_text('{notes}')", "SET enable_external_access = true"],
+    }[source.dialect]
+    for query in queries:
+        with pytest.raises(RunError, match="refused"):
+            source.execute(Statement(query, {}, frozenset({"shipments", "depots"})), Budget(10, 5, threading.Event()))
+    pool.close()
+    assert (depots_file.read_bytes(), out.exists()) == (before, False)
+
+
+def test_a_runaway_query_times_out_and_the_workspace_goes_on(configured, depots_file):
+    workspace = configured(sources={"ops": str(depots_file)}, limits={"seconds": 1})
+    run = workspace.run(plan(sql(FOREVER)))
+    assert run.status == "failed"
+    assert "timed out after 1 second" in run.reason
+    assert rows(workspace.run(plan(sql("SELECT COUNT(*) FROM depots")))) == [[4]]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        compute("SELECT length(repeat('x', 2000000000))"),
+        compute("SELECT len(range(400000000))"),
+        compute("SELECT COUNT(DISTINCT range::VARCHAR) FROM range(400000000)"),
+        sql(FOREVER.replace("1 UNION ALL SELECT n + 1", "'xx' UNION ALL SELECT n || n")),
+    ],
+)
+def test_a_greedy_query_meets_the_memory_limit(configured, depots_file, step):
+    workspace = configured(sources={"ops": str(depots_file)}, limits={"memory_mb": 128})
+    run = workspace.run(plan(step))
+    assert run.status == "failed"
+    assert "memory" in run.reason or "MB" in run.reason
