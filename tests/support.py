@@ -8,14 +8,18 @@ from contextlib import closing
 
 import duckdb
 
+FOREVER = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT COUNT(*) FROM r"
 ENGINES = ["sqlite", "duckdb"]
 
 DEPOTS = """
 CREATE TABLE depots (depot_id INTEGER PRIMARY KEY, name TEXT, region TEXT);
 INSERT INTO depots VALUES (1, 'Aston', 'North'), (2, 'Brigg', 'North'), (3, 'Corby', 'South'), (4, 'Deal', 'South');
-CREATE TABLE shipments (shipment_id INTEGER PRIMARY KEY, depot_id INTEGER REFERENCES depots (depot_id), day DATE, kg DOUBLE);
+CREATE TABLE shipments (
+  shipment_id INTEGER PRIMARY KEY, depot_id INTEGER REFERENCES depots (depot_id), day DATE, kg DOUBLE
+);
 INSERT INTO shipments VALUES
-  (1, 1, '2024-01-10', 10), (2, 1, '2024-02-10', 20), (3, 2, '2024-03-10', 5.5), (4, 3, '2024-03-31', 40), (5, 4, '2024-04-01', NULL);
+  (1, 1, '2024-01-10', 10), (2, 1, '2024-02-10', 20), (3, 2, '2024-03-10', 5.5),
+  (4, 3, '2024-03-31', 40), (5, 4, '2024-04-01', NULL);
 CREATE TABLE payroll (person TEXT, salary INTEGER);
 INSERT INTO payroll VALUES ('SECRET', 777777);
 """

@@ -67,6 +67,7 @@ LEAVES = [
     "SELECT depot_id FROM depots",
     'SELECT DEPOTS.depot_id FROM main . /* x */ "Depots"',
     "SELECT s.depot_id FROM (shipments s JOIN depots USING (depot_id))",
+    "SELECT main.depots.depot_id FROM main.depots",
     "SELECT shipments.depot_id FROM depots AS shipments",
     "WITH depots AS (SELECT 3 AS depot_id, 'North' AS region) SELECT depot_id FROM shipments",
     "WITH depots AS (SELECT * FROM main.depots) SELECT depot_id FROM depots",
@@ -146,6 +147,19 @@ def test_a_view_over_filtered_rows_needs_its_own_rule(configured, tmp_path, engi
     workspace = configured(sources={"ops": f"ops.{engine}"}, roles={"r": {"ops": grant}}, users={"u": {"roles": "r"}})
     statuses = [workspace.run(plan(sql(f"SELECT * FROM {view}")), user="u").status for view in "abc"]
     assert statuses == ["denied", "denied", "answered"]
+    assert {check.outcome for check in workspace.run(plan(sql("SELECT * FROM depots")), user="u").checks} == {"passed"}
+
+
+def test_a_view_that_reads_through_macros_needs_its_own_rule_too(configured, tmp_path):
+    macros = "CREATE MACRO a() AS (SELECT MAX(name) FROM depots); CREATE MACRO b() AS a(); CREATE VIEW v AS SELECT b();"
+    database(tmp_path / "ops.duckdb", DEPOTS + macros)
+    grant = {"tables": "*", "rows": {"depots": "region = 'North'"}}
+    workspace = configured(sources={"ops": "ops.duckdb"}, roles={"r": {"ops": grant}}, users={"u": {"roles": "r"}})
+    assert workspace.run(plan(sql("SELECT * FROM v")), user="u").status == "denied"
+
+
+def test_rowid_is_refused_rather_than_null_on_filtered_rows(guarded):
+    assert "rowid is not available" in guarded.run(plan(sql("SELECT rowid FROM depots")), user="north").reason
 
 
 def test_a_rule_with_a_misspelt_column_cannot_be_fed_by_the_query(configured, depots_file):

@@ -6,9 +6,7 @@ import sys
 import jsonschema
 import pytest
 import yaml
-from support import DEPOTS, cli, command, database, plan, sql
-
-FOREVER = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT COUNT(*) FROM r"
+from support import DEPOTS, FOREVER, cli, command, database, plan, sql
 
 
 @pytest.fixture
@@ -52,19 +50,20 @@ def test_a_question_that_nothing_can_plan(folder):
     assert (done.returncode, json.loads(done.stdout)["status"]) == (3, "unanswered")
 
 
-def interrupted(folder, source, once):
+def interrupted(folder, source, once, how=signal.SIGINT):
     with subprocess.Popen(
         command("run", "plan.yaml", source), cwd=folder, stderr=subprocess.PIPE, text=True
     ) as process:
         next(line for line in process.stderr if once in line)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(how)
         return process.wait(20), process.stderr.read()
 
 
-def test_ctrl_c_ends_cleanly_and_leaves_the_record(folder):
+@pytest.mark.parametrize(("how", "ending"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_ctrl_c_ends_cleanly_and_leaves_the_record(folder, how, ending):
     write_plan(folder, FOREVER)
-    status, rest = interrupted(folder, "ops.sqlite", once="running")
-    assert (status, rest.splitlines()[-1]) == (130, "Cancelled.")
+    status, rest = interrupted(folder, "ops.sqlite", once="running", how=how)
+    assert (status, rest.splitlines()[-1]) == (ending, "Cancelled.")
     stored = json.loads(cli("show", "--json", cwd=folder).stdout)
     assert (stored["status"], stored["reason"]) == ("failed", "The run was cancelled.")
 

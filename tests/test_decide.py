@@ -33,7 +33,8 @@ def test_ordered_criteria_agree_with_sql(calculator, table, first, second, take)
         exclude=[{"when": "a = b"}], rank=[{"by": "a", "order": first}, {"by": "b", "order": second}], take=take
     )
     reference = compute(
-        f"FROM options WHERE (a = b) IS NOT TRUE ORDER BY a {first} NULLS LAST, b {second} NULLS LAST, name LIMIT {take}"
+        f"FROM options WHERE (a = b) IS NOT TRUE "
+        f"ORDER BY a {first} NULLS LAST, b {second} NULLS LAST, name LIMIT {take}"
     )
     run = calculator.run(plan(options(table), reference, step))
     assert rows(run) == next(evidence.rows for evidence in run.evidence if evidence.step == "c")
@@ -73,6 +74,19 @@ def test_a_tie_at_the_cutoff_or_an_option_chosen_twice_qualifies(calculator):
     assert (names(tied), open_findings(tied)) == (["x"], ["tie_at_cutoff"])
     twice = calculator.run(plan(options([("x", 2, 0), ("x", 1, 0)]), decide(rank=[{"by": "a"}], take=2)))
     assert open_findings(twice) == ["duplicate_rows"]
+
+
+def test_floating_point_noise_does_not_break_a_tie(calculator):
+    noisy = compute("SELECT 'x' AS name, 0.3::DOUBLE AS a UNION SELECT 'y', 0.1::DOUBLE + 0.2::DOUBLE", id="options")
+    assert open_findings(calculator.run(plan(noisy, decide(rank=[{"by": "a"}], take=1)))) == ["tie_at_cutoff"]
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(99.996, "99.996"), (0.999999, "0.999999"), (12345.678, "12,345.68"), (0.012345678, "0.01235"), (2024.0, "2024")],
+)
+def test_rounding_never_makes_a_figure_look_whole(calculator, value, text):
+    assert calculator.run(plan(compute(f"SELECT {value}::DOUBLE AS n"))).answer.text == f"N: {text}."
 
 
 def test_a_rule_with_a_window_or_a_subquery_hits_the_right_rows(calculator):

@@ -5,9 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import DEPOTS, compute, database, open_findings, plan, rows, sql
+from support import DEPOTS, FOREVER, compute, database, open_findings, plan, rows, sql
 
-FOREVER = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT COUNT(*) FROM r"
 NORTH = sql("SELECT depot_id, name AS \"A name\" FROM depots WHERE region = 'North'", id="north")
 NOBODY = sql("SELECT depot_id FROM depots WHERE region = 'West'", id="nobody")
 
@@ -77,6 +76,27 @@ def test_dates_pass_between_engines_with_their_boundaries(depots):
         as_of="2024-04-01",
     )
     assert rows(run) == [[3, "2024-03-10"], [4, "2024-03-31"]]
+
+
+@pytest.mark.parametrize("form", ["2024-03-01T{}:00:00", "2024-03-01 {}:00", "2024-03-01T{}:00:00.250"])
+def test_a_timestamp_goes_back_to_sqlite_as_the_column_spells_it(configured, tmp_path, form):
+    cells = ", ".join(f"('{form.format(hour)}')" for hour in ("00", "12", "15"))
+    database(tmp_path / "log.sqlite", f"CREATE TABLE e (ts TEXT); INSERT INTO e VALUES {cells}")
+    steps = sql("SELECT ts FROM e", id="a"), compute("SELECT MIN(ts) AS first, MAX(ts) AS last FROM a")
+    back = sql("SELECT SUM(ts = $c.first), SUM(ts IN ($c.last)), SUM(e.ts < $c.last) FROM e")
+    assert rows(configured(sources={"log": "log.sqlite"}).run(plan(*steps, back))) == [[1, 1, 2]]
+
+
+def test_a_whole_decimal_does_not_become_an_integer_divisor(depots):
+    assert rows(depots.run(plan(compute("SELECT 2.0 AS x"), sql("SELECT 5 / $c.x")))) == [[2.5]]
+
+
+def test_numbers_mixed_with_text_qualify_a_step_that_compares_them(configured, tmp_path):
+    database(tmp_path / "m.sqlite", "CREATE TABLE t (v); INSERT INTO t VALUES (9), (100), ('')")
+    workspace, values = configured(sources={"m": "m.sqlite"}), sql("SELECT v FROM t")
+    assert open_findings(workspace.run(plan(values, compute("SELECT MAX(v) FROM q")))) == ["text_typed"]
+    cast = workspace.run(plan(values, compute("SELECT MAX(TRY_CAST(v AS INTEGER)) FROM q")))
+    assert (cast.status, rows(cast)) == ("answered", [[100]])
 
 
 def test_empty_and_all_null_columns_fit_wherever_they_are_used(depots):

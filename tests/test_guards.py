@@ -2,7 +2,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from support import compute, plan, rows, sql
+from support import FOREVER, compute, plan, rows, sql
 
 from groundplan.core.errors import RunError
 from groundplan.core.limits import Budget
@@ -11,7 +11,6 @@ from groundplan.sources.sql.database import FileDatabase
 from groundplan.sources.sql.pool import WorkerPool
 
 REFUSED = (Path(__file__).parent / "data" / "refused.sql").read_text().splitlines()[1:]
-FOREVER = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT COUNT(*) FROM r"
 
 
 @pytest.mark.parametrize("query", REFUSED)
@@ -24,6 +23,11 @@ def test_the_parser_refuses_before_any_step_runs(depots, query):
 @pytest.mark.parametrize("table", ["sqlite_master", "duckdb_tables", "information_schema.tables", "'notes.csv'"])
 def test_system_tables_and_files_are_not_tables(depots, table):
     assert "There is no table" in depots.run(plan(sql(f"SELECT * FROM {table}"))).reason
+
+
+@pytest.mark.parametrize("source", ["(SUMMARIZE q)", "glob('*')"])
+def test_duckdbs_own_side_doors_are_refused(calculator, source):
+    assert calculator.run(plan(compute("SELECT 1", id="q"), compute(f"SELECT * FROM {source}"))).status == "denied"
 
 
 def test_a_rule_cannot_break_out_of_its_condition(depots):
@@ -58,6 +62,7 @@ def test_ordinary_queries_pass(depots, query):
         "SELECT max(COLUMNS('na.*')) FROM q",
         "SELECT North FROM (SELECT region FROM q) PIVOT (COUNT(*) FOR region IN ('North'))",
         "SELECT * FROM (PIVOT q ON region USING COUNT(*)) LIMIT 1",
+        "PIVOT (SELECT region FROM q) ON region",
         "SELECT sum(range), sum(u) FROM range(3), unnest([1, 2]) AS t(u)",
         "SELECT name FROM q QUALIFY row_number() OVER (ORDER BY name) = 1",
         "SELECT depot_id + $n, COUNT(*) FROM q GROUP BY depot_id + $n LIMIT $n",

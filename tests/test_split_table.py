@@ -104,6 +104,33 @@ def test_several_archives_are_read_together_and_a_copy_of_one_is_not(having):
     assert (run.status, rows(run)) == ("answered", [[1, 601], [2, 2], [3, 4]])
 
 
+def test_two_siblings_over_the_same_dates_are_not_both_history(having):
+    run = having(table("a", OLD) + table("b", "(7, 2, '2022-06-01', 9), (8, 3, '2023-06-01', 9)")).run(COVERED)
+    assert (len(run.plans), open_findings(run)) == (1, ["expectation", "split_table", "split_table"])
+
+
+def test_shared_keys_warn_only_where_the_query_asks_for_dates_that_nothing_else_holds(having):
+    workspace = having(table("restarted", "(11, 1, '2023-02-01', 1), (12, 1, '2023-04-01', 2)"))
+    assert workspace.run(plan(sql(TOTAL))).findings == []
+    run = workspace.run(plan(sql(f"{TOTAL} WHERE done >= '2023-01-01'")))
+    assert (rows(run), open_findings(run)) == ([[600]], ["split_table"])
+
+
+@pytest.mark.parametrize(("first_key", "plans"), [(1, 2), (14, 1)])
+def test_with_no_dates_the_keys_must_show_which_came_first(having, first_key, plans):
+    script = f"""
+        CREATE TABLE fees (fee_no INTEGER PRIMARY KEY, lift_no INTEGER);
+        INSERT INTO fees VALUES (11, 1), (19, 1);
+        CREATE TABLE other AS SELECT {first_key} + lift_no AS fee_no, lift_no FROM lifts;
+    """
+    assert len(having(script).run(plan(LIFTS, sql("SELECT lift_no FROM fees", expect=COVERS))).plans) == plans
+
+
+def test_an_unrelated_step_on_the_archive_does_not_silence_the_check(having):
+    run = having(table("old", OLD)).run(plan(sql("SELECT COUNT(*) FROM old", id="aside"), sql(TOTAL)))
+    assert open_findings(run) == ["split_table"]
+
+
 def test_archives_that_disagree_are_left_to_a_person(having):
     run = having(table("a", OLD) + table("b", OLD.replace("4)", "40)"))).run(COVERED)
     assert len(run.plans) == 1

@@ -13,7 +13,7 @@ from groundplan import engine
 from groundplan.config import Config, name_sources, read_config
 from groundplan.core.catalog import SourceSummary
 from groundplan.core.errors import Cancelled, GroundplanError, PlanError, RunError, Unanswered
-from groundplan.core.events import Emit, Finished
+from groundplan.core.events import Emit, Finished, Notice
 from groundplan.core.flow import Draft, Request
 from groundplan.core.model import validated
 from groundplan.core.params import to_date
@@ -154,6 +154,8 @@ class Workspace:
         with self._door(user, on_event) as door:
             draft = planning(door, on_event or _ignore)
             engine.approve(draft, door)
+        if on_event and draft.as_of != self._date(as_of):
+            on_event(Notice(message=f"A plan does not hold its date. Run this one with --as-of {draft.as_of}."))
         return draft.plan
 
     def sources(self, user: str | None = None, *, on_event: Emit | None = None) -> list[SourceSummary]:

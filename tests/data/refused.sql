@@ -29,14 +29,12 @@ WITH gone AS (DELETE FROM shipments RETURNING *) SELECT * FROM gone
 WITH n AS (SELECT 9) INSERT INTO depots SELECT *, 'x', 'y' FROM n
 SELECT * INTO copy FROM depots
 SELECT * FROM depots FOR UPDATE
-SELECT * FROM (SUMMARIZE payroll)
 SELECT * FROM (DESCRIBE payroll)
 SELECT * FROM read_csv('notes.txt')
 SELECT * FROM read_text('notes.txt')
 SELECT * FROM read_blob('notes.txt')
 SELECT * FROM read_parquet('notes.txt')
 SELECT * FROM depots, LATERAL read_text('notes.txt')
-SELECT * FROM glob('*')
 SELECT * FROM query('SELECT * FROM payroll')
 SELECT * FROM query_table('payroll')
 SELECT * FROM duckdb_tables()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from groundplan.core.result import figure
 from groundplan.core.run import Cite, Claim, Evidence
-from groundplan.core.words import is_identifier, name_parts
+from groundplan.core.words import clipped, is_identifier, name_parts
 
 _LONGEST_CELL = 200
 
@@ -46,8 +46,7 @@ class Writer:
     def cell(evidence: Evidence, row: int, column: int, exact: bool = False) -> Cited:
         value = evidence.rows[row][column]
         text = figure(value, exact=isinstance(value, int) and (exact or is_identifier(evidence.columns[column])))
-        shown = text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}..."
-        return Cited(shown, [Cite(step=evidence.step, row=row, column=column)])
+        return Cited(clipped(text, _LONGEST_CELL), [Cite(step=evidence.step, row=row, column=column)])
 
     @staticmethod
     def label(evidence: Evidence, column: int) -> str:

@@ -3,7 +3,7 @@
 import time
 from typing import Literal
 
-from groundplan.checks import decisions, expectations, split_table
+from groundplan.checks import decisions, expectations, split_table, text_typed
 from groundplan.checks.subject import Check, Issue, Subject
 from groundplan.core.errors import Cancelled, LimitError, RunError
 from groundplan.core.flow import Execution, Report
@@ -15,6 +15,7 @@ CHECKS = (
     Check("truncated", lambda step: step.kind != "decide", expectations.truncated),
     Check("expectation", lambda step: step.expect != Expect(), expectations.unmet),
     Check("split_table", lambda step: step.kind == "sql", split_table.check),
+    Check("text_typed", lambda step: step.kind == "compute", text_typed.mixed_inputs),
     Check("null_logic", lambda step: step.kind == "decide", decisions.nulls),
     Check("tie_at_cutoff", lambda step: step.kind == "decide", decisions.ties),
     Check("duplicate_rows", lambda step: step.kind == "decide", decisions.repeated_options),

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from groundplan.core.result import Result, figure, to_json
-from groundplan.core.words import counted
+from groundplan.core.words import clipped, counted
 
 
 def differs(before: Result, after: Result) -> bool:
@@ -26,7 +26,7 @@ def _describe(result: Result, other: Result) -> str:
 
 
 def _row(row: tuple[Any, ...]) -> str:
-    cells = ", ".join(figure(cell)[:40] for cell in row[:6])
+    cells = ", ".join(clipped(figure(cell), 40) for cell in row[:6])
     return cells if len(row) == 1 else f"({cells})"
 
 

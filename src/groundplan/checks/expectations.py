@@ -10,7 +10,7 @@ from groundplan.checks.subject import Issue, Subject
 from groundplan.core.errors import QueryError
 from groundplan.core.plan import Bound
 from groundplan.core.result import Result, as_dates, figure, to_json
-from groundplan.core.words import counted, listing
+from groundplan.core.words import clipped, counted, listing
 
 
 def truncated(subject: Subject) -> Iterator[Issue]:
@@ -94,4 +94,4 @@ def _within(value: Any, low: Bound, high: Bound) -> bool:
 
 
 def _some(values: list[Any]) -> str:
-    return listing([figure(value, exact=True)[:40] for value in values], most=3)
+    return listing([clipped(figure(value, exact=True), 40) for value in values], most=3)

@@ -42,6 +42,14 @@ class Schedule:
     """Each after the steps that it needs."""
     needs: Mapping[str, tuple[str, ...]]
 
+    def downstream(self, step_id: str) -> set[str]:
+        """The step, and all that need it, directly or not."""
+        found = {step_id}
+        for step in self.steps:
+            if not found.isdisjoint(self.needs[step.id]):
+                found.add(step.id)
+        return found
+
 
 @dataclass(frozen=True)
 class Output:

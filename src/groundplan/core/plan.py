@@ -145,6 +145,8 @@ class Plan(Model):
             lowered = [name.lower() for name in names]
             if repeated := next((name for name in names if lowered.count(name.lower()) > 1), None):
                 raise ValueError(f"two {what} are called {repeated}")
+        for name in (name for ask in self.asks for name in re.findall(r"\{(\w+)\}", ask) if name not in self.params):
+            raise ValueError(f"asks has {{{name}}}, which is not a parameter.{did_you_mean(name, self.params)}")
         if self.answer and self.find(self.answer) is None:
             raise ValueError(f"answer names an unknown step {self.answer}.{did_you_mean(self.answer, self.ids)}")
         return self

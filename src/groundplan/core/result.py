@@ -89,10 +89,12 @@ def figure(value: Any, *, exact: bool = False) -> str:
     if exact or not isinstance(value, int | float):
         return " ".join(str(value).split())
     grouping = "," if abs(value) >= 10_000 else ""
-    if value == int(value):
-        return f"{int(value):{grouping}}"
+    if isinstance(value, int) or float(f"{value:.15g}").is_integer():
+        return f"{round(value):{grouping}}"
     if abs(value) < 1e-6:
         return f"{value:.3g}"
     decimals = max(2, 3 - math.floor(math.log10(abs(value))))
+    while round(value, decimals).is_integer():  # 99.996 is not 100
+        decimals += 1
     text = f"{value:{grouping}.{decimals}f}"
-    return text.rstrip("0").rstrip(".") if decimals > 2 else text
+    return text.rstrip("0") if decimals > 2 else text

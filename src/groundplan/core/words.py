@@ -21,6 +21,10 @@ def listing(items: Sequence[object], most: int | None = None, last: str = "and")
     return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}..."
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -32,4 +36,6 @@ def name_parts(name: str) -> list[str]:
 
 def is_identifier(column: str) -> bool:
     """Whether a column's name says that it labels things rather than measures them."""
-    return not {"id", "no", "nr", "code", "cd", "key", "ref", "number", "uuid"}.isdisjoint(name_parts(column)[-1:])
+    return not {"id", "no", "nr", "code", "cd", "key", "ref", "number", "uuid", "sku"}.isdisjoint(
+        name_parts(column)[-1:]
+    )

@@ -125,7 +125,9 @@ def _places(values: list[Any]) -> list[int | None]:
     """Each value's place among the distinct values, which unlike text or a date can be negated."""
 
     def sortable(value: Any) -> tuple[bool, Any]:
-        return (False, value) if isinstance(value, int | float | Decimal) else (True, str(to_json(value)))
+        if isinstance(value, float):
+            return False, float(f"{value:.14g}")  # 0.1 + 0.2 ties with 0.3
+        return (False, value) if isinstance(value, int | Decimal) else (True, str(to_json(value)))
 
     places = {key: place for place, key in enumerate(sorted({sortable(v) for v in values if v is not None}))}
     return [None if value is None else places[sortable(value)] for value in values]

@@ -7,7 +7,7 @@ from groundplan.core.errors import LimitError
 from groundplan.core.flow import Output, Schedule
 from groundplan.core.plan import ComputeStep, DecideStep, SqlStep, Step
 from groundplan.core.protocols import Door
-from groundplan.core.result import Result
+from groundplan.core.result import Result, as_dates
 from groundplan.execution.decide import run_decide
 from groundplan.sql.parse import parse
 from groundplan.sql.steps import step_query, step_references
@@ -38,12 +38,14 @@ def run_step(step: Step, inputs: Mapping[str, Result], schedule: Schedule, door:
 
 def _values(step: Step, dialect: str, results: Mapping[str, Result], schedule: Schedule) -> dict[str, Any]:
     params = {"as_of": schedule.as_of} | {name.lower(): value for name, value in schedule.plan.arguments.items()}
-    return {
-        reference.key: results[reference.name.lower()].values(reference.column)
-        if reference.column
-        else params[reference.key]
-        for reference in step_references(step, dialect)
-    }
+    values = {}
+    for reference in step_references(step, dialect):
+        if reference.column is None:
+            values[reference.key] = params[reference.key]
+        else:
+            column = results[reference.name.lower()].values(reference.column)
+            values[reference.key] = column if dialect == "sqlite" else as_dates(column)  # there, dates are text
+    return values
 
 
 def _tables(step: Step, results: Mapping[str, Result]) -> dict[str, Result]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from groundplan.core.catalog import Catalog, Profile, Table
-from groundplan.core.errors import ConfigError, Denied, PlanError, QueryError
+from groundplan.core.errors import Denied, PlanError, QueryError
 from groundplan.core.events import Emit, Notice, Progress
 from groundplan.core.limits import Budget, Limits
 from groundplan.core.protocols import Cache, Calculator, Database, Statement
@@ -19,6 +19,7 @@ from groundplan.sql.guard import guard
 from groundplan.sql.names import check_names
 from groundplan.sql.parse import parse
 from groundplan.sql.profiling import profile_table
+from groundplan.sql.timestamps import spelt_as_stored
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,10 @@ class ScopedSource:
                 self._emit(Notice(message=f"{table.name}: {notice}"))
 
     def query(self, query: str, values: Mapping[str, Any] | None = None, seconds: float | None = None) -> Result:
-        statement = self._scoped().statement(parse(query, self.dialect), values or {})
+        parsed = parse(query, self.dialect)
+        if values and self.dialect == "sqlite":
+            values = spelt_as_stored(parsed, values, self.catalog(), self.query)
+        statement = self._scoped().statement(parsed, values or {})
         budget = self._budget if seconds is None else replace(self._budget, seconds=min(seconds, self._budget.seconds))
         return self._database.execute(statement, budget)
 
@@ -132,10 +136,9 @@ class ScopedSource:
 
     def _with_archives(self, catalog: Catalog) -> Catalog:
         declared = self._estate.archives.get(self.name, {})
-        if any(
-            catalog.find(name) is None for table, archives in declared.items() for name in (table, *(archives or ()))
-        ):
-            raise ConfigError(f"sources.{self.name}.tables names a table or an archive that the source does not have.")
+        for name in (name for table, archives in declared.items() for name in (table, *(archives or ()))):
+            if catalog.find(name) is None:
+                raise self.access.unknown_table(self.name, name)
         archives = {table.lower(): names for table, names in declared.items()}
         return Catalog(
             tables=tuple(t.model_copy(update={"archives": archives.get(t.name.lower())}) for t in catalog.tables)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from groundplan.core.errors import Denied
+from groundplan.core.errors import ConfigError, Denied
 from groundplan.core.model import Model, OneOrMany
 from groundplan.core.params import Value
 from groundplan.core.words import did_you_mean
@@ -49,6 +49,11 @@ class Access:
     attributes: Mapping[str, Any]
     """By reference key, such as `user.region`."""
     expose: tuple[str, ...] | None
+
+    def unknown_table(self, source: str, name: str) -> ConfigError:
+        """A misspelt name can give away the real one, so only a caller who would be granted it is shown it."""
+        shown = name if any(grant.includes(name) for grant in self.grants) else "a table"
+        return ConfigError(f"The configuration names {shown}, which the source {source} does not have.")
 
     @property
     def digest(self) -> str:

@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sqlglot import exp
+
 from groundplan.core.catalog import Catalog, Table
-from groundplan.core.errors import ConfigError, Denied, RunError, SourceError
+from groundplan.core.errors import Denied, QueryError, RunError, SourceError
 from groundplan.core.protocols import Statement
 from groundplan.policy.roles import Access, Grant
 from groundplan.sql.bind import Binder
 from groundplan.sql.dialects import DIALECTS, table_sql
 from groundplan.sql.guard import guard
-from groundplan.sql.names import check_names
+from groundplan.sql.names import check_names, uses_rowid
 from groundplan.sql.parse import Edit, Query, parse
 from groundplan.sql.tables import renamed_ctes, tables_used
 
@@ -22,9 +24,7 @@ class Scope:
         self._whole, self._access, self._dialect = whole, access, dialect
         named = [*(access.expose or ()), *(table for grant in access.grants for table in grant.rows)]
         if unknown := next((name for name in named if whole.find(name) is None), None):
-            # Only the operator can act on this, and a user must not learn the name from it.
-            shown = unknown if any(grant.includes(unknown) for grant in access.grants) else "a table"
-            raise ConfigError(f"The configuration names {shown}, which the source {source} does not have.")
+            raise access.unknown_table(source, unknown)
         exposed = whole.names if access.expose is None else access.expose
         granted = whole.only(name for name in exposed if any(grant.includes(name) for grant in access.grants))
         self.catalog = Catalog(tables=tuple(map(self._discreet, granted.tables)))
@@ -45,15 +45,18 @@ class Scope:
         """The query with its values bound and every table replaced by the part of it that the caller may see."""
         read = {table.name for table in self.check(query)}
         binder = Binder()
-        edits: list[Edit] = list(renamed_ctes(query)) if self._restricted else []
+        shadows = any(self._whole.find(cte.alias) for cte in query.tree.find_all(exp.CTE))
+        edits: list[Edit] = list(renamed_ctes(query)) if self._restricted or shadows else []
         for use in tables_used(query):
             table = self.catalog[use.name]
             parts = [self._condition(rule, binder, read) for rule in self._rules(table)]
+            if parts and uses_rowid(query, self.catalog.columns):
+                raise QueryError(f"rowid is not available on {table.name}, whose rows are filtered. Use its key.")
             if parts:
                 fence = DIALECTS[self._dialect].fence
-                edits.append(use.replaced_by(f"(SELECT * FROM {table_sql(table)} WHERE {' OR '.join(parts)} {fence})"))
-            elif self._restricted or "." in table.name:
-                edits.append(use.replaced_by(table_sql(table)))
+                edits.extend(use.replaced_by(f"(SELECT * FROM {table_sql(table)} WHERE {' OR '.join(parts)} {fence})"))
+            elif self._restricted:
+                edits.extend(use.replaced_by(table_sql(table)))
         sql = binder.sql(query, values, edits)
         return Statement(sql, binder.parameters, frozenset(read).union(*(self._whole[name].reads for name in read)))
 
@@ -69,7 +72,7 @@ class Scope:
         edits = list(renamed_ctes(rule))
         for use in tables_used(rule):
             read.add(self._whole[use.name].name)
-            edits.append(use.replaced_by(table_sql(self._whole[use.name])))
+            edits.extend(use.replaced_by(table_sql(self._whole[use.name])))
         return binder.sql(rule, self._access.attributes, edits).partition(_WHERE)[2]
 
     def _rules(self, table: Table) -> list[Query]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from groundplan.core.catalog import Table
 from groundplan.core.errors import QueryError
-from groundplan.core.result import as_dates, to_json
+from groundplan.core.result import to_json
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def _for_sqlite(values: list[Any]) -> list[Any]:
         if isinstance(value, datetime):
             return value.date().isoformat() if whole_days else value.isoformat(" ")
         if isinstance(value, Decimal):
-            return int(value) if value == value.to_integral_value() else float(value)
+            return int(value) if value.as_tuple().exponent == 0 else float(value)
         return value if isinstance(value, bytes) else to_json(value)
 
     return [adapt(value) for value in values]
@@ -73,7 +73,7 @@ DIALECTS = {
         fence="OFFSET 0",
         list_query="SELECT unnest({})",
         is_iso_date="regexp_matches({}, '^[0-9]{{4}}-[01][0-9]-[0-3][0-9]')",
-        adapt=as_dates,
+        adapt=list,
         pack=list,
     ),
 }

@@ -23,13 +23,13 @@ _TABLE_FUNCTIONS = ("json_each", "json_tree")
 
 def guard(query: Query) -> None:
     """Raise Denied unless the query only reads. Which tables it may read is for `tables` and the policy."""
-    if not isinstance(query.tree, exp.Query | exp.Values):
-        raise Denied(f"{query.tree.key.upper()} is refused: Groundplan only reads, with SELECT queries.")
+    if not isinstance(query.tree, exp.Query | exp.Values | exp.Pivot):
+        raise Denied(f"{query.tree.key.upper()} is refused: a step may only read, with a SELECT query.")
     keys = {reference.key for reference in query.references}
     for node in query.tree.walk():
         match node:
             case _ if isinstance(node, _NOT_READING):
-                raise Denied(f"{node.key.upper()} is refused: Groundplan only reads, with SELECT queries.")
+                raise Denied(f"{node.key.upper()} is refused: a step may only read, with a SELECT query.")
             case exp.Table() | exp.Lateral() if not _is_row_source(node.this):
                 raise Denied(f"{_name(node.this)} is refused in FROM: a query may read only the source's tables.")
             case exp.Table() if node.args.get("indexed") is not None:

@@ -29,9 +29,8 @@ def key_of(view: SourceView, table: Table, profile: Profile) -> tuple[str, ...]:
     """The declared key, else the first column that is unique, names things and is no other table's key."""
     if table.key:
         return table.key
-    for position, name in enumerate(table.column_names):
-        looks_like_key = is_identifier(name) or (position == 0 and profile.columns[name].kind == "text")
-        if looks_like_key and profile.is_unique(name) and not _names_other_table(view, table, name):
+    for name in table.column_names:
+        if is_identifier(name) and profile.is_unique(name) and not _names_other_table(view, table, name):
             return (name,)
     return ()
 

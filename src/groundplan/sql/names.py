@@ -15,7 +15,8 @@ from groundplan.sql.tables import tables_used
 Schema = Mapping[str, Sequence[str] | None]
 """Columns by table; None where they are not known yet."""
 
-_BUILT_IN = {"rowid", "oid", "_rowid_", "localtime", "localtimestamp"}
+_ROW_IDS = {"rowid", "oid", "_rowid_"}
+_BUILT_IN = {*_ROW_IDS, "localtime", "localtimestamp"}
 _MAKE_COLUMNS = (exp.Pivot, exp.Unnest, exp.Explode, exp.Lateral, exp.Values, exp.Columns, exp.Comprehension)
 
 
@@ -47,6 +48,12 @@ def result_columns(query: Query, schema: Schema) -> list[str] | None:
         else:
             return None
     return names
+
+
+def uses_rowid(query: Query, schema: Schema) -> bool:
+    """SQLite gives NULL, rather than an error, for the rowid of a subquery."""
+    named = {column.name.lower() for column in query.tree.find_all(exp.Column)} & _ROW_IDS
+    return bool(named and named - {name.lower() for name in _all_names(query, schema) or ()})
 
 
 def is_among(column: str, names: Sequence[str]) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 
 import sqlglot
 from sqlglot import exp
@@ -15,13 +16,22 @@ from groundplan.core.errors import Denied, QueryError
 from groundplan.sql.dialects import DIALECTS, Dialect
 
 MAX_CHARACTERS = 200_000
+MAX_BRACKETS = 30
 _REFERENCE = re.compile(r'\$([^\W\d]\w*)(?:\.(?:(\w+)|"((?:[^"]|"")+)"))?')
 _STARTS_REFERENCE = (TokenType.PARAMETER, TokenType.VAR)
-_STARTS_QUERY = (TokenType.SELECT, TokenType.WITH, TokenType.FROM, TokenType.VALUES, TokenType.L_PAREN)
+_STARTS_QUERY = (
+    TokenType.SELECT,
+    TokenType.WITH,
+    TokenType.FROM,
+    TokenType.VALUES,
+    TokenType.L_PAREN,
+    TokenType.PIVOT,
+    TokenType.UNPIVOT,
+)
 _OTHER_STATEMENTS = re.compile(
     "abort|alter|analy[sz]e|attach|begin|call|checkpoint|comment|commit|copy|create|deallocate|delete|desc|describe|"
-    "detach|do|drop|end|execute|explain|export|force|grant|import|insert|install|load|lock|merge|pivot|pragma|prepare|"
-    "reindex|release|replace|reset|revoke|rollback|savepoint|set|show|start|summarize|table|truncate|unpivot|update|"
+    "detach|do|drop|end|execute|explain|export|force|grant|import|insert|install|load|lock|merge|pragma|prepare|"
+    "reindex|release|replace|reset|revoke|rollback|savepoint|set|show|start|summarize|table|truncate|update|"
     "use|vacuum",
     re.IGNORECASE,
 )
@@ -61,10 +71,12 @@ class Query:
     tree: exp.Expr
 
     def edited(self, edits: Iterable[Edit]) -> str:
+        """An edit that lies inside another, such as a comment within a replaced name, is moot."""
         pieces, done = [], 0
         for start, end, replacement in sorted(edits):
-            pieces += [self.text[done:start], replacement]
-            done = end
+            if start >= done:
+                pieces += [self.text[done:start], replacement]
+                done = end
         return "".join([*pieces, self.text[done:]])
 
     def without_comments(self) -> Iterator[Edit]:
@@ -101,8 +113,11 @@ def parse(text: str, dialect: str) -> Query:
     if tokens[0].token_type not in _STARTS_QUERY:
         word = tokens[0].text.partition(" ")[0]
         if _OTHER_STATEMENTS.fullmatch(word):
-            raise Denied(f"{word.upper()} is refused: Groundplan only reads, with SELECT queries.")
+            raise Denied(f"{word.upper()} is refused: a step may only read, with a SELECT query.")
         raise QueryError(f"Syntax error: a query starts with SELECT or WITH, not {word[:40]!r}.")
+    depths = accumulate((t.token_type == TokenType.L_PAREN) - (t.token_type == TokenType.R_PAREN) for t in tokens)
+    if max(depths) > MAX_BRACKETS:
+        raise QueryError(f"The query is nested too deeply: over {MAX_BRACKETS} brackets. Split it into steps.")
     found = _references(text, tokens)
     marked = list(_with_placeholders(tokens, found, DIALECTS[dialect]))
     try:

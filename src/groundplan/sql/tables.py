@@ -26,10 +26,15 @@ class TableUse:
     def start(self) -> int:
         return _span(self.node.parts[0])[0]
 
-    def replaced_by(self, source: str) -> Edit:
+    def replaced_by(self, source: str) -> Iterator[Edit]:
         """Read `source` here, under the name that the rest of the query uses."""
         alias = "" if self.node.alias else f" AS {quote(self.node.name)}"
-        return self.start, _span(self.node.parts[-1])[1], source + alias
+        yield self.start, _span(self.node.parts[-1])[1], source + alias
+        # An alias has no schema, so `main.orders.day` must become `orders.day`.
+        full_name = (self.node.db.lower() or "main", self.node.name.lower())
+        for column in self.node.root().find_all(exp.Column):
+            if (column.db.lower(), column.table.lower()) == full_name:
+                yield _span(column.parts[0])[0], _span(column.args["table"])[0], ""
 
 
 def tables_used(query: Query) -> list[TableUse]:
@@ -47,7 +52,7 @@ def renamed_ctes(query: Query) -> Iterator[Edit]:
         yield *_span(cte.args["alias"].this), names[id(cte)]
     for node in _named_tables(query):
         if (named := _cte_of(node, query)) is not None:
-            yield TableUse(node).replaced_by(names[id(named)])
+            yield from TableUse(node).replaced_by(names[id(named)])
 
 
 def _named_tables(query: Query) -> list[exp.Table]:

@@ -36,9 +36,11 @@ def _report(subject: Subject, lead: Lead) -> Issue | None:
     if not likely and sibling.order != Order.INTERLEAVED:
         return None
     before, after = contrast(subject.output.result, lead.result)
+    if sibling.is_backup:
+        return Issue("warning", f"{_introduce(lead)} It was not read, because {lead.doubt}. The result is {before}.")
     return Issue(
         "warning" if likely else "note",
-        f"{_introduce(subject, lead)} It was not read, because {lead.doubt or 'it may hold records of another kind'}. "
+        f"{_introduce(lead)} It was not read, because {lead.doubt or 'it may hold records of another kind'}. "
         f"Without it {subject.step.id} gives {before}; with it, {after}. If it continues {sibling.of.name}, set "
         f"`{_setting(subject, [sibling])}`; if not, set that to [].",
     )
@@ -48,7 +50,7 @@ def _repair(subject: Subject, query: Query, leads: list[Lead]) -> Issue:
     added = [lead.sibling for lead in leads]
     repaired = reading_also(query, added)
     before, after = contrast(subject.output.result, leads[0].result if len(leads) == 1 else subject.probe(repaired))
-    message = " ".join(_introduce(subject, lead) for lead in leads)
+    message = " ".join(_introduce(lead) for lead in leads)
     change = Replan(
         plan=subject.execution.schedule.version + 1,
         step=subject.step.id,
@@ -61,13 +63,10 @@ def _repair(subject: Subject, query: Query, leads: list[Lead]) -> Issue:
     return Issue("warning", message, Repair(subject.step.model_copy(update={"query": repaired}), change))
 
 
-def _introduce(subject: Subject, lead: Lead) -> str:
-    sibling, profile = lead.sibling, subject.profile(lead.sibling.table)
-    span = ""
-    if sibling.date_column:
-        dates = profile.columns[sibling.columns[sibling.date_column]]
-        span = f" from {str(dates.low)[:10]} to {str(dates.high)[:10]}"
-    text = f"{sibling.table.name} has the columns of {sibling.of.name} and {counted(profile.rows, 'row')}{span}"
+def _introduce(lead: Lead) -> str:
+    sibling = lead.sibling
+    span = " from {} to {}".format(*sibling.span) if sibling.span else ""
+    text = f"{sibling.table.name} has the columns of {sibling.of.name} and {counted(sibling.profile.rows, 'row')}{span}"
     return f"{text}, and {lead.reason}." if lead.reason else f"{text}."
 
 

@@ -7,7 +7,15 @@ from dataclasses import dataclass, replace
 from groundplan.checks.contrast import differs
 from groundplan.checks.expectations import absent
 from groundplan.checks.split_table.period import asked_period
-from groundplan.checks.split_table.siblings import Order, Sibling, is_copy, looks_alike, shared_keys, siblings
+from groundplan.checks.split_table.siblings import (
+    Order,
+    Sibling,
+    is_copy,
+    keys_come_first,
+    looks_alike,
+    shared_keys,
+    siblings,
+)
 from groundplan.checks.split_table.union import columns_used, reading_also
 from groundplan.checks.subject import Subject
 from groundplan.core.errors import QueryError
@@ -15,8 +23,6 @@ from groundplan.core.result import Result
 from groundplan.core.words import counted, listing
 from groundplan.sql.parse import Query, parse
 from groundplan.sql.tables import tables_used
-
-_FEW_SHARED_KEYS = 0.05  # an archive that kept a few boundary rows, rather than a backup
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,11 @@ class Lead:
 
 
 def find_leads(subject: Subject, query: Query) -> list[Lead]:
-    return _without_copies(subject, list(_leads(subject, query)))
+    leads = list(_leads(subject, query))
+    separate = _without_rivals(subject, [lead for lead in leads if not lead.sibling.is_backup])
+    # What looks like a backup is worth a word only if nothing else holds the dates that the query asks for.
+    explained = [lead.sibling.of for lead in separate if lead.reason]
+    return separate + [lead for lead in leads if lead.sibling.is_backup and lead.sibling.of not in explained]
 
 
 def _leads(subject: Subject, query: Query) -> Iterator[Lead]:
@@ -40,9 +50,12 @@ def _leads(subject: Subject, query: Query) -> Iterator[Lead]:
     read = list({use.name.lower(): catalog[use.name] for use in tables_used(query)}.values())
     seen = {table.name for table in read}
     for table in read:
-        read_with_it = [other for other in read if looks_alike(table, other)]
-        for sibling in siblings(subject, table, seen | _read_apart(subject, table.name)):
-            if _is_backup(sibling) or any(shared_keys(subject, other, sibling.table) for other in read_with_it):
+        known = {other.name for other in read} | _read_apart(subject, table.name)
+        parts = [catalog[name] for name in known if looks_alike(table, catalog[name])]
+        for sibling in siblings(subject, table, seen | known):
+            if sibling.is_backup and not asked_period(subject, query, sibling):
+                continue
+            if any(shared_keys(subject, part, sibling.table) for part in parts):
                 continue
             seen.add(sibling.table.name)
             if differs(subject.output.result, result := subject.probe(reading_also(query, [sibling]))):
@@ -50,17 +63,14 @@ def _leads(subject: Subject, query: Query) -> Iterator[Lead]:
 
 
 def _read_apart(subject: Subject, table: str) -> set[str]:
-    """What other steps read without this table. A plan that reads the two apart knows of both."""
-    catalog, apart = subject.view.catalog(), set()
-    for output in subject.execution.outputs.values():
-        if output.source == subject.output.source and output.query:
+    """What other steps read without this table, where their rows later meet this step's. The plan knows of those."""
+    catalog, schedule, apart = subject.view.catalog(), subject.execution.schedule, set()
+    for step, output in subject.execution.outputs.items():
+        meets = schedule.downstream(step) & schedule.downstream(subject.step.id)
+        if meets and output.source == subject.output.source and output.query:
             names = {catalog[use.name].name for use in tables_used(parse(output.query, subject.view.dialect))}
             apart |= set() if table in names else names
     return apart
-
-
-def _is_backup(sibling: Sibling) -> bool:
-    return not sibling.declared and sibling.shared_share > _FEW_SHARED_KEYS
 
 
 def _reason(subject: Subject, query: Query, sibling: Sibling, result: Result) -> str | None:
@@ -76,48 +86,55 @@ def _reason(subject: Subject, query: Query, sibling: Sibling, result: Result) ->
 
 def _uncovered(subject: Subject) -> Iterator[tuple[str, list[object]]]:
     """What a failed `covers` lacks, on this step or on a later one that carries its column."""
-    execution, downstream = subject.execution, {subject.step.id}
-    for step in execution.schedule.steps:
-        if step.id in execution.outputs and not downstream.isdisjoint([step.id, *execution.schedule.needs[step.id]]):
-            downstream.add(step.id)
-            for own, earlier, column in step.expect.coverage:
-                with suppress(QueryError):  # this step does not carry the column
-                    wanted = execution.output(earlier).result.values(column)
-                    present = [*execution.output(step.id).result.values(own), *subject.output.result.values(own)]
-                    yield own, absent(wanted, present)
+    execution = subject.execution
+    finished = execution.schedule.downstream(subject.step.id) & execution.outputs.keys()
+    for step in (step for step in execution.schedule.steps if step.id in finished):
+        for own, earlier, column in step.expect.coverage:
+            with suppress(QueryError):  # this step does not carry the column
+                present = [*execution.output(step.id).result.values(own), *subject.output.result.values(own)]
+                yield own, absent(execution.output(earlier).result.values(column), present)
 
 
 def _doubt(subject: Subject, query: Query, sibling: Sibling) -> str | None:
     if sibling.shared_keys:
-        return f"it shares {counted(sibling.shared_keys, 'key')} with {sibling.of.name}, which would count twice"
+        return f"it shares {counted(sibling.shared_keys, 'key')} with {sibling.of.name}, as a backup would"
     if lacking := [name for name in columns_used(query, sibling.of) if name not in sibling.columns]:
         return f"it has no {listing(lacking, last='or')}"
     if not sibling.same_kinds:
         return "its columns hold other kinds of values"
-    if sibling.declared or sibling.order in (Order.EARLIER, Order.UNDATED):
+    if sibling.declared or sibling.order == Order.EARLIER:
         return None
+    if sibling.order == Order.UNDATED:
+        return None if keys_come_first(subject, sibling) else "neither dates nor keys show that it came first"
     if sibling.order != Order.LATER:
         return "the two cover the same dates, so they may hold different kinds of records"
     if column := asked_period(subject, query, sibling):
-        last = subject.profile(sibling.table).columns[sibling.columns[column]].high
+        last = sibling.profile.columns[sibling.columns[column]].high
         if str(last)[:10] <= subject.execution.schedule.as_of.isoformat():
             return None
     return "its dates are later, so it may hold plans rather than history"
 
 
-def _without_copies(subject: Subject, leads: list[Lead]) -> list[Lead]:
-    """An archive may have a backup or a view of its own. Reading both would count its rows twice."""
+def _without_rivals(subject: Subject, leads: list[Lead]) -> list[Lead]:
+    """Drop an archive's own backups and views, and doubt siblings that cannot all be parts of one history."""
 
     def preference(lead: Lead) -> tuple[int, bool, int]:
         table = lead.sibling.table
-        return -subject.profile(table).rows, table.view != lead.sibling.of.view, len(table.name)
+        return -lead.sibling.profile.rows, table.view != lead.sibling.of.view, len(table.name)
 
     kept: list[Lead] = []
     for lead in sorted(leads, key=preference):
         table = lead.sibling.table
-        rivals = (k for k in kept if k.sibling.of == lead.sibling.of and shared_keys(subject, k.sibling.table, table))
-        if (rival := next(rivals, None)) is None:
+        for index, rival in enumerate(kept):
+            if rival.sibling.of != lead.sibling.of:
+                continue
+            if shared_keys(subject, rival.sibling.table, table):
+                if not is_copy(subject, table, of=rival.sibling.table):
+                    kept[index] = replace(rival, doubt=f"{table.name} holds other versions of its rows")
+                break
+            if not (lead.doubt or rival.doubt or lead.sibling.declared) and lead.sibling.overlaps(rival.sibling):
+                kept[index] = replace(rival, doubt=f"{table.name} covers some of the same dates")
+                lead = replace(lead, doubt=f"{rival.sibling.table.name} covers some of the same dates")
+        else:
             kept.append(lead)
-        elif not is_copy(subject, table, of=rival.sibling.table):
-            kept[kept.index(rival)] = replace(rival, doubt=f"{table.name} holds other versions of its rows")
     return kept

@@ -21,7 +21,7 @@ def asked_period(subject: Subject, query: Query, sibling: Sibling) -> str | None
     """The date column on which the query asks for a range that only the sibling holds, if there is one."""
     uses = [use.node for use in tables_used(query) if use.name.lower() == sibling.of.name.lower()]
     for column, order in sibling.orders.items():
-        if order in (Order.EARLIER, Order.LATER):
+        if order >= Order.LATER:
             conditions = (" AND ".join(_conditions(query, node, column)) for node in uses)
             if any(condition and _asks(subject, sibling, column, condition) for condition in conditions):
                 return column
@@ -30,16 +30,21 @@ def asked_period(subject: Subject, query: Query, sibling: Sibling) -> str | None
 
 def _asks(subject: Subject, sibling: Sibling, column: str, condition: str) -> bool:
     name, own = quote(column), table_sql(sibling.of)
-    earlier = sibling.orders[column] == Order.EARLIER
+    earlier = sibling.orders[column] != Order.LATER
     beyond = f"< (SELECT MIN({name}) FROM {own})" if earlier else f"> (SELECT MAX({name}) FROM {own})"
     theirs = f"(SELECT {quote(sibling.columns[column])} AS {name} FROM {table_sql(sibling.table)}) AS sibling"
     if not subject.count(f"SELECT 1 FROM {theirs} WHERE {condition} AND {name} {beyond} LIMIT 1"):
         return False
-    if not subject.count(f"SELECT 1 FROM {own} WHERE {condition} LIMIT 1"):
+
+    def holds_in(year: int) -> int:
+        days = _days(subject, sibling, column, year)
+        return subject.count(f"WITH days({name}) AS (VALUES {days}) SELECT 1 FROM days WHERE {condition}")
+
+    # "Before today" and "on Mondays" hold of an archive's rows too, but ask for no period: they hold of any old year.
+    its_side, other_side = (_LONG_AGO, _FAR_AHEAD) if earlier else (_FAR_AHEAD, _LONG_AGO)
+    if not holds_in(its_side):
         return True
-    # "Before today" and "on Mondays" hold of an archive's rows too, but ask for no period. They hold of any year.
-    days = _days(subject, sibling, column, _LONG_AGO if earlier else _FAR_AHEAD)
-    return not subject.count(f"WITH days({name}) AS (VALUES {days}) SELECT 1 FROM days WHERE {condition}")
+    return not holds_in(other_side) and not subject.count(f"SELECT 1 FROM {own} WHERE {condition} LIMIT 1")
 
 
 def _days(subject: Subject, sibling: Sibling, column: str, year: int) -> str:

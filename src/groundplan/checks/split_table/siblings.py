@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from groundplan.checks.subject import Subject
-from groundplan.core.catalog import ColumnProfile, Table
+from groundplan.core.catalog import ColumnProfile, Profile, Table
+from groundplan.core.errors import Denied
 from groundplan.core.words import name_parts
 from groundplan.sql.dialects import quote, table_sql
 from groundplan.sql.keys import key_of
 
+_FEW_SHARED_KEYS = 0.05  # an archive that kept a few boundary rows, rather than a backup
 _PERIOD_TEXT = re.compile(r"(19|20)\d\d([-/ ]?([01]\d|[QHW]\d\d?))?(/[0-3]\d)?", re.IGNORECASE)
 _PERIOD_NAMES = {"year", "yr", "date", "dt", "day", "month", "period", "time", "timestamp", "ts", "at", "on"}
 
@@ -34,8 +36,8 @@ class Sibling:
     declared: bool
     same_kinds: bool
     shared_keys: int
-    shared_share: float
-    """Shared keys as a share of the smaller table's rows."""
+    is_backup: bool
+    profile: Profile
     orders: dict[str, Order]
     """For each of the table's date columns."""
 
@@ -46,6 +48,15 @@ class Sibling:
     @property
     def date_column(self) -> str | None:
         return max(self.orders, key=self.orders.__getitem__, default=None)
+
+    @property
+    def span(self) -> tuple[str, str] | None:
+        """Its first and last date."""
+        dates = self.date_column and self.profile.columns[self.columns[self.date_column]]
+        return (str(dates.low)[:10], str(dates.high)[:10]) if dates else None
+
+    def overlaps(self, other: "Sibling") -> bool:
+        return bool(self.span and other.span and self.span[0] < other.span[1] and other.span[0] < self.span[1])
 
 
 def matching_columns(table: Table, other: Table) -> dict[str, str]:
@@ -64,7 +75,10 @@ def siblings(subject: Subject, table: Table, ignored: set[str]) -> Iterator[Sibl
     for other in catalog.tables if table.archives is None else [catalog[name] for name in table.archives]:
         if other.name in ignored or not (declared or looks_alike(table, other)):
             continue
-        ours, theirs, columns = subject.profile(table), subject.profile(other), matching_columns(table, other)
+        try:
+            ours, theirs, columns = subject.profile(table), subject.profile(other), matching_columns(table, other)
+        except Denied:  # listed, but not readable by this user
+            continue
         if not theirs.rows or not columns:
             continue
         pairs = {name: (ours.columns[name], theirs.columns[their]) for name, their in columns.items()}
@@ -77,7 +91,8 @@ def siblings(subject: Subject, table: Table, ignored: set[str]) -> Iterator[Sibl
             declared=declared,
             same_kinds=all(own.kind == their.kind for own, their in filled.values()),
             shared_keys=shared,
-            shared_share=shared / max(1, min(ours.rows, theirs.rows)),
+            is_backup=not declared and shared > _FEW_SHARED_KEYS * min(ours.rows, theirs.rows),
+            profile=theirs,
             orders={
                 name: _order(subject, table, name, other, columns[name])
                 for name, (own, their) in filled.items()
@@ -92,6 +107,18 @@ def shared_keys(subject: Subject, table: Table, other: Table) -> int:
     key = key_of(subject.view, table, subject.profile(table))
     own = list(key if key and set(key) <= columns.keys() else columns)
     return subject.count(f"{_as_text(table, own)} INTERSECT {_as_text(other, [columns[name] for name in own])}")
+
+
+def keys_come_first(subject: Subject, sibling: Sibling) -> bool:
+    """Where there are no dates, serial keys tell the order."""
+    ours = subject.profile(sibling.of)
+    key = key_of(subject.view, sibling.of, ours)
+    if len(key) != 1 or key[0] not in sibling.columns:
+        return False
+    first, last = ours.columns[key[0]].low, sibling.profile.columns[sibling.columns[key[0]]].high
+    return (isinstance(first, int) and isinstance(last, int) and last < first) or (
+        isinstance(first, str) and isinstance(last, str) and last < first
+    )
 
 
 def is_copy(subject: Subject, table: Table, of: Table) -> bool:

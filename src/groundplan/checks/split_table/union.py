@@ -8,7 +8,7 @@ from sqlglot import exp
 from groundplan.checks.split_table.siblings import Sibling
 from groundplan.core.catalog import Table
 from groundplan.sql.dialects import quote, table_sql
-from groundplan.sql.parse import Query
+from groundplan.sql.parse import Edit, Query
 from groundplan.sql.tables import tables_used
 
 
@@ -19,7 +19,7 @@ def reading_also(query: Query, siblings: Sequence[Sibling]) -> str:
         shadowed = table.namespace or table.name.lower() in ctes
         return f"SELECT {', '.join(cells)} FROM {table_sql(table) if shadowed else quote(table.name)}"
 
-    edits = []
+    edits: list[Edit] = []
     for use in tables_used(query):
         if added := [sibling for sibling in siblings if sibling.of.name.lower() == use.name.lower()]:
             table = added[0].of
@@ -31,7 +31,7 @@ def reading_also(query: Query, siblings: Sequence[Sibling]) -> str:
             ]
             line = query.text[: use.start].rpartition("\n")[2]
             indent = "\n" + re.split(r"\S", line)[0]
-            edits.append(use.replaced_by(f"({indent}  " + f"{indent}  UNION ALL{indent}  ".join(parts) + f"{indent})"))
+            edits.extend(use.replaced_by(f"({indent}  " + f"{indent}  UNION ALL{indent}  ".join(parts) + f"{indent})"))
     return query.edited(edits)
 
 

@@ -4,6 +4,7 @@ Commands import the engine only when they run, so that `--help` is instant.
 """
 
 import io
+import signal
 import sys
 
 import typer
@@ -31,6 +32,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))  # unwind, so the run is stored
     try:
         app()
     except GroundplanError as error:
@@ -39,6 +41,6 @@ def main() -> None:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(EXIT_STATUS[error.status] if isinstance(error, RunError) else 2)
     except SystemExit as ending:
-        if ending.code == 130:  # how typer ends on Ctrl-C
+        if ending.code in (128 + signal.SIGINT, 128 + signal.SIGTERM):
             print("Cancelled.", file=sys.stderr)
         raise

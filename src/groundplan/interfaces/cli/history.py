@@ -17,7 +17,7 @@ def runs(
     home: o.Home = None,
 ) -> None:
     """List stored runs, newest first."""
-    from groundplan.interfaces.terminal.text import output, table
+    from groundplan.interfaces.terminal.text import output, print_table
 
     with o.open_workspace(None, config, home) as workspace:
         found = workspace.runs(user, limit)
@@ -27,7 +27,7 @@ def runs(
         rows = [
             [r.id, f"{r.started.astimezone():%Y-%m-%d %H:%M}", r.status, r.user or "", r.question or ""] for r in found
         ]
-        output().print(table(["Run", "Started", "Status", "User", "Question"], rows, whole=3))
+        print_table(output(), ["Run", "Started", "Status", "User", "Question"], rows)
     else:
         print("No runs yet.")
 

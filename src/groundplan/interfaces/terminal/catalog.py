@@ -6,8 +6,8 @@ from rich.text import Text
 
 from groundplan.core.catalog import Profile, SourceSummary, Table
 from groundplan.core.result import figure
-from groundplan.core.words import counted
-from groundplan.interfaces.terminal.text import output, print_indented, table, text
+from groundplan.core.words import clipped, counted
+from groundplan.interfaces.terminal.text import output, print_indented, print_table, text
 
 
 def print_sources(sources: Sequence[SourceSummary]) -> None:
@@ -25,9 +25,7 @@ def print_sources(sources: Sequence[SourceSummary]) -> None:
             for remark in (*each.notices, *([each.problem] if each.problem else [])):
                 print_indented(console, text(remark, "yellow"), 2)
             if profile:
-                console.print(
-                    table(["column", "type", "key", "distinct", "nulls", "range"], _rows(each, profile), whole=1)
-                )
+                print_table(console, ["column", "type", "key", "distinct", "nulls", "range"], _rows(each, profile))
         console.print()
 
 
@@ -37,7 +35,7 @@ def _rows(described: Table, profile: Profile) -> list[list[object]]:
         seen = profile.columns[column.name]
         keys = [("key", described.key_inferred)] if column.name in described.key else []
         keys += [(f"-> {key.table}", key.inferred) for key in described.foreign_keys if column.name in key.columns]
-        ends = (figure(end, exact=isinstance(end, int))[:20] for end in (seen.low, seen.high))
+        ends = (clipped(figure(end, exact=isinstance(end, int)), 20) for end in (seen.low, seen.high))
         rows.append(
             [
                 column.name,

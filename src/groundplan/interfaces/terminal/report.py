@@ -7,7 +7,7 @@ from rich.text import Text
 
 from groundplan.core.run import Answer, Claim, Evidence, Run
 from groundplan.core.words import listing
-from groundplan.interfaces.terminal.text import output, print_indented, table, text
+from groundplan.interfaces.terminal.text import output, print_indented, print_table, text
 
 _STYLES = {"answered": "green", "qualified": "yellow", "unanswered": "yellow", "denied": "red", "failed": "red"}
 _ROWS_IN_TEXT = 10
@@ -38,7 +38,7 @@ def print_evidence(run: Run) -> None:
     console = output()
     for evidence in _latest(run):
         console.print(text(f"\n{evidence.step}", "bold"))
-        console.print(table(["row", *evidence.columns], [[number, *row] for number, row in enumerate(evidence.rows)]))
+        print_table(console, ["row", *evidence.columns], [[number, *row] for number, row in enumerate(evidence.rows)])
 
 
 def _latest(run: Run) -> list[Evidence]:
@@ -55,7 +55,7 @@ def _print_answer(console: Console, answer: Answer) -> None:
         print_indented(console, shown, 2, hanging=len(lead[0]) if lead else 0)
     if len(answer.rows) > _ROWS_IN_TEXT:
         console.print()
-        console.print(table(answer.columns, answer.rows[:_ROWS_IN_TABLE]))
+        print_table(console, answer.columns, answer.rows[:_ROWS_IN_TABLE])
     if len(answer.rows) > _ROWS_IN_TABLE:
         console.print(f"... and {len(answer.rows) - _ROWS_IN_TABLE:,} more: use --json, or `show --evidence`.")
 

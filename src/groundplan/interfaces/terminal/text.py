@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from groundplan.core.result import figure
-from groundplan.core.words import is_identifier
+from groundplan.core.words import clipped, is_identifier
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -39,13 +40,18 @@ def print_indented(console: Console, line: Text, indent: int, hanging: int = 0) 
             console.print(Text(" " * (indent + hanging * bool(number)) if part else "") + part)
 
 
-def table(columns: Sequence[str], rows: Sequence[Sequence[Any]], whole: int = 0) -> Table:
-    """The first `whole` columns are never wrapped."""
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+def print_table(console: Console, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """A table that cannot fit without breaking words runs past the edge instead."""
+    labels = [is_identifier(name) for name in columns]
+    cells = [[clipped(figure(cell, exact=exact), 300) for cell, exact in zip(row, labels, strict=True)] for row in rows]
+    grid, needed = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False), 0
     for index, name in enumerate(columns):
         numeric = any(isinstance(row[index], int | float) for row in rows)
-        grid.add_column(text(name), justify="right" if numeric else "left", overflow="fold", no_wrap=index < whole)
-    labels = [is_identifier(name) for name in columns]
-    for row in rows:
-        grid.add_row(*(text(figure(cell, exact=exact)[:300]) for cell, exact in zip(row, labels, strict=True)))
-    return grid
+        widest = max((cell_len(word) for row in (columns, *cells) for word in printable(row[index]).split()), default=1)
+        grid.add_column(text(name), justify="right" if numeric else "left", overflow="fold", min_width=widest)
+        needed += widest + 3
+    for row in cells:
+        grid.add_row(*map(text, row))
+    width, console.width = console.width, max(console.width, needed)
+    console.print(grid, crop=False)
+    console.width = width

@@ -11,6 +11,7 @@ import snowballstemmer
 
 _VOCABULARY = tomllib.loads((files("groundplan.planning.playbooks") / "english.toml").read_text(encoding="utf-8"))
 NUMBERS: dict[str, list[str]] = {name: words.split() for name, words in _VOCABULARY["numbers"].items()}
+PARTS = {word: part for part, line in _VOCABULARY["parts"].items() for word in line.split()}
 _LONGEST_PHRASE = 3
 _SYMBOLS = {"%": "percent", ">=": "at least", "<=": "at most", ">": "over", "<": "under", "!=": "not"}
 
@@ -53,6 +54,17 @@ def synonymous(one: str, other: str) -> bool | None:
     if one == other:
         return True
     return not _MEANINGS[one].isdisjoint(_MEANINGS[other]) if one in _MEANINGS and other in _MEANINGS else None
+
+
+def opposed_by_form(one: Term, other: Term) -> bool:
+    """Active and inactive, inbound and outbound: the same ending after another prefix."""
+    prefixes = ["", *_VOCABULARY["prefixes"].split()]
+    first, second = ({stem(term.text.removeprefix(prefix)) for prefix in prefixes} for term in (one, other))
+    return not first.isdisjoint(second)
+
+
+def is_person(term: Term) -> bool:
+    return term.text.removesuffix("s").endswith(tuple(_VOCABULARY["persons"].split()))
 
 
 _MEANINGS: dict[str, set[int]] = {}

@@ -11,9 +11,14 @@ from groundplan.core.flow import Request
 from groundplan.core.plan import Plan
 from groundplan.core.words import name_parts
 from groundplan.planning.playbooks.english import terms
-from groundplan.planning.playbooks.meaning import Judge, Similarity, Wording
+from groundplan.planning.playbooks.meaning import Judge, Similarity
 from groundplan.planning.playbooks.mentions import Choices, Mention, find_mentions
 from groundplan.planning.playbooks.slots import Slot, arguments, fill, learn, slots_of
+from groundplan.planning.playbooks.wording import COUNT, Wording
+
+_INTRODUCES = re.compile(
+    r"\b(since|after|before|until|over|above|under|below|\w+ than|at \w+st|(over the )?(last|past|next))\W*$"
+)
 
 
 @dataclass(frozen=True)
@@ -42,32 +47,16 @@ def match(
     fixed = [mention for ask in asks for mention in found[ask] if mention not in places[ask]]
     stated = mentions(request.question)
     as_of, dates_run = _as_of(request, stated, slots)
-    filled, misfit = fill(slots, [mention for mention in stated if mention is not dates_run], fixed)
+    filled = fill(slots, [mention for mention in stated if mention is not dates_run], fixed)
 
-    unsaid = {ask: [m for m, slot in places[ask].items() if slot not in filled.values()] for ask in asks}
-    examples = [Wording.of(_masked(ask, found[ask], unsaid[ask])) for ask in asks]
-    names = Wording.of(" ".join(part for slot in slots for part in name_parts(slot.name)))
-    title = Wording.of(" ".join(name_parts(playbook.name or "")))
-    vocabulary = [term for each in (*examples, names, title) for term in each.content]
+    said = set(filled.values())
+    examples = [_wording(ask, found[ask], places[ask], fixed, said) for ask in asks]
+    names = Wording.of(" ".join(name_parts(" ".join([playbook.name or "", *playbook.params]))))
+    vocabulary = [term for each in (*examples, names) for term in each.content]
     optional = {stem for slot in slots if slot.name in choices for stem in slot.name_stems}
-    judge = Judge(vocabulary, optional, data_words, similarity)
-    score, read_as = _best(judge, Wording.of(_masked(request.question, stated)), examples)
-    if misfit:  # after the wording, which is the better reason where both differ
-        raise Unanswered(misfit)
+    judge = Judge(examples, vocabulary, optional, data_words, similarity)
+    score, read_as = judge.best(_wording(request.question, stated, filled, fixed, said))
     return Match(playbook, score, arguments(filled), as_of, read_as)
-
-
-def _best(judge: Judge, question: Wording, examples: Sequence[Wording]) -> tuple[float, list[str]]:
-    stems = {term.stem for term in question.terms}
-    verdicts, differences = [], []
-    for example in sorted(examples, key=lambda example: len(stems ^ {term.stem for term in example.terms})):
-        try:
-            verdicts.append(judge.compare(question, example))
-        except Unanswered as difference:
-            differences.append(difference)
-    if not verdicts:
-        raise differences[0]
-    return max(verdicts)
 
 
 def _as_of(request: Request, stated: Sequence[Mention], slots: Sequence[Slot]) -> tuple[date, Mention | None]:
@@ -82,11 +71,18 @@ def _as_of(request: Request, stated: Sequence[Mention], slots: Sequence[Slot]) -
     return request.as_of, None
 
 
-def _masked(text: str, mentions: Sequence[Mention], unsaid: Sequence[Mention] = ()) -> str:
-    """The text without its mentions. Where a parameter keeps its default, "since" or "more than" goes with it."""
+def _wording(
+    text: str, mentions: Sequence[Mention], slots: Mapping[Mention, Slot], fixed: Sequence[Mention], said: set[Slot]
+) -> Wording:
+    """The text without parameters' values. One that keeps its default takes "since" or "the last ... days" along."""
     for mention in reversed(mentions):
-        head = text[: mention.span[0]]
-        if mention in unsaid:
-            head = re.sub(r"\b(since|after|before|until|over|above|under|below|\w+ than|at \w+st)\W*$", "", head)
-        text = f"{head} {text[mention.span[1] :]}"
-    return " ".join(text.split())
+        head, stands, tail = text[: mention.span[0]], "", text[mention.span[1] :]
+        if (slot := slots.get(mention)) is None:
+            stands = str(mention.value) if any(mention.value == other.value for other in fixed) else ""
+        elif slot.counts_results:
+            stands = COUNT
+        elif slot not in said:
+            head = _INTRODUCES.sub("", head)
+            tail = re.sub(r"^\W*\w+", "", tail) if mention.unit and mention.unit != "percent" else tail
+        text = f"{head} {stands} {tail}"
+    return Wording.of(" ".join(text.split()))

@@ -11,168 +11,135 @@ from itertools import pairwise
 
 from groundplan.core.errors import Unanswered
 from groundplan.core.words import listing
-from groundplan.planning.playbooks.english import ADVICE, BAD, Term, stem, synonymous, terms, words
+from groundplan.planning.playbooks.english import Term, is_person, opposed_by_form, synonymous, words
+from groundplan.planning.playbooks.wording import Wording
 
 Similarity = Callable[[str, str], float]
 
+# Cosines under the default embedder. At 0.55, "arrival" passes for "departure" and "brands" for "products".
 SAME_WORD = 0.65
 SAME_ROOT = 0.4
-_ROOT = 6  # letters
 SAME_QUESTION = 0.5
+_ROOT_LETTERS = 6
 _OPPOSITES = ("high low", "up down", "over under", "before after", "future past", "future recent")
 _UNSPOKEN = {"high", "future", "total", "past"}  # what a question may say or leave understood
-_PREFIXES = ("un", "in", "im", "ir", "il", "non", "dis", "de", "re", "ex", "out", "up", "down", "over", "under", "fe")
-_YES_OR_NO = {"is", "are", "was", "were", "do", "does", "did", "has", "have", "should", "will"}
-
-
-@dataclass(frozen=True)
-class Wording:
-    """A question with its parameters' values taken out."""
-
-    text: str
-    terms: tuple[Term, ...]
-
-    @classmethod
-    def of(cls, text: str) -> "Wording":
-        return cls(text, tuple(terms(text)))
-
-    @property
-    def content(self) -> list[Term]:
-        return [term for term in self.terms if term.role == "content"]
-
-    def marked(self, role: str) -> set[str]:
-        return {term.role.partition(":")[2] for term in self.terms if term.role.startswith(role)}
-
-    @property
-    def poles(self) -> set[str]:
-        bad = any(term.stem in BAD for term in self.terms)
-        plain = {"best": "low", "worst": "high"} if bad else {"best": "high", "worst": "low"}
-        return {plain.get(pole, pole) for pole in self.marked("pole")}
-
-    @property
-    def says_advice(self) -> bool:
-        return not ADVICE.isdisjoint(map(stem, words(self.text)))
-
-    @property
-    def implies_advice(self) -> bool:
-        """As "the shops to visit" and "the top shops for a visit" do."""
-        pairs = {(first.text, second.role) for first, second in pairwise(self.terms)}
-        ranked = "high" in self.poles or any(term.stem in BAD or term.text.endswith("iest") for term in self.terms)
-        return ("to", "content") in pairs or (ranked and "for" in words(self.text))
-
-    @property
-    def kinds(self) -> set[str]:
-        return self.marked("kind") | ({"yes or no"} if _YES_OR_NO.intersection(words(self.text)[:1]) else set())
-
-    def following(self, marker: str) -> list[Term]:
-        """The run of content words after the marker: what is chosen, or what it is divided by."""
-        run: list[Term] = []
-        started = False
-        for term in self.terms:
-            if started and term.role == "content":
-                run.append(term)
-            elif run or (started and term.text in _YES_OR_NO):
-                break
-            started |= term.text == marker
-        return run
 
 
 @dataclass(frozen=True)
 class Judge:
-    """Compares questions with the examples of one playbook."""
+    """Compares a question with the examples of one playbook."""
 
+    examples: Sequence[Wording]
     vocabulary: Sequence[Term]
-    """The content words of all its examples, and of its name."""
+    """The content words of its examples, its name and its parameters' names."""
     optional: set[str]
     """Stems that only name a parameter: "at the Leeds plant" may be said as "at Leeds"."""
     data_words: Sequence[set[str]]
     """The stems that name tables, and those that name columns. Two of a set are never each other's stand-in."""
     similarity: Similarity | None
 
-    def compare(self, question: Wording, example: Wording) -> tuple[float, list[str]]:
-        """A score and the words that were read as others. Raises Unanswered with the difference, if there is one."""
+    def best(self, question: Wording) -> tuple[float, list[str]]:
+        """A score and the words that were read as others, or Unanswered with the nearest example's difference."""
+        stems = {term.stem for term in question.terms}
+        verdicts, differences = [], []
+        for example in sorted(self.examples, key=lambda example: len(stems ^ {term.stem for term in example.terms})):
+            try:
+                verdicts.append(self._compare(question, example))
+            except Unanswered as difference:
+                differences.append(difference)
+        if not verdicts:
+            raise differences[0]
+        return max(verdicts)
+
+    def _compare(self, question: Wording, example: Wording) -> tuple[float, list[str]]:
         if question.kinds != example.kinds:
             raise Unanswered("the question is of another kind")
-        self._same_way(question, example)
+        _same_way(question, example)
         if example.says_advice and not (question.says_advice or question.implies_advice):
             raise Unanswered("it recommends what to do, and the question asks what is so")
         asked = _abbreviated(question.content, self.vocabulary)
-        known = _abbreviated(self.vocabulary, question.content)
-        # A word that the question uses itself needs no stand-in: in "seafood restaurants", the first word is a filter.
-        unused = [term for term in known if term.stem not in {each.stem for each in asked}]
-        if extra := [
-            t for t in asked if not self._counterpart(t, unused) and not _is_among(t, (*known, *self.vocabulary))
-        ]:
-            raise Unanswered(f"it does not cover {_quoted(extra)}")
-        said = [*asked, *question.content]
-        lacking = [
-            term
-            for term in _abbreviated(example.content, asked)
-            if term.stem not in self.optional and not self._counterpart(term, said)
-        ]
-        if len(lacking) > 1 or (lacking and not self._is_detail(lacking[0], example, said)):
-            raise Unanswered(f"it is about {_quoted(lacking)}, and the question is not")
-        for markers in (("which",), ("per", "each")):
-            ours, theirs = ([t for m in markers for t in side.following(m)] for side in (question, example))
-            if ours and theirs and not any(self._counterpart(term, theirs) for term in ours):
-                raise Unanswered(f"it is about {_quoted(theirs)} where the question has {_quoted(ours)}")
-        stems = {term.stem for term in known}
-        read_as = {t.text: other.text for t in asked if t.stem not in stems and (other := self._counterpart(t, known))}
-        score = self.similarity(question.text, example.text) if self.similarity else 1 / (1 + len(read_as))
-        if self.similarity and (lacking or read_as) and score < SAME_QUESTION:
+        stand_ins = self._stand_ins(asked)
+        shortened = self._shortened(example, [*asked, *question.content])
+        self._same_subject(question, example)
+        score = self.similarity(question.text, example.text) if self.similarity else 1 / (1 + len(stand_ins))
+        guessed = shortened or any(not synonymous(own.stem, other.stem) for own, other in stand_ins.items())
+        if self.similarity and guessed and score < SAME_QUESTION:
             raise Unanswered("the question is too far from its examples")
-        return score - len(lacking), [f'"{word}" as "{other}"' for word, other in read_as.items()]
+        return score - len(shortened), [f'"{a.text}" as "{b.text}"' for a, b in stand_ins.items()] + shortened
 
-    def _same_way(self, question: Wording, example: Wording) -> None:
-        ours, theirs = question.poles, example.poles
-        opposed = {pole for pair in map(str.split, _OPPOSITES) for pole, other in (pair, pair[::-1]) if other in theirs}
-        ours = {"future" if pole == "forecast" and example.says_advice else pole for pole in ours}
-        differing = ((ours ^ theirs) - _UNSPOKEN) | ((ours - theirs) & opposed)
-        # "Raise the level to cut the price" and "cut the level to raise the price" have the same words.
-        directions = [_directions(wording) for wording in (question, example)]
-        if any(directions[1].get(thing, pole) != pole for thing, pole in directions[0].items()):
-            differing |= {"up", "down"}
-        if differing:
-            differing |= {"best", "worst"} if differing & {"high", "low"} else set()
-            marked = [t for t in (*question.terms, *example.terms) if t.role.removeprefix("pole:") in differing]
-            raise Unanswered(f"the two differ in {_quoted(marked)}")
+    def _stand_ins(self, asked: Sequence[Term]) -> dict[Term, Term]:
+        """The playbook's word for each of the question's that it does not have itself."""
+        known = {term.stem: term for term in (*self.vocabulary, *_abbreviated(self.vocabulary, asked))}
+        # A word that the question uses itself needs no stand-in: in "seafood restaurants", the first word is a filter.
+        unused = [term for stem, term in known.items() if all(stem != own.stem for own in asked)]
+        found = {
+            term: next((other for other in known.values() if synonymous(term.stem, other.stem)), None)
+            or self._counterpart(term, unused)
+            for term in asked
+            if term.stem not in known
+        }
+        if extra := [term for term, other in found.items() if other is None]:
+            raise Unanswered(f"it does not cover {_quoted(extra)}")
+        return {term: other for term, other in found.items() if other}
+
+    def _shortened(self, example: Wording, said: Sequence[Term]) -> list[str]:
+        """A question may shorten "the next safety audit" to "the next audit", and leave out nothing else."""
+        needed = (term for term in _abbreviated(example.content, said) if term.stem not in self.optional)
+        if not (lacking := [term for term in needed if not self._counterpart(term, said)]):
+            return []
+        if len(lacking) == 1 and len(example.content) > 2 and lacking[0].text.isalpha():
+            for detail, head in pairwise(example.terms):
+                if detail == lacking[0] and head.role == "content" and self._counterpart(head, said):
+                    return [f'"{head.text}" as "{detail.text} {head.text}"']
+        raise Unanswered(f"it is about {_quoted(lacking)}, and the question is not")
+
+    def _same_subject(self, question: Wording, example: Wording) -> None:
+        subjects = example.subject or [term for each in self.examples for term in each.subject]
+        if "who" in words(question.text)[:1] and subjects and not any(is_person(term) for term in subjects):
+            raise Unanswered(f"it lists {_quoted(subjects)}, and the question asks who")
+        divisors = question.following("per", "each"), example.following("per", "each")
+        for ours, theirs in ((question.subject, subjects), divisors):
+            if ours and theirs and not self._same_phrase(ours, theirs):
+                raise Unanswered(f"it is about {_quoted(theirs)} where the question has {_quoted(ours)}")
+        groups = example.following("by", "per", "each")
+        for term in question.following("by", "per", "each"):
+            if term.stem in self.optional and not self._counterpart(term, groups):
+                raise Unanswered(f'it does not give a result "by {term.text}"')
+
+    def _same_phrase(self, ours: Sequence[Term], theirs: Sequence[Term]) -> bool:
+        """Not so for "customers owe suppliers" and "suppliers owe customers"."""
+        swapped = len(ours) > 2 and self._counterpart(ours[0], theirs[2:]) and self._counterpart(theirs[0], ours[2:])
+        same_start = self._counterpart(ours[0], theirs[:1])
+        return bool(same_start or (not swapped and any(self._counterpart(term, theirs) for term in ours)))
 
     def _counterpart(self, term: Term, among: Sequence[Term]) -> Term | None:
-        for other in sorted(among, key=lambda other: other.stem != term.stem):
-            if term.stem == other.stem or self._stands_in(term, other):
-                return other
-        return None
+        same_first = sorted(among, key=lambda other: other.stem != term.stem)
+        return next((other for other in same_first if term.stem == other.stem or self._alike(term, other)), None)
 
-    def _stands_in(self, one: Term, other: Term) -> bool:
+    def _alike(self, one: Term, other: Term) -> bool:
         if any({one.stem, other.stem} <= names for names in self.data_words):
             return False
         if (same := synonymous(one.stem, other.stem)) is not None:
             return same
-        if self.similarity is None or _opposed_by_form(one.text, other.text):
+        if self.similarity is None or opposed_by_form(one, other) or not (one.text + other.text).isalpha():
             return False
-        same_root = one.text[:_ROOT] == other.text[:_ROOT]
+        same_root = one.text[:_ROOT_LETTERS] == other.text[:_ROOT_LETTERS]
         return self.similarity(one.text, other.text) >= (SAME_ROOT if same_root else SAME_WORD)
 
-    def _is_detail(self, term: Term, example: Wording, said: Sequence[Term]) -> bool:
-        """A question may shorten "the next safety audit" to "the next audit"."""
-        after = [second for first, second in pairwise(example.terms) if first == term and second.role == "content"]
-        return len(example.content) > 2 and any(self._counterpart(head, said) for head in after)
 
-
-def _directions(wording: Wording) -> dict[str, str]:
-    """For each thing that is to go up or down, which."""
-    moved = [term for term in wording.terms if term.role in ("content", "pole:up", "pole:down")]
-    return {thing.stem: verb.role for verb, thing in pairwise(moved) if verb.role != "content" == thing.role}
-
-
-def _is_among(term: Term, others: Sequence[Term]) -> bool:
-    return any(synonymous(term.stem, other.stem) for other in others)
-
-
-def _opposed_by_form(one: str, other: str) -> bool:
-    """Active and inactive, inbound and outbound, upgrade and downgrade: the same ending after another prefix."""
-    roots = [{word} | {word.removeprefix(prefix) for prefix in _PREFIXES} for word in (one, other)]
-    return not {stem(root) for root in roots[0]}.isdisjoint(stem(root) for root in roots[1])
+def _same_way(question: Wording, example: Wording) -> None:
+    theirs = example.poles
+    ours = {"future" if pole == "forecast" and example.says_advice else pole for pole in question.poles}
+    opposed = {pole for pair in map(str.split, _OPPOSITES) for pole, other in (pair, pair[::-1]) if other in theirs}
+    opposed |= set() if example.says_advice else {"high"}  # "the most" asks for less than a plain list gives
+    differing = ((ours ^ theirs) - _UNSPOKEN) | ((ours - theirs) & opposed)
+    # "Raise the level to cut the price" and "cut the level to raise the price" have the same words.
+    if any(example.directions.get(thing, pole) != pole for thing, pole in question.directions.items()):
+        differing |= {"up", "down"}
+    if differing:
+        differing |= {"best", "worst"} if differing & {"high", "low"} else set()
+        marked = [term for term in (*question.terms, *example.terms) if term.role.removeprefix("pole:") in differing]
+        raise Unanswered(f"the two differ in {_quoted(marked)}")
 
 
 def _abbreviated(content: Sequence[Term], others: Sequence[Term]) -> list[Term]:

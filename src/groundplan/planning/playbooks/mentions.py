@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from groundplan.core.errors import Unanswered
-from groundplan.planning.playbooks.english import NUMBERS, stem, terms, words
+from groundplan.planning.playbooks.english import NUMBERS, PARTS, stem, terms, words
 
 Choices = Mapping[str, Mapping[tuple[str, ...], list[Any]]]
 """By parameter, the values of its column under the words that spell them."""
@@ -35,6 +35,7 @@ _NUMBER = (
     rf"|\b(?:{_SPELT})(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and )(?:{_SPELT}))*\b"
 )
 _QUOTED = r"\"([^\"]+)\"|“([^”]+)”|(?<!\w)['‘]([^'’]+)['’](?!\w)"
+_WORD = r"[^\W_]+[+#]*"
 _LONGEST_VALUE = 8
 
 
@@ -49,6 +50,16 @@ class Mention:
     span: tuple[int, int]
     values: Mapping[str, Any] = field(default_factory=dict, compare=False)
     """For a column's value: the parameters that it could fill, each with the value as stored."""
+
+    @property
+    def preposition(self) -> str | None:
+        return next((word for word in self.before if word not in ("the", "our")), None)
+
+    @property
+    def part(self) -> str | None:
+        """Whether it starts or ends a range, by the word before it or, as in "1 May to 3 May", the one after."""
+        part = next((part for word, part in PARTS.items() if stem(word) == self.preposition), None)
+        return part or ("start" if self.kind == "date" and self.after[:1] == ("to",) else None)
 
     @property
     def unit(self) -> str | None:
@@ -85,12 +96,12 @@ def find_mentions(text: str, choices: Choices, wording: set[str], today: date, d
 
 
 def spelling(value: object) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\W_]+", str(value).casefold()))
+    return tuple(re.findall(_WORD, str(value).casefold()))
 
 
 def _values(text: str, choices: Choices, wording: set[str]) -> Iterator[tuple[tuple[int, int], dict[str, Any]]]:
     """Longest first, so that "North West" is not also "North"."""
-    found = list(re.finditer(r"[^\W_]+", text))
+    found = list(re.finditer(_WORD, text))
     for length in range(_LONGEST_VALUE if choices else 0, 0, -1):
         for first, last in zip(found, found[length - 1 :], strict=False):
             said = text[first.start() : last.end()]

@@ -9,11 +9,13 @@ from groundplan.core.errors import Unanswered
 from groundplan.core.params import Param
 from groundplan.core.plan import DecideStep, Plan
 from groundplan.core.words import listing, name_parts
-from groundplan.planning.playbooks.english import NUMBERS, stem, terms
+from groundplan.planning.playbooks.english import NUMBERS, PARTS, stem, terms
 from groundplan.planning.playbooks.mentions import Choices, Mention, spelling
 
 _NOT_COUNTS = {stem(word) for word in NUMBERS["not_counts"]}
 _UNITS = {stem(word) for word in NUMBERS["units"]}
+_BEFORE_YEARS = {stem(word) for word in ("in", "for", "since", "during")}
+_AHEAD = {stem(word) for word in ("next", "ahead", "horizon", "upcoming", "future")}
 
 
 @dataclass(eq=False)
@@ -41,16 +43,17 @@ class Slot:
     def value_of(self, mention: Mention) -> Any:
         """What the mention would set this parameter to, or None if it cannot be meant for it."""
         kind = self.param.kind
-        if self.name in self.choices:
-            if mention.kind == "number":
-                return next(iter(self.choices[self.name].get(spelling(mention.text), ())), None)
-            return mention.value if mention.kind == kind == "date" else mention.values.get(self.name)
+        if not self._plays_its_part(mention):
+            return None
+        if mention.kind == "value":
+            return mention.values.get(self.name)
+        if mention.kind == "number" and self.name in self.choices:
+            return next(iter(self.choices[self.name].get(spelling(mention.text), ())), None)
         if mention.kind == "number":
-            whole = isinstance(mention.value, int)
-            return (
-                mention.value if (kind == "number" or (kind == "integer" and whole)) and self._suits(mention) else None
-            )
-        return mention.value if (mention.kind, kind) in (("date", "date"), ("text", "string"), ("text", None)) else None
+            fits = kind == "number" or (kind == "integer" and isinstance(mention.value, int))
+            return mention.value if fits and self._suits(mention) else None
+        is_text = mention.kind == "text" and kind in ("string", None) and self.name not in self.choices
+        return mention.value if is_text or mention.kind == kind == "date" else None
 
     def fit(self, mention: Mention) -> int:
         """How strongly the words around the mention point to this parameter."""
@@ -63,21 +66,33 @@ class Slot:
             score += 3 * (not self.name_stems.isdisjoint(own[:1])) + (not self.hints.isdisjoint(own[:2]))
         return score + 2 * (self.counts_results and mention.kind == "number")
 
+    def _plays_its_part(self, mention: Mention) -> bool:
+        """A date after "by" is no start, and a place after "to" no origin."""
+        if mention.kind not in ("date", "value") or mention.part is None:
+            return True
+        parts = {other.part for other in self.seen} or {PARTS.get(word) for word in name_parts(self.name)}
+        if mention.kind == "value":
+            return not ({"start", "end"} - {mention.part}).issuperset(parts) or mention.preposition not in (
+                "from",
+                "to",
+            )
+        return mention.part in parts or parts == {None}
+
     def _suits(self, number: Mention) -> bool:
         """Six weeks do not fill a number of months, and 2025 is not how many rows to return."""
         if self.counts_results:
             return not (number.unit or _is_year(number.text) or not _NOT_COUNTS.isdisjoint(number.before[:1]))
-        examples = [self.param.default, *(other.text for other in self.seen)]
-        if (
-            _is_year(number.text)
-            and not any(map(_is_year, examples))
-            and number.before[:1] in (("in",), ("for",), ("sinc",), ("dure",))
-        ):
-            return "year" in self.hints or self.fit(number) >= 4
-        units = {other.unit for other in self.seen if other.unit} or self.name_stems & _UNITS or self.hints & _UNITS
-        if number.unit and units:
+        takes_years = "year" in self.hints or any(map(_is_year, [self.default, *(other.text for other in self.seen)]))
+        if _is_year(number.text) and _BEFORE_YEARS.intersection(number.before[:1]):
+            return takes_years or self.fit(number) >= 4
+        if not number.unit:
+            return True
+        if units := {other.unit for other in self.seen if other.unit}:
             return number.unit in units
-        return not number.unit or (not self.seen and number.value == self.param.default)
+        if "next" in number.before[:1] and not self.hints & _AHEAD:
+            return False  # when to act, rather than a span in the data
+        units = self.name_stems & _UNITS or self.hints & _UNITS
+        return number.unit in units if units else not self.seen and number.value == self.default
 
 
 def slots_of(playbook: Plan, choices: Choices) -> list[Slot]:
@@ -106,18 +121,16 @@ def _guess(slots: Sequence[Slot], mentions: Sequence[Mention]) -> dict[Mention, 
     found: dict[Mention, Slot] = {}
     for mention, slot in sorted(strengths, key=strengths.__getitem__, reverse=True):
         taken = any(other is slot and earlier.value != mention.value for earlier, other in found.items())
-        likely = strengths[mention, slot] or mention.kind != "number" or len(strengths) == 1
+        unrivalled = sum(other is mention or rival is slot for other, rival in strengths) == 1
+        likely = strengths[mention, slot] or mention.kind != "number" or unrivalled
         if likely and (not taken or isinstance(slot.default, list)):
             found.setdefault(mention, slot)
     return found
 
 
-def fill(
-    slots: Sequence[Slot], mentions: Sequence[Mention], fixed: Sequence[Mention]
-) -> tuple[dict[Mention, Slot], str]:
-    """The parameter for each mention that does not repeat one of the examples' `fixed` ones, and any misfit."""
+def fill(slots: Sequence[Slot], mentions: Sequence[Mention], fixed: Sequence[Mention]) -> dict[Mention, Slot]:
+    """The parameter for each mention that does not repeat one of the examples' `fixed` ones."""
     found: dict[Mention, Slot] = {}
-    misfit = ""
     for mention in mentions:
         same = [other for other in fixed if (other.value, other.unit) == (mention.value, mention.unit)]
         fitting = sorted((s for s in slots if s.value_of(mention) is not None), key=lambda s: -s.fit(mention))
@@ -125,12 +138,11 @@ def fill(
             continue
         if not fitting:
             said = f"{mention.text} {mention.unit}s" if mention.unit and mention.unit != "percent" else mention.text
-            misfit = f"it has no parameter that takes {said}"
-        elif len(fitting) > 1 and fitting[0].fit(mention) == fitting[1].fit(mention):
-            misfit = f"{mention.text} could be its {listing([slot.name for slot in fitting], last='or its')}"
-        else:
-            found[mention] = fitting[0]
-    return found, misfit
+            raise Unanswered(f"it has no parameter that takes {said}")
+        if len(fitting) > 1 and fitting[0].fit(mention) == fitting[1].fit(mention):
+            raise Unanswered(f"{mention.text} could be its {listing([slot.name for slot in fitting], last='or its')}")
+        found[mention] = fitting[0]
+    return found
 
 
 def arguments(filled: dict[Mention, Slot]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ import duckdb
 
 from groundplan.core.errors import Denied, QueryError, SourceError
 from groundplan.core.result import Result, distinct_names
-from groundplan.sources.sql.duckdb_inputs import load_input
+from groundplan.sources.sql.duckdb_inputs import load_inputs
 from groundplan.sources.sql.worker import out_of_time
 
 _MEMORY = ":memory:"
@@ -40,6 +40,12 @@ def tables(path: str, version: str, memory_mb: int) -> list[dict[str, Any]]:
                 "columns": [],
                 "foreign_keys": [],
             }
+        if views := [table for table in found.values() if table["view"]]:
+            macros = cursor.execute(
+                "SELECT lower(function_name), macro_definition FROM duckdb_functions() WHERE NOT internal"
+            ).fetchall()
+            for view in views:
+                view["definition"] = _with_macros(view["definition"], macros)
         for schema, name, column, kind in listed("column_name, data_type", "duckdb_columns", "ORDER BY column_index"):
             if (schema, name) in found:
                 # An ENUM's type lists its values, which a row filter may hide.
@@ -69,8 +75,7 @@ def execute(
         # A PIVOT that must first look up its columns is one MULTI statement.
         if [statement.type.name for statement in cursor.extract_statements(sql)] not in (["SELECT"], ["MULTI"]):
             raise Denied("The database refused the query: it may only read.")
-        for name, result in (inputs or {}).items():
-            load_input(cursor, name, result)
+        load_inputs(cursor, inputs or {}, sql, parameters)
         timer = threading.Timer(seconds, cursor.interrupt)  # max_execution_time is locked with the other settings
         timer.start()
         try:
@@ -152,6 +157,13 @@ def _unreadable(path: str, error: duckdb.Error) -> SourceError:
 def _message(error: duckdb.Error) -> str:
     """Without the excerpt of the query, which is the rewritten one, or the list of overloads."""
     return " ".join(re.split(r"\n\s*(?:LINE \d+:|Candidate functions:|Stack Trace:)", str(error))[0].split())[:600]
+
+
+def _with_macros(definition: str, macros: list[tuple[str, str]]) -> str:
+    """A view can read a table through a macro without naming it."""
+    called = [macro for macro in macros if macro[0] in definition.lower()]
+    rest = [macro for macro in macros if macro not in called]
+    return _with_macros(" ".join([definition, *(str(body) for _, body in called)]), rest) if called else definition
 
 
 def _name(schema: str, table: str) -> str:

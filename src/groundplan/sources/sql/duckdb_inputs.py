@@ -1,14 +1,18 @@
 """Earlier steps' rows as temporary DuckDB tables."""
 
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime
+from itertools import combinations, islice
 from typing import Any
 
 import duckdb
 
 from groundplan.core.result import Result, as_dates, to_json
 
+_UNTYPED = '"NULL"'
+_MOST_GUESSES = 64
 _TYPES: dict[frozenset[type], str] = {
-    frozenset(): '"NULL"',  # fits wherever it is used, as the literal does
+    frozenset(): _UNTYPED,
     frozenset({int}): "BIGINT",
     frozenset({float}): "DOUBLE",
     frozenset({int, float}): "DOUBLE",
@@ -18,14 +22,37 @@ _TYPES: dict[frozenset[type], str] = {
 }
 
 
-def load_input(cursor: duckdb.DuckDBPyConnection, name: str, result: Result) -> None:
+def load_inputs(
+    cursor: duckdb.DuckDBPyConnection, inputs: Mapping[str, Result], sql: str, parameters: Mapping[str, Any]
+) -> None:
+    untyped = [(name, column) for name, result in inputs.items() for column in _load(cursor, name, result)]
+    # A column with no values has no type, which most functions accept. The date functions need to be told.
+    suspects = [(name, column) for name, column in untyped if column.lower() in sql.lower()]
+    guesses = (guess for size in range(len(suspects) + 1) for guess in combinations(suspects, size))
+    for guess in islice(guesses, _MOST_GUESSES if suspects else 0):
+        _retype(cursor, guess, "TIMESTAMP")
+        try:
+            cursor.execute(f"DESCRIBE {sql}", dict(parameters)).fetchall()
+            return
+        except duckdb.Error:
+            _retype(cursor, guess, _UNTYPED)
+
+
+def _load(cursor: duckdb.DuckDBPyConnection, name: str, result: Result) -> list[str]:
+    """Create the table, and return its columns that have no type."""
     declared = result.types or (None,) * len(result.columns)
     typed = [_typed([row[position] for row in result.rows], kind) for position, kind in enumerate(declared)]
-    names = (column.replace('"', '""') or " " for column in result.columns)
-    definitions = ", ".join(f'"{column}" {kind}' for column, (kind, _) in zip(names, typed, strict=True))
+    kinds = {column.replace('"', '""') or " ": kind for column, (kind, _) in zip(result.columns, typed, strict=True)}
+    definitions = ", ".join(f'"{column}" {kind}' for column, kind in kinds.items())
     cursor.execute(f'CREATE TEMPORARY TABLE "{name}" ({definitions})')
     with cursor.appender(f'"{name}"') as appender:
         appender.append_rows(zip(*(values for _, values in typed), strict=True))
+    return [column for column, kind in kinds.items() if kind == _UNTYPED]
+
+
+def _retype(cursor: duckdb.DuckDBPyConnection, columns: Iterable[tuple[str, str]], kind: str) -> None:
+    for table, column in columns:
+        cursor.execute(f'ALTER TABLE "{table}" ALTER "{column}" TYPE {kind} USING NULL')
 
 
 def _typed(values: list[Any], declared: str | None) -> tuple[str, list[Any]]:

@@ -3,6 +3,8 @@
 import os
 import pickle
 import sys
+import threading
+import time
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -21,6 +23,7 @@ def main(memory_mb: int) -> None:
         wanted = (memory_mb + _HEADROOM_MB) << 20
         if most == resource.RLIM_INFINITY or wanted < most:
             resource.setrlimit(resource.RLIMIT_DATA, (wanted, wanted))
+    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever an engine prints must not be taken for a reply
     with suppress(EOFError):
@@ -28,6 +31,13 @@ def main(memory_mb: int) -> None:
             engine, function, arguments = pickle.load(sys.stdin.buffer)
             replies.write(_reply(engine, function, arguments, memory_mb))
             replies.flush()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot stop its query."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
 
 
 def _reply(engine: str, function: str, arguments: dict[str, Any], memory_mb: int) -> bytes:
@@ -41,6 +51,8 @@ def _reply(engine: str, function: str, arguments: dict[str, Any], memory_mb: int
         return pickle.dumps(out_of_memory(memory_mb))
     except RunError as error:
         return pickle.dumps(error)
+    except OverflowError:
+        return pickle.dumps(QueryError("A number is too large for the database."))
     except Exception as error:  # a driver that cannot convert a value raises anything at all
         return pickle.dumps(QueryError(f"{type(error).__name__}: {error}"))
 
