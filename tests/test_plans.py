@@ -24,6 +24,8 @@ NAMES = sql("SELECT name, depot_id FROM depots")
         (plan(sql("SELECT 1", id="a b")), "letters, digits and underscores"),
         (plan(NAMES, answer="qq"), "unknown step qq. Did you mean q?"),
         (plan(NAMES, params={"as_of": 1}), "reserved"),
+        (plan(NAMES, params={"since": "31/01/2024"}), "write the date 31/01/2024 as YYYY-MM-DD"),
+        (plan(NAMES, params={"since": "31 Jan 2024"}), "as YYYY-MM-DD"),
         (plan(NAMES, params={"n": {"type": "integer", "default": "x"}}), "'x' is not a whole number"),
         (plan(NAMES, params={"n": {"type": "integer"}}), "--param n=VALUE"),
         (plan(sql("SELECT $limt"), params={"limit": 1}), "$limt is not a parameter. Did you mean $limit?"),

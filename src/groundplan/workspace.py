@@ -12,7 +12,7 @@ from typing import Any, Self
 from groundplan import engine
 from groundplan.config import Config, name_sources, read_config
 from groundplan.core.catalog import SourceSummary
-from groundplan.core.errors import Cancelled, GroundplanError, PlanError, RunError, Unanswered
+from groundplan.core.errors import GroundplanError, PlanError, RunError, Unanswered
 from groundplan.core.events import Emit, Finished, Notice
 from groundplan.core.flow import Draft, Request
 from groundplan.core.model import validated
@@ -69,9 +69,8 @@ class Workspace:
             raise GroundplanError("This version has no language-model planner. Use a plan or a playbook.")
         state = Path(home or os.environ.get("GROUNDPLAN_HOME") or base / ".groundplan").absolute()
         self._config, self._pool = config, WorkerPool(config.limits.memory_mb)
-        self._playbooks = (
-            Path(playbooks).absolute() if playbooks else base / config.playbooks if config.playbooks else None
-        )
+        configured = base / config.playbooks if config.playbooks else None
+        self._playbooks = Path(playbooks).absolute() if playbooks else configured
         if self._playbooks and not self._playbooks.exists():
             raise GroundplanError(f"The playbook folder {playbooks or config.playbooks} does not exist.")
         self._embedder = OnnxEmbedder(config.embedder, base) if config.embedder else None
@@ -126,8 +125,7 @@ class Workspace:
         elif not isinstance(plan, Plan):
             plan = validated(Plan, plan, "The plan", PlanError)
         draft = Draft(plan.with_arguments(params or {}), "supplied", self._date(as_of))
-        question = plan.question or next(iter(plan.asks), None)
-        return self._answer(question, lambda _door, _emit: draft, user, as_of, replan, on_event)
+        return self._answer(plan.question or plan.name, lambda _door, _emit: draft, user, as_of, replan, on_event)
 
     async def ask_async(self, question: str, *args: Any, on_event: Emit | None = None, **options: Any) -> Run:
         """`ask` without blocking. `on_event` is called on the event loop, and cancelling stops the queries."""
@@ -225,10 +223,8 @@ class Workspace:
         except GroundplanError:
             raise
         except BaseException as error:  # a run that is interrupted or crashes leaves its record too
-            crash = RunError(f"The run crashed: {type(error).__name__}.")
-            self._store.save(
-                record.finish(crash if isinstance(error, Exception) else Cancelled("The run was cancelled.")), access
-            )
+            what = f"crashed: {type(error).__name__}" if isinstance(error, Exception) else "was cancelled"
+            self._store.save(record.finish(RunError(f"The run {what}.")), access)
             raise
         self._store.save(run, access)
         record(Finished(run=run))

@@ -65,8 +65,10 @@ def _explain(detail: Mapping[str, Any], fields: set[str]) -> str:
             return "a step needs a kind."
         case "union_tag_invalid":
             return f"the kind {detail['ctx']['tag']!r} is not one of {detail['ctx']['expected_tags']}."
+        case "date_from_datetime_parsing" | "date_parsing":
+            return "must be a date, written as YYYY-MM-DD."
         case "tuple_type":
-            return "must be a list."
+            return "is empty." if detail["input"] is None else "must be a list."
         case "model_type" | "dict_type" | "model_attributes_type":
             return "must be a mapping."
         case _:

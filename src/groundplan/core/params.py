@@ -1,6 +1,7 @@
 """A plan's typed parameters."""
 
 import math
+import re
 from datetime import date, datetime
 from typing import Any, Literal, Self
 
@@ -12,6 +13,7 @@ from groundplan.core.result import as_dates
 Value = bool | int | float | str | date
 Kind = Literal["integer", "number", "string", "date", "boolean"]
 _SYNONYMS: dict[str, Any] = {"int": "integer", "float": "number", "text": "string", "str": "string", "bool": "boolean"}
+_LOCAL_DATE = re.compile(r"\d\d?([-/. ])(\d\d?|[A-Z][a-z]{2,8})\1\d{4}|\d{4}([/.])\d\d?\2\d\d?")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -25,6 +27,8 @@ class Param(Model):
 
     @model_validator(mode="after")
     def _default_fits(self) -> Self:
+        if self.type is None and _LOCAL_DATE.fullmatch(str(self.default)):  # as text it would compare wrongly
+            raise ValueError(f"write the date {self.default} as YYYY-MM-DD, or declare `type: string`")
         if self.default is not None:
             self.convert(self.default)
         return self
