@@ -43,6 +43,21 @@ def test_one_plan_joins_every_kind_of_source_and_writes_to_none(opened, tmp_path
     assert {path: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()} == before
 
 
+def test_dates_that_a_script_keeps_as_text_compare_with_bound_dates(opened, tmp_path):
+    (tmp_path / "log.sql").write_text(
+        """
+        CREATE TABLE now (id INTEGER PRIMARY KEY, day TEXT, label TEXT);
+        INSERT INTO now VALUES (3, '2024-01-05', 'a'), (4, '2024-04-01', 'b');
+        CREATE TABLE old (id INTEGER PRIMARY KEY, day TEXT, label TEXT);
+        INSERT INTO old VALUES (1, '2023-02-01', 'c'), (2, '2023-11-01', 'd');
+        """
+    )
+    workspace = opened(tmp_path / "log.sql")
+    query = "SELECT substr(day, 1, 7) FROM now n WHERE n.day >= $as_of - INTERVAL 6 MONTH AND day < $as_of ORDER BY 1"
+    assert rows(workspace.run(plan(sql(query)), as_of="2024-04-01")) == [["2023-11"], ["2024-01"]]
+    assert workspace.run(plan(sql("SELECT 1 FROM now WHERE label < $as_of"))).status == "failed"
+
+
 def test_a_changed_source_is_read_and_profiled_afresh(opened, tmp_path, engine):
     path, csv = database(tmp_path / f"ops.{engine}", DEPOTS), tmp_path / "n.csv"
     csv.write_text("n\n1\n")

@@ -1,7 +1,9 @@
+# groundplan run examples/chinook/campaign.yaml chinook.sqlite examples/chinook/targets.csv
+# chinook.sqlite is the Chinook sample database. The targets are made up.
 question: In which three countries should we run the next sales campaign?
 params:
   n: 3
-  quiet_days: {type: integer, default: 365, description: a market with no sale in this many days is dormant}
+  quiet_days: {type: integer, default: 365, description: days without a sale that make a market dormant}
 steps:
   - id: targets
     goal: Each country's revenue target and the cost of a campaign there
@@ -45,6 +47,6 @@ steps:
     option: country
     exclude:
       - {when: shortfall <= 0, because: already on target}
-      - {when: last_sale < $as_of - to_days($quiet_days), because: dormant}
+      - {when: last_sale < (SELECT MAX(last_sale) FROM gaps) - to_days($quiet_days), because: dormant}
     rank: [{by: shortfall_per_cost, order: desc}]
     take: $n

@@ -19,7 +19,7 @@ from groundplan.sql.guard import guard
 from groundplan.sql.names import check_names
 from groundplan.sql.parse import parse
 from groundplan.sql.profiling import profile_table
-from groundplan.sql.timestamps import spelt_as_stored
+from groundplan.sql.timestamps import spelt_as_stored, with_text_as_dates
 
 
 @dataclass(frozen=True)
@@ -113,6 +113,8 @@ class ScopedSource:
         parsed = parse(query, self.dialect)
         if values and self.dialect == "sqlite":
             values = spelt_as_stored(parsed, values, self.catalog(), self.query)
+        elif values:
+            parsed = parse(with_text_as_dates(parsed, values, self.catalog()), self.dialect)
         statement = self._scoped().statement(parsed, values or {})
         budget = self._budget if seconds is None else replace(self._budget, seconds=min(seconds, self._budget.seconds))
         return self._database.execute(statement, budget)

@@ -1,8 +1,8 @@
-"""SQLite compares timestamps as text, so one that is bound must be spelt as the column that it is compared with."""
+"""Makes a bound date or timestamp compare rightly with a column that keeps them as text."""
 
 import re
 from collections.abc import Callable, Mapping
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from sqlglot import exp
@@ -10,7 +10,7 @@ from sqlglot import exp
 from groundplan.core.catalog import Catalog
 from groundplan.core.result import Result
 from groundplan.sql.dialects import quote, table_sql
-from groundplan.sql.parse import Query
+from groundplan.sql.parse import Edit, Query
 from groundplan.sql.tables import tables_used
 
 _PRECISION = {16: "minutes", 19: "seconds", 23: "milliseconds", 26: "microseconds"}  # by the length of the text
@@ -19,6 +19,7 @@ _PRECISION = {16: "minutes", 19: "seconds", 23: "milliseconds", 26: "microsecond
 def spelt_as_stored(
     query: Query, values: Mapping[str, Any], catalog: Catalog, run: Callable[[str], Result]
 ) -> dict[str, Any]:
+    """SQLite compares them as text, so a timestamp must be spelt as the column that it is compared with."""
     spelt = dict(values)
     for placeholder in query.tree.find_all(exp.Placeholder):
         moments, comparison = values.get(placeholder.name), placeholder.find_ancestor(exp.Predicate)
@@ -29,11 +30,33 @@ def spelt_as_stored(
     return spelt
 
 
+def with_text_as_dates(query: Query, values: Mapping[str, Any], catalog: Catalog) -> str:
+    """DuckDB will not order text against a date, so the column is cast. Text that is no date is then an error."""
+    tables = filter(None, (catalog.find(use.name) for use in tables_used(query)))
+    columns = [column for table in tables for column in table.columns]
+    text = {c.name.lower() for c in columns} - {c.name.lower() for c in columns if c.type != "VARCHAR"}
+    edits: list[Edit] = []
+    for comparison in query.tree.find_all(exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between):
+        sides = list(comparison.iter_expressions())
+        if any(_is_bound_date(side, values) for side in sides):
+            for column in (side for side in sides if isinstance(side, exp.Column) and side.name.lower() in text):
+                start, end = column.parts[0].meta["start"], column.this.meta["end"] + 1
+                edits.append((start, end, f"CAST({query.text[start:end]} AS TIMESTAMP)"))
+    return query.edited(edits)
+
+
+def _is_bound_date(side: exp.Expr, values: Mapping[str, Any]) -> bool:
+    while isinstance(side, exp.Paren | exp.Add | exp.Sub):
+        side = side.this
+    value = values.get(side.name) if isinstance(side, exp.Placeholder) else None
+    return any(isinstance(each, date) for each in (value if isinstance(value, list) else [value]))
+
+
 def _example(query: Query, column: exp.Column, catalog: Catalog, run: Callable[[str], Result]) -> str | None:
     """One of the column's values, if it holds timestamps."""
     for use in sorted(tables_used(query), key=lambda use: use.node.alias_or_name.lower() != column.table.lower()):
-        table, name = catalog[use.name], quote(column.name)
-        if column.name.lower() in map(str.lower, table.column_names):
+        table, name = catalog.find(use.name), quote(column.name)
+        if table and column.name.lower() in map(str.lower, table.column_names):
             for (value,) in run(f"SELECT {name} FROM {table_sql(table)} WHERE {name} <> '' LIMIT 1").rows:
                 return value if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:", str(value)) else None
     return None

@@ -38,7 +38,10 @@ def _asks(subject: Subject, sibling: Sibling, column: str, condition: str) -> bo
 
     def holds_in(year: int) -> int:
         days = _days(subject, sibling, column, year)
-        return subject.count(f"WITH days({name}) AS (VALUES {days}) SELECT 1 FROM days WHERE {condition}")
+        # The empty SELECT makes the values stand for the table's own column.
+        return subject.count(
+            f"SELECT 1 FROM (SELECT {name} FROM {own} WHERE 1 = 0 UNION ALL VALUES {days}) AS days WHERE {condition}"
+        )
 
     # "Before today" and "on Mondays" hold of an archive's rows too, but ask for no period: they hold of any old year.
     its_side, other_side = (_LONG_AGO, _FAR_AHEAD) if earlier else (_FAR_AHEAD, _LONG_AGO)
