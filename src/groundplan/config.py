@@ -19,8 +19,6 @@ from groundplan.sources.locate import kind_of, locate
 from groundplan.sources.settings import SourceSettings
 from groundplan.yamlfile import read_yaml
 
-FILE_NAME = "groundplan.yaml"
-
 
 class Config(Model):
     version: Literal[1] = 1

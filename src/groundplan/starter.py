@@ -8,10 +8,10 @@ from pathlib import Path
 from groundplan.config import name_sources
 from groundplan.core.catalog import SourceSummary
 from groundplan.core.errors import GroundplanError
-from groundplan.core.words import listing, name_parts
+from groundplan.core.words import listing, name_parts, quote
 from groundplan.core.yamltext import as_yaml
 from groundplan.sources.locate import sources_in
-from groundplan.sql.dialects import quote, table_sql
+from groundplan.sql.dialects import table_sql
 from groundplan.workspace import Workspace
 
 _MORE = """

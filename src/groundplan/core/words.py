@@ -21,6 +21,11 @@ def listing(items: Sequence[object], most: int | None = None, last: str = "and")
     return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
+def quote(name: str) -> str:
+    """A name as a SQL identifier."""
+    return '"' + name.replace('"', '""') + '"'
+
+
 def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]}..."
 

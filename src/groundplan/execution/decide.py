@@ -14,9 +14,10 @@ from groundplan.core.plan import Criterion, DecideStep, Exclusion
 from groundplan.core.protocols import Door
 from groundplan.core.result import Result, as_dates, to_json
 from groundplan.core.run import Decision, Excluded
+from groundplan.core.words import quote
 from groundplan.sql.bind import one_value
-from groundplan.sql.dialects import quote
 from groundplan.sql.parse import parse, references
+from groundplan.sql.steps import verdict_sql
 
 _ROW = "row of the option"
 _Key = tuple[float, ...]
@@ -63,7 +64,7 @@ def _apply(
         [(*row, number) for number, row in enumerate(options.rows)],
         options.types and (*options.types, "BIGINT"),
     )
-    query = f"SELECT {quote(_ROW)}, CAST(({rule.when}\n) AS BOOLEAN) FROM {quote(step.from_)}"
+    query = f"SELECT {quote(_ROW)}, {verdict_sql(rule)} FROM {quote(step.from_)}"
     verdicts = door.compute(query, {**tables, step.from_.lower(): numbered}, values)
     if len(verdicts.rows) != len(options.rows) or verdicts.truncated:
         raise QueryError(f"The rule `{rule.when}` must give one verdict for each option.")

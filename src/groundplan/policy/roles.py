@@ -58,7 +58,7 @@ class Access:
     @property
     def digest(self) -> str:
         """Equal for callers who see the same. Keys their cached profiles, and guards their stored runs."""
-        used = sorted(item for item in self.attributes.items() if any(grant.rows for grant in self.grants))
+        used = sorted(self.attributes.items()) if any(grant.rows for grant in self.grants) else []
         return hashlib.sha256(repr((self.grants, used, self.expose)).encode()).hexdigest()[:16]
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from groundplan.core.catalog import Table
 from groundplan.core.errors import QueryError
 from groundplan.core.result import to_json
+from groundplan.core.words import quote
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,6 @@ DIALECTS = {
         pack=list,
     ),
 }
-
-
-def quote(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def table_sql(table: Table) -> str:

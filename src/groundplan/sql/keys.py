@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from groundplan.core.catalog import ForeignKey, Profile, SourceSummary, Table
 from groundplan.core.errors import RunError
 from groundplan.core.protocols import SourceView
-from groundplan.core.words import is_identifier, name_parts
-from groundplan.sql.dialects import quote, table_sql
+from groundplan.core.words import is_identifier, name_parts, quote
+from groundplan.sql.dialects import table_sql
 
 
 def summarise(view: SourceView) -> SourceSummary:

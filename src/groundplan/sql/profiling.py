@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from groundplan.core.catalog import Column, ColumnProfile, Kind, Profile, Scalar, Table
 from groundplan.core.result import Result, to_json
-from groundplan.sql.dialects import DIALECTS, quote, table_sql
+from groundplan.core.words import quote
+from groundplan.sql.dialects import DIALECTS, table_sql
 
 _COLUMNS_PER_QUERY = 50
 _MEASURES = 6

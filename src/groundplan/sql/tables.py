@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from groundplan.core.errors import Denied
-from groundplan.sql.dialects import quote
+from groundplan.core.words import quote
 from groundplan.sql.parse import Edit, Query
 
 

@@ -9,7 +9,8 @@ from sqlglot import exp
 
 from groundplan.core.catalog import Catalog
 from groundplan.core.result import Result
-from groundplan.sql.dialects import quote, table_sql
+from groundplan.core.words import quote
+from groundplan.sql.dialects import table_sql
 from groundplan.sql.parse import Edit, Query
 from groundplan.sql.tables import tables_used
 

@@ -65,9 +65,9 @@ def _leads(subject: Subject, query: Query) -> Iterator[Lead]:
 def _read_apart(subject: Subject, table: str) -> set[str]:
     """What other steps read without this table, where their rows later meet this step's. The plan knows of those."""
     catalog, schedule, apart = subject.view.catalog(), subject.execution.schedule, set()
+    ours = schedule.downstream(subject.step.id)
     for step, output in subject.execution.outputs.items():
-        meets = schedule.downstream(step) & schedule.downstream(subject.step.id)
-        if meets and output.source == subject.output.source and output.query:
+        if output.source == subject.output.source and output.query and ours & schedule.downstream(step):
             names = {catalog[use.name].name for use in tables_used(parse(output.query, subject.view.dialect))}
             apart |= set() if table in names else names
     return apart

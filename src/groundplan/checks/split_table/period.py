@@ -10,7 +10,8 @@ from sqlglot import exp
 
 from groundplan.checks.split_table.siblings import Order, Sibling
 from groundplan.checks.subject import Subject
-from groundplan.sql.dialects import quote, table_sql
+from groundplan.core.words import quote
+from groundplan.sql.dialects import table_sql
 from groundplan.sql.parse import Query
 from groundplan.sql.tables import tables_used
 

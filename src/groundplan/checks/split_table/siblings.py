@@ -8,8 +8,8 @@ from enum import IntEnum
 from groundplan.checks.subject import Subject
 from groundplan.core.catalog import ColumnProfile, Profile, Table
 from groundplan.core.errors import Denied
-from groundplan.core.words import name_parts
-from groundplan.sql.dialects import quote, table_sql
+from groundplan.core.words import name_parts, quote
+from groundplan.sql.dialects import table_sql
 from groundplan.sql.keys import key_of
 
 _FEW_SHARED_KEYS = 0.05  # an archive that kept a few boundary rows, rather than a backup

@@ -7,7 +7,8 @@ from sqlglot import exp
 
 from groundplan.checks.split_table.siblings import Sibling
 from groundplan.core.catalog import Table
-from groundplan.sql.dialects import quote, table_sql
+from groundplan.core.words import quote
+from groundplan.sql.dialects import table_sql
 from groundplan.sql.parse import Edit, Query
 from groundplan.sql.tables import tables_used
 

@@ -11,12 +11,12 @@ from groundplan.core.events import Emit, Notice
 from groundplan.core.flow import Draft, Request
 from groundplan.core.plan import Plan
 from groundplan.core.protocols import Door, Embedder
-from groundplan.core.words import listing, name_parts
+from groundplan.core.words import listing, name_parts, quote
 from groundplan.planning.playbooks.english import stem, terms
 from groundplan.planning.playbooks.matcher import Match, match
 from groundplan.planning.playbooks.meaning import Similarity
 from groundplan.planning.playbooks.mentions import spelling
-from groundplan.sql.dialects import quote, table_sql
+from groundplan.sql.dialects import table_sql
 
 _CLEAR_LEAD = 0.03
 _WHAT_HELPS = "Write a plan (`groundplan schema` gives its form) and use `groundplan run`, or add a playbook."

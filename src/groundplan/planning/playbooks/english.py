@@ -84,4 +84,5 @@ _ROLES_BY_STEM = {
     for word, role in _ROLES.items()
     if role in ("filler", "pole:up", "pole:down") and len(word) > 3 and stem(word) not in _MEANINGS
 }
+UNITS = {stem(word) for word in NUMBERS["units"]}
 ADVICE, BAD = ({stem(word) for word in _VOCABULARY[name].split()} for name in ("advice", "bad"))

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from groundplan.core.errors import Unanswered
-from groundplan.planning.playbooks.english import NUMBERS, PARTS, stem, terms, words
+from groundplan.planning.playbooks.english import NUMBERS, PARTS, UNITS, stem, terms, words
 
 Choices = Mapping[str, Mapping[tuple[str, ...], list[Any]]]
 """By parameter, the values of its column under the words that spell them."""
@@ -63,8 +63,7 @@ class Mention:
 
     @property
     def unit(self) -> str | None:
-        units = [stem(unit) for unit in NUMBERS["units"]]
-        return self.after[0] if self.kind in ("number", "slot") and self.after and self.after[0] in units else None
+        return self.after[0] if self.kind in ("number", "slot") and self.after and self.after[0] in UNITS else None
 
 
 def find_mentions(text: str, choices: Choices, wording: set[str], today: date, dated: bool) -> list[Mention]:

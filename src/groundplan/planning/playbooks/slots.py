@@ -9,11 +9,10 @@ from groundplan.core.errors import Unanswered
 from groundplan.core.params import Param
 from groundplan.core.plan import DecideStep, Plan
 from groundplan.core.words import listing, name_parts
-from groundplan.planning.playbooks.english import NUMBERS, PARTS, stem, terms
+from groundplan.planning.playbooks.english import NUMBERS, PARTS, UNITS, stem, terms
 from groundplan.planning.playbooks.mentions import Choices, Mention, spelling
 
 _NOT_COUNTS = {stem(word) for word in NUMBERS["not_counts"]}
-_UNITS = {stem(word) for word in NUMBERS["units"]}
 _BEFORE_YEARS = {stem(word) for word in ("in", "for", "since", "during")}
 _AHEAD = {stem(word) for word in ("next", "ahead", "horizon", "upcoming", "future")}
 
@@ -72,10 +71,8 @@ class Slot:
             return True
         parts = {other.part for other in self.seen} or {PARTS.get(word) for word in name_parts(self.name)}
         if mention.kind == "value":
-            return not ({"start", "end"} - {mention.part}).issuperset(parts) or mention.preposition not in (
-                "from",
-                "to",
-            )
+            opposite = {"from": "end", "to": "start"}.get(mention.preposition or "")
+            return opposite is None or not parts <= {opposite}
         return mention.part in parts or parts == {None}
 
     def _suits(self, number: Mention) -> bool:
@@ -91,7 +88,7 @@ class Slot:
             return number.unit in units
         if "next" in number.before[:1] and not self.hints & _AHEAD:
             return False  # when to act, rather than a span in the data
-        units = self.name_stems & _UNITS or self.hints & _UNITS
+        units = self.name_stems & UNITS or self.hints & UNITS
         return number.unit in units if units else not self.seen and number.value == self.default
 
 

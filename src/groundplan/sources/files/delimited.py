@@ -8,11 +8,12 @@ from tempfile import TemporaryDirectory
 from duckdb import DuckDBPyConnection
 
 from groundplan.core.errors import SourceError
+from groundplan.core.words import quote
 from groundplan.sources.files.columns import Column, Typist
 from groundplan.sources.files.header import column_names
 from groundplan.sources.files.layout import find_table
 from groundplan.sources.files.options import ReadOptions
-from groundplan.sources.files.quoting import identifier, literal, one_file
+from groundplan.sources.files.quoting import literal, one_file
 from groundplan.sources.files.rows import MAX_LINE, PADDING, Row, open_text
 from groundplan.sources.files.survey import survey
 from groundplan.sources.files.totals import is_total
@@ -40,8 +41,8 @@ def load(path: Path, connection: DuckDBPyConnection, table: str, options: ReadOp
             if index in header.filled or f"c{index}" in shapes
         ]
         typist = Typist(columns, file.delimiter, options)
-        select = ", ".join(f"{typist.convert(column)} AS {identifier(column.name)}" for column in columns)
-        connection.execute(f"CREATE TABLE {identifier(table)} AS SELECT {select} FROM {cells} AS cells")
+        select = ", ".join(f"{typist.convert(column)} AS {quote(column.name)}" for column in columns)
+        connection.execute(f"CREATE TABLE {quote(table)} AS SELECT {select} FROM {cells} AS cells")
 
     labels = [shape for column in columns for shape in column.shapes if shape.kind == "total"]
     if labels and options.totals_row is not False:

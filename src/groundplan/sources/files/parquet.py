@@ -5,8 +5,9 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from groundplan.core.errors import SourceError
+from groundplan.core.words import quote
 from groundplan.sources.files.options import ReadOptions
-from groundplan.sources.files.quoting import identifier, one_file
+from groundplan.sources.files.quoting import one_file
 
 
 def load(path: Path, connection: DuckDBPyConnection, table: str, options: ReadOptions) -> list[str]:
@@ -15,5 +16,5 @@ def load(path: Path, connection: DuckDBPyConnection, table: str, options: ReadOp
     with path.open("rb") as file:
         if file.read(4) != b"PAR1":
             raise SourceError("this is not a Parquet file. Export it again, or give it the suffix of its format.")
-    connection.execute(f"CREATE TABLE {identifier(table)} AS FROM read_parquet({one_file(path)})")
+    connection.execute(f"CREATE TABLE {quote(table)} AS FROM read_parquet({one_file(path)})")
     return []

@@ -1,11 +1,7 @@
-"""Names, text and paths as DuckDB SQL."""
+"""Text and paths as DuckDB SQL."""
 
 import glob
 from pathlib import Path
-
-
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def literal(text: str) -> str:

@@ -42,10 +42,6 @@ def at_line(line: int) -> Iterator[None]:
         raise Refusal(str(error).partition("\n")[0], line) from error
 
 
-def quote(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
 def excerpt(text: object) -> str:
     words = " ".join(str(text)[:200].split()).encode(errors="replace").decode()
     return f"`{words[:60]}{'...' * (len(words) > 60)}`"

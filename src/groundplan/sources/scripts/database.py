@@ -8,8 +8,9 @@ from typing import Any
 import duckdb
 from sqlglot import exp
 
+from groundplan.core.words import quote
 from groundplan.sources.scripts import base
-from groundplan.sources.scripts.base import Dialect, Refusal, quote
+from groundplan.sources.scripts.base import Dialect, Refusal
 from groundplan.sources.scripts.columns import Column, Sequence
 from groundplan.sources.scripts.literals import Value, truth
 from groundplan.sources.scripts.relations import ROW_ID, Relation

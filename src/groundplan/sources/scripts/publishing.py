@@ -1,8 +1,9 @@
 """Writes the final state of a MySQL or PostgreSQL script to DuckDB."""
 
 from groundplan.core.catalog import ForeignKey, Table
+from groundplan.core.words import quote
 from groundplan.sources.scripts import base
-from groundplan.sources.scripts.base import Refusal, at_line, quote
+from groundplan.sources.scripts.base import Refusal, at_line
 from groundplan.sources.scripts.database import Database
 from groundplan.sources.scripts.relations import Relation
 

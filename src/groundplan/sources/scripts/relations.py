@@ -7,7 +7,8 @@ from itertools import count
 import duckdb
 from sqlglot import exp
 
-from groundplan.sources.scripts.base import Refusal, excerpt, quote
+from groundplan.core.words import quote
+from groundplan.sources.scripts.base import Refusal, excerpt
 from groundplan.sources.scripts.columns import Column
 
 Row = list[str | None]

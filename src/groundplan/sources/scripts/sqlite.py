@@ -12,8 +12,9 @@ from typing import Any
 import duckdb
 
 from groundplan.core.catalog import ForeignKey, Table
+from groundplan.core.words import quote
 from groundplan.sources.scripts import base
-from groundplan.sources.scripts.base import Refusal, at_line, excerpt, quote
+from groundplan.sources.scripts.base import Refusal, at_line, excerpt
 from groundplan.sources.scripts.statements import Statement
 
 _SKIPPED = re.compile(
