@@ -14,6 +14,7 @@ from groundplan.core.limits import Limits
 from groundplan.core.model import Model, validated
 from groundplan.core.result import distinct_names
 from groundplan.core.words import did_you_mean
+from groundplan.models.settings import Models
 from groundplan.policy.roles import Grant, User
 from groundplan.sources.locate import kind_of, locate
 from groundplan.sources.settings import SourceSettings
@@ -22,6 +23,9 @@ from groundplan.yamlfile import read_yaml
 
 class Config(Model):
     version: Literal[1] = 1
+    model: Models = ()
+    answer_model: Models | None = None
+    """Writes the answers to plans that a model wrote. Default: `model`. With `none`, the engine does."""
     playbooks: str | None = None
     as_of: date | None = None
     """The date of runs that are given none, for data that is a snapshot. Default: today."""
@@ -54,6 +58,15 @@ class Config(Model):
 
 def read_config(path: Path) -> Config:
     return validated(Config, _with_environment(read_yaml(path, ConfigError), path), str(path), ConfigError)
+
+
+def with_model(config: Config, model: object) -> Config:
+    """The caller's choice replaces both configured models, so that nothing goes to a provider they did not name."""
+    if model is None:
+        return config
+    chosen = validated(Config, {"model": model}, "The choice of model", ConfigError).model
+    by_engine = config.answer_model == ()
+    return config.model_copy(update={"model": chosen, "answer_model": () if by_engine else None})
 
 
 def name_sources(urls: Iterable[str | os.PathLike[str]]) -> dict[str, list[Path]]:

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from itertools import islice
@@ -10,20 +10,23 @@ from pathlib import Path
 from typing import Any, Self
 
 from groundplan import engine
-from groundplan.config import Config, name_sources, read_config
+from groundplan.answering.model import ModelWriter
+from groundplan.config import Config, name_sources, read_config, with_model
 from groundplan.core.catalog import SourceSummary
-from groundplan.core.errors import GroundplanError, PlanError, RunError, Unanswered
+from groundplan.core.errors import GroundplanError, PlanError, RunError
 from groundplan.core.events import Emit, Finished, Notice
 from groundplan.core.flow import Draft, Request
 from groundplan.core.model import validated
 from groundplan.core.params import to_date
 from groundplan.core.plan import Plan
-from groundplan.core.protocols import Door
 from groundplan.core.record import Recorder
 from groundplan.core.run import Run, RunSummary
 from groundplan.core.threads import CANCEL, in_thread
+from groundplan.models.chat import LanguageModels
 from groundplan.models.embedder import OnnxEmbedder
-from groundplan.planning.playbooks import PlaybookPlanner
+from groundplan.planning.model import ModelPlanner
+from groundplan.planning.replan import Replanner
+from groundplan.planning.tiers import Tiers
 from groundplan.policy.door import Estate, ScopedDoor
 from groundplan.policy.roles import Policy
 from groundplan.sources.open import open_source
@@ -35,6 +38,8 @@ from groundplan.store.sqlite import Store
 from groundplan.yamlfile import read_plan, read_playbooks
 
 StrPath = str | os.PathLike[str]
+ModelChoice = str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]
+_Planning = Callable[[ScopedDoor, ModelPlanner | None, Emit], Draft]
 MAX_QUESTION = 4000
 
 
@@ -46,27 +51,35 @@ class Workspace:
     """Sources, playbooks and a policy, with a state folder for runs and caches. Safe to share between threads.
 
     `user=None` is everywhere the owner, who sees all that is exposed. `on_event` hears of each stage as it happens.
+    `model` takes the forms that it has in the configuration, and replaces the models named there.
     """
 
     def __init__(
-        self, *sources: StrPath, model: None = None, playbooks: StrPath | None = None, home: StrPath | None = None
+        self,
+        *sources: StrPath,
+        model: ModelChoice | None = None,
+        playbooks: StrPath | None = None,
+        home: StrPath | None = None,
     ) -> None:
         named = {name: SourceSettings(url=tuple(map(str, paths))) for name, paths in name_sources(sources).items()}
-        self._open(Config(sources=named), Path.cwd(), model, playbooks, home)
+        self._open(with_model(Config(sources=named), model), Path.cwd(), playbooks, home)
 
     @classmethod
     def load(
-        cls, path: StrPath = "groundplan.yaml", *, playbooks: StrPath | None = None, home: StrPath | None = None
+        cls,
+        path: StrPath = "groundplan.yaml",
+        *,
+        model: ModelChoice | None = None,
+        playbooks: StrPath | None = None,
+        home: StrPath | None = None,
     ) -> Self:
         """The workspace that a configuration file describes. Its state folder is beside the file by default."""
         workspace = cls.__new__(cls)
         file = Path(path, "groundplan.yaml") if Path(path).is_dir() else Path(path)
-        workspace._open(read_config(file), file.absolute().parent, None, playbooks, home)
+        workspace._open(with_model(read_config(file), model), file.absolute().parent, playbooks, home)
         return workspace
 
-    def _open(self, config: Config, base: Path, model: None, playbooks: StrPath | None, home: StrPath | None) -> None:
-        if model is not None:
-            raise GroundplanError("This version has no language-model planner. Use a plan or a playbook.")
+    def _open(self, config: Config, base: Path, playbooks: StrPath | None, home: StrPath | None) -> None:
         state = Path(home or os.environ.get("GROUNDPLAN_HOME") or base / ".groundplan").absolute()
         self._config, self._pool = config, WorkerPool(config.limits.memory_mb)
         configured = base / config.playbooks if config.playbooks else None
@@ -74,6 +87,7 @@ class Workspace:
         if self._playbooks and not self._playbooks.exists():
             raise GroundplanError(f"The playbook folder {playbooks or config.playbooks} does not exist.")
         self._embedder = OnnxEmbedder(config.embedder, base) if config.embedder else None
+        self._models = LanguageModels(config.model, config.answer_model, base)
         databases = {name: open_source(name, entry, base, state, self._pool) for name, entry in config.sources.items()}
         self._store = Store(state)
         self._estate = Estate(
@@ -93,6 +107,7 @@ class Workspace:
 
     def close(self) -> None:
         self._pool.close()
+        self._models.close()
         self._store.close()
 
     def ask(
@@ -125,7 +140,7 @@ class Workspace:
         elif not isinstance(plan, Plan):
             plan = validated(Plan, plan, "The plan", PlanError)
         draft = Draft(plan.with_arguments(params or {}), "supplied", self._date(as_of))
-        return self._answer(plan.question or plan.name, lambda _door, _emit: draft, user, as_of, replan, on_event)
+        return self._answer(plan.question or plan.name, lambda *_: draft, user, as_of, replan, on_event)
 
     async def ask_async(self, question: str, *args: Any, on_event: Emit | None = None, **options: Any) -> Run:
         """`ask` without blocking. `on_event` is called on the event loop, and cancelling stops the queries."""
@@ -150,7 +165,8 @@ class Workspace:
         """The approved plan that `ask` would start with. Raises GroundplanError if there is none."""
         planning = self._planning(question, as_of, planner, params)
         with self._door(user, on_event) as door:
-            draft = planning(door, on_event or _ignore)
+            emit = on_event or _ignore
+            draft = planning(door, self._assistants(door, emit)[0], emit)
             engine.approve(draft, door)
         if on_event and draft.as_of != self._date(as_of):
             on_event(Notice(message=f"A plan does not hold its date. Run this one with --as-of {draft.as_of}."))
@@ -186,38 +202,34 @@ class Workspace:
 
     def _planning(
         self, question: str, as_of: date | str | None, planner: str | None, params: Mapping[str, Any] | None
-    ) -> Callable[[Door, Emit], Draft]:
+    ) -> _Planning:
         if not question.strip() or len(question) > MAX_QUESTION:
             raise GroundplanError(f"A question must have from 1 to {MAX_QUESTION:,} characters.")
         if question != question.encode(errors="replace").decode():
             raise GroundplanError("The question holds bytes that are not text. Check the terminal's encoding.")
-        if planner not in (None, "playbook", "rules", "model"):
-            raise GroundplanError(f"There is no planner {planner}. The one for questions is playbook.")
-        playbooks = PlaybookPlanner(read_playbooks(self._playbooks) if self._playbooks else [], self._embedder)
-
-        def planning(door: Door, emit: Emit) -> Draft:
-            if planner not in (None, "playbook"):
-                raise Unanswered(f"This version has no {planner} planner. Use a playbook or a plan.")
-            return playbooks.plan(Request(question, self._date(as_of), as_of is not None, params or {}), door, emit)
-
-        return planning
+        tiers = Tiers(planner, read_playbooks(self._playbooks) if self._playbooks else [], self._embedder)
+        request = Request(question, self._date(as_of), as_of is not None, params or {})
+        return lambda door, model, emit: tiers.plan(request, door, model, emit)
 
     def _answer(
         self,
         question: str | None,
-        planning: Callable[[Door, Emit], Draft],
+        planning: _Planning,
         user: str | None,
         as_of: date | str | None,
         replan: bool,
         on_event: Emit | None,
     ) -> Run:
         record = Recorder(question, user, self._date(as_of), on_event or _ignore)
-        limits = self._config.limits if replan else self._config.limits.model_copy(update={"replans": 0})
+        limits = self._config.limits
         access: dict[str, str] = {}
         try:
             with self._door(user, record) as door:
                 access = door.access
-                run = record.finish(engine.answer(planning(door, record), door, limits, record))
+                planner, writer = self._assistants(door, record)
+                draft = planning(door, planner, record)
+                replanner = Replanner(planner, limits.replans if replan else 0, record)
+                run = record.finish(engine.answer(draft, door, limits, replanner, writer, record))
         except RunError as error:
             run = record.finish(error)
         except GroundplanError:
@@ -229,6 +241,16 @@ class Workspace:
         self._store.save(run, access)
         record(Finished(run=run))
         return run
+
+    def _assistants(self, door: ScopedDoor, emit: Emit) -> tuple[ModelPlanner | None, ModelWriter | None]:
+        """The parts of one run that a language model plays."""
+        limits = self._config.limits
+        planning, answering = self._models.for_run(limits, CANCEL.get() or threading.Event(), emit)
+        rules = [rule for source in door.names for rule in self._config.sources[source].business_rules]
+        return (
+            ModelPlanner(planning, door, rules, limits.rows, emit) if planning else None,
+            ModelWriter(answering, rules, emit) if answering else None,
+        )
 
     @contextmanager
     def _door(self, user: str | None, emit: Emit | None) -> Iterator[ScopedDoor]:

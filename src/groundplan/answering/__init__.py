@@ -1,29 +1,51 @@
 """Writes the answer with no model. Every figure in a claim is filled in from the cell that it cites."""
 
-from collections.abc import Sequence
+from typing import Literal
 
 from groundplan.answering.decision import write_decision
 from groundplan.answering.writer import Writer
-from groundplan.core.plan import DecideStep, Plan
-from groundplan.core.run import Answer, Evidence, Finding
+from groundplan.core.plan import DecideStep
+from groundplan.core.run import Answer, Evidence, Run
 
 ROWS_IN_TEXT = 10
 
 
-def write_answer(plan: Plan, evidence: Sequence[Evidence], findings: Sequence[Finding]) -> Answer:
-    """From the last plan and the evidence of every version, oldest first."""
-    step, writer = plan.answer_step, Writer(evidence)
-    rows = writer.evidence(step.id)
-    if caveats := [finding for finding in findings if finding.is_open]:
+def write_answer(run: Run) -> Answer:
+    plan, writer = run.plans[-1], begin_answer(run)
+    step = plan.answer_step
+    if isinstance(step, DecideStep):
+        write_decision(writer, step, _first_choice(run, step), ROWS_IN_TEXT)
+    else:
+        _write_rows(writer, writer.evidence(step.id), step.goal)
+    if run.planner == "model" and plan.description:
+        writer.say("")
+        writer.say(f"Read as: {' '.join(plan.description.split())}")
+    return finish_answer(run, writer, "engine")
+
+
+def begin_answer(run: Run) -> Writer:
+    """Whoever writes an answer, it leads with the open findings."""
+    writer = Writer(run.latest_evidence)
+    if caveats := [finding for finding in run.findings if finding.is_open]:
         for finding in caveats:
             writer.say(f"Caveat: {finding.message}")
         writer.say("")
-    if isinstance(step, DecideStep):
-        first = next((each for each in evidence if each.step == step.id), rows)
-        write_decision(writer, step, first, ROWS_IN_TEXT)
-    else:
-        _write_rows(writer, rows, step.goal)
-    return Answer(text=writer.text, columns=rows.columns, rows=rows.rows, claims=writer.claims)
+    return writer
+
+
+def finish_answer(run: Run, writer: Writer, by: Literal["engine", "model"]) -> Answer:
+    result = writer.evidence(run.plans[-1].answer_step.id)
+    return Answer(text=writer.text, columns=result.columns, rows=result.rows, claims=writer.claims, writer=by)
+
+
+def _first_choice(run: Run, step: DecideStep) -> list[object]:
+    """The options that the step chose under the earliest plan that finished it and named them the same way."""
+    for evidence in run.evidence:
+        then = run.plans[evidence.plan - 1].find(step.id)
+        if evidence.step == step.id and isinstance(then, DecideStep) and then.option == step.option:
+            column = [name.lower() for name in evidence.columns].index(step.option.lower())
+            return [row[column] for row in evidence.rows]
+    return []
 
 
 def _write_rows(writer: Writer, evidence: Evidence, goal: str | None) -> None:

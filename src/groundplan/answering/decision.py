@@ -9,8 +9,8 @@ from groundplan.core.words import counted, is_identifier, listing
 _FACTS_PER_OPTION = 6
 
 
-def write_decision(writer: Writer, step: DecideStep, first: Evidence, most: int) -> None:
-    """`first` is the step's evidence under the earliest plan that finished it. At most `most` options are listed."""
+def write_decision(writer: Writer, step: DecideStep, first: list[object], most: int) -> None:
+    """`first` holds the options that the first plan chose. At most `most` options are listed."""
     text = _DecisionText(writer, step, most)
     text.choice()
     dropped = text.dropped_out(first)
@@ -48,13 +48,11 @@ class _DecisionText:
                     self._option(chosen, row), ": ", *writer.facts(chosen, row, columns), ".", lead=f"{row + 1}. "
                 )
 
-    def dropped_out(self, first: Evidence) -> list[int]:
+    def dropped_out(self, first: list[object]) -> list[int]:
         """Name the options that the first plan chose and this one does not, and return their rows."""
         kept = [row[self._name] for row in self._chosen.rows]
         names = [row[self._name] for row in self._options.rows]
-        gone = (
-            [row[self._name] for row in first.rows if row[self._name] not in kept] if first is not self._chosen else []
-        )
+        gone = [] if first == kept else [name for name in first if name not in kept]
         if gone:
             self._writer.say("")
             self._writer.say("Chosen by the first plan, and dropped after the re-plan:")

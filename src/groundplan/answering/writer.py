@@ -37,10 +37,15 @@ class Writer:
         self._lines.append(line)
 
     def claim(self, *parts: Part, lead: str = "") -> None:
-        text = "".join(part if isinstance(part, str) else part.text for part in parts)
-        cites = [cite for part in parts if isinstance(part, Cited) for cite in part.cites]
-        self._lines.append(lead + text)
-        self.claims.append(Claim(text=text, cites=cites, verified=True))
+        self.paragraph([parts], lead)
+
+    def paragraph(self, sentences: Sequence[Sequence[Part]], lead: str = "") -> None:
+        """One line. Each of its sentences that has something filled in is a claim."""
+        texts = ["".join(part if isinstance(part, str) else part.text for part in parts) for parts in sentences]
+        self._lines.append(lead + " ".join(texts))
+        for text, parts in zip(texts, sentences, strict=True):
+            if cited := [part for part in parts if isinstance(part, Cited)]:
+                self.claims.append(Claim(text=text, cites=[c for part in cited for c in part.cites], verified=True))
 
     @staticmethod
     def cell(evidence: Evidence, row: int, column: int, exact: bool = False) -> Cited:

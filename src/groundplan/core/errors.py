@@ -33,6 +33,10 @@ class SourceError(RunError):
     """A source cannot be opened or read."""
 
 
+class ModelError(RunError):
+    """No language model gave a usable reply within the run's budget."""
+
+
 class Cancelled(RunError):
     """The caller stopped the run."""
 
@@ -44,6 +48,6 @@ class Denied(RunError):
 
 
 class Unanswered(RunError):
-    """Nothing could plan the question."""
+    """Nothing could plan the question, or the sources do not hold the answer."""
 
     status = "unanswered"

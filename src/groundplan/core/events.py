@@ -6,11 +6,11 @@ from typing import Literal
 
 from groundplan.core.model import Model
 from groundplan.core.plan import Plan
-from groundplan.core.run import CheckRecord, Evidence, Finding, PlannerName, Replan, Run, StepRecord
+from groundplan.core.run import CheckRecord, Evidence, Finding, ModelCall, PlannerName, Replan, Run, StepRecord
 
 
 class Progress(Model):
-    """Slow work that is no step has begun: loading a file, profiling, downloading."""
+    """Slow work that is no step has begun: loading a file, profiling, downloading, waiting for a model."""
 
     event: Literal["progress"] = "progress"
     message: str
@@ -54,10 +54,22 @@ class Replanned(Model):
     changes: list[Replan]
 
 
+class ModelCalled(Model):
+    event: Literal["model_called"] = "model_called"
+    call: ModelCall
+
+
+class Writing(Model):
+    """The answer as far as a model has written it. It is a draft: the next one, or the run's answer, replaces it."""
+
+    event: Literal["writing"] = "writing"
+    text: str
+
+
 class Finished(Model):
     event: Literal["finished"] = "finished"
     run: Run
 
 
-Event = Progress | Notice | Planned | StepStarted | StepEnded | Checked | Replanned | Finished
+Event = Progress | Notice | Planned | StepStarted | StepEnded | Checked | Replanned | ModelCalled | Writing | Finished
 Emit = Callable[[Event], None]

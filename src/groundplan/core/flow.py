@@ -1,9 +1,9 @@
 """The values that one stage hands to the next."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 from groundplan.core.errors import RunError
 from groundplan.core.plan import Plan, Step
@@ -29,6 +29,15 @@ class Draft:
     plan: Plan
     planner: PlannerName
     as_of: date
+    changes: tuple[Replan, ...] = ()
+    """How it differs from the version before."""
+    doubts: tuple[str, ...] = ()
+    """Reasons to distrust it that no check would find."""
+
+    def changed_to(self, plan: Plan, reason: str, by: Literal["model", "engine"], version: int) -> "Draft":
+        steps = [step.id for step in plan.steps if step != self.plan.find(step.id)] or [plan.answer_step.id]
+        changes = tuple(Replan(plan=version, step=step, reason=reason, by=by) for step in steps)
+        return Draft(plan, self.planner, self.as_of, changes)
 
 
 @dataclass(frozen=True)
@@ -93,3 +102,28 @@ class Report:
     findings: list[Finding]
     checks: list[CheckRecord]
     repairs: list[Repair]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One version of a plan, run and checked."""
+
+    draft: Draft
+    execution: Execution
+    repairs: list[Repair]
+
+    @property
+    def version(self) -> int:
+        return self.execution.schedule.version
+
+    @property
+    def ran(self) -> bool:
+        return not self.execution.errors
+
+    def doubted(self, reason: str) -> "Attempt":
+        return replace(self, draft=replace(self.draft, doubts=(*self.draft.doubts, reason)))
+
+
+def doubt(schedule: Schedule, reason: str) -> Finding:
+    step = schedule.plan.answer_step.id
+    return Finding(check="model_doubt", step=step, plan=schedule.version, severity="warning", message=reason)

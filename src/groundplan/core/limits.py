@@ -14,6 +14,9 @@ class Limits(Model):
     memory_mb: int = Field(1024, ge=64, description="Memory for one step's query.")
     check_seconds: float = Field(10, ge=0, description="Time for the probes that check one step.")
     replans: int = Field(3, ge=0, le=20)
+    model_calls: int = Field(12, ge=0, description="Replies from language models in one run.")
+    model_tokens: int = Field(200_000, ge=0, description="Tokens that they read and write in one run.")
+    model_seconds: float = Field(1800, gt=0, description="Time that one run waits for them.")
 
 
 @dataclass(frozen=True)

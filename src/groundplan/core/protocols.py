@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
-from groundplan.core.catalog import Catalog, Profile, Table
+from groundplan.core.catalog import Catalog, Profile, Scalar, Table
 from groundplan.core.events import Emit
 from groundplan.core.limits import Budget
 from groundplan.core.result import Result
@@ -61,6 +61,9 @@ class SourceView(Protocol):
     def query(self, query: str, values: Mapping[str, Any] | None = None, seconds: float | None = None) -> Result: ...
 
     def profile(self, table: Table, seconds: float | None = None) -> Profile: ...
+
+    def common_values(self, table: Table, column: str) -> list[Scalar]:
+        """The most frequent first. Rare ones may be left out."""
 
 
 class Door(Protocol):

@@ -5,7 +5,7 @@ import time
 from datetime import UTC, date, datetime
 
 from groundplan.core.errors import RunError
-from groundplan.core.events import Checked, Emit, Event, Notice, Planned, Replanned, StepEnded
+from groundplan.core.events import Checked, Emit, Event, ModelCalled, Notice, Planned, Replanned, StepEnded
 from groundplan.core.run import Answer, Finding, Run, Usage
 
 
@@ -31,15 +31,22 @@ class Recorder:
                 run.steps.append(event.record)
                 run.evidence.extend([event.evidence] if event.evidence else [])
             case Checked():
-                run.findings[:] = [*_after(run.findings, event), *event.findings]
                 run.checks.extend(event.checks)
+                run.findings[:] = _after(run, event.findings)
+            case ModelCalled():
+                run.calls.append(event.call)
             case Replanned():
                 run.plans.append(event.plan)
                 run.replans.extend(event.changes)
         self._listener(event)
 
     def finish(self, outcome: Answer | RunError) -> Run:
-        usage = Usage(seconds=round(time.monotonic() - self._began, 3))
+        usage = Usage(
+            model_calls=len(self.run.calls),
+            input_tokens=sum(call.input_tokens for call in self.run.calls),
+            output_tokens=sum(call.output_tokens for call in self.run.calls),
+            seconds=round(time.monotonic() - self._began, 3),
+        )
         if isinstance(outcome, RunError):
             return self.run.model_copy(update={"status": outcome.status, "reason": str(outcome), "usage": usage})
         doubtful = any(f.is_open for f in self.run.findings) or not all(claim.verified for claim in outcome.claims)
@@ -48,12 +55,19 @@ class Recorder:
         return self.run.model_copy(update={"status": status, "answer": outcome, "review": review, "usage": usage})
 
 
-def _after(earlier: list[Finding], checked: Checked) -> list[Finding]:
-    """Earlier plans' findings once a new plan is checked: one that recurs gives way to the new one."""
-    passed = {(record.check, record.step) for record in checked.checks if record.outcome != "not_run"}
-    recurring = {(finding.check, finding.step, finding.message) for finding in checked.findings}
-    return [
-        finding.model_copy(update={"resolved": finding.resolved or (finding.check, finding.step) in passed})
-        for finding in earlier
-        if (finding.check, finding.step, finding.message) not in recurring
-    ]
+def _after(run: Run, found: list[Finding]) -> list[Finding]:
+    """The findings so far, now that the last plan has `found` these.
+
+    An earlier plan's finding gives way to one that repeats it. Otherwise it is resolved, unless it was not looked into
+    again: its step did not finish, or its check could not run.
+    """
+    version, recurring = len(run.plans), {(each.check, each.step, each.message) for each in found}
+    unfinished = {each.step for each in run.steps if each.plan == version and each.status != "done"}
+    unchecked = {(each.check, each.step) for each in run.checks if each.plan == version and each.outcome == "not_run"}
+
+    def is_settled(finding: Finding) -> bool:
+        looked_into = finding.step not in unfinished and (finding.check, finding.step) not in unchecked
+        return finding.resolved or (finding.plan < version and looked_into)
+
+    kept = (each for each in run.findings if (each.check, each.step, each.message) not in recurring)
+    return [*(each.model_copy(update={"resolved": is_settled(each)}) for each in kept), *found]

@@ -9,6 +9,7 @@ from groundplan.core.plan import Plan
 Status = Literal["answered", "qualified", "unanswered", "denied", "failed"]
 PlannerName = Literal["supplied", "playbook", "rules", "model"]
 Severity = Literal["note", "warning", "error"]
+Purpose = Literal["plan", "replan", "answer"]
 
 
 class Finding(Model):
@@ -40,8 +41,11 @@ class Replan(Model):
     plan: int
     step: str
     reason: str
-    before: str
-    after: str
+    by: Literal["data", "model", "engine"] = "data"
+    """A repair that the data proves, a model's change, or the engine's return to a plan that ran."""
+    before: str | None = None
+    """For a repair, the step's result without it and with it."""
+    after: str | None = None
     setting: str | None = None
     """The line of configuration that would settle it for good."""
 
@@ -121,6 +125,15 @@ class Answer(Model):
     passages: list[Passage] = []
     claims: list[Claim] = []
     confidence: float | None = None
+    writer: Literal["engine", "model"] = "engine"
+
+
+class ModelCall(Model):
+    model: str
+    purpose: Purpose
+    input_tokens: int
+    output_tokens: int
+    seconds: float
 
 
 class Usage(Model):
@@ -151,4 +164,10 @@ class Run(RunSummary):
     evidence: list[Evidence] = []
     answer: Answer | None = None
     notices: list[str] = []
+    calls: list[ModelCall] = []
     usage: Usage = Usage()
+
+    @property
+    def latest_evidence(self) -> list[Evidence]:
+        """That of the last plan."""
+        return [evidence for evidence in self.evidence if evidence.plan == len(self.plans)]

@@ -30,6 +30,12 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]}..."
 
 
+def sentence(text: str, most: int = 600) -> str:
+    """A model's remark on one line, with an end."""
+    line = clipped(" ".join(text.split()), most)
+    return line if line.endswith((".", "?", "!")) else f"{line}."
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

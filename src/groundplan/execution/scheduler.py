@@ -72,14 +72,16 @@ class _Scheduler:
         return bool(self._running)
 
     def _unchanged(self, step: Step) -> Output | None:
-        earlier, plan = self._earlier, self._schedule.plan
-        if earlier is None or (earlier.schedule.plan.find(step.id), earlier.schedule.plan.params) != (
-            step,
-            plan.params,
-        ):
+        if (earlier := self._earlier) is None or (output := earlier.outputs.get(step.id)) is None:
+            return None
+        was, now = earlier.schedule.plan, self._schedule.plan
+        if any(each.id == step.id and _work(each) != _work(step) for each in was.steps):
+            return None
+        used = (name for name in (*was.params, *now.params) if name.lower() in output.values)
+        if any(was.params.get(name) != now.params.get(name) for name in used):
             return None
         same_inputs = all(self.outputs[name] is earlier.outputs.get(name) for name in self._schedule.needs[step.id])
-        return earlier.outputs.get(step.id) if same_inputs else None
+        return output if same_inputs else None
 
     def end(self, step: Step, outcome: Output | RunError | None, why_skipped: str | None = None) -> None:
         self._ended.add(step.id)
@@ -101,6 +103,10 @@ class _Scheduler:
             seconds=0 if started is None else round(time.monotonic() - started, 3),
         )
         self._emit(StepEnded(record=record, evidence=evidence))
+
+
+def _work(step: Step) -> dict[str, object]:
+    return step.model_dump(exclude={"goal", "expect"})
 
 
 def _evidence(step: Step, version: int, output: Output) -> Evidence:

@@ -1,21 +1,19 @@
 """A sentence embedder on ONNX Runtime, from a local folder or the Hugging Face hub."""
 
-import logging
 import os
 import threading
 from collections.abc import Sequence
-from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from groundplan.core.events import Emit, Notice, Progress
+from groundplan.models.hub import reach_hub
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
 _FILES = ("tokenizer.json", "onnx/model.onnx")
-_REACH_SECONDS = 4
 _MAX_TOKENS = 256
 
 
@@ -65,25 +63,9 @@ class OnnxEmbedder:
         cached = [try_to_load_from_cache(self._name, name) for name in _FILES]
         if all(isinstance(path, str) for path in cached):
             return [str(path) for path in cached]
-        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-        self._reach_hub()
+        reach_hub(self._name, _FILES[0])
         emit(Progress(message=f"Downloading the encoder {self._name}, once"))
         return [hf_hub_download(self._name, name) for name in _FILES]
-
-    def _reach_hub(self) -> None:
-        """Fail fast with no network: a download would first retry for a minute, and a name look-up has no timeout."""
-        from huggingface_hub import get_hf_file_metadata, hf_hub_url
-
-        reached: Future[object] = Future()
-
-        def reach() -> None:
-            try:
-                reached.set_result(get_hf_file_metadata(hf_hub_url(self._name, _FILES[0]), timeout=_REACH_SECONDS))
-            except Exception as error:
-                reached.set_exception(error)
-
-        threading.Thread(target=reach, daemon=True).start()
-        reached.result(_REACH_SECONDS)
 
 
 def _open(tokenizer: str, model: str) -> tuple[Any, Any]:

@@ -20,7 +20,7 @@ def schedule(plan: Plan, version: int, as_of: date, door: Door) -> Schedule:
     needs, problems = {}, []
     params = {name.lower(): name for name in (*plan.params, "as_of")}
     for step in plan.steps:
-        found = _references(step, door)
+        found = references_of(step, door)
         for reference in found:
             if reference.column is None and reference.name.lower() not in params:
                 hint = f" Write a step's column as {reference}.column." if plan.find(reference.name) else ""
@@ -41,7 +41,7 @@ def schedule(plan: Plan, version: int, as_of: date, door: Door) -> Schedule:
     return Schedule(plan, version, as_of, tuple(sorted(plan.steps, key=lambda step: order.index(step.id))), needs)
 
 
-def _references(step: Step, door: Door) -> list[Reference]:
+def references_of(step: Step, door: Door) -> list[Reference]:
     with suppress(RunError):  # a bad source or bad syntax is for approval to report
         return step_references(step, door.source(step.source).dialect if isinstance(step, SqlStep) else "duckdb")
     return []

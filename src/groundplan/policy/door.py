@@ -1,11 +1,12 @@
 """The one door to the data. Queries, catalogs, profiles and probes all come through it, in the caller's scope."""
 
+import json
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from groundplan.core.catalog import Catalog, Profile, Table
+from groundplan.core.catalog import Catalog, Profile, Scalar, Table
 from groundplan.core.errors import Denied, PlanError, QueryError
 from groundplan.core.events import Emit, Notice, Progress
 from groundplan.core.limits import Budget, Limits
@@ -18,7 +19,7 @@ from groundplan.sql.bind import Binder
 from groundplan.sql.guard import guard
 from groundplan.sql.names import check_names
 from groundplan.sql.parse import parse
-from groundplan.sql.profiling import profile_table
+from groundplan.sql.profiling import common_values, profile_table
 from groundplan.sql.timestamps import spelt_as_stored, with_text_as_dates
 
 
@@ -127,6 +128,16 @@ class ScopedSource:
         profile = profile_table(table, self.dialect, lambda query: self.query(query, seconds=seconds))
         self._estate.cache.put(key, version, profile.model_dump_json())
         return profile
+
+    def common_values(self, table: Table, column: str) -> list[Scalar]:
+        key = f"values/{self.name}/{self.access.digest}/{json.dumps([table.name, column])}"
+        if cached := self._estate.cache.get(key, self._version):
+            return list(json.loads(cached))
+        values = common_values(
+            table, column, lambda query: self.query(query, seconds=self._estate.limits.check_seconds)
+        )
+        self._estate.cache.put(key, self._version, json.dumps(values))
+        return values
 
     def _scoped(self) -> Scope:
         with self._lock:

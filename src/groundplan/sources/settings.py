@@ -19,6 +19,8 @@ class SourceSettings(Model):
     dialect: Literal["mysql", "postgres", "sqlite"] | None = None
     """How a script is spelt, where the guess is wrong."""
     expose: OneOrMany | None = None
+    business_rules: OneOrMany = ()
+    """Prose for a model that plans: what the organisation means by its terms, and how it decides."""
     tables: dict[str, TableSettings] = {}
 
     @property

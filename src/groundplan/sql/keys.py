@@ -1,6 +1,6 @@
 """Infers the keys that a table does not declare, from its names and its data."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from groundplan.core.catalog import ForeignKey, Profile, SourceSummary, Table
 from groundplan.core.errors import RunError
@@ -9,17 +9,18 @@ from groundplan.core.words import is_identifier, name_parts, quote
 from groundplan.sql.dialects import table_sql
 
 
-def summarise(view: SourceView) -> SourceSummary:
-    """A source with its profiles and keys. A table that cannot be read says why, and the rest go on."""
+def summarise(view: SourceView, only: Collection[str] | None = None) -> SourceSummary:
+    """A source, or `only` some tables, with profiles and keys. One that cannot be read says why, and the rest go on."""
     profiles, problems = {}, {}
     try:
-        for table in view.catalog().tables:
+        chosen = [table for table in view.catalog().tables if only is None or table.name in only]
+        for table in chosen:
             try:
                 view.approve(f"SELECT 1 FROM {table_sql(table)}")
                 profiles[table.name] = view.profile(table)
             except RunError as error:
                 problems[table.name] = str(error)
-        tables = (t.model_copy(update={"problem": problems.get(t.name)}) for t in _with_keys(view, profiles))
+        tables = (t.model_copy(update={"problem": problems.get(t.name)}) for t in _with_keys(view, chosen, profiles))
         return SourceSummary(name=view.name, dialect=view.dialect, tables=tuple(tables), profiles=profiles)
     except RunError as error:
         return SourceSummary(name=view.name, dialect=view.dialect, problem=str(error))
@@ -47,10 +48,10 @@ def _is_named_after(column: str, table: Table) -> bool:
     return len(thing) > 1 and thing.removesuffix("y") in name
 
 
-def _with_keys(view: SourceView, profiles: dict[str, Profile]) -> list[Table]:
-    """The view's tables, with inferred keys and foreign keys where none is declared."""
+def _with_keys(view: SourceView, chosen: list[Table], profiles: dict[str, Profile]) -> list[Table]:
+    """The tables, with inferred keys and foreign keys where none is declared."""
     tables = []
-    for table in view.catalog().tables:
+    for table in chosen:
         key = key_of(view, table, profiles[table.name]) if table.name in profiles else table.key
         tables.append(table.model_copy(update={"key": key, "key_inferred": key != table.key}))
     keyed = [table for table in tables if len(table.key) == 1 and table.name in profiles]

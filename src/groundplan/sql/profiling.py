@@ -10,6 +10,7 @@ from groundplan.sql.dialects import DIALECTS, table_sql
 
 _COLUMNS_PER_QUERY = 50
 _MEASURES = 6
+_COMMON_VALUES = 1000
 _KINDS: tuple[tuple[str, Kind], ...] = (
     (r".*\]$|STRUCT|MAP|UNION|TUPLE|BLOB|INTERVAL|VARIANT|GEOMETRY", "other"),
     (r"DATE|TIMESTAMP", "date"),
@@ -33,6 +34,12 @@ def profile_table(table: Table, dialect: str, query: Callable[[str], Result]) ->
                 kind=kind, nulls=rows - filled, distinct=distinct, low=_brief(low), high=_brief(high)
             )
     return Profile(rows=rows, columns=columns)
+
+
+def common_values(table: Table, column: str, query: Callable[[str], Result]) -> list[Scalar]:
+    name = quote(column)
+    counted = f"SELECT {name} FROM {table_sql(table)} WHERE {name} IS NOT NULL GROUP BY 1 ORDER BY COUNT(*) DESC, 1"
+    return [_brief(value) for (value,) in query(f"{counted} LIMIT {_COMMON_VALUES}").rows]
 
 
 def _declared_kind(column: Column) -> Kind:

@@ -7,6 +7,11 @@ sources:
     url: bank.sqlite
     # Only these approved views can be read. The tables behind them also hold customers' details.
     expose: [branches, accounts, alerts, audits, audits_archive]
+    business_rules:      # for a language model, when you name one with --model
+      - Branches are chosen for an anti-money-laundering (AML) audit by their alert rate, which is the alerts raised
+        in the last two full quarters per 1,000 active accounts.
+      - An account is active from the day it is opened until the day it is closed.
+      - At least six months must pass between two audits of the same branch.
 roles:
   regional:
     bank:

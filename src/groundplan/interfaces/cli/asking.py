@@ -26,8 +26,7 @@ def demo(
     from groundplan.interfaces.terminal.live import LiveView
 
     with o.open_workspace(None, create(folder), home) as workspace:
-        view = LiveView()
-        run = workspace.ask(QUESTION, replan=not no_replan, on_event=view)
+        run = workspace.ask(QUESTION, replan=not no_replan, on_event=LiveView())
     status = finish(run, strict, as_json)
     on_path = shutil.which("groundplan") == sys.argv[0]
     program = (
@@ -43,6 +42,7 @@ def ask(
     question: o.Question,
     sources: o.Sources = None,
     playbooks: o.Playbooks = None,
+    model: o.Models = None,
     planner: o.Planner = None,
     param: o.Params = None,
     no_replan: o.NoReplan = False,
@@ -57,7 +57,7 @@ def ask(
     from groundplan.interfaces.terminal.live import LiveView
 
     o.require_sources(sources, config)
-    with o.open_workspace(sources, config, home, playbooks) as workspace:
+    with o.open_workspace(sources, config, home, playbooks, model) as workspace:
         params = o.parse_params(param)
         run = workspace.ask(question, user, as_of, planner, not no_replan, params=params, on_event=LiveView())
     raise Exit(finish(run, strict, as_json))
@@ -66,6 +66,7 @@ def ask(
 def run(
     plan: Annotated[Path, Argument(metavar="PLAN", help="A plan or a playbook, in YAML or JSON.")],
     sources: o.Sources = None,
+    model: o.Models = None,
     param: o.Params = None,
     no_replan: o.NoReplan = False,
     user: o.User = None,
@@ -78,7 +79,7 @@ def run(
     """Run a plan file."""
     from groundplan.interfaces.terminal.live import LiveView
 
-    with o.open_workspace(sources, config, home) as workspace:
+    with o.open_workspace(sources, config, home, models=model) as workspace:
         finished = workspace.run(plan, o.parse_params(param), user, as_of, not no_replan, on_event=LiveView())
     raise Exit(finish(finished, strict, as_json))
 
@@ -87,6 +88,7 @@ def plan(
     question: o.Question,
     sources: o.Sources = None,
     playbooks: o.Playbooks = None,
+    model: o.Models = None,
     planner: o.Planner = None,
     param: o.Params = None,
     user: o.User = None,
@@ -100,7 +102,7 @@ def plan(
     from groundplan.interfaces.terminal.live import LiveView
 
     o.require_sources(sources, config)
-    with o.open_workspace(sources, config, home, playbooks) as workspace:
+    with o.open_workspace(sources, config, home, playbooks, model) as workspace:
         found = workspace.plan(question, user, as_of, planner, params=o.parse_params(param), on_event=LiveView())
     if as_json:
         print(found.model_dump_json(indent=2, exclude_defaults=True))

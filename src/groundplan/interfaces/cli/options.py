@@ -29,22 +29,35 @@ User = Annotated[str | None, Option("--as", metavar="USER", help="See what this 
 AsOf = Annotated[str | None, Option("--as-of", metavar="DATE", help="The run's date. Default: today.")]
 Params = Annotated[list[str] | None, Option("--param", metavar="K=V", help="Set a parameter. May be repeated.")]
 Playbooks = Annotated[Path | None, Option("--playbooks", metavar="DIR", help="A folder of playbooks.")]
-Planner = Annotated[str | None, Option("--planner", metavar="NAME", help="Use only this planner.")]
+Planner = Annotated[str | None, Option("--planner", metavar="NAME", help="Use only this planner: playbook or model.")]
+Models = Annotated[
+    list[str] | None,
+    Option(
+        "--model",
+        metavar="NAME",
+        help="openai:, anthropic:, google:, ollama: or local: and a model's name, or none. Repeat it for fallbacks.",
+    ),
+]
 NoReplan = Annotated[bool, Option("--no-replan", help="Report findings, but repair nothing.")]
 Strict = Annotated[bool, Option("--strict", help="Exit with 5 if the answer is qualified or held for review.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 def open_workspace(
-    sources: list[str] | None, config: Path | None, home: Path | None, playbooks: Path | None = None
+    sources: list[str] | None,
+    config: Path | None,
+    home: Path | None,
+    playbooks: Path | None = None,
+    models: list[str] | None = None,
 ) -> "Workspace":
     from groundplan.workspace import Workspace
 
     if sources and config:
         raise GroundplanError("Give either sources or --config, not both.")
+    model = models[0] if models and len(models) == 1 else models or None
     if config or (not sources and Path(CONFIG_NAME).exists()):
-        return Workspace.load(config or CONFIG_NAME, playbooks=playbooks, home=home)
-    return Workspace(*sources or (), playbooks=playbooks, home=home)
+        return Workspace.load(config or CONFIG_NAME, model=model, playbooks=playbooks, home=home)
+    return Workspace(*sources or (), model=model, playbooks=playbooks, home=home)
 
 
 def require_sources(sources: list[str] | None, config: Path | None) -> None:

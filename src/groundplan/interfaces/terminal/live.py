@@ -1,9 +1,10 @@
 """Shows a run as it happens: the plan, each step, the findings, and any re-plan with its reason."""
 
 from rich.console import Console
+from rich.live import Live
 from rich.text import Text
 
-from groundplan.core.events import Checked, Event, Notice, Planned, Progress, Replanned, StepEnded, StepStarted
+from groundplan.core.events import Checked, Event, Notice, Planned, Progress, Replanned, StepEnded, StepStarted, Writing
 from groundplan.core.run import Run
 from groundplan.core.words import counted
 from groundplan.interfaces.terminal.text import output, text
@@ -15,6 +16,7 @@ class LiveView:
     def __init__(self, console: Console | None = None) -> None:
         self._console = console or output(stderr=True)
         self._width = 0
+        self._draft: Live | None = None
 
     def __call__(self, event: Event) -> None:
         match event:
@@ -34,6 +36,8 @@ class LiveView:
                         self._line(finding.severity, _STYLES[finding.severity], finding.check, finding.message)
             case Replanned():
                 self._replan(event)
+            case Writing():
+                self._write(event.text)
 
     def replay(self, run: Run) -> None:
         """Show a stored run as it looked at the time."""
@@ -55,9 +59,12 @@ class LiveView:
         self._width = max(11, *map(len, plan.ids))
         if plan.question:
             self._console.print(text(plan.question, "bold"))
-        origin = f"playbook {plan.name}" if event.planner == "playbook" else event.planner
+        chosen = f"playbook {plan.name}, chosen by the model" if plan.name else "model"
+        origin = {"playbook": f"playbook {plan.name}", "model": chosen}.get(event.planner, event.planner)
         settings = [origin, f"as of {event.as_of}", *(f"{name} = {value}" for name, value in plan.arguments.items())]
         self._console.print(Text.assemble(("\nPlan 1", "bold"), text(f" ({', '.join(settings)})")))
+        if event.planner == "model" and plan.description:
+            self._line("reading", "cyan", "", plan.description)
         for step in plan.steps:
             self._line(step.kind, "cyan", step.id, step.goal or "")
         self._console.print()
@@ -71,11 +78,28 @@ class LiveView:
 
     def _replan(self, event: Replanned) -> None:
         self._console.print(Text.assemble((f"\nPlan {event.changes[0].plan}", "bold"), " (re-planned)"))
+        self._width = max(self._width, *map(len, event.plan.ids))
+        if (first := event.changes[0]).by != "data":
+            self._line(first.by, "magenta", "", first.reason)
         for change in event.changes:
+            if change.by != "data":
+                step = event.plan.find(change.step)
+                self._line("changed", "magenta", change.step, (step and step.goal) or "")
+                continue
             lines = [f"{change.reason} Now reading both.", f"Before: {change.before}. After: {change.after}."]
             lines += [f"To settle it for good, set {change.setting}"] if change.setting else []
             self._line("repair", "magenta", change.step, "\n".join(lines))
         self._console.print()
+
+    def _write(self, draft: str) -> None:
+        """On a terminal, the model's text shows as it comes, and gives way to the answer."""
+        if draft and self._console.is_terminal:
+            self._draft = self._draft or Live(console=self._console, transient=True, redirect_stdout=False)
+            self._draft.update(text(f"\n{draft}", "dim"))
+            self._draft.start(refresh=True)
+        elif self._draft:
+            self._draft.stop()
+            self._draft = None
 
     def _line(self, label: str, style: str, name: str, detail: str) -> None:
         head = Text.assemble((f"  {label:<8}", style), text(f"{name:<{self._width}}  ", "bold"))

@@ -5,8 +5,8 @@ import re
 from rich.console import Console
 from rich.text import Text
 
-from groundplan.core.run import Answer, Claim, Evidence, Run
-from groundplan.core.words import listing
+from groundplan.core.run import Answer, Claim, Run
+from groundplan.core.words import counted, listing
 from groundplan.interfaces.terminal.text import output, print_indented, print_table, text
 
 _STYLES = {"answered": "green", "qualified": "yellow", "unanswered": "yellow", "denied": "red", "failed": "red"}
@@ -27,33 +27,36 @@ def print_run(run: Run) -> None:
         return
     _print_answer(console, run.answer)
     console.print("\nQueries", style="bold")
-    for evidence in _latest(run):
+    for evidence in run.latest_evidence:
         if evidence.query:
             print_indented(console, text(f"{evidence.step} ({evidence.source or 'computed'})", "cyan"), 2)
             print_indented(console, text(evidence.query.strip(), "dim"), 4, hanging=4)
     _print_checks(console, run)
+    if calls := run.calls:
+        tokens = f"{run.usage.input_tokens:,} tokens read and {run.usage.output_tokens:,} written"
+        names = listing(list(dict.fromkeys(call.model for call in calls)))
+        console.print(text(f"\n{counted(len(calls), 'call')} to {names}, {tokens}", "dim"))
 
 
 def print_evidence(run: Run) -> None:
     console = output()
-    for evidence in _latest(run):
+    for evidence in run.latest_evidence:
         console.print(text(f"\n{evidence.step}", "bold"))
         print_table(console, ["row", *evidence.columns], [[number, *row] for number, row in enumerate(evidence.rows)])
-
-
-def _latest(run: Run) -> list[Evidence]:
-    return [evidence for evidence in run.evidence if evidence.plan == len(run.plans)]
 
 
 def _print_answer(console: Console, answer: Answer) -> None:
     claims = list(answer.claims)
     for line in answer.text.split("\n"):
-        shown = text(line, "yellow" if line.startswith("Caveat:") else "")
-        if claims and line.endswith(claims[0].text):
-            shown += text(f" [{_citation(claims.pop(0))}]", "dim")
+        shown, rest = Text(), line
+        while claims and claims[0].text in rest and not line.startswith("Caveat:"):
+            claim = claims.pop(0)
+            before, _, rest = rest.partition(claim.text)
+            shown += text(before + claim.text) + text(f" [{_citation(claim)}]" if claim.cites else "", "dim")
+        shown += text(rest, "yellow" if line.startswith("Caveat:") else "")
         lead = re.match(r"(- |\d+\. )?", line)
         print_indented(console, shown, 2, hanging=len(lead[0]) if lead else 0)
-    if len(answer.rows) > _ROWS_IN_TEXT:
+    if len(answer.rows) > (1 if answer.writer == "model" else _ROWS_IN_TEXT):
         console.print()
         print_table(console, answer.columns, answer.rows[:_ROWS_IN_TABLE])
     if len(answer.rows) > _ROWS_IN_TABLE:

@@ -1,0 +1,135 @@
+"""The answer in a model's words. It refers to cells and the engine fills them in, so it cannot misquote a figure."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+
+from groundplan.answering import begin_answer, finish_answer
+from groundplan.answering.references import Filling
+from groundplan.answering.writer import Writer
+from groundplan.core.chat import Chat, Prompt, Room
+from groundplan.core.digest import Digest, digest, plan_text
+from groundplan.core.errors import ModelError
+from groundplan.core.events import Emit, Notice, Writing
+from groundplan.core.plan import DecideStep
+from groundplan.core.run import Answer, Run
+from groundplan.core.words import clipped, listing, sentence
+
+_OBJECTION = re.compile(r"^\W*RE-?PLAN\W*:\W*(.+)", re.DOTALL | re.MULTILINE)
+_LONGEST_ANSWER = 8_000
+_OPTIONS_TO_NAME = 10
+
+
+@dataclass(frozen=True)
+class Objection:
+    """The model has read the results, and holds that they do not answer the question."""
+
+    reason: str
+
+
+class ModelWriter:
+    def __init__(self, chat: Chat, rules: Sequence[str], emit: Emit) -> None:
+        self._chat, self._rules, self._emit = chat, rules, emit
+
+    def write(self, run: Run) -> Answer | Objection | None:
+        """None, with a notice, where the engine must write it instead."""
+        if any(finding.check == "model_doubt" and finding.is_open for finding in run.findings):
+            return None
+        text = _Text(run, self._rules, self._emit)
+        try:
+            for _ in range(2):
+                template = self._chat.ask("answer", text.prompt, text.stream)
+                if objection := _OBJECTION.search(template):
+                    said = sentence(objection[1])
+                    return Objection(f"The model that read the results doubts that they answer the question: {said}")
+                if answer := text.answer(template):
+                    return answer
+            why = f"The model's text did not hold: {clipped(text.faults[0], 300)}"
+        except ModelError as error:
+            why = str(error)
+        finally:
+            text.withdraw()
+        self._emit(Notice(message=f"The engine wrote the answer. {why}"))
+        return None
+
+
+def _given(run: Run, rules: Sequence[str]) -> str:
+    """The texts whose numbers an answer may repeat without a cell."""
+    plan = run.plans[-1]
+    parts: list[object] = [run.question, run.as_of, *rules, plan.description, *plan.arguments.values()]
+    parts += [*(step.goal for step in plan.steps), *(change.reason for change in run.replans)]
+    for evidence in run.latest_evidence:
+        parts += evidence.columns
+        if decision := evidence.decision:
+            parts += [decision.options, *(f"{len(rule.rows)} {rule.because}" for rule in decision.excluded)]
+    return "\n".join(map(str, parts))
+
+
+class _Text:
+    """The exchange about one plan's results."""
+
+    def __init__(self, run: Run, rules: Sequence[str], emit: Emit) -> None:
+        self._run, self._rules, self._emit = run, rules, emit
+        self._results, self._given, self._streamed = Digest("", {}), _given(run, rules), ""
+        self._rewrite: tuple[str, ...] = ()
+        self.faults: list[str] = []
+
+    def prompt(self, room: Room) -> Prompt:
+        run, plan = self._run, self._run.plans[-1]
+        self._results = digest(run, room.characters // 2)
+        known = {
+            "Question": f"Today is {run.as_of}.\n\n{run.question}",
+            "Business rules": "\n".join(self._rules),
+            f"The plan, whose answer step is {plan.answer_step.id}": plan_text(plan),
+            "Re-plans": "\n".join(dict.fromkeys(f"- {change.reason}" for change in run.replans)),
+            "Caveats": "\n".join(f"- {finding.message}" for finding in run.findings if finding.is_open),
+        }
+        sections = (f"# {title}\n{text}" for title, text in (known | {"Results": self._results.text}).items() if text)
+        instructions = (files("groundplan.answering") / "answer.md").read_text(encoding="utf-8").strip()
+        return Prompt(instructions, ("\n\n".join(sections), *self._rewrite))
+
+    def stream(self, so_far: str) -> None:
+        """Show whole words, and stop short of a sentence that the engine would refuse."""
+        whole = re.sub(r"\S*\Z", "", so_far[:_LONGEST_ANSWER])
+        whole = re.sub(r"\{\{[^}]*\Z", "", whole).rstrip()
+        if whole != self._streamed and not re.match(r"\W*RE-?PLAN", whole):
+            self._streamed = whole
+            filling = self._filled(whole, Writer(self._run.latest_evidence))
+            if not filling.faults:
+                self._emit(Writing(text=filling.writer.text))
+
+    def withdraw(self) -> None:
+        if self._streamed:
+            self._emit(Writing(text=""))
+
+    def answer(self, template: str) -> Answer | None:
+        """None if it has faults, which the next prompt then names."""
+        template = re.sub(r"\A```\w*\n(.*)\n```\Z", r"\1", template, flags=re.DOTALL)
+        filling = self._filled(template[:_LONGEST_ANSWER], begin_answer(self._run))
+        self.faults = [*dict.fromkeys(filling.faults), *self._omissions(filling.writer)]
+        if len(template) > _LONGEST_ANSWER:
+            self.faults = ["It is far too long."]
+        if not self.faults:
+            return finish_answer(self._run, filling.writer, "model")
+        again = "\n".join(["That cannot be used:", *(f"- {fault}" for fault in self.faults[:10]), "Write it again."])
+        self._rewrite = (clipped(template, _LONGEST_ANSWER) or "(nothing)", again)
+        return None
+
+    def _filled(self, template: str, writer: Writer) -> Filling:
+        filling = Filling(self._run.latest_evidence, self._results.shown, self._given, writer)
+        filling.fill(template)
+        return filling
+
+    def _omissions(self, writer: Writer) -> Iterator[str]:
+        """The text must state what the plan found, and not something else that the results hold."""
+        step = self._run.plans[-1].answer_step
+        result, cites = writer.evidence(step.id), [cite for claim in writer.claims for cite in claim.cites]
+        if isinstance(step, DecideStep):
+            option = [column.lower() for column in result.columns].index(step.option.lower())
+            named = {cite.row for cite in cites if (cite.step, cite.column) == (step.id, option)}
+            rows = range(min(len(result.rows), _OPTIONS_TO_NAME if step.take else 1))
+            if missing := [f"{{{{{step.id}.{row}.{step.option}}}}}" for row in rows if row not in named]:
+                yield f"It must name the chosen {listing(missing)}."
+        elif result.rows and all(cite.step != step.id for cite in cites):
+            yield f"It must refer to at least one cell of {step.id}."

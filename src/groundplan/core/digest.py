@@ -1,0 +1,112 @@
+"""A plan's results as a language model is shown them. A large one is summarised, and says so."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from groundplan.core.plan import DecideStep, Plan
+from groundplan.core.run import Decision, Evidence, Run
+from groundplan.core.words import clipped, counted, listing
+
+_ROWS_OF_ANSWER = 50
+_ROWS_OF_OTHERS = 12
+_ROWS_OF_A_DECISION = 10
+_LONGEST_CELL = 120
+
+
+@dataclass(frozen=True)
+class Digest:
+    text: str
+    shown: Mapping[str, set[int]]
+    """The rows of each step that the text holds."""
+
+
+def as_data(value: Any) -> str:
+    """As JSON on one line, so that no text from a source can pass for part of the prompt."""
+    if isinstance(value, float):
+        value = float(f"{value:.10g}")
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False)
+    return json.dumps(clipped(value, _LONGEST_CELL) if isinstance(value, str) else value, ensure_ascii=False)
+
+
+def plan_text(plan: Plan) -> str:
+    """As a model writes a plan, a step on each line."""
+    head = {"reading": plan.description, "params": plan.arguments, "answer": plan.answer}
+    fields = "".join(f'"{key}": {json.dumps(v, ensure_ascii=False, default=str)}, ' for key, v in head.items() if v)
+    steps = (step.model_dump(mode="json", exclude_defaults=True) for step in plan.steps)
+    lines = [json.dumps(dict(sorted(s.items(), key=lambda f: f[0] == "expect")), ensure_ascii=False) for s in steps]
+    return "{" + fields + '"steps": [\n' + ",\n".join(lines) + "\n]}"
+
+
+def digest(run: Run, characters: int) -> Digest:
+    """The results of the run's latest plan. Fewer rows are shown until they fit, the answer step's last of all."""
+    plan, answer_rows, other_rows = run.plans[-1], _ROWS_OF_ANSWER, _ROWS_OF_OTHERS
+    results = {each.step: each for each in run.latest_evidence}
+    pointed: dict[str, set[int]] = {step: set() for step in results}
+    for step in plan.steps:
+        if isinstance(step, DecideStep) and step.id in results and (decision := results[step.id].decision):
+            pointed[next(name for name in results if name.lower() == step.from_.lower())] |= _rows_of_note(decision)
+    ranges = {step: _ranges(each) for step, each in results.items()}
+    while True:
+        shown, parts = {}, []
+        for step in (step for step in plan.steps if step.id in results):
+            evidence, most = results[step.id], answer_rows if step is plan.answer_step else other_rows
+            extremes = {row for ends in ranges[step.id].values() for row in ends} if other_rows > 3 else set()
+            shown[step.id] = set(range(min(most, len(evidence.rows)))) | pointed[step.id] | extremes
+            parts.append(_table(evidence, sorted(shown[step.id]), ranges[step.id]))
+            if isinstance(step, DecideStep) and evidence.decision:
+                parts[-1] += f"\n{_decision(evidence.decision, step.from_)}"
+        text = "\n\n".join(parts)
+        if len(text) <= characters or answer_rows <= _ROWS_OF_A_DECISION:
+            return Digest(text, shown)
+        answer_rows, other_rows = (answer_rows, other_rows // 2) if other_rows > 1 else (answer_rows - 10, 1)
+
+
+def _table(evidence: Evidence, rows: list[int], ranges: Mapping[int, tuple[int, int]]) -> str:
+    size = counted(len(evidence.rows), "row") + (", cut off at the row limit" if evidence.truncated else "")
+    lines = [f"### {evidence.step}: {size}", f"columns: {_line(evidence.columns)}"]
+    lines += [f"{row}: {_line(evidence.rows[row])}" for row in rows]
+    if len(rows) < len(evidence.rows):
+        facts = []
+        for index, name in enumerate(evidence.columns):
+            ends = [as_data(evidence.rows[row][index]) for row in ranges.get(index, ())]
+            nulls = sum(row[index] is None for row in evidence.rows)
+            if said := [*([" to ".join(ends)] if ends else []), *([f"{nulls:,} null"] if nulls else [])]:
+                facts.append(f"{as_data(name)} {', '.join(said)}")
+        overall = f" Over all rows: {'; '.join(facts)}." if facts else ""
+        lines.append(f"SUMMARISED: you see only {len(rows):,} of these {len(evidence.rows):,} rows.{overall}")
+    return "\n".join(lines)
+
+
+def _line(cells: Iterable[Any]) -> str:
+    return ", ".join(map(as_data, cells))
+
+
+def _ranges(evidence: Evidence) -> dict[int, tuple[int, int]]:
+    """For each column of numbers, the rows of its lowest and its highest."""
+    ranges = {}
+    for index in range(len(evidence.columns)):
+        cells = [(row[index], number) for number, row in enumerate(evidence.rows) if row[index] is not None]
+        if cells and all(type(value) in (int, float) for value, _ in cells):
+            ranges[index] = (min(cells)[1], max(cells)[1])
+    return ranges
+
+
+def _runners_up(decision: Decision) -> list[int]:
+    return decision.ranking[decision.take :][:2] if decision.take else []
+
+
+def _rows_of_note(decision: Decision) -> set[int]:
+    return {*_runners_up(decision), *decision.passed_over[:_ROWS_OF_A_DECISION]}
+
+
+def _decision(decision: Decision, source: str) -> str:
+    lines = [f"These were chosen, best first, from {counted(decision.options, 'option')}."]
+    lines += [f"Excluded {len(rule.rows):,}: {as_data(rule.because)}." for rule in decision.excluded]
+    if passed_over := decision.passed_over[:_ROWS_OF_A_DECISION]:
+        lines.append(f"Would have been chosen, but excluded: rows {listing(passed_over)} of {source}.")
+    if runners_up := _runners_up(decision):
+        lines.append(f"Next in line: rows {listing(runners_up)} of {source}.")
+    return "\n".join(lines)

@@ -1,0 +1,108 @@
+"""One model as one run finds it: each of its habits is met in turn, until it replies or nothing is left to try."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from groundplan.core.chat import Prompt, Room
+from groundplan.core.events import Emit, Notice, Progress
+from groundplan.core.run import ModelCall, Purpose
+from groundplan.models.budget import ModelBudget, tokens_in
+from groundplan.models.endpoint import Completion, Endpoint, Failure
+from groundplan.models.reasoning import json_after_reasoning, without_reasoning
+
+_DOING = {"plan": "Planning", "replan": "Re-planning", "answer": "Writing the answer"}
+_BACKOFF_SECONDS = (0.5, 2.0)
+_LONGEST_WAIT = 60
+_LONGEST_REPLY = 200_000  # characters; past this a model is going round in circles
+_LEAST_ROOM = 1_000
+_BE_BRIEF = "\n\nAn earlier reply to this was cut off at the length limit. Think less, and reply as briefly as you can."
+
+
+class Session:
+    def __init__(self, endpoint: Endpoint, budget: ModelBudget, emit: Emit) -> None:
+        self._endpoint, self._budget, self._emit = endpoint, budget, emit
+        self.name, self.room = endpoint.settings.name, endpoint.settings.room
+        self.problem: str | None = None
+        """Why the run has given up on this model."""
+        self._takes_schemas = self._streams = True
+
+    def ask(self, purpose: Purpose, compose: Callable[[Room], Prompt], hear: Callable[[str], None]) -> str:
+        """Raises Failure when this model cannot reply, and ModelError when the budget is spent."""
+        backoff, note = list(_BACKOFF_SECONDS), ""
+        while True:
+            prompt = compose(self.room)
+            sent = replace(prompt, turns=(*prompt.turns[:-1], prompt.turns[-1] + note))
+            try:
+                completion = self._call(purpose, sent if self._takes_schemas else replace(sent, schema=None), hear)
+            except Failure as failure:
+                self._adapt(failure, prompt, compose, backoff)
+                continue
+            if completion.cut_short:
+                if note:
+                    raise Failure("final", "was twice cut off at its length limit (its `max_tokens`)")
+                note = _BE_BRIEF
+                continue
+            reply = without_reasoning(completion.text)
+            return reply or (json_after_reasoning(completion.text) if prompt.schema else "")
+
+    def _adapt(self, failure: Failure, prompt: Prompt, compose: Callable[[Room], Prompt], backoff: list[float]) -> None:
+        """Make ready for another attempt, or raise the failure."""
+        if failure.kind == "overflow" and self._shrink(prompt, compose):
+            self._emit(Notice(message=f"The model {self.name} {failure}, so it was shown less."))
+        elif failure.kind == "rejected" and self._streams and "stream" in str(failure).lower():
+            self._streams = False
+        elif failure.kind == "rejected" and self._takes_schemas and prompt.schema:
+            self._takes_schemas = False  # servers say so in too many ways to go by their words
+        elif failure.kind in ("passing", "broken") and backoff:
+            seconds = max(backoff.pop(0), failure.wait or 0)
+            if seconds > min(_LONGEST_WAIT, self._budget.seconds_left):
+                raise Failure("final", f"{failure}, and would need a wait of {seconds:g} s")
+            if failure.kind == "broken" and not backoff:
+                self._streams = False
+            self._emit(Progress(message=f"The model {self.name} {failure}. Trying again in {seconds:g} s"))
+            self._budget.wait(seconds)
+        else:
+            raise failure
+
+    def _shrink(self, prompt: Prompt, compose: Callable[[Room], Prompt]) -> bool:
+        """Find a room in which the prompt is clearly shorter. The last resort is a simple request."""
+        room = self.room
+        while compose(room).size > 0.85 * prompt.size:
+            if room.characters > _LEAST_ROOM:
+                room = replace(room, characters=max(_LEAST_ROOM, room.characters // 2))
+            elif not room.simple:
+                room = Room(3 * _LEAST_ROOM, simple=True)
+            else:
+                return False
+        self.room = room
+        return True
+
+    def _call(self, purpose: Purpose, prompt: Prompt, hear: Callable[[str], None]) -> Completion:
+        self._budget.check(prompt.size)
+        self._emit(Progress(message=f"{_DOING[purpose]} with {self.name}"))
+        began, text, completion = time.monotonic(), "", None
+
+        def on_piece(piece: str) -> None:
+            nonlocal text
+            text += piece
+            self._budget.check(prompt.size + len(text))
+            if len(text) > _LONGEST_REPLY:
+                raise Failure("final", f"wrote over {_LONGEST_REPLY:,} characters without ending")
+            if piece:
+                hear(text)
+
+        try:
+            completion = self._endpoint.complete(prompt, self._streams, on_piece, self._emit)
+            return completion
+        finally:
+            if billed := completion or (text and Completion(text, True, 0, 0)):
+                self._budget.spend(
+                    ModelCall(
+                        model=self.name,
+                        purpose=purpose,
+                        input_tokens=billed.input_tokens or tokens_in(prompt.size),
+                        output_tokens=billed.output_tokens or tokens_in(len(billed.text)),
+                        seconds=round(time.monotonic() - began, 3),
+                    )
+                )

@@ -1,0 +1,146 @@
+"""The `model` planner, and the re-planner that mends what the data cannot repair by itself."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+
+from groundplan.core.chat import Chat, Prompt, Room
+from groundplan.core.errors import ModelError, PlanError, Unanswered
+from groundplan.core.events import Emit, Notice, Progress
+from groundplan.core.flow import Attempt, Draft, Request
+from groundplan.core.plan import Plan
+from groundplan.core.protocols import Door, Embedder
+from groundplan.core.run import Purpose, Run
+from groundplan.core.words import clipped, listing, sentence
+from groundplan.planning.model.assemble import first_plan, next_plan
+from groundplan.planning.model.catalog import Shelf
+from groundplan.planning.model.examples import nearest
+from groundplan.planning.model.look import look
+from groundplan.planning.model.prompts import Briefing
+from groundplan.planning.model.reply import Reply, read_reply
+
+_CORRECTIONS = 2
+_LOOKS = 2
+_SMALL_MODEL = (
+    "A model that could not be asked for a full plan wrote this query, and such models often misread a question. "
+    "Read the query before you rely on the result."
+)
+
+
+class ModelPlanner:
+    """Serves one run."""
+
+    def __init__(self, chat: Chat, door: Door, rules: Sequence[str], row_limit: int, emit: Emit) -> None:
+        self._chat, self._door, self._rules, self._row_limit, self._emit = chat, door, rules, row_limit, emit
+        self._request: Request | None = None
+
+    def plan(self, request: Request, playbooks: Sequence[Plan], embedder: Embedder | None) -> Draft:
+        """Raises Unanswered if the model declines, and ModelError if no model gives a plan."""
+        self._request = request
+        briefing = self._briefing(request, nearest(request.question, playbooks, self._door, embedder, self._emit))
+        if not briefing.shelf.entries:
+            raise next(iter(briefing.shelf.dead.values()), Unanswered("The sources hold no tables."))
+        while True:
+            try:
+                reply, plan = self._converse(
+                    "plan",
+                    briefing,
+                    briefing.planning,
+                    lambda r: first_plan(r, request, briefing.playbooks, self._door),
+                )
+                break
+            except PlanError as fault:
+                self._chat.dismiss(f"wrote no valid plan ({_in_short(fault)})")
+        if plan is None:
+            raise _declined(reply, briefing.shelf)
+        return Draft(plan, "model", request.as_of, doubts=self._doubts)
+
+    def revise(self, attempt: Attempt, run: Run) -> Draft | None:
+        """None if the plan stays as it is. Raises Unanswered if a model's own plan turns out to have no answer."""
+        old = attempt.draft
+        authored = old.planner != "model" or old.plan.name is not None
+        if self._chat.simple and (authored or attempt.ran or len(old.plan.steps) > 1):
+            return None
+        request = self._request or Request(run.question or "What the plan was written to find.", old.as_of, True, {})
+        briefing = self._briefing(request, ())
+        try:
+            reply, plan = self._converse(
+                "replan",
+                briefing,
+                lambda room: briefing.replanning(room, attempt, run),
+                lambda r: None if r.keep else next_plan(r, old.plan, authored, request, self._door),
+            )
+        except (ModelError, PlanError) as error:
+            why = error if isinstance(error, ModelError) else f"Its reply was not valid ({_in_short(error)})."
+            self._emit(Notice(message=f"No model could re-plan. {why}"))
+            return None
+        if plan is None and not (authored or reply.keep):
+            raise _declined(reply, briefing.shelf)
+        if plan is None:
+            why = reply.keep or reply.cannot or reply.ask or "it found nothing to change"
+            self._emit(Notice(message=f"The model left the plan as it is: {sentence(why)}"))
+        if plan is None or (authored and self._chat.simple):
+            return None
+        why = sentence(reply.why or "The model rewrote it after it failed or was put in doubt")
+        return replace(old.changed_to(plan, why, "model", len(run.plans) + 1), doubts=self._doubts)
+
+    @property
+    def _doubts(self) -> tuple[str, ...]:
+        return (_SMALL_MODEL,) if self._chat.simple else ()
+
+    def _briefing(self, request: Request, playbooks: Sequence[Plan]) -> Briefing:
+        return Briefing(request, Shelf(self._door), self._rules, playbooks, self._row_limit)
+
+    def _converse(
+        self,
+        purpose: Purpose,
+        briefing: Briefing,
+        opening: Callable[[Room], Prompt],
+        build: Callable[[Reply], Plan | None],
+    ) -> tuple[Reply, Plan | None]:
+        """Ask, answering looks and correcting faults, until there is a plan or a reason for none."""
+        looks, corrections, opening = _LOOKS, _CORRECTIONS, cache(opening)
+        looked: list[str] = []
+        corrected: list[str] = []
+        characters = 0
+
+        def compose(room: Room) -> Prompt:
+            nonlocal characters
+            characters, prompt = room.characters, opening(room)
+            later = [clipped(turn, characters) for turn in (*([] if room.simple else looked), *corrected)]
+            return replace(prompt, turns=(*prompt.turns, *later))
+
+        while True:
+            text = self._chat.ask(purpose, compose)
+            try:
+                reply = read_reply(text, self._chat.simple)
+                if reply.cannot or reply.ask or (reply.query == "" and self._chat.simple):
+                    return reply, None
+                if not reply.look:
+                    return reply, build(reply)
+                if not looks:
+                    raise PlanError("There are no more looks. Reply with a plan, or with cannot.")
+                looks, corrected = looks - 1, []
+                self._emit(Progress(message=f"The model looks at {clipped(listing(reply.look, most=5), 200)}"))
+                looked += [text, look(briefing.shelf, reply.look, briefing.request.question, characters // 2)]
+            except PlanError as fault:
+                if not corrections:
+                    raise
+                self._emit(Progress(message=f"The model's reply was not valid: {_in_short(fault)}"))
+                again = f"{fault}\n\nSend the whole reply again, corrected, as one JSON object."
+                # Varied, so that a model that repeats itself is not sent the very same prompt.
+                corrected = [text or "(nothing)", again if corrections == _CORRECTIONS else f"Still wrong. {again}"]
+                corrections -= 1
+
+
+def _declined(reply: Reply, shelf: Shelf) -> Exception:
+    if reply.ask:
+        return Unanswered(f"The question can be read in several ways. {sentence(reply.ask)}")
+    why = sentence(reply.cannot or "it wrote no query")
+    for error in shelf.dead.values():  # what is missing may be there
+        return type(error)(f"{error} In the other sources, the model found no answer: {why}")
+    return Unanswered(f"The model found no answer in the sources: {why}")
+
+
+def _in_short(fault: Exception) -> str:
+    return clipped(" ".join(str(fault).split()), 200).rstrip(".")

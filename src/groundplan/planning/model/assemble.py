@@ -1,0 +1,95 @@
+"""Makes a plan of a model's reply. Every fault is a PlanError, in words that the model can act on."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from groundplan.core.errors import GroundplanError, PlanError, RunError
+from groundplan.core.flow import Request
+from groundplan.core.model import validated
+from groundplan.core.plan import Expect, Plan, SqlStep
+from groundplan.core.protocols import Door
+from groundplan.core.words import did_you_mean
+from groundplan.planning.model.reply import Reply
+from groundplan.planning.schedule import references_of, schedule
+from groundplan.sql.parse import parse
+from groundplan.sql.tables import tables_used
+
+
+def first_plan(reply: Reply, request: Request, playbooks: Sequence[Plan], door: Door) -> Plan:
+    if reply.playbook:
+        return _from_playbook(reply, request, playbooks)
+    steps = list(reply.steps) or [_only_step(reply)]
+    fields: dict[str, Any] = {
+        "question": request.question,
+        "description": reply.reading,
+        "answer": reply.answer,
+        "steps": steps,
+    }
+    plan = _checked({**fields, "params": {**request.params, **reply.params}}, request.params, request, door)
+    used = {ref.key for step in plan.steps for ref in references_of(step, door)}
+    if unused := next((name for name in request.params if name.lower() not in used), None):
+        raise PlanError(f"The caller set the parameter {unused}, but no step uses ${unused}.")
+    return plan
+
+
+def next_plan(reply: Reply, old: Plan, authored: bool, request: Request, door: Door) -> Plan:
+    """In an `authored` plan, which a person wrote, the expectations and the parameters' values are not the model's."""
+    if not (reply.steps or reply.query):
+        raise PlanError("Reply with steps, keep, look or cannot.")
+    steps = _with_kept(list(reply.steps) or [_only_step(reply)], reply.answer, old)
+    fields: dict[str, Any] = old.model_dump() | {"steps": steps, "description": reply.reading or old.description}
+    fields["params"] = fields["params"] | reply.params | (fields["params"] if authored else {})
+    still_there = any(isinstance(step, Mapping) and step.get("id") == old.answer for step in steps)
+    fields["answer"] = reply.answer or (old.answer if still_there and old.answer != old.steps[-1].id else None)
+    plan = _checked(fields, request.params, request, door)
+    for step in old.steps:
+        if authored and step.expect != Expect() and (not (new := plan.find(step.id)) or new.expect != step.expect):
+            raise PlanError(f"The step {step.id} must stay, with its `expect` as the plan's author wrote it.")
+    return plan
+
+
+def _only_step(reply: Reply) -> dict[str, Any]:
+    if not reply.query:
+        raise PlanError("There is no plan yet. Reply with one.")
+    return {"id": "result", "kind": "sql", "source": reply.source, "query": reply.query.strip()}
+
+
+def _with_kept(steps: list[Any], answer: str | None, old: Plan) -> list[Any]:
+    changed = {str(step.get("id")): step for step in steps if isinstance(step, Mapping)}
+    if len(changed) == len(steps) and not answer and changed.keys() <= set(old.ids) - {old.answer_step.id}:
+        steps = [changed.get(name, name) for name in old.ids]  # it sent only the steps that it changed
+    for name in (step for step in steps if isinstance(step, str) and old.find(step) is None):
+        raise PlanError(f"There is no step {name} to keep.{did_you_mean(name, old.ids)}")
+    return [kept.model_dump() if isinstance(step, str) and (kept := old.find(step)) else step for step in steps]
+
+
+def _from_playbook(reply: Reply, request: Request, playbooks: Sequence[Plan]) -> Plan:
+    named = {playbook.name or "": playbook for playbook in playbooks}
+    if (name := reply.playbook or "") not in named:
+        raise PlanError(f"There is no playbook {name}.{did_you_mean(name, named)}")
+    return _filled(named[name], {**reply.params, **request.params}).model_copy(update={"question": request.question})
+
+
+def _filled(plan: Plan, arguments: Mapping[str, Any]) -> Plan:
+    try:
+        return plan.with_arguments(arguments)
+    except GroundplanError as error:
+        raise PlanError(str(error)) from None
+
+
+def _checked(fields: Mapping[str, Any], arguments: Mapping[str, Any], request: Request, door: Door) -> Plan:
+    plan = _filled(validated(Plan, fields, "The plan", PlanError), arguments)
+    ordered = schedule(plan, 0, request.as_of, door)
+    reading = (step for step in plan.steps if isinstance(step, SqlStep) and _reads_a_table(step, door))
+    if not any(plan.answer_step.id in ordered.downstream(step.id) for step in reading):
+        raise PlanError(f"The answer step {plan.answer_step.id} draws on no table. An answer must come from the data.")
+    return plan
+
+
+def _reads_a_table(step: SqlStep, door: Door) -> bool:
+    with suppress(RunError):  # a bad query is for approval to report, where it leaves a record
+        view = door.source(step.source)
+        view.approve(step.query)
+        return bool(tables_used(parse(step.query, view.dialect)))
+    return True

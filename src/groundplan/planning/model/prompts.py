@@ -1,0 +1,97 @@
+"""The prompts for planning and re-planning. They hold no clock time or random id, so replies can be replayed."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from groundplan.core.chat import Prompt, Room
+from groundplan.core.digest import digest, plan_text
+from groundplan.core.flow import Attempt, Request
+from groundplan.core.plan import Plan, SqlStep
+from groundplan.core.run import Run
+from groundplan.core.words import clipped, listing
+from groundplan.planning.model.catalog import Shelf
+from groundplan.planning.model.reply import plan_schema, query_schema
+
+_PLAYBOOKS = """# Playbooks
+These plans were reviewed by the organisation, and show how it measures things. If one answers exactly this question, \
+with nothing but its parameters changed, reply {"playbook": "its name", "params": {...}}. \
+Otherwise write your own plan."""
+
+
+@cache
+def _template(name: str) -> str:
+    return (files("groundplan.planning.model") / f"{name}.md").read_text(encoding="utf-8").strip()
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """All that a planning model is told about a question."""
+
+    request: Request
+    shelf: Shelf
+    rules: Sequence[str]
+    playbooks: Sequence[Plan]
+    row_limit: int
+
+    def planning(self, room: Room) -> Prompt:
+        return self._prompt(room, "", self.playbooks, "")
+
+    def replanning(self, room: Room, attempt: Attempt, run: Run) -> Prompt:
+        plan, errors = attempt.draft.plan, attempt.execution.errors
+        queries = [step.query for step in plan.steps if isinstance(step, SqlStep)]
+        if room.simple:
+            failed = (
+                f"This query failed: {queries[0]}\n{clipped(listing(list(errors.values())), 400)}" if errors else ""
+            )
+            return self._prompt(room, " ".join(queries), (), f"{failed}\nWrite a corrected query.")
+        problems = [f"- Step {step} failed: {clipped(str(errors[step]), 600)}" for step in plan.ids if step in errors]
+        problems += [
+            f"- {finding.severity.capitalize()} on {finding.step} ({finding.check}): {clipped(finding.message, 900)}"
+            for finding in run.findings
+            if finding.is_open and finding.plan == len(run.plans)
+        ]
+        sections = {
+            "The plan that ran": plan_text(plan),
+            "Changes already made": "\n".join(dict.fromkeys(f"- {change.reason}" for change in run.replans)),
+            "Results": digest(run, room.characters // 2).text,
+            "Problems": "\n".join(problems),
+            "Your task": _template("replan"),
+        }
+        return self._prompt(room, " ".join(queries), (), _sections(sections))
+
+    def _prompt(self, room: Room, related: str, playbooks: Sequence[Plan], ending: str) -> Prompt:
+        request, rules = self.request, "\n".join(self.rules)
+        examples = [text for playbook in playbooks if len(text := _example(playbook)) <= room.characters // 3]
+        catalog = self.shelf.describe(request.question, " ".join([related, *examples, rules]), room)
+        given = listing([f"${name} = {json.dumps(value, default=str)}" for name, value in request.params.items()])
+        setting = f"Today is {request.as_of}." + (f" The caller set {given}, which you must use." if given else "")
+        if room.simple:
+            sources = list(self.shelf.dialects)
+            shape = '{"source": "...", "query": "SELECT ..."}' if len(sources) > 1 else '{"query": "SELECT ..."}'
+            dialect = listing(list(dict.fromkeys(self.shelf.dialects.values())), last="or")
+            parts = [catalog, rules, setting, f"Question: {request.question}", ending.strip()]
+            instructions = _template("simple").format(dialect=dialect, shape=shape)
+            return Prompt(instructions, ("\n\n".join(filter(None, parts)),), query_schema(sources), closed=True)
+        parts = [
+            _sections({"Sources": catalog, "Business rules": rules}),
+            "\n\n".join([_PLAYBOOKS, *examples]) if examples else "",
+            _sections({"Question": f"{setting}\n\n{request.question}"}),
+            ending,
+        ]
+        instructions = _template("plan").replace("{rows}", f"{self.row_limit:,}")
+        return Prompt(instructions, ("\n\n".join(filter(None, parts)),), plan_schema())
+
+
+def _sections(sections: dict[str, str]) -> str:
+    return "\n\n".join(f"# {title}\n{text}" for title, text in sections.items() if text)
+
+
+def _example(playbook: Plan) -> str:
+    params = [
+        f"Parameter {name} ({param.kind or 'any type'}): {param.description or param.values or 'no description'}"
+        for name, param in playbook.params.items()
+    ]
+    return "\n".join([f"## {playbook.name}", f"Asked as: {playbook.asks[0].strip()}", *params, plan_text(playbook)])

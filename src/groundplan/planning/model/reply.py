@@ -1,0 +1,118 @@
+"""What a planning model may reply, and how that is found in what it really wrote."""
+
+import json
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from groundplan.core.errors import PlanError
+from groundplan.core.model import Model, OneOrMany, validated
+from groundplan.core.plan import Plan
+from groundplan.core.words import listing
+
+_CHOICES = ("steps", "query", "playbook", "look", "ask", "cannot", "keep")
+_SYNONYMS = {"description": "reading", "sql": "query", "reason": "why"}
+_FALSE_STARTS = 50
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*[\]}])', re.DOTALL)
+_BARE_SQL = re.compile(r"```(?:sql\w*)?\s*((?:select|with)\b.*?)```|\A\s*((?:select|with)\b.*)", re.DOTALL | re.I)
+
+
+class Reply(Model):
+    why: str | None = None
+    reading: str | None = None
+    params: dict[str, Any] = {}
+    steps: tuple[Any, ...] = ()
+    """Each a step's fields, or the id of a step to keep."""
+    answer: str | None = None
+    playbook: str | None = None
+    look: OneOrMany = ()
+    ask: str | None = None
+    cannot: str | None = None
+    keep: str | None = None
+    source: str | None = None
+    query: str | None = None
+    """The whole of a simple reply, with its `source`. Empty if the tables cannot answer."""
+
+
+def read_reply(text: str, simple: bool) -> Reply:
+    """Raises PlanError with what the model should correct."""
+    try:
+        fields = _find_object(text)
+    except PlanError:
+        if not (simple and (bare := _BARE_SQL.search(text))):
+            raise
+        fields = {"query": bare[1] or bare[2]}
+    # Remarks of the model's own are harmless here. Inside a step, an unknown field is an error.
+    known = {name: value for name, value in fields.items() if name in Reply.model_fields and value is not None}
+    reply = validated(Reply, known, "The reply", PlanError)
+    chosen = [name for name in _CHOICES if getattr(reply, name)]
+    if len(chosen) > 1:
+        raise PlanError(f"The reply has {listing(chosen)}. Give only one of them.")
+    if not chosen and not (simple and reply.query == ""):
+        raise PlanError("The reply has no query." if simple else "The reply has no steps.")
+    return reply
+
+
+def _find_object(text: str) -> dict[str, Any]:
+    """The last JSON object that looks like a reply: models put them in fences, after prose, and after drafts."""
+    decoder = json.JSONDecoder(strict=False, object_hook=lambda f: {k: v for k, v in f.items() if v is not None})
+    found, problem, at = None, "The reply holds no JSON object of the form asked for.", 0
+    for _ in range(_FALSE_STARTS):
+        if (at := text.find("{", at)) < 0:
+            break
+        text, at = _TRAILING_COMMA.sub(lambda part: part[1] or "", text[at:]), 0
+        try:
+            value, at = decoder.raw_decode(text)
+            json.dumps(value, ensure_ascii=False).encode()  # half a surrogate pair could not be stored
+        except (ValueError, RecursionError) as error:
+            if re.match(r'\{\s*"(%s)"' % "|".join([*Reply.model_fields, *_SYNONYMS, "plan"]), text):  # noqa: UP031
+                # What came before was a draft, and what is inside is a fragment.
+                found, problem = None, f"The reply is not valid JSON: {getattr(error, 'msg', 'it cannot be read')}."
+            at = at or 1
+            continue
+        value = value | value["plan"] if isinstance(value.get("plan"), dict) else value
+        value = {_SYNONYMS.get(name, name): field for name, field in value.items()}
+        if not value.keys().isdisjoint(_CHOICES) and value.keys().isdisjoint(("id", "kind")):
+            found = value
+    if found is None:
+        raise PlanError(problem)
+    return found
+
+
+@cache
+def plan_schema() -> dict[str, Any]:
+    plan = _bare(Plan.model_json_schema())
+    text, steps = {"type": "string"}, plan["properties"]["steps"]["items"]["anyOf"]
+    for part in plan["$defs"].values():  # a grammar fixes the order of fields, and a query should come before these
+        if "expect" in part["properties"]:
+            part["properties"]["expect"] = part["properties"].pop("expect")
+    del plan["$defs"]["Param"]
+    fields: dict[str, Any] = {name: text for name in Reply.model_fields if name not in ("source", "query")}
+    fields["params"] = {"type": "object", "additionalProperties": True}
+    fields["steps"] = {"type": "array", "items": {"anyOf": [*steps, text]}}
+    fields["look"] = {"type": "array", "items": text}
+    return {"type": "object", "properties": fields, "additionalProperties": False, "$defs": plan["$defs"]}
+
+
+def query_schema(sources: Sequence[str]) -> dict[str, Any]:
+    fields: dict[str, Any] = {"source": {"type": "string", "enum": list(sources)}} if len(sources) > 1 else {}
+    fields["query"] = {"type": "string"}
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+def _bare(schema: Any) -> Any:
+    """Without the keywords that only describe, or that some providers reject."""
+    if isinstance(schema, list):
+        return [_bare(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    kept = {}
+    for key, value in schema.items():
+        if key in ("properties", "$defs"):
+            kept[key] = {name: _bare(part) for name, part in value.items()}
+        elif key == "prefixItems":
+            kept["items"] = _bare(value[0])
+        elif key not in ("title", "description", "default", "discriminator", "format"):
+            kept["anyOf" if key == "oneOf" else key] = _bare(value)
+    return kept

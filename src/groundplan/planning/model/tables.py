@@ -1,0 +1,92 @@
+"""One table as a model is shown it: SQL that it knows how to read, with remarks on what the columns hold."""
+
+import re
+from typing import Any
+
+from groundplan.core.catalog import Column, ColumnProfile, Profile, Scalar, Table
+from groundplan.core.digest import as_data
+from groundplan.core.errors import LimitError, QueryError
+from groundplan.core.protocols import SourceView
+from groundplan.core.words import counted, quote
+from groundplan.planning.playbooks.english import words
+
+_ALL_VALUES = 15
+_SOME_VALUES = 3
+_MATCHING_VALUES = 5
+
+
+def sql_name(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z_][\w.]*", name) else quote(" ".join(name.splitlines()))
+
+
+def literal(value: Any) -> str:
+    """A value as a query should spell it, on one line."""
+    text = as_data(value)
+    return "'" + text[1:-1].replace('\\"', '"').replace("'", "''") + "'" if text.startswith('"') else text
+
+
+def in_brief(table: Table) -> str:
+    if table.problem:
+        return f"-- {sql_name(table.name)} cannot be read."
+    return f"CREATE TABLE {sql_name(table.name)} ({', '.join(map(_column_name, table.column_names))});"
+
+
+def in_full(view: SourceView, table: Table, profile: Profile | None, question: str, simple: bool) -> str:
+    if profile is None:
+        return in_brief(table.model_copy(update={"problem": None}) if view.catalog()[table.name].columns else table)
+    remarks = [counted(profile.rows, "row")]
+    remarks += [f"key {', '.join(map(_column_name, table.key))}"] if len(table.key) > 1 else []
+    remarks += [f"continued in {', '.join(map(sql_name, table.archives))}"] if table.archives else []
+    lines = [f"CREATE TABLE {sql_name(table.name)} (" + ("" if simple else f" -- {'; '.join(remarks)}")]
+    for column in table.columns:
+        seen = profile.columns[column.name]
+        values = _values(view, table, column.name, seen, question, simple)
+        said = values if simple else "; ".join(filter(None, [values, _counts(table, column.name, seen, profile)]))
+        lines.append(f"  {_definition(table, column)},{f' -- {said}' if said else ''}")
+    return "\n".join([*lines, ");"])
+
+
+def _column_name(name: str) -> str:
+    return quote(name) if "." in name else sql_name(name)
+
+
+def _definition(table: Table, column: Column) -> str:
+    parts = [_column_name(column.name), " ".join(column.type.split())[:60]]
+    parts += ["PRIMARY KEY"] if table.key == (column.name,) else []
+    for key in table.foreign_keys:
+        if column.name in key.columns:
+            parts.append(f"REFERENCES {sql_name(key.table)} ({', '.join(map(_column_name, key.references))})")
+    return " ".join(filter(None, parts))
+
+
+def _counts(table: Table, name: str, seen: ColumnProfile, profile: Profile) -> str:
+    """A foreign key with few distinct values shows a table that covers only some of the things."""
+    links = any(name in key.columns for key in table.foreign_keys)
+    parts = [f"{seen.distinct:,} distinct"] if links or (seen.kind == "text" and seen.distinct > _ALL_VALUES) else []
+    parts += ["all null" if seen.nulls == profile.rows else f"{seen.nulls:,} null"] if seen.nulls else []
+    return ", ".join(parts)
+
+
+def _values(view: SourceView, table: Table, name: str, seen: ColumnProfile, question: str, simple: bool) -> str:
+    if seen.low is None or seen.kind in ("other", "boolean"):
+        return ""
+    if seen.kind == "number":
+        return "" if simple or table.key == (name,) else f"{literal(seen.low)} to {literal(seen.high)}"
+    if seen.kind == "date":
+        return f"like {literal(seen.high)}" if simple else f"{literal(seen.low)} to {literal(seen.high)}"
+    try:
+        common = view.common_values(table, name)
+    except (LimitError, QueryError):
+        common = [seen.low, seen.high]
+    if len(common) == seen.distinct <= (_ALL_VALUES // 2 if simple else _ALL_VALUES):
+        return ", ".join(map(literal, common))
+    named = _named_in(question, common)[:_MATCHING_VALUES]
+    examples = dict.fromkeys([*named, *([] if simple else common[:_SOME_VALUES])])
+    return f"such as {', '.join(map(literal, examples))}" if examples else ""
+
+
+def _named_in(question: str, values: list[Scalar]) -> list[Scalar]:
+    asked = f" {' '.join(words(question))} "
+    found = [v for v in values if len(spelt := " ".join(words(str(v)))) > 1 and f" {spelt} " in asked]
+    # The last words of a long question are its subject more often than the first, which set the scene.
+    return sorted(found, key=lambda value: -asked.rfind(f" {' '.join(words(str(value)))} "))

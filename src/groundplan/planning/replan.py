@@ -1,0 +1,51 @@
+"""Who re-plans: a repair that the data proves, else the model. Both stop at the limit, and neither goes in circles."""
+
+from dataclasses import replace
+
+from groundplan.core.errors import Cancelled, Denied, SourceError
+from groundplan.core.events import Notice
+from groundplan.core.flow import Attempt, Draft
+from groundplan.core.plan import Plan
+from groundplan.core.record import Recorder
+from groundplan.planning.model import ModelPlanner
+
+
+class Replanner:
+    """Serves one run."""
+
+    def __init__(self, model: ModelPlanner | None, limit: int, record: Recorder) -> None:
+        self._model, self._limit, self._record = model, limit, record
+        self._seen: set[tuple[str, str, str]] = set()
+
+    def revise(self, attempt: Attempt) -> Draft | None:
+        run, draft = self._record.run, attempt.draft
+        if len(run.plans) > self._limit:
+            return None
+        if repairs := attempt.repairs:
+            plan = draft.plan
+            for repair in repairs:
+                plan = plan.with_step(repair.step)
+            return replace(draft, plan=plan, changes=tuple(repair.change for repair in repairs))
+        if not (self._model and self._is_for_the_model(attempt) and (revised := self._model.revise(attempt, run))):
+            return None
+        if _substance(revised.plan) in map(_substance, run.plans):
+            self._record(Notice(message="Re-planning stopped: the model proposed a plan that had been tried."))
+            return None
+        if draft.planner != "model" or draft.plan.name:
+            self._record(Notice(message="A model changed this plan. Its author has not seen the change."))
+        return revised
+
+    def _is_for_the_model(self, attempt: Attempt) -> bool:
+        """It is asked about failures that a plan can avoid, and once about each finding."""
+        errors = attempt.execution.errors.values()
+        # A person's refused query stays refused. A model's own is most often a function that it made up.
+        final = (SourceError, Cancelled) if attempt.draft.planner == "model" else (SourceError, Cancelled, Denied)
+        if any(isinstance(error, final) for error in errors):
+            return False
+        findings = {(each.check, each.step, each.message) for each in self._record.run.findings if each.is_open}
+        new, self._seen = findings - self._seen, findings | self._seen
+        return bool(errors or new)
+
+
+def _substance(plan: Plan) -> object:
+    return [step.model_dump(exclude={"goal"}) for step in plan.steps], plan.arguments, plan.answer_step.id
