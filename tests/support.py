@@ -1,5 +1,6 @@
 """Builders that the tests share."""
 
+import json
 import os
 import sqlite3
 import subprocess
@@ -67,3 +68,8 @@ def cli(*arguments, cwd, **environment):
     )
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def reply(*steps, **fields):
+    """What a model would write for this plan."""
+    return json.dumps({"steps": list(steps), **fields} if steps else fields)

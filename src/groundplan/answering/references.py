@@ -10,14 +10,22 @@ from groundplan.core.run import Cite, Evidence
 from groundplan.core.words import clipped, did_you_mean, listing
 
 _REFERENCE = re.compile(r"\{\{([^{}\n]*)\}\}")
-_CELL = re.compile(r"\s*(\w+)\.(?:rows|(\d{1,9})\.(.+?))\s*(\|\s*%\s*)?")
+_CELL = re.compile(r"\s*(\w+)\.(?:rows|(\d{1,9})\.(.+?))\s*(?:\|\s*([%0-6])\s*)?")
 _LEAD = re.compile(r"\s*(?:[-*•]\s+|(\d{1,2})[.)]\s+)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z\d])(?![^{}]*\}\})")
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_TEENS = ("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen")
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_IN_WORDS = {word: 13 + place for place, word in enumerate(_TEENS)}
+_IN_WORDS |= {word: 20 + 10 * place for place, word in enumerate(_TENS)}
+_IN_WORDS |= {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_MOST_ROUNDING = 0.01
 
 
 def numbers_in(text: str) -> set[Decimal]:
-    return {Decimal(found.replace(",", "")) for found in _NUMBER.findall(text)}
+    """Smaller number words are left alone: "the two runners-up" is grammar more than it is a figure."""
+    spelt = (_IN_WORDS[word] for word in re.findall(r"[a-z]+", text.lower()) if word in _IN_WORDS)
+    return {Decimal(found.replace(",", "")) for found in _NUMBER.findall(text)} | set(map(Decimal, spelt))
 
 
 class Filling:
@@ -68,10 +76,14 @@ class Filling:
             return self._fault(reference, f"names no column.{did_you_mean(name, evidence.columns)}")
         column = names.index(name.lower())
         cell, value = self.writer.cell(evidence, row, column), evidence.rows[row][column]
-        if not found[4]:
+        if not found[4] or type(value) not in (int, float):
             return cell
-        if type(value) not in (int, float) or re.search(r"pct|percent|%", name.lower()):
-            return self._fault(reference, "is not a fraction.")
+        if found[4] != "%":
+            decimals = int(found[4])
+            is_fair = abs(round(value, decimals) - value) <= _MOST_ROUNDING * abs(value)
+            return Cited(f"{value:,.{decimals}f}", cell.cites) if is_fair else cell
+        if re.search(r"pct|percent|%", name.lower()):
+            return self._fault(reference, "is a percentage already.")
         return Cited(f"{figure(value * 100)}%", cell.cites)
 
     def _fault(self, reference: str, problem: str) -> str:

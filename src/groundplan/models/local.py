@@ -22,6 +22,8 @@ from groundplan.models.settings import ModelSettings
 
 _REPORT_SECONDS = 10
 _REPLY_TOKENS = {True: 400, False: 4000}  # by whether requests are simple
+# Left free, a small model fills its reply with line breaks.
+_TIGHT = {"x-guidance": {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}}
 
 
 class LocalModel:
@@ -63,7 +65,11 @@ class LocalModel:
             messages=[{"role": "system", "content": prompt.instructions}, *turns],
             max_tokens=self.settings.max_tokens or _REPLY_TOKENS[self.settings.room.simple],
             temperature=self.settings.temperature or 0,
-            **({"grammar": json.dumps(prompt.schema), "grammar_type": "json_schema"} if prompt.schema else {}),
+            **(
+                {"grammar": json.dumps({**prompt.schema, **_TIGHT}), "grammar_type": "json_schema"}
+                if prompt.schema
+                else {}
+            ),
         )
         pieces: list[str] = []
         while True:

@@ -11,14 +11,16 @@ from groundplan.core.plan import Expect, Plan, SqlStep
 from groundplan.core.protocols import Door
 from groundplan.core.words import did_you_mean
 from groundplan.planning.model.reply import Reply
+from groundplan.planning.playbooks import choices_at
 from groundplan.planning.schedule import references_of, schedule
+from groundplan.sql.guard import guard
 from groundplan.sql.parse import parse
 from groundplan.sql.tables import tables_used
 
 
 def first_plan(reply: Reply, request: Request, playbooks: Sequence[Plan], door: Door) -> Plan:
     if reply.playbook:
-        return _from_playbook(reply, request, playbooks)
+        return _from_playbook(reply, request, playbooks, door)
     steps = list(reply.steps) or [_only_step(reply)]
     fields: dict[str, Any] = {
         "question": request.question,
@@ -64,11 +66,18 @@ def _with_kept(steps: list[Any], answer: str | None, old: Plan) -> list[Any]:
     return [kept.model_dump() if isinstance(step, str) and (kept := old.find(step)) else step for step in steps]
 
 
-def _from_playbook(reply: Reply, request: Request, playbooks: Sequence[Plan]) -> Plan:
+def _from_playbook(reply: Reply, request: Request, playbooks: Sequence[Plan], door: Door) -> Plan:
     named = {playbook.name or "": playbook for playbook in playbooks}
     if (name := reply.playbook or "") not in named:
         raise PlanError(f"There is no playbook {name}.{did_you_mean(name, named)}")
-    return _filled(named[name], {**reply.params, **request.params}).model_copy(update={"question": request.question})
+    plan = _filled(named[name], {**reply.params, **request.params})
+    for param, value in plan.arguments.items():
+        if param in reply.params and (path := plan.params[param].values):
+            known = [str(each) for spellings in choices_at(door, path).values() for each in spellings]
+            for given in map(str, value if isinstance(value, list) else [value]):
+                if given not in known:
+                    raise PlanError(f"{given} is not a value of {path}.{did_you_mean(given, known)}")
+    return plan.model_copy(update={"question": request.question})
 
 
 def _filled(plan: Plan, arguments: Mapping[str, Any]) -> Plan:
@@ -89,7 +98,7 @@ def _checked(fields: Mapping[str, Any], arguments: Mapping[str, Any], request: R
 
 def _reads_a_table(step: SqlStep, door: Door) -> bool:
     with suppress(RunError):  # a bad query is for approval to report, where it leaves a record
-        view = door.source(step.source)
-        view.approve(step.query)
-        return bool(tables_used(parse(step.query, view.dialect)))
+        query = parse(step.query, door.source(step.source).dialect)
+        guard(query)
+        return bool(tables_used(query))
     return True

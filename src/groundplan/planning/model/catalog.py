@@ -11,11 +11,12 @@ from groundplan.core.chat import Room
 from groundplan.core.errors import SourceError
 from groundplan.core.protocols import Door, SourceView
 from groundplan.core.words import counted, name_parts
-from groundplan.planning.model.tables import in_brief, in_full, sql_name
+from groundplan.planning.model.tables import in_brief, in_full
 from groundplan.planning.playbooks.english import stem, terms
 from groundplan.sql.keys import summarise
 
 _DIALECTS = {"sqlite": "SQLite", "duckdb": "DuckDB"}
+_MOST_IN_FULL = 40  # each must be profiled
 _PER_COLUMN = {False: 65, True: 35}  # characters in a full description, by whether it is for a simple request
 
 
@@ -65,7 +66,7 @@ class Shelf:
         briefs = [in_brief(each.table) for each in ranked]
         # Tables that are not given in full share what is left, but may claim no more than two fifths of the room.
         full, used = 0, 0
-        for each in ranked:
+        for each in ranked[:_MOST_IN_FULL]:
             used += _PER_COLUMN[room.simple] * (len(each.table.columns) + 1)
             if full and used + min(sum(map(len, briefs[full + 1 :])), 0.4 * room.characters) > room.characters:
                 break
@@ -102,8 +103,8 @@ class Shelf:
         for source, dialect in self.dialects.items():
             own = [each for each in self.entries if each.view.name == source]
             lines = [texts[id(each)] for each in own if id(each) in texts]
-            if not simple and (unseen := [sql_name(each.table.name) for each in own if id(each) not in texts]):
-                lines.append(f"-- {counted(len(unseen), 'more table')} not shown, which `look` can find.")
+            if not simple and (unseen := len(own) - len(lines)):
+                lines.append(f"-- {counted(unseen, 'more table')} not shown, which `look` can find.")
             if lines and (not simple or len(self.dialects) > 1):
                 lines.insert(0, f"## Source {source} ({dialect})")
             parts += ["\n".join(lines)] if lines else []

@@ -33,7 +33,7 @@ def in_brief(table: Table) -> str:
 
 def in_full(view: SourceView, table: Table, profile: Profile | None, question: str, simple: bool) -> str:
     if profile is None:
-        return in_brief(table.model_copy(update={"problem": None}) if view.catalog()[table.name].columns else table)
+        return in_brief(view.catalog()[table.name])
     remarks = [counted(profile.rows, "row")]
     remarks += [f"key {', '.join(map(_column_name, table.key))}"] if len(table.key) > 1 else []
     remarks += [f"continued in {', '.join(map(sql_name, table.archives))}"] if table.archives else []

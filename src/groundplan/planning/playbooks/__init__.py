@@ -36,7 +36,7 @@ class PlaybookPlanner:
         for playbook in self._playbooks:
             try:
                 choices = {
-                    name: _choices(door, param.values) for name, param in playbook.params.items() if param.values
+                    name: choices_at(door, param.values) for name, param in playbook.params.items() if param.values
                 }
                 matches.append(match(playbook, request, choices, data_words, similarity))
             except (Unanswered, QueryError, Denied) as misfit:
@@ -85,7 +85,7 @@ def _no_match(question: str, misfits: list[tuple[Plan, RunError]]) -> RunError:
     )
 
 
-def _choices(door: Door, path: str) -> dict[tuple[str, ...], list[Any]]:
+def choices_at(door: Door, path: str) -> dict[tuple[str, ...], list[Any]]:
     """The values of `source.table.column` that the caller may see. With one source, `table.column` will do."""
     first, _, rest = path.partition(".")
     named = "." in rest

@@ -1,0 +1,102 @@
+"""The model-written answer. The model is a scripted mock."""
+
+import pytest
+from support import database, reply, sql
+
+from groundplan.core.result import figure
+
+WEIGHTS = sql(
+    'SELECT name, SUM(kg) AS kg, SUM(kg) / 75.5 AS "share of all" FROM depots JOIN shipments USING (depot_id) '
+    "WHERE kg IS NOT NULL GROUP BY 1 ORDER BY 1",
+    "weights",
+)
+CHOICE = {"id": "choice", "kind": "decide", "from": "weights", "option": "name", "rank": [{"by": "kg"}], "take": 2}
+PLAN = reply(WEIGHTS, CHOICE)
+BOTH = "Visit {{choice.0.name}} and {{choice.1.name}}."
+
+
+@pytest.fixture
+def ask(serve, with_model):
+    def run(*script, on_event=None):
+        provider = serve(*script)
+        done = with_model(provider).ask("Which 2 depots shipped most in 2024?", on_event=on_event)
+        return done, [request.text for request in provider.requests]
+
+    return run
+
+
+def test_figures_are_filled_in_and_cited(ask):
+    text = (
+        f"**{BOTH}** They led in 2024.\n\n"
+        "1. {{choice.0.name}} shipped {{ choice.0.KG }} kg, or {{choice.0.share of all|%}}% of it.\n"
+        "* Next of the {{weights.rows}} is {{weights.1.name}}, with {{weights.1.kg|2}} kg."
+    )
+    run, prompts = ask(PLAN, text)
+    assert run.answer.text == (
+        "Visit Corby and Aston. They led in 2024.\n\n"
+        "1. Corby shipped 40 kg, or 52.98% of it.\n"
+        "- Next of the 3 is Brigg, with 5.50 kg."
+    )
+    assert (run.status, run.answer.writer, len(prompts)) == ("answered", "model", 2)
+    assert "Next in line: rows 1 of weights" in prompts[1]
+    cells = {evidence.step: evidence.rows for evidence in run.evidence}
+    assert [[cells[c.step][c.row][c.column] for c in claim.cites] for claim in run.answer.claims] == [
+        ["Corby", "Aston"],
+        ["Corby", 40, 40 / 75.5],
+        ["Brigg", 5.5],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        (f"{BOTH} Together they shipped 70 kg.", "70 typed in"),
+        (f"{BOTH} The first shipped 40 kg.", "40 typed in"),
+        (BOTH + " Aston shipped {{choice.0.kg}} kg.", "beside figures from another row"),
+        (BOTH + " It shipped {{choice.0.kgs}}.", "Did you mean kg?"),
+        (BOTH + " Then {{choice.2.name}}.", "not in a row that you were shown"),
+        (BOTH + " Then {{choise.0.name}}.", "weights or choice"),
+        (BOTH + " It shipped {choice.0.kg}.", "not written as"),
+        (BOTH + " It shipped {{choice.0.kg}} thousand kg.", "1000 typed in"),
+        (f"{BOTH} Together they shipped seventy kg.", "70 typed in"),
+        ("Visit {{choice.0.name}} and {{weights.1.name}}.", "must name the chosen {{choice.1.name}}"),
+        ("", "must name the chosen"),
+        (PLAN, "not written as"),
+    ],
+)
+def test_a_faulty_text_gets_one_rewrite_and_then_gives_way_to_the_engines(ask, text, told):
+    run, prompts = ask(PLAN, text, BOTH)
+    assert run.answer.text == "Visit Corby and Aston." and told in prompts[2].removeprefix(prompts[1])
+    run, prompts = ask(PLAN, text)
+    assert (run.status, run.answer.writer, len(prompts)) == ("answered", "engine", 3)
+    assert run.answer.text.startswith("Recommended, best first: Corby and Aston.")
+
+
+def test_the_answer_streams_with_its_figures_filled_in(ask):
+    events = []
+    run, _ = ask(PLAN, BOTH + " The first shipped {{choice.0.kg}} kg, which is much.", on_event=events.append)
+    *drafts, last = [event.text for event in events if event.event == "writing"]
+    assert len(drafts) > 4 and "40 kg" in drafts[-1] and last == ""
+    assert all(run.answer.text.startswith(draft) for draft in drafts)
+
+
+def test_rounding_cannot_misstate_a_cell(ask):
+    run, _ = ask(PLAN, BOTH + " {{choice.0.share of all|0}}, {{choice.0.share of all|2}}, {{weights.1.kg|0}}.")
+    assert run.answer.text.endswith("0.5298, 0.53, 5.5.")
+
+
+def test_a_cell_is_never_read_as_a_reference(ask, ops):
+    database(ops, "UPDATE depots SET name = '{{weights.1.kg}}. X' WHERE name = 'Corby'")
+    run, _ = ask(PLAN, BOTH)
+    assert [claim.text for claim in run.answer.claims] == ["Visit {{weights.1.kg}}. X and Aston."]
+
+
+def test_a_large_result_is_summarised_and_the_model_is_told(ask, ops):
+    numbers = "WITH RECURSIVE r(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM r WHERE n < 19999)"
+    database(ops, f"CREATE TABLE log AS {numbers} SELECT n, n * 7 % 10007 AS load, 'x' || n AS tag FROM r")
+    peak = next(n for n in range(20_000) if n * 7 % 10007 == 10006) + 10007
+    text = f"Of {{{{q.rows}}}} entries, the heaviest has a load of {{{{q.{peak}.load}}}}."
+    run, prompts = ask(reply(sql("SELECT * FROM log ORDER BY n")), "One has {{q.500.load}}.", text)
+    assert run.answer.text == f"Of 20,000 entries, the heaviest has a load of {figure(10006)}."
+    assert "SUMMARISED: you see only 52 of these 20,000 rows" in prompts[1] and '"load" 0 to 10006' in prompts[1]
+    assert len(prompts[1]) < 6000 and len(run.answer.rows) == 20_000
