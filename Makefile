@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test check install format constraints
+.PHONY: demo test check install install-local format constraints
 
 demo: $(INSTALLED)
 	@$(BIN)/groundplan demo
@@ -18,6 +18,10 @@ check: $(INSTALLED)
 
 install: $(INSTALLED)
 
+# The on-device runtime is large, and has no wheel for some platforms. Without it, its tests are skipped.
+install-local: $(INSTALLED)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,local]'
+
 format: $(INSTALLED)
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
@@ -32,5 +36,5 @@ $(INSTALLED): pyproject.toml constraints.txt
 # Pins the newest versions that pyproject.toml allows. Run it with the oldest supported Python.
 constraints:
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --editable '.[dev,local]'
 	$(BIN)/pip list --format=freeze --exclude groundplan --exclude pip --exclude setuptools > constraints.txt

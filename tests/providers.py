@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import make_dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-Say = make_dataclass("Say", ["text", ("thinking", str, None)], frozen=True)
+Say = make_dataclass("Say", ["text", ("thinking", str, None), ("context", int, None)], frozen=True)
 CutShort = make_dataclass("CutShort", ["text"], frozen=True)
 Refused = make_dataclass("Refused", [], frozen=True)
 Broken = make_dataclass("Broken", ["text", "how"], frozen=True)  # how: "dropped", "ended" or "error"
@@ -202,7 +202,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._json(*_failure(provider.wire, request, item))
         else:
             text, thinking = getattr(item, "text", ""), getattr(item, "thinking", None)
-            reply = provider._reply(request, text, thinking, type(item), len(request.text) // 4, len(text) // 4)
+            read = min(len(request.text) // 4, getattr(item, "context", None) or len(request.text))  # as Ollama clips
+            reply = provider._reply(request, text, thinking, type(item), read, len(text) // 4)
             if request.streamed:
                 self._stream(provider.wire, item.how if isinstance(item, Broken) else None, *reply[1:])
             elif not isinstance(item, Broken):

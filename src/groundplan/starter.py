@@ -15,6 +15,7 @@ from groundplan.sql.dialects import table_sql
 from groundplan.workspace import Workspace
 
 _MORE = """
+# model: anthropic:claude-sonnet-4-5    # plans the questions that no playbook asks; or openai:, google:, ollama:
 # limits: {rows: 100000, seconds: 30, replans: 3}
 # roles:
 #   regional:

@@ -116,6 +116,13 @@ def test_after_a_context_overflow_the_model_is_shown_less(ask, ops, kind):
     assert "shown less" in run.notices[0]
 
 
+@pytest.mark.parametrize("wire", ["openai"])
+def test_a_reply_to_a_prompt_that_the_server_silently_clipped_is_not_used(ask, ops):
+    database(ops, "".join(f"CREATE TABLE log_{number} (entry_id INTEGER, memo TEXT);" for number in range(200)))
+    run, _ = ask(lambda request: Say(WRONG if len(request.text) // 4 > 2048 else PLAN, context=2048))
+    assert rows(run) == [[4]] and "shown less" in run.notices[0]
+
+
 def test_a_context_too_small_for_a_plan_gets_a_simple_request(ask):
     run, _ = ask(lambda request: Fail("overflow") if len(request.text) > 2000 else json.dumps({"query": COUNT}))
     assert (rows(run), run.status) == ([[4]], "qualified")

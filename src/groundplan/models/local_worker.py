@@ -1,17 +1,18 @@
-"""The process that holds an on-device model. It reads one JSON request a line, and writes JSON lines back."""
+"""The process that holds an on-device model. For each request it sends the pieces of the reply, then its end."""
 
-import json
 import os
+import pickle
 import sys
 import threading
+from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any, TextIO
+from typing import IO, Any
 
 
 def main(folder: str) -> None:
-    out = os.fdopen(os.dup(sys.stdout.fileno()), "w")
+    out = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # the runtime logs to standard output
-    requests: SimpleQueue[str] = SimpleQueue()
+    requests: SimpleQueue[dict[str, Any]] = SimpleQueue()
     threading.Thread(target=_read, args=(requests,), daemon=True).start()
     try:
         import mistralrs
@@ -23,7 +24,7 @@ def main(folder: str) -> None:
         return
     _send(out, ready=True)
     while True:
-        request = mistralrs.ChatCompletionRequest(model="default", stream=True, **json.loads(requests.get()))
+        request = mistralrs.ChatCompletionRequest(model="default", stream=True, **requests.get())
         try:
             chunks: Any = runner.send_chat_completion_request(request)
             for chunk in chunks:
@@ -36,14 +37,16 @@ def main(folder: str) -> None:
             _send(out, error=str(error))
 
 
-def _read(requests: SimpleQueue[str]) -> None:
-    for line in sys.stdin:
-        requests.put(line)
+def _read(requests: SimpleQueue[dict[str, Any]]) -> None:
+    with os.fdopen(sys.stdin.fileno(), "rb") as source, suppress(EOFError):
+        while True:
+            requests.put(pickle.load(source))
     os._exit(0)  # the parent has gone, and gigabytes should not outlive it
 
 
-def _send(out: TextIO, **message: object) -> None:
-    print(json.dumps(message), file=out, flush=True)
+def _send(out: IO[bytes], **message: object) -> None:
+    pickle.dump(message, out)
+    out.flush()
 
 
 if __name__ == "__main__":

@@ -94,6 +94,8 @@ class Session:
 
         try:
             completion = self._endpoint.complete(prompt, self._streams, on_piece, self._emit)
+            if _was_clipped(prompt, completion.input_tokens):
+                raise Failure("overflow", "cannot hold the prompt")
             return completion
         finally:
             if billed := completion or (text and Completion(text, True, 0, 0)):
@@ -106,3 +108,8 @@ class Session:
                         seconds=round(time.monotonic() - began, 3),
                     )
                 )
+
+
+def _was_clipped(prompt: Prompt, tokens_read: int) -> bool:
+    """Ollama drops the start of a long prompt without a word. Only its count of tokens shows it: a power of two."""
+    return tokens_read < prompt.size // 4 and any(abs(tokens_read - 2**power) <= 8 for power in range(11, 18))

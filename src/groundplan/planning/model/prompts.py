@@ -1,6 +1,7 @@
 """The prompts for planning and re-planning. They hold no clock time or random id, so replies can be replayed."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -19,6 +20,7 @@ _PLAYBOOKS = """# Playbooks
 These plans were reviewed by the organisation, and show how it measures things. If one answers exactly this question, \
 with nothing but its parameters changed, reply {"playbook": "its name", "params": {...}}. \
 Otherwise write your own plan."""
+_RELATIVE = re.compile(r"\b(last|this|past|next|ago|today|yesterday|now|recent|current|so far|to date)", re.IGNORECASE)
 
 
 @cache
@@ -72,8 +74,10 @@ class Briefing:
             sources = list(self.shelf.dialects)
             shape = '{"source": "...", "query": "SELECT ..."}' if len(sources) > 1 else '{"query": "SELECT ..."}'
             dialect = listing(list(dict.fromkeys(self.shelf.dialects.values())), last="or")
-            parts = [catalog, rules, setting, f"Question: {request.question}", ending.strip()]
-            instructions = _template("simple").format(dialect=dialect, shape=shape)
+            # Told the date without need, a small model filters by it.
+            needed = given or _RELATIVE.search(request.question)
+            parts = [catalog, rules, setting if needed else "", f"Question: {request.question}", ending.strip()]
+            instructions = _template("simple").replace("{dialect}", dialect).replace("{shape}", shape)
             return Prompt(instructions, ("\n\n".join(filter(None, parts)),), query_schema(sources), closed=True)
         parts = [
             _sections({"Sources": catalog, "Business rules": rules}),

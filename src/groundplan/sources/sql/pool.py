@@ -1,66 +1,35 @@
 """Worker processes: started on demand, reused, and killed when a query overruns or is cancelled."""
 
-import os
-import pickle
 import queue
-import subprocess
-import sys
 import threading
 import time
-import weakref
 from contextlib import suppress
-from typing import IO, Any
+from typing import Any
 
 from groundplan.core.errors import Cancelled, LimitError, RunError, SourceError
 from groundplan.core.limits import Budget
+from groundplan.process import Child
 from groundplan.sources.sql.worker import out_of_time
 
 _GRACE_SECONDS = 2.0  # to start, and for the engine's own timeout to come first and spare the process
 _IDLE_WORKERS = 8
 
 
-class _Worker:
+class _Worker(Child):
     def __init__(self, memory_mb: int) -> None:
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "groundplan.sources.sql.worker", str(memory_mb)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            # DuckDB imports numpy, whose threads would otherwise reserve much of the memory limit on a large machine.
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
-            start_new_session=True,  # Ctrl-C is for the parent to handle
-        )
-        self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self.kill = weakref.finalize(self, _kill, self.process)
-        threading.Thread(target=_read, args=(self.process.stdout, self._replies), daemon=True).start()
+        ended = LimitError("The query's process ended, most likely for lack of memory (limits.memory_mb).")
+        # DuckDB imports numpy, whose threads would otherwise reserve much of the memory limit on a large machine.
+        super().__init__("groundplan.sources.sql.worker", str(memory_mb), {"OPENBLAS_NUM_THREADS": "1"}, ended)
 
     def call(self, request: tuple[str, str, dict[str, Any]], budget: Budget) -> Any:
-        assert self.process.stdin is not None
-        with suppress(OSError):  # if it has died, the reader says so
-            pickle.dump(request, self.process.stdin)
-            self.process.stdin.flush()
+        self.send(request)
         deadline = time.monotonic() + budget.seconds + _GRACE_SECONDS
         while not budget.cancel.is_set():
             with suppress(queue.Empty):
-                return self._replies.get(timeout=0.05)
+                return self.receive()
             if time.monotonic() > deadline:
                 raise out_of_time(budget.seconds)
         raise Cancelled("The run was cancelled.")
-
-
-def _read(stream: IO[bytes], replies: queue.SimpleQueue[Any]) -> None:
-    with stream, suppress(EOFError, OSError, pickle.UnpicklingError):
-        while True:
-            replies.put(pickle.load(stream))
-    replies.put(LimitError("The query's process ended, most likely for lack of memory (limits.memory_mb)."))
-
-
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    process.kill()
-    process.wait()
-    if process.stdin:
-        with suppress(OSError):
-            process.stdin.close()
 
 
 class WorkerPool:
@@ -103,7 +72,7 @@ class WorkerPool:
 
     def _take(self, engine: str) -> _Worker:
         with self._lock:
-            self._idle = [entry for entry in self._idle if entry[1].process.poll() is None]
+            self._idle = [entry for entry in self._idle if entry[1].alive]
             if entry := next((entry for entry in reversed(self._idle) if entry[0] == engine), None):
                 self._idle.remove(entry)
                 return entry[1]
