@@ -142,3 +142,18 @@ def test_a_plan_of_ones_own_is_mended_openly(ask):
 def test_a_model_cannot_withdraw_an_authors_expectation(ask):
     run, prompts = ask(reply("depots", WEIGHTS, "best"), given=plan(DEPOTS, DOUBTED, BEST))
     assert (run.status, len(run.plans)) == ("qualified", 1) and "as the plan's author wrote it" in prompts[1]
+
+
+@pytest.mark.parametrize(("order", "status", "calls"), [("desc", "answered", 2), ("asc", "qualified", 3)])
+def test_a_second_reading_is_a_caveat_only_if_it_changes_the_choice(ask, order, status, calls):
+    def decide(id, order, **fields):
+        rank = [{"by": "kg", "order": order}]
+        return {"id": id, "kind": "decide", "from": "weights", "option": "depot_id", "rank": rank, "take": 1, **fields}
+
+    other = decide("other", order, goal="if less is better")
+    choice = decide("choice", "desc", expect={"covers": {"depot_id": "other.depot_id"}})
+    kept = [reply(keep="Both are fair.")] * (calls - 2)
+    run, _ = ask(reply(WEIGHTS, other, choice), *kept, "Depot {{choice.0.depot_id}}.")
+    assert (run.status, run.usage.model_calls, run.answer.writer) == (status, calls, "model")
+    caveat = "Caveat: choice does not choose 2, which other does (if less is better)."
+    assert run.answer.text.startswith(caveat) == (status == "qualified")

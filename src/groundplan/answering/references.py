@@ -81,7 +81,7 @@ class Filling:
         if found[4] != "%":
             decimals = int(found[4])
             is_fair = abs(round(value, decimals) - value) <= _MOST_ROUNDING * abs(value)
-            return Cited(f"{value:,.{decimals}f}", cell.cites) if is_fair else cell
+            return Cited(f"{value:{',' * (abs(value) >= 10_000)}.{decimals}f}", cell.cites) if is_fair else cell
         if re.search(r"pct|percent|%", name.lower()):
             return self._fault(reference, "is a percentage already.")
         return Cited(f"{figure(value * 100)}%", cell.cites)

@@ -33,7 +33,7 @@ def ties(subject: Subject) -> Iterator[Issue]:
             yield Issue(
                 "warning",
                 f"{len(tie):,} options tie at the cut-off: only the order of {step.option} put {taken} "
-                f"ahead of {left}. Add a criterion to rank.",
+                f"ahead of {left}. Only a further criterion would separate them.",
             )
     if harmless := [row for tie in decision.ties if chosen.issuperset(tie) for row in tie]:
         who = listing([names[row] for row in harmless], most=5)

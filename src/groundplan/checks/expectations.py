@@ -8,7 +8,7 @@ from typing import Any
 
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.errors import QueryError
-from groundplan.core.plan import Bound
+from groundplan.core.plan import Bound, DecideStep
 from groundplan.core.result import Result, as_dates, figure, to_json
 from groundplan.core.words import clipped, counted, listing
 
@@ -54,7 +54,11 @@ def _problems(subject: Subject) -> Iterator[str]:
             yield f"has no {column} in {nulls:,} of its {rows}"
     for own, step, column in expect.coverage:
         wanted = absent(subject.execution.output(step).result.values(column), ())
-        if missing := absent(wanted, result.values(own)):
+        missing = absent(wanted, result.values(own))
+        other = subject.execution.schedule.plan.find(step)
+        if missing and isinstance(subject.step, DecideStep) and isinstance(other, DecideStep):
+            yield f"does not choose {_some(missing)}, which {step} does{f' ({other.goal})' if other.goal else ''}"
+        elif missing:
             share = f"{len(missing):,} of the {len(wanted):,}"
             yield f"has nothing for {share} {column} values in {step} ({_some(missing)})"
     for column, (low, high) in expect.between.items():
@@ -94,4 +98,4 @@ def _within(value: Any, low: Bound, high: Bound) -> bool:
 
 
 def _some(values: list[Any]) -> str:
-    return listing([clipped(figure(value, exact=True), 40) for value in values], most=3)
+    return listing([clipped(figure(value, exact=not isinstance(value, float)), 40) for value in values], most=3)
