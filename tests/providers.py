@@ -216,7 +216,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
     def _json(self, status, headers, body):
-        data = json.dumps(body, ensure_ascii=False).encode()
+        data = json.dumps(body).encode()
         self._head(status, headers | {"Content-Type": "application/json", "Content-Length": len(data)})
         self.wfile.write(data)
 
@@ -224,7 +224,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._head(200, {"Content-Type": "text/event-stream; charset=utf-8", "Transfer-Encoding": "chunked"})
         for event in events + {None: closing, "error": [error], "ended": [], "dropped": []}[how]:
             name = f"event: {event['type']}\n" if wire == "anthropic" else ""
-            payload = event if isinstance(event, str) else json.dumps(event, ensure_ascii=False)
+            payload = event if isinstance(event, str) else json.dumps(event)
             data = f"{name}data: {payload}".encode() + (b"\r\n\r\n" if wire == "google" else b"\n\n")
             self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
         if how != "dropped":

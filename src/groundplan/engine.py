@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from groundplan.answering import write_answer
-from groundplan.answering.model import ModelWriter, Objection
+from groundplan.answering.model import ModelWriter
 from groundplan.checks import check
 from groundplan.core.events import Checked, Planned, Replanned
 from groundplan.core.flow import Attempt, Draft, Execution, doubt
@@ -21,16 +21,16 @@ def answer(
     draft: Draft, door: Door, limits: Limits, replanner: Replanner, writer: ModelWriter | None, record: Recorder
 ) -> Answer:
     """Raises RunError if there is none. What happened on the way is in `record` either way."""
-    attempt, last_good = _attempt(draft, None, door, limits, record), None
+    attempt, last_good, objection = _attempt(draft, None, door, limits, record), None, None
     while True:
         revised = replanner.revise(attempt)
         if revised is None and attempt.ran and writer and attempt.draft.planner == "model":
             written = writer.write(record.run)
             if isinstance(written, Answer):
                 return written
-            if isinstance(written, Objection):
-                attempt = attempt.doubted(written.reason)
-                record(Checked(findings=[doubt(attempt.execution.schedule, written.reason)], checks=[]))
+            if objection := written or objection:  # one stands until the writer has accepted other results
+                attempt = attempt.doubted(objection.reason)
+                record(Checked(findings=[doubt(attempt.execution.schedule, objection.reason)], checks=[]))
                 revised = replanner.revise(attempt)
         if revised is None:
             break

@@ -19,7 +19,7 @@ BOTH = "Visit {{choice.0.name}} and {{choice.1.name}}."
 def ask(serve, with_model):
     def run(*script, on_event=None):
         provider = serve(*script)
-        done = with_model(provider).ask("Which 2 depots shipped most in 2024?", on_event=on_event)
+        done = with_model(provider).ask("Which 2 depots shipped most in 2024?", as_of="2024-06-30", on_event=on_event)
         return done, [request.text for request in provider.requests]
 
     return run
@@ -52,14 +52,27 @@ def test_figures_are_filled_in_and_cited(ask):
     [
         (f"{BOTH} Together they shipped 70 kg.", "70 typed in"),
         (f"{BOTH} The first shipped 40 kg.", "40 typed in"),
-        (BOTH + " Aston shipped {{choice.0.kg}} kg.", "beside figures from another row"),
+        (BOTH + " Aston shipped {{choice.0.kg}} kg.", "name of another row"),
+        (BOTH + " {{choice.1.name}} leads with {{choice.0.kg}}.", "name of another row"),
+        (BOTH + " Corby has {{choice.1.kg}} and Aston {{choice.0.kg}}.", "name of another row"),
+        (BOTH + " Corby and Aston have {{choice.1.kg}} and {{choice.0.kg}}.", "name of another row"),
+        (BOTH + "\n- Brigg\n  - It shipped {{choice.0.kg}}.", "name of another row"),
+        (f"Visit Brigg first. {BOTH}", "before any other option"),
+        ("Visit {{choice.1.name}} and then {{choice.0.name}}.", "in that order"),
+        (BOTH + " Corby has {{choice.0.share of all}}% of it.", "looks like a fraction"),
+        (BOTH + " Corby has {{choice.0.kg|%}}.", "percentage already"),
+        (f"{BOTH} They sent nine loads.", "9 typed in"),
+        (f"{BOTH} That is up 30%.", "30 typed in"),
         (BOTH + " It shipped {{choice.0.kgs}}.", "Did you mean kg?"),
         (BOTH + " Then {{choice.2.name}}.", "not in a row that you were shown"),
         (BOTH + " Then {{choise.0.name}}.", "weights or choice"),
         (BOTH + " It shipped {choice.0.kg}.", "not written as"),
         (BOTH + " It shipped {{choice.0.kg}} thousand kg.", "1000 typed in"),
         (f"{BOTH} Together they shipped seventy kg.", "70 typed in"),
-        ("Visit {{choice.0.name}} and {{weights.1.name}}.", "must name the chosen {{choice.1.name}}"),
+        (
+            "Visit {{choice.0.name}} and {{weights.1.name}}.",
+            "must name the chosen {{choice.0.name}} and {{choice.1.name}}",
+        ),
         ("", "must name the chosen"),
         (PLAN, "not written as"),
     ],
@@ -72,6 +85,37 @@ def test_a_faulty_text_gets_one_rewrite_and_then_gives_way_to_the_engines(ask, t
     assert run.answer.text.startswith("Recommended, best first: Corby and Aston.")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        " Corby and Aston have {{choice.0.kg}} and {{choice.1.kg}} kg, as of 2024-06-30.",
+        " Corby leads with {{choice.0.kg}}, well ahead of Brigg.",
+        " Corby has {{choice.0.kg}}, against {{weights.1.kg}} for Brigg.",
+        " Brigg is next, with {{weights.1.kg}} against {{choice.1.kg}}.",
+        " Brigg is next. It has {{weights.1.kg}}.",
+        "\nREPLAN: none needed.",
+        "<|im_end|>",
+    ],
+)
+def test_sound_texts_are_accepted(ask, text):
+    run, prompts = ask(PLAN, BOTH + text)
+    assert (run.status, run.answer.writer, len(prompts)) == ("answered", "model", 2)
+    assert "REPLAN" not in run.answer.text and "<|" not in run.answer.text
+
+
+def test_a_count_of_rows_can_be_the_answer(ask):
+    assert ask(reply(WEIGHTS), "There are {{weights.rows}}.")[0].answer.text == "There are 3."
+
+
+def test_the_engine_words_an_empty_result(ask):
+    run, _ = ask(reply(sql("SELECT name FROM depots WHERE region = 'East'")), "Aston is in the East.")
+    assert (run.answer.text, run.notices) == ("No rows match.", [])
+
+
+def test_half_a_character_does_not_lose_the_run(ask):
+    assert ask(PLAN, f"{BOTH} \ud83d Go.")[0].answer.text.endswith("\ufffd Go.")
+
+
 def test_the_answer_streams_with_its_figures_filled_in(ask):
     events = []
     run, _ = ask(PLAN, BOTH + " The first shipped {{choice.0.kg}} kg, which is much.", on_event=events.append)
@@ -81,8 +125,8 @@ def test_the_answer_streams_with_its_figures_filled_in(ask):
 
 
 def test_rounding_cannot_misstate_a_cell(ask):
-    run, _ = ask(PLAN, BOTH + " {{choice.0.share of all|0}}, {{choice.0.share of all|2}}, {{weights.1.kg|0}}.")
-    assert run.answer.text.endswith("0.5298, 0.53, 5.5.")
+    run, _ = ask(PLAN, BOTH + " {{choice.0.share of all|0}}, {{choice.0.share of all|2}}, Brigg {{weights.1.kg|0}}.")
+    assert run.answer.text.endswith("0.5298, 0.53, Brigg 5.5.")
 
 
 def test_a_cell_is_never_read_as_a_reference(ask, ops):

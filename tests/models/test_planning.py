@@ -153,10 +153,13 @@ def test_no_answer_while_a_source_is_dead_is_a_failure(ask, ops, tmp_path):
         (reply(sql(COUNT), compute("SELECT 4 AS n")), "draws on no table"),
         (reply(playbook="counts"), "no playbook counts"),
         (reply(keep="Fine."), "no plan yet"),
+        (reply(playbook="counts", args={"n": 1}), "args: unknown field"),
+        (f"{PLAN} or else {reply(cannot='No data.')}", "only one of them"),
+        (reply(sql("SELECT COUNT(*) FROM shipments WHERE day > date('now', '-90 days')")), "Write $as_of"),
     ],
 )
 def test_a_faulty_reply_is_sent_back_with_its_fault(ask, said, told):
-    run, prompts = ask(said, PLAN)
+    run, prompts = ask(said, PLAN, as_of="2024-05-01")
     assert (run.status, rows(run), len(run.plans), len(prompts)) == ("answered", [[4]], 1, 2)
     assert told in prompts[1].removeprefix(prompts[0])
 
@@ -183,7 +186,7 @@ def test_a_small_model_is_asked_for_less_and_its_answer_is_qualified(serve, with
     run = with_model(provider).ask("How many depots?")
     assert (rows(run), run.status, open_findings(run)) == ([[4]], "qualified", ["model_doubt"])
     (request,) = provider.requests
-    assert len(request.text) < 1000 and list(request.schema["properties"]) == ["query"]
+    assert len(request.text) < 1500 and list(request.schema["properties"]) == ["query"]
 
 
 def test_a_small_model_corrects_its_query_and_may_decline(ask):

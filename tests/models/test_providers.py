@@ -54,6 +54,11 @@ def test_no_json_schema_support(ask, wire, simple):
     assert asked.count(True) == (simple or wire != "anthropic")
 
 
+@pytest.mark.parametrize("wire", ["openai"])
+def test_a_server_that_fails_on_a_schema_is_asked_without(ask):
+    assert rows(ask(lambda request: Fail("overloaded") if request.schema else PLAN)[0]) == [[4]]
+
+
 @pytest.mark.parametrize(
     "said",
     [

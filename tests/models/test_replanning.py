@@ -114,8 +114,14 @@ def test_the_writer_can_ask_for_a_replan(ask):
 
 @pytest.mark.parametrize(
     ("then", "replan"),
-    [([], False), ([reply(keep="It is right.")], True), ([reply("depots", "weights", BROKEN), Fail("quota")], True)],
-    ids=["no re-plan allowed", "plan kept", "re-plan failed"],
+    [
+        ([], False),
+        ([reply(keep=True)], True),
+        ([reply("depots", "weights", BROKEN), Fail("quota")], True),
+        ([reply("depots", WEIGHTS | {"query": WEIGHTS["query"] + " ;"}, "best"), TEXT], True),
+        ([reply("depots", WEIGHTS | {"query": WEIGHTS["query"] + " ORDER BY 1"}, "best"), Fail("quota")], True),
+    ],
+    ids=["no re-plan allowed", "plan kept", "re-plan failed", "same plan", "new results unread"],
 )
 def test_a_writers_doubt_that_is_not_mended_leads_the_answer(ask, then, replan):
     run, _ = ask(reply(DEPOTS, WEIGHTS, BEST), "**REPLAN:** returns are left out", *then, replan=replan)
@@ -136,12 +142,19 @@ def test_a_refused_plan_of_ones_own_stays_refused(ask):
 def test_a_plan_of_ones_own_is_mended_openly(ask):
     run, _ = ask(reply("depots", "weights", BEST), given=plan(DEPOTS, WEIGHTS, BROKEN, review="required"))
     assert (run.planner, run.review, rows(run)) == ("supplied", "pending", [["Corby", 40]])
-    assert run.notices == ["A model changed this plan. Its author has not seen the change."]
+    assert (run.status, run.usage.model_calls) == ("qualified", 1)
+    assert run.answer.text.startswith("Caveat: A model changed this plan")
+
+
+def test_a_model_cannot_drop_an_authors_exclusion(ask):
+    choice = {"id": "choice", "kind": "decide", "from": "depots", "option": "name", "expect": {"min_rows": 4}}
+    run, _ = ask(reply("depots", choice), given=plan(DEPOTS, choice | {"exclude": [{"when": "name = 'Aston'"}]}))
+    assert [name for _, name in rows(run)] == ["Brigg", "Corby", "Deal"]
 
 
 def test_a_model_cannot_withdraw_an_authors_expectation(ask):
     run, prompts = ask(reply("depots", WEIGHTS, "best"), given=plan(DEPOTS, DOUBTED, BEST))
-    assert (run.status, len(run.plans)) == ("qualified", 1) and "as the plan's author wrote it" in prompts[1]
+    assert (run.status, len(run.plans)) == ("qualified", 1) and "as the plan's author wrote them" in prompts[1]
 
 
 @pytest.mark.parametrize(("order", "status", "calls"), [("desc", "answered", 2), ("asc", "qualified", 3)])

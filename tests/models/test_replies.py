@@ -42,7 +42,8 @@ def test_nothing_but_a_plan_error_is_raised(text, simple):
     [
         PLAN.replace("}]}", "},],}"),
         json.dumps({"plan": json.loads(PLAN), "confidence": "high"}),
-        reply(sql("SELECT 1", source=None), cannot=None, ask="", look=[]),
+        reply(sql("SELECT 1", source=None), cannot=False, ask="", look=[], params=[]),
+        reply({"id": "q", "kind": "sql", "sql": "SELECT 1"}),
         f"First try: {reply(sql('SELECT 2'))} No, rather: {PLAN}",
     ],
 )

@@ -1,24 +1,24 @@
 """The answer in a model's words. It refers to cells and the engine fills them in, so it cannot misquote a figure."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
-from groundplan.answering import begin_answer, finish_answer
+from groundplan.answering import begin_answer, finish_answer, write_answer
+from groundplan.answering.figures import figures_in
 from groundplan.answering.references import Filling
 from groundplan.answering.writer import Writer
 from groundplan.core.chat import Chat, Prompt, Room
 from groundplan.core.digest import Digest, digest, plan_text
 from groundplan.core.errors import ModelError
 from groundplan.core.events import Emit, Notice, Writing
-from groundplan.core.plan import DecideStep
 from groundplan.core.run import Answer, Run
-from groundplan.core.words import clipped, listing, sentence
+from groundplan.core.words import clipped, sentence
 
-_OBJECTION = re.compile(r"^\W*RE-?PLAN\W*:\W*(.+)", re.DOTALL | re.MULTILINE)
+_OBJECTION = re.compile(r"RE-?PLAN\W*:\W*(.+)", re.DOTALL)
+_NO_OBJECTION = re.compile(r"^\W*RE-?PLAN\W*:\W*(?i:none|no|not|n/a)( needed| necessary| required)?\W*$", re.MULTILINE)
 _LONGEST_ANSWER = 8_000
-_OPTIONS_TO_NAME = 10
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,12 @@ class ModelWriter:
         text = _Text(run, self._rules, self._emit)
         try:
             for _ in range(2):
-                template = self._chat.ask("answer", text.prompt, text.stream)
+                template = _NO_OBJECTION.sub("", self._chat.ask("answer", text.prompt, text.stream)).strip()
                 if objection := _OBJECTION.search(template):
                     said = sentence(objection[1])
                     return Objection(f"The model that read the results doubts that they answer the question: {said}")
+                if not text.has_rows:
+                    return write_answer(run)  # with no cell to refer to, nothing would tie a text to the result
                 if answer := text.answer(template):
                     return answer
             why = f"The model's text did not hold: {clipped(text.faults[0], 300)}"
@@ -54,16 +56,17 @@ class ModelWriter:
         return None
 
 
-def _given(run: Run, rules: Sequence[str]) -> str:
-    """The texts whose numbers an answer may repeat without a cell."""
+def _given(run: Run, rules: Sequence[str]) -> set[str]:
+    """The figures that an answer may repeat without a cell."""
     plan = run.plans[-1]
     parts: list[object] = [run.question, run.as_of, *rules, plan.description, *plan.arguments.values()]
-    parts += [*(step.goal for step in plan.steps), *(change.reason for change in run.replans)]
+    parts += [*(step.goal for step in plan.steps), *(change.reason for change in run.replans if change.by == "data")]
     for evidence in run.latest_evidence:
-        parts += evidence.columns
+        parts += [*evidence.columns, len(evidence.rows) if evidence.step == plan.answer_step.id else ""]
         if decision := evidence.decision:
-            parts += [decision.options, *(f"{len(rule.rows)} {rule.because}" for rule in decision.excluded)]
-    return "\n".join(map(str, parts))
+            parts += [decision.options, len(decision.passed_over)]
+            parts += [f"{len(rule.rows)} {rule.because}" for rule in decision.excluded]
+    return figures_in("\n".join(map(str, parts)))
 
 
 class _Text:
@@ -74,6 +77,7 @@ class _Text:
         self._results, self._given, self._streamed = Digest("", {}), _given(run, rules), ""
         self._rewrite: tuple[str, ...] = ()
         self.faults: list[str] = []
+        self.has_rows = any(each.rows for each in run.latest_evidence if each.step == run.plans[-1].answer_step.id)
 
     def prompt(self, room: Room) -> Prompt:
         run, plan = self._run, self._run.plans[-1]
@@ -93,7 +97,7 @@ class _Text:
         """Show whole words, and stop short of a sentence that the engine would refuse."""
         whole = re.sub(r"\S*\Z", "", so_far[:_LONGEST_ANSWER])
         whole = re.sub(r"\{\{[^}]*\Z", "", whole).rstrip()
-        if whole != self._streamed and not re.match(r"\W*RE-?PLAN", whole):
+        if self.has_rows and whole != self._streamed and not re.search(r"RE-?PLAN", whole):
             self._streamed = whole
             filling = self._filled(whole, Writer(self._run.latest_evidence))
             if not filling.faults:
@@ -107,7 +111,8 @@ class _Text:
         """None if it has faults, which the next prompt then names."""
         template = re.sub(r"\A```\w*\n(.*)\n```\Z", r"\1", template, flags=re.DOTALL)
         filling = self._filled(template[:_LONGEST_ANSWER], begin_answer(self._run))
-        self.faults = [*dict.fromkeys(filling.faults), *self._omissions(filling.writer)]
+        filling.finish()
+        self.faults = list(dict.fromkeys(filling.faults))
         if len(template) > _LONGEST_ANSWER:
             self.faults = ["It is far too long."]
         if not self.faults:
@@ -117,19 +122,6 @@ class _Text:
         return None
 
     def _filled(self, template: str, writer: Writer) -> Filling:
-        filling = Filling(self._run.latest_evidence, self._results.shown, self._given, writer)
+        filling = Filling(self._run, self._results.shown, self._given, writer)
         filling.fill(template)
         return filling
-
-    def _omissions(self, writer: Writer) -> Iterator[str]:
-        """The text must state what the plan found, and not something else that the results hold."""
-        step = self._run.plans[-1].answer_step
-        result, cites = writer.evidence(step.id), [cite for claim in writer.claims for cite in claim.cites]
-        if isinstance(step, DecideStep):
-            option = [column.lower() for column in result.columns].index(step.option.lower())
-            named = {cite.row for cite in cites if (cite.step, cite.column) == (step.id, option)}
-            rows = range(min(len(result.rows), _OPTIONS_TO_NAME if step.take else 1))
-            if missing := [f"{{{{{step.id}.{row}.{step.option}}}}}" for row in rows if row not in named]:
-                yield f"It must name the chosen {listing(missing)}."
-        elif result.rows and all(cite.step != step.id for cite in cites):
-            yield f"It must refer to at least one cell of {step.id}."

@@ -1,40 +1,34 @@
-"""Fills in a model's answer from the cells that it refers to, and finds whatever it states without one."""
+"""Fills in a model's answer from the cells that it refers to, and finds what is wrong with it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from decimal import Decimal
+from collections.abc import Mapping
 
+from groundplan.answering.figures import figures_in
+from groundplan.answering.pairing import Pairing
 from groundplan.answering.writer import Cited, Part, Writer
+from groundplan.core.plan import DecideStep
 from groundplan.core.result import figure
-from groundplan.core.run import Cite, Evidence
+from groundplan.core.run import Cite, Run
 from groundplan.core.words import clipped, did_you_mean, listing
 
 _REFERENCE = re.compile(r"\{\{([^{}\n]*)\}\}")
 _CELL = re.compile(r"\s*(\w+)\.(?:rows|(\d{1,9})\.(.+?))\s*(?:\|\s*([%0-6])\s*)?")
 _LEAD = re.compile(r"\s*(?:[-*•]\s+|(\d{1,2})[.)]\s+)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z\d])(?![^{}]*\}\})")
-_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
-_TEENS = ("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen")
-_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-_IN_WORDS = {word: 13 + place for place, word in enumerate(_TEENS)}
-_IN_WORDS |= {word: 20 + 10 * place for place, word in enumerate(_TENS)}
-_IN_WORDS |= {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _MOST_ROUNDING = 0.01
-
-
-def numbers_in(text: str) -> set[Decimal]:
-    """Smaller number words are left alone: "the two runners-up" is grammar more than it is a figure."""
-    spelt = (_IN_WORDS[word] for word in re.findall(r"[a-z]+", text.lower()) if word in _IN_WORDS)
-    return {Decimal(found.replace(",", "")) for found in _NUMBER.findall(text)} | set(map(Decimal, spelt))
+_OPTIONS_TO_NAME = 10
 
 
 class Filling:
-    """`faults` is empty if the text can stand."""
+    """`faults` is empty if the text so far can stand."""
 
-    def __init__(self, evidence: Sequence[Evidence], shown: Mapping[str, set[int]], given: str, writer: Writer) -> None:
-        """`given` holds the numbers that need no cell: those of the question, the rules and the plan."""
-        self._evidence = {each.step.lower(): each for each in evidence}
-        self._shown, self._numbers, self.writer = shown, numbers_in(given), writer
+    def __init__(self, run: Run, shown: Mapping[str, set[int]], given: set[str], writer: Writer) -> None:
+        """`shown` are the rows that the model saw, and `given` the figures that need no cell."""
+        self._plan, self._shown, self._given, self.writer = run.plans[-1], shown, given, writer
+        self._evidence = {each.step.lower(): each for each in run.latest_evidence}
+        self._pairing = Pairing(self._plan, run.latest_evidence, shown)
+        self._makes_percentages = any(re.search(r"\b100\b", each.query or "") for each in run.latest_evidence)
+        self._used: set[str] = set()
         self.faults: list[str] = []
 
     def fill(self, template: str) -> None:
@@ -44,29 +38,43 @@ class Filling:
             marker = "" if lead is None else f"{lead[1]}. " if lead[1] else "- "
             self.writer.paragraph([self._sentence(each) for each in sentences], marker)
 
+    def finish(self) -> None:
+        """The whole text must state what the plan found, and not something else that the results hold."""
+        step = self._plan.answer_step
+        if step.id not in self._used:
+            self.faults.append(f"It must refer to at least one cell of {step.id}.")
+        if isinstance(step, DecideStep):
+            rows = range(min(len(self.writer.evidence(step.id).rows), _OPTIONS_TO_NAME if step.take else 1))
+            chosen = list(dict.fromkeys(name for row in rows for name in self._pairing.names_of(step.id, row)))
+            if self._pairing.options_named(step.id)[: len(chosen)] != chosen:
+                references = listing([f"{{{{{step.id}.{row}.{step.option}}}}}" for row in rows])
+                self.faults.append(f"It must name the chosen {references}, in that order, before any other option.")
+
     def _sentence(self, template: str) -> list[Part]:
         pieces = _REFERENCE.split(template)
-        parts = [self._cell(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
-        for index, part in enumerate(parts[:-1]):  # a percent sign typed after one that was filled in
-            if isinstance(part, Cited) and part.text.endswith("%") and isinstance(after := parts[index + 1], str):
-                parts[index + 1] = after.removeprefix("%")
-        prose = " … ".join(pieces[::2])
+        parts: list[Part] = list(pieces)
+        for at in range(1, len(pieces), 2):
+            parts[at] = cell = self._cell(pieces[at], pieces[at + 1])
+            if isinstance(cell, Cited) and cell.text.endswith(("%", ".")):  # which the model may have typed too
+                parts[at + 1] = pieces[at + 1].removeprefix(cell.text[-1])
+        prose, quoted = " … ".join(pieces[::2]), f'"{clipped(template, 120)}"'
         if "{" in prose or "}" in prose:
+            self.faults.append(f"{quoted} has a reference that is not written as {{{{step.row.column}}}}.")
+        elif typed := sorted(figures_in(prose) - self._given):
+            self.faults.append(f"{quoted} has {listing(typed)} typed in. Refer to a cell, or leave it out.")
+        for cite in self._pairing.misplaced(parts):
             self.faults.append(
-                f'"{clipped(template, 80)}" has a reference that is not written as {{{{step.row.column}}}}.'
+                f"{quoted} has a figure from row {cite.row} of {cite.step} after the name of another row. "
+                "Name its own row just before it."
             )
-        elif typed := sorted(numbers_in(prose) - self._numbers):
-            self.faults.append(
-                f'"{clipped(template, 80)}" has {listing(typed)} typed in. Refer to a cell, or leave it out.'
-            )
-        self.faults += self._strays(prose, [cite for part in parts if isinstance(part, Cited) for cite in part.cites])
         return parts
 
-    def _cell(self, reference: str) -> Part:
+    def _cell(self, reference: str, following: str) -> Part:
         found = _CELL.fullmatch(reference)
         if found is None or (evidence := self._evidence.get(found[1].lower())) is None:
             steps = listing([each.step for each in self._evidence.values()], last="or")
             return self._fault(reference, f"is not step.row.column, with one of the steps {steps}.")
+        self._used.add(evidence.step)
         if found[2] is None:
             return Cited(f"{len(evidence.rows):,}", [])
         row, name, names = int(found[2]), found[3].strip('"'), [column.lower() for column in evidence.columns]
@@ -74,28 +82,34 @@ class Filling:
             return self._fault(reference, "is not in a row that you were shown.")
         if name.lower() not in names:
             return self._fault(reference, f"names no column.{did_you_mean(name, evidence.columns)}")
-        column = names.index(name.lower())
-        cell, value = self.writer.cell(evidence, row, column), evidence.rows[row][column]
-        if not found[4] or type(value) not in (int, float):
-            return cell
-        if found[4] != "%":
-            decimals = int(found[4])
-            is_fair = abs(round(value, decimals) - value) <= _MOST_ROUNDING * abs(value)
-            return Cited(f"{value:{',' * (abs(value) >= 10_000)}.{decimals}f}", cell.cites) if is_fair else cell
-        if re.search(r"pct|percent|%", name.lower()):
-            return self._fault(reference, "is a percentage already.")
-        return Cited(f"{figure(value * 100)}%", cell.cites)
+        cell = self.writer.cell(evidence, row, names.index(name.lower()))
+        if problem := self._wrong_scale(cell.cites[0], found[4] == "%", following):
+            return self._fault(reference, problem)
+        value = evidence.rows[row][cell.cites[0].column]
+        return Cited(_styled(value, found[4]) or cell.text, cell.cites)
+
+    def _wrong_scale(self, cite: Cite, as_percentage: bool, following: str) -> str | None:
+        """A slip between fractions and percentages is a factor of 100. The values and the queries tell which it is."""
+        if not (as_percentage or re.match(r"\s*(%|per ?cent)", following)):
+            return None
+        cells = (row[cite.column] for row in self.writer.evidence(cite.step).rows)
+        largest = max((abs(cell) for cell in cells if type(cell) in (int, float)), default=0)
+        if as_percentage and largest > (1 if self._makes_percentages else 10):
+            return "looks like a percentage already. Type the % after it instead."
+        if not as_percentage and 0 < largest <= 1 and not self._makes_percentages:
+            return "looks like a fraction. Write it with |% instead of typing the %."
+        return None
 
     def _fault(self, reference: str, problem: str) -> str:
         self.faults.append(f"{{{{{clipped(reference, 80)}}}}} {problem}")
         return "…"
 
-    def _strays(self, prose: str, cites: Sequence[Cite]) -> Iterator[str]:
-        """A name typed beside figures from other rows than its own may have put them on the wrong thing."""
-        for step in dict.fromkeys(cite.step for cite in cites):
-            rows = self._evidence[step.lower()].rows
-            cited = {cell for cite in cites if cite.step == step for cell in rows[cite.row] if isinstance(cell, str)}
-            others = {cell for row in self._shown[step] for cell in rows[row] if isinstance(cell, str)} - cited
-            for name in sorted(others):
-                if len(name) > 2 and not name.islower() and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", prose):
-                    yield f'"{clipped(name, 80)}" is typed beside figures from another row. Refer to its cell.'
+
+def _styled(value: object, style: str | None) -> str | None:
+    """A number as the model asked for it, unless that would misstate it."""
+    if style is None or isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    if style == "%":
+        return f"{figure(value * 100)}%"
+    is_fair = abs(round(value, int(style)) - value) <= _MOST_ROUNDING * abs(value)
+    return f"{value:{',' * (abs(value) >= 10_000)}.{style}f}" if is_fair else None

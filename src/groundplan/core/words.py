@@ -36,6 +36,11 @@ def sentence(text: str, most: int = 600) -> str:
     return line if line.endswith((".", "?", "!")) else f"{line}."
 
 
+def whole_characters(text: str) -> str:
+    """Text that can be stored. JSON can spell half of a surrogate pair, and a stream can split one."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -13,7 +14,7 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings as RequestSettings
 
 from groundplan.core.chat import Prompt
-from groundplan.core.words import clipped
+from groundplan.core.words import clipped, whole_characters
 from groundplan.models.endpoint import Completion, Failure
 from groundplan.models.settings import ModelSettings
 
@@ -21,6 +22,9 @@ _NO_KEY = "not-set"  # given none, the clients would look for a provider's key i
 _CONNECT_SECONDS = 10
 # pydantic-ai knows the large providers' words for an overflow. These are llama.cpp's, LM Studio's and vLLM's.
 _OVERFLOW = re.compile(r"context (size|length|window)|maximum model length|prompt is too long", re.IGNORECASE)
+
+# A server that counts no tokens is nothing to tell a user about: they are estimated instead.
+warnings.filterwarnings("ignore", message="Failed to extract usage")
 
 
 async def request(
@@ -124,7 +128,7 @@ def _completion(response: messages.ModelResponse, streamed: bool = False) -> Com
 
 
 def _failure(error: Exception, settings: ModelSettings, key: str | None) -> Failure:
-    said = _said(error)
+    said = whole_characters(_said(error))
     said = clipped(" ".join((said.replace(key, "[key]") if key else said).split()), 300).rstrip(".")
     wait = getattr(error, "retry_after", None)
     match error:
@@ -139,7 +143,9 @@ def _failure(error: Exception, settings: ModelSettings, key: str | None) -> Fail
         case exceptions.ModelQuotaExceededError():
             return Failure("final", f"is out of quota ({said})")
         case exceptions.ModelNotFoundError():
-            return Failure("final", f"was not found ({said})")
+            return Failure(
+                "final", f"was not found ({said}). Check its name{' and its base_url' * bool(settings.base_url)}"
+            )
         case exceptions.ModelRequestRejectedError():
             return Failure("rejected", f"rejected the request ({said})")
         case exceptions.ModelRateLimitError():
@@ -154,7 +160,9 @@ def _failure(error: Exception, settings: ModelSettings, key: str | None) -> Fail
             return Failure("final", "refused to reply")
         case exceptions.UserError():
             return Failure("final", f"cannot be used ({said})")
-    return Failure("broken", f"broke off its reply ({said or type(error).__name__})")
+        case exceptions.ModelConnectionError():
+            return Failure("broken", "broke off its reply")
+    return Failure("broken", f"did not reply in its API's format ({clipped(said, 80)}). Check its base_url")
 
 
 def _said(error: Exception) -> str:

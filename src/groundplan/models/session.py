@@ -1,5 +1,6 @@
 """One model as one run finds it: each of its habits is met in turn, until it replies or nothing is left to try."""
 
+import re
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,6 +8,7 @@ from dataclasses import replace
 from groundplan.core.chat import Prompt, Room
 from groundplan.core.events import Emit, Notice, Progress
 from groundplan.core.run import ModelCall, Purpose
+from groundplan.core.words import whole_characters
 from groundplan.models.budget import ModelBudget, tokens_in
 from groundplan.models.endpoint import Completion, Endpoint, Failure
 from groundplan.models.reasoning import json_after_reasoning, without_reasoning
@@ -16,6 +18,7 @@ _BACKOFF_SECONDS = (0.5, 2.0)
 _LONGEST_WAIT = 60
 _LONGEST_REPLY = 200_000  # characters; past this a model is going round in circles
 _LEAST_ROOM = 1_000
+_END_TOKEN = re.compile(r"(<\|\w+\|>|</s>|<end_of_turn>)\s*\Z")  # which a server with the wrong template lets through
 _BE_BRIEF = "\n\nAn earlier reply to this was cut off at the length limit. Think less, and reply as briefly as you can."
 
 
@@ -26,6 +29,8 @@ class Session:
         self.problem: str | None = None
         """Why the run has given up on this model."""
         self._takes_schemas = self._streams = True
+        self._heard = False
+        """Whether any text has streamed. If none has, a server that breaks off may not stream at all."""
 
     def ask(self, purpose: Purpose, compose: Callable[[Room], Prompt], hear: Callable[[str], None]) -> str:
         """Raises Failure when this model cannot reply, and ModelError when the budget is spent."""
@@ -43,8 +48,8 @@ class Session:
                     raise Failure("final", "was twice cut off at its length limit (its `max_tokens`)")
                 note = _BE_BRIEF
                 continue
-            reply = without_reasoning(completion.text)
-            return reply or (json_after_reasoning(completion.text) if prompt.schema else "")
+            text = _END_TOKEN.sub("", completion.text)
+            return whole_characters(without_reasoning(text) or (json_after_reasoning(text) if prompt.schema else ""))
 
     def _adapt(self, failure: Failure, prompt: Prompt, compose: Callable[[Room], Prompt], backoff: list[float]) -> None:
         """Make ready for another attempt, or raise the failure."""
@@ -58,8 +63,10 @@ class Session:
             seconds = max(backoff.pop(0), failure.wait or 0)
             if seconds > min(_LONGEST_WAIT, self._budget.seconds_left):
                 raise Failure("final", f"{failure}, and would need a wait of {seconds:g} s")
-            if failure.kind == "broken" and not backoff:
+            if failure.kind == "broken" and not (backoff and self._heard):
                 self._streams = False
+            if not backoff and failure.wait is None:  # some servers meet a schema with a server error
+                self._takes_schemas = False
             self._emit(Progress(message=f"The model {self.name} {failure}. Trying again in {seconds:g} s"))
             self._budget.wait(seconds)
         else:
@@ -90,7 +97,8 @@ class Session:
             if len(text) > _LONGEST_REPLY:
                 raise Failure("final", f"wrote over {_LONGEST_REPLY:,} characters without ending")
             if piece:
-                hear(text)
+                self._heard = True
+                hear(whole_characters(text))
 
         try:
             completion = self._endpoint.complete(prompt, self._streams, on_piece, self._emit)

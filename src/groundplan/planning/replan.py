@@ -15,7 +15,7 @@ class Replanner:
 
     def __init__(self, model: ModelPlanner | None, limit: int, record: Recorder) -> None:
         self._model, self._limit, self._record = model, limit, record
-        self._seen: set[tuple[str, str, str]] = set()
+        self._seen: set[str] = set()
 
     def revise(self, attempt: Attempt) -> Draft | None:
         run, draft = self._record.run, attempt.draft
@@ -31,8 +31,7 @@ class Replanner:
         if _substance(revised.plan) in map(_substance, run.plans):
             self._record(Notice(message="Re-planning stopped: the model proposed a plan that had been tried."))
             return None
-        if draft.planner != "model" or draft.plan.name:
-            self._record(Notice(message="A model changed this plan. Its author has not seen the change."))
+        self._seen.update(revised.doubts)
         return revised
 
     def _is_for_the_model(self, attempt: Attempt) -> bool:
@@ -42,10 +41,15 @@ class Replanner:
         final = (SourceError, Cancelled) if attempt.draft.planner == "model" else (SourceError, Cancelled, Denied)
         if any(isinstance(error, final) for error in errors):
             return False
-        findings = {(each.check, each.step, each.message) for each in self._record.run.findings if each.is_open}
+        findings = {each.message for each in self._record.run.findings if each.is_open}
         new, self._seen = findings - self._seen, findings | self._seen
         return bool(errors or new)
 
 
 def _substance(plan: Plan) -> object:
-    return [step.model_dump(exclude={"goal"}) for step in plan.steps], plan.arguments, plan.answer_step.id
+    steps = [step.model_dump(exclude={"goal"}) for step in plan.steps]
+    return (
+        [step | {"query": step.get("query", "").replace(";", " ").split()} for step in steps],
+        plan.arguments,
+        plan.answer_step.id,
+    )

@@ -82,7 +82,9 @@ class ModelPlanner:
         if plan is None or (authored and self._chat.simple):
             return None
         why = sentence(reply.why or "The model rewrote it after it failed or was put in doubt")
-        return replace(old.changed_to(plan, why, "model", len(run.plans) + 1), doubts=self._doubts)
+        unseen = f"A model changed this plan, and its author has not seen the change: {why}"
+        doubts = (*old.doubts, unseen) if authored else self._doubts
+        return replace(old.changed_to(plan, why, "model", len(run.plans) + 1), doubts=doubts)
 
     @property
     def _doubts(self) -> tuple[str, ...]:

@@ -1,13 +1,15 @@
 """Makes a plan of a model's reply. Every fault is a PlanError, in words that the model can act on."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from typing import Any
 
 from groundplan.core.errors import GroundplanError, PlanError, RunError
 from groundplan.core.flow import Request
 from groundplan.core.model import validated
-from groundplan.core.plan import Expect, Plan, SqlStep
+from groundplan.core.plan import DecideStep, Expect, Plan, SqlStep, Step
 from groundplan.core.protocols import Door
 from groundplan.core.words import did_you_mean
 from groundplan.planning.model.reply import Reply
@@ -15,7 +17,10 @@ from groundplan.planning.playbooks import choices_at
 from groundplan.planning.schedule import references_of, schedule
 from groundplan.sql.guard import guard
 from groundplan.sql.parse import parse
+from groundplan.sql.steps import step_query
 from groundplan.sql.tables import tables_used
+
+_CLOCK = re.compile(r"'now'|\bcurrent_(date|timestamp)\b|\b(now|today)\(\)", re.IGNORECASE)
 
 
 def first_plan(reply: Reply, request: Request, playbooks: Sequence[Plan], door: Door) -> Plan:
@@ -36,7 +41,7 @@ def first_plan(reply: Reply, request: Request, playbooks: Sequence[Plan], door: 
 
 
 def next_plan(reply: Reply, old: Plan, authored: bool, request: Request, door: Door) -> Plan:
-    """In an `authored` plan, which a person wrote, the expectations and the parameters' values are not the model's."""
+    """In an `authored` plan, which a person wrote, the safeguards and the parameters' values are not the model's."""
     if not (reply.steps or reply.query):
         raise PlanError("Reply with steps, keep, look or cannot.")
     steps = _with_kept(list(reply.steps) or [_only_step(reply)], reply.answer, old)
@@ -46,9 +51,15 @@ def next_plan(reply: Reply, old: Plan, authored: bool, request: Request, door: D
     fields["answer"] = reply.answer or (old.answer if still_there and old.answer != old.steps[-1].id else None)
     plan = _checked(fields, request.params, request, door)
     for step in old.steps:
-        if authored and step.expect != Expect() and (not (new := plan.find(step.id)) or new.expect != step.expect):
-            raise PlanError(f"The step {step.id} must stay, with its `expect` as the plan's author wrote it.")
+        if authored and _safeguards(step) not in (_safeguards(None), _safeguards(plan.find(step.id))):
+            raise PlanError(
+                f"The step {step.id} must stay, with `expect` and `exclude` as the plan's author wrote them."
+            )
     return plan
+
+
+def _safeguards(step: Step | None) -> tuple[object, object]:
+    return step.expect if step else Expect(), step.exclude if isinstance(step, DecideStep) else ()
 
 
 def _only_step(reply: Reply) -> dict[str, Any]:
@@ -89,6 +100,9 @@ def _filled(plan: Plan, arguments: Mapping[str, Any]) -> Plan:
 
 def _checked(fields: Mapping[str, Any], arguments: Mapping[str, Any], request: Request, door: Door) -> Plan:
     plan = _filled(validated(Plan, fields, "The plan", PlanError), arguments)
+    for step in plan.steps:
+        if _CLOCK.search(step_query(step)) and request.as_of != date.today():
+            raise PlanError(f"The step {step.id} reads the clock, but today is {request.as_of} here. Write $as_of.")
     ordered = schedule(plan, 0, request.as_of, door)
     reading = (step for step in plan.steps if isinstance(step, SqlStep) and _reads_a_table(step, door))
     if not any(plan.answer_step.id in ordered.downstream(step.id) for step in reading):

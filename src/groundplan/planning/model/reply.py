@@ -12,7 +12,7 @@ from groundplan.core.plan import Plan
 from groundplan.core.words import listing
 
 _CHOICES = ("steps", "query", "playbook", "look", "ask", "cannot", "keep")
-_SYNONYMS = {"description": "reading", "sql": "query", "reason": "why"}
+_SYNONYMS = {"description": "reading", "sql": "query", "reason": "why", "parameters": "params"}
 _FALSE_STARTS = 50
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*[\]}])', re.DOTALL)
 _BARE_SQL = re.compile(r"```(?:sql\w*)?\s*((?:select|with)\b.*?)```|\A\s*((?:select|with)\b.*)", re.DOTALL | re.I)
@@ -43,8 +43,12 @@ def read_reply(text: str, simple: bool) -> Reply:
         if not (simple and (bare := _BARE_SQL.search(text))):
             raise
         fields = {"query": bare[1] or bare[2]}
-    # Remarks of the model's own are harmless here. Inside a step, an unknown field is an error.
-    known = {name: value for name, value in fields.items() if name in Reply.model_fields and value is not None}
+    # Remarks of the model's own are harmless here. In a step or beside a playbook, they may be a misspelt setting.
+    known = {name: value for name, value in fields.items() if name in Reply.model_fields or fields.get("playbook")}
+    known = {name: value for name, value in known.items() if value or name == "query"}
+    known |= {name: "It gave no reason." for name in ("keep", "cannot") if known.get(name) is True}
+    if isinstance(steps := known.get("steps"), list):
+        known["steps"] = [_step(step) if isinstance(step, dict) else step for step in steps]
     reply = validated(Reply, known, "The reply", PlanError)
     chosen = [name for name in _CHOICES if getattr(reply, name)]
     if len(chosen) > 1:
@@ -52,6 +56,12 @@ def read_reply(text: str, simple: bool) -> Reply:
     if not chosen and not (simple and reply.query == ""):
         raise PlanError("The reply has no query." if simple else "The reply has no steps.")
     return reply
+
+
+def _step(fields: dict[str, Any]) -> dict[str, Any]:
+    """With the slips mended that have only one reading."""
+    kind = {"kind": "decide"} if "from" in fields else {"kind": "sql"} if "source" in fields else {}
+    return kind | {"query" if name == "sql" else name: value for name, value in fields.items()}
 
 
 def _find_object(text: str) -> dict[str, Any]:
@@ -74,6 +84,8 @@ def _find_object(text: str) -> dict[str, Any]:
         value = value | value["plan"] if isinstance(value.get("plan"), dict) else value
         value = {_SYNONYMS.get(name, name): field for name, field in value.items()}
         if not value.keys().isdisjoint(_CHOICES) and value.keys().isdisjoint(("id", "kind")):
+            if found and found.get("steps") and not value.get("steps"):
+                raise PlanError("The reply holds a plan and then another JSON object. Give only one of them.")
             found = value
     if found is None:
         raise PlanError(problem)
