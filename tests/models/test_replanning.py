@@ -53,8 +53,11 @@ def test_a_changed_parameter_runs_the_steps_that_use_it_again(ask):
     assert "'North' (2), 'South' (2)" in prompts[2] and [finding.resolved for finding in run.findings] == [True]
 
 
-def test_the_model_may_keep_the_plan_and_the_finding_stays_a_caveat(ask):
-    run, _ = ask(reply(DEPOTS, DOUBTED, BEST), reply(keep="Deal has no weights yet"), TEXT)
+@pytest.mark.parametrize(
+    "then", [reply(keep="Deal has no weights yet"), reply("depots", WEIGHTS, "best", why="Deal has no weights yet")]
+)
+def test_a_finding_that_the_model_accepts_or_hides_stays_a_caveat(ask, then):
+    run, _ = ask(reply(DEPOTS, DOUBTED, BEST), then, TEXT)
     assert (run.status, len(run.plans), run.usage.model_calls) == ("qualified", 1, 3)
     assert run.answer.text.startswith("Caveat: weights has no kg") and "Deal has no weights yet" in run.notices[0]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from groundplan.core.errors import Cancelled, Denied, SourceError
 from groundplan.core.events import Notice
 from groundplan.core.flow import Attempt, Draft
-from groundplan.core.plan import Plan
+from groundplan.core.plan import Plan, Step
 from groundplan.core.record import Recorder
 from groundplan.planning.model import ModelPlanner
 
@@ -31,6 +31,12 @@ class Replanner:
         if _substance(revised.plan) in map(_substance, run.plans):
             self._record(Notice(message="Re-planning stopped: the model proposed a plan that had been tried."))
             return None
+        if attempt.ran and _does_no_more(revised.plan, draft.plan):
+            why = revised.changes[0].reason
+            self._record(
+                Notice(message=f"The model would only withdraw what was expected, so the findings stand: {why}")
+            )
+            return None
         self._seen.update(revised.doubts)
         return revised
 
@@ -47,9 +53,16 @@ class Replanner:
 
 
 def _substance(plan: Plan) -> object:
-    steps = [step.model_dump(exclude={"goal"}) for step in plan.steps]
-    return (
-        [step | {"query": step.get("query", "").replace(";", " ").split()} for step in steps],
-        plan.arguments,
-        plan.answer_step.id,
-    )
+    return [(_work(step), step.expect) for step in plan.steps], plan.arguments, plan.answer_step.id
+
+
+def _does_no_more(new: Plan, old: Plan) -> bool:
+    """Whether `new` would find just what `old` did, whatever it expects."""
+    done = [_work(step) for step in old.steps]
+    same_frame = (new.arguments, new.answer_step.id) == (old.arguments, old.answer_step.id)
+    return same_frame and all(_work(step) in done for step in new.steps)
+
+
+def _work(step: Step) -> dict[str, object]:
+    fields = step.model_dump(exclude={"goal", "expect"})
+    return fields | {"query": fields.get("query", "").replace(";", " ").split()}

@@ -14,13 +14,12 @@ from groundplan.core.run import Purpose, Run
 from groundplan.core.words import clipped, listing, sentence
 from groundplan.planning.model.assemble import first_plan, next_plan
 from groundplan.planning.model.catalog import Shelf
+from groundplan.planning.model.dialogue import converse, in_short
 from groundplan.planning.model.examples import nearest
 from groundplan.planning.model.look import look
 from groundplan.planning.model.prompts import Briefing
 from groundplan.planning.model.reply import Reply, read_reply
 
-_CORRECTIONS = 2
-_LOOKS = 2
 _SMALL_MODEL = (
     "A model that could not be asked for a full plan wrote this query, and such models often misread a question. "
     "Read the query before you rely on the result."
@@ -42,15 +41,17 @@ class ModelPlanner:
             raise next(iter(briefing.shelf.dead.values()), Unanswered("The sources hold no tables."))
         while True:
             try:
-                reply, plan = self._converse(
+                reply, plan = converse(
+                    self._chat,
                     "plan",
                     briefing,
                     briefing.planning,
                     lambda r: first_plan(r, request, briefing.playbooks, self._door),
+                    self._emit,
                 )
                 break
             except PlanError as fault:
-                self._chat.dismiss(f"wrote no valid plan ({_in_short(fault)})")
+                self._chat.dismiss(f"wrote no valid plan ({in_short(fault)})")
         if plan is None:
             raise _declined(reply, briefing.shelf)
         return Draft(plan, "model", request.as_of, doubts=self._doubts)
@@ -64,14 +65,16 @@ class ModelPlanner:
         request = self._request or Request(run.question or "What the plan was written to find.", old.as_of, True, {})
         briefing = self._briefing(request, ())
         try:
-            reply, plan = self._converse(
+            reply, plan = converse(
+                self._chat,
                 "replan",
                 briefing,
                 lambda room: briefing.replanning(room, attempt, run),
                 lambda r: None if r.keep else next_plan(r, old.plan, authored, request, self._door),
+                self._emit,
             )
         except (ModelError, PlanError) as error:
-            why = error if isinstance(error, ModelError) else f"Its reply was not valid ({_in_short(error)})."
+            why = error if isinstance(error, ModelError) else f"Its reply was not valid ({in_short(error)})."
             self._emit(Notice(message=f"No model could re-plan. {why}"))
             return None
         if plan is None and not (authored or reply.keep):
@@ -93,47 +96,6 @@ class ModelPlanner:
     def _briefing(self, request: Request, playbooks: Sequence[Plan]) -> Briefing:
         return Briefing(request, Shelf(self._door), self._rules, playbooks, self._row_limit)
 
-    def _converse(
-        self,
-        purpose: Purpose,
-        briefing: Briefing,
-        opening: Callable[[Room], Prompt],
-        build: Callable[[Reply], Plan | None],
-    ) -> tuple[Reply, Plan | None]:
-        """Ask, answering looks and correcting faults, until there is a plan or a reason for none."""
-        looks, corrections, opening = _LOOKS, _CORRECTIONS, cache(opening)
-        looked: list[str] = []
-        corrected: list[str] = []
-        characters = 0
-
-        def compose(room: Room) -> Prompt:
-            nonlocal characters
-            characters, prompt = room.characters, opening(room)
-            later = [clipped(turn, characters) for turn in (*([] if room.simple else looked), *corrected)]
-            return replace(prompt, turns=(*prompt.turns, *later))
-
-        while True:
-            text = self._chat.ask(purpose, compose)
-            try:
-                reply = read_reply(text, self._chat.simple)
-                if reply.cannot or reply.ask or (reply.query == "" and self._chat.simple):
-                    return reply, None
-                if not reply.look:
-                    return reply, build(reply)
-                if not looks:
-                    raise PlanError("There are no more looks. Reply with a plan, or with cannot.")
-                looks, corrected = looks - 1, []
-                self._emit(Progress(message=f"The model looks at {clipped(listing(reply.look, most=5), 200)}"))
-                looked += [text, look(briefing.shelf, reply.look, briefing.request.question, characters // 2)]
-            except PlanError as fault:
-                if not corrections:
-                    raise
-                self._emit(Progress(message=f"The model's reply was not valid: {_in_short(fault)}"))
-                again = f"{fault}\n\nSend the whole reply again, corrected, as one JSON object."
-                # Varied, so that a model that repeats itself is not sent the very same prompt.
-                corrected = [text or "(nothing)", again if corrections == _CORRECTIONS else f"Still wrong. {again}"]
-                corrections -= 1
-
 
 def _declined(reply: Reply, shelf: Shelf) -> Exception:
     if reply.ask:
@@ -142,7 +104,3 @@ def _declined(reply: Reply, shelf: Shelf) -> Exception:
     for error in shelf.dead.values():  # what is missing may be there
         return type(error)(f"{error} In the other sources, the model found no answer: {why}")
     return Unanswered(f"The model found no answer in the sources: {why}")
-
-
-def _in_short(fault: Exception) -> str:
-    return clipped(" ".join(str(fault).split()), 200).rstrip(".")
