@@ -208,3 +208,12 @@ def test_cancelling_the_async_call_stops_the_query_and_keeps_the_record(depots):
     run = depots.get_run(depots.runs()[0].id)
     assert (run.status, [step.status for step in run.steps]) == ("failed", ["failed", "skipped"])
     assert "cancelled" in run.reason
+
+
+def test_unordered_rows_come_in_the_same_order_each_time(calculator):
+    walk = compute(
+        "WITH RECURSIVE r(k, n) AS (SELECT i, 0 FROM generate_series(0, 59) t(i) "
+        "UNION ALL SELECT (k * 7 + n) % 61, n + 1 FROM r WHERE n < 20) "
+        "SELECT k, COUNT(*) FROM (FROM r UNION ALL SELECT k + 100, n FROM r) GROUP BY 1"
+    )
+    assert len({str(rows(calculator.run(plan(walk)))) for _ in range(30)}) == 1

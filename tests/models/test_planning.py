@@ -116,6 +116,12 @@ def test_the_model_may_choose_a_playbook_and_its_review_holds(ask, playbooks):
     assert (run.planner, run.plans[0].name, run.review, rows(run)) == ("model", "depots-in-region", "pending", [[2]])
 
 
+def test_a_plan_that_borrows_from_a_playbook_inherits_its_review(ask, playbooks):
+    borrowed = reply(*PLAYBOOK["steps"], compute("SELECT 2 * n FROM q"), params={"region": "South"})
+    reviews = [ask(said, question="Twice the sites", playbooks=playbooks)[0].review for said in (borrowed, PLAN)]
+    assert reviews == ["pending", None]
+
+
 def test_with_no_model_to_be_had_the_reason_says_what_else_would_help(ask, playbooks, monkeypatch):
     monkeypatch.delenv("TEST_KEY")
     run, _ = ask(PLAN, question="How many depots are closed?", playbooks=playbooks)
@@ -187,6 +193,7 @@ def test_a_small_model_is_asked_for_less_and_its_answer_is_qualified(serve, with
     assert (rows(run), run.status, open_findings(run)) == ([[4]], "qualified", ["model_doubt"])
     (request,) = provider.requests
     assert len(request.text) < 1500 and list(request.schema["properties"]) == ["query"]
+    assert '{"query": "SELECT region, COUNT(*) FROM depots GROUP BY region"}' in request.text
 
 
 def test_a_small_model_corrects_its_query_and_may_decline(ask):

@@ -171,5 +171,5 @@ def test_a_second_reading_is_a_caveat_only_if_it_changes_the_choice(ask, order, 
     kept = [reply(keep="Both are fair.")] * (calls - 2)
     run, _ = ask(reply(WEIGHTS, other, choice), *kept, "Depot {{choice.0.depot_id}}.")
     assert (run.status, run.usage.model_calls, run.answer.writer) == (status, calls, "model")
-    caveat = "Caveat: choice does not choose 2, which other does (if less is better)."
+    caveat = "Caveat: choice does not choose 2, unlike other (if less is better)."
     assert run.answer.text.startswith(caveat) == (status == "qualified")

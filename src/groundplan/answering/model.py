@@ -88,6 +88,7 @@ class _Text:
             f"The plan, whose answer step is {plan.answer_step.id}": plan_text(plan),
             "Re-plans": "\n".join(dict.fromkeys(f"- {change.reason}" for change in run.replans)),
             "Caveats": "\n".join(f"- {finding.message}" for finding in run.findings if finding.is_open),
+            "Notices": "\n".join(f"- {notice}" for notice in run.notices),
         }
         sections = (f"# {title}\n{text}" for title, text in (known | {"Results": self._results.text}).items() if text)
         instructions = (files("groundplan.answering") / "answer.md").read_text(encoding="utf-8").strip()

@@ -56,8 +56,8 @@ def _problems(subject: Subject) -> Iterator[str]:
         wanted = absent(subject.execution.output(step).result.values(column), ())
         missing = absent(wanted, result.values(own))
         other = subject.execution.schedule.plan.find(step)
-        if missing and isinstance(subject.step, DecideStep) and isinstance(other, DecideStep):
-            yield f"does not choose {_some(missing)}, which {step} does{f' ({other.goal})' if other.goal else ''}"
+        if missing and isinstance(subject.step, DecideStep):
+            yield f"does not choose {_some(missing)}, unlike {step}{f' ({other.goal})' if other and other.goal else ''}"
         elif missing:
             share = f"{len(missing):,} of the {len(wanted):,}"
             yield f"has nothing for {share} {column} values in {step} ({_some(missing)})"

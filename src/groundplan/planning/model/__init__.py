@@ -1,24 +1,30 @@
 """The `model` planner, and the re-planner that mends what the data cannot repair by itself."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
-from groundplan.core.chat import Chat, Prompt, Room
+from groundplan.core.chat import Chat
+from groundplan.core.chat import Prompt as Prompt
+from groundplan.core.chat import Room as Room
 from groundplan.core.errors import ModelError, PlanError, Unanswered
-from groundplan.core.events import Emit, Notice, Progress
+from groundplan.core.events import Emit, Notice
+from groundplan.core.events import Progress as Progress
 from groundplan.core.flow import Attempt, Draft, Request
 from groundplan.core.plan import Plan
 from groundplan.core.protocols import Door, Embedder
-from groundplan.core.run import Purpose, Run
-from groundplan.core.words import clipped, listing, sentence
+from groundplan.core.run import Purpose as Purpose
+from groundplan.core.run import Run
+from groundplan.core.words import clipped as clipped
+from groundplan.core.words import listing as listing
+from groundplan.core.words import sentence
 from groundplan.planning.model.assemble import first_plan, next_plan
 from groundplan.planning.model.catalog import Shelf
 from groundplan.planning.model.dialogue import converse, in_short
 from groundplan.planning.model.examples import nearest
-from groundplan.planning.model.look import look
+from groundplan.planning.model.look import look as look
 from groundplan.planning.model.prompts import Briefing
-from groundplan.planning.model.reply import Reply, read_reply
+from groundplan.planning.model.reply import Reply
+from groundplan.planning.model.reply import read_reply as read_reply
 
 _SMALL_MODEL = (
     "A model that could not be asked for a full plan wrote this query, and such models often misread a question. "

@@ -37,7 +37,13 @@ def first_plan(reply: Reply, request: Request, playbooks: Sequence[Plan], door: 
     used = {ref.key for step in plan.steps for ref in references_of(step, door)}
     if unused := next((name for name in request.params if name.lower() not in used), None):
         raise PlanError(f"The caller set the parameter {unused}, but no step uses ${unused}.")
-    return plan
+    # Adapting a playbook is no way round its review.
+    borrows = any(playbook.review and _queries(playbook) & _queries(plan) for playbook in playbooks)
+    return plan.model_copy(update={"review": "required"}) if borrows else plan
+
+
+def _queries(plan: Plan) -> set[str]:
+    return {" ".join(step.query.split()) for step in plan.steps if not isinstance(step, DecideStep)}
 
 
 def next_plan(reply: Reply, old: Plan, authored: bool, request: Request, door: Door) -> Plan:

@@ -49,13 +49,13 @@ class Shelf:
         return [e for e in self.entries if wanted in (e.table.name.lower(), f"{e.view.name}.{e.table.name}".lower())]
 
     def matching(self, text: str) -> list[Entry]:
-        """The tables whose names or columns share words with the text, best first. Rare words count for more."""
+        """The tables that share words with the text, best first. Rare words count for more, and whole names most."""
         asked = {term.stem for term in terms(" ".join(name_parts(text))) if term.role != "filler"}
-        titles = [_stems([each.table.name]) & asked for each in self.entries]
-        shared = [_stems(each.table.column_names) & asked | t for each, t in zip(self.entries, titles, strict=True)]
+        titles = [_stems([each.table.name]) for each in self.entries]
+        shared = [(_stems(each.table.column_names) | t) & asked for each, t in zip(self.entries, titles, strict=True)]
         spread = Counter(word for words in shared for word in words)
         scores = [
-            sum(log(1 + len(shared) / spread[word]) * (3 if word in title else 1) for word in words)
+            sum(log(1 + len(shared) / spread[word]) * (1 + 3 / len(title) if word in title else 1) for word in words)
             for words, title in zip(shared, titles, strict=True)
         ]
         return [self.entries[at] for at in sorted(range(len(scores)), key=lambda at: -scores[at]) if scores[at]]

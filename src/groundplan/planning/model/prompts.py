@@ -15,6 +15,7 @@ from groundplan.core.run import Run
 from groundplan.core.words import clipped, listing
 from groundplan.planning.model.catalog import Shelf
 from groundplan.planning.model.reply import plan_schema, query_schema
+from groundplan.planning.model.shots import shots
 
 _PLAYBOOKS = """# Playbooks
 These plans were reviewed by the organisation, and show how it measures things. If one answers exactly this question, \
@@ -44,11 +45,8 @@ class Briefing:
     def replanning(self, room: Room, attempt: Attempt, run: Run) -> Prompt:
         plan, errors = attempt.draft.plan, attempt.execution.errors
         queries = [step.query for step in plan.steps if isinstance(step, SqlStep)]
-        if room.simple:
-            failed = (
-                f"This query failed: {queries[0]}\n{clipped(listing(list(errors.values())), 400)}" if errors else ""
-            )
-            return self._prompt(room, " ".join(queries), (), f"{failed}\nWrite a corrected query.")
+        if room.simple:  # shown its failed query, a small model writes it again
+            return self._prompt(room, " ".join(queries), (), clipped(" ".join(map(str, errors.values())), 300))
         problems = [f"- Step {step} failed: {clipped(str(errors[step]), 600)}" for step in plan.ids if step in errors]
         problems += [
             f"- {finding.severity.capitalize()} on {finding.step} ({finding.check}): {clipped(finding.message, 900)}"
@@ -76,7 +74,8 @@ class Briefing:
             dialect = listing(list(dict.fromkeys(self.shelf.dialects.values())), last="or")
             # Told the date without need, a small model filters by it.
             needed = given or _RELATIVE.search(request.question)
-            parts = [catalog, rules, setting if needed else "", f"Question: {request.question}", ending.strip()]
+            parts = [catalog, rules, *shots(self.shelf, request.question), setting if needed else ""]
+            parts += [ending and f"Take care: {ending}", f"Question: {request.question}"]
             instructions = _template("simple").replace("{dialect}", dialect).replace("{shape}", shape)
             return Prompt(instructions, ("\n\n".join(filter(None, parts)),), query_schema(sources), closed=True)
         parts = [

@@ -5,7 +5,7 @@ import os
 import re
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from groundplan.sources.sql.duckdb_inputs import load_inputs
 from groundplan.sources.sql.worker import out_of_time
 
 _MEMORY = ":memory:"
+_SMALL_BYTES = 16 << 20
 _open: dict[str, tuple[str, duckdb.DuckDBPyConnection]] = {}
 
 
@@ -131,7 +132,7 @@ def _connect(path: str, memory_mb: int) -> duckdb.DuckDBPyConnection:
         "python_enable_replacements": False,
         "memory_limit": f"{memory_mb}MiB",
         "temp_directory": "",
-        "threads": min(os.cpu_count() or 1, 8),
+        "threads": _threads(path),
     }
     try:
         connection = duckdb.connect(path, read_only=path != _MEMORY, config=settings)
@@ -141,6 +142,14 @@ def _connect(path: str, memory_mb: int) -> duckdb.DuckDBPyConnection:
     connection.execute("SET enable_external_access = false")
     connection.execute("SET lock_configuration = true")
     return connection
+
+
+def _threads(path: str) -> int:
+    """With several, rows that no ORDER BY fixes come in another order each time, and so would citations and prompts."""
+    with suppress(OSError):
+        if path != _MEMORY and Path(path).stat().st_size > _SMALL_BYTES:
+            return min(os.cpu_count() or 1, 8)
+    return 1
 
 
 def _unreadable(path: str, error: duckdb.Error) -> SourceError:
