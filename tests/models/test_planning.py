@@ -192,8 +192,7 @@ def test_a_small_model_is_asked_for_less_and_its_answer_is_qualified(serve, with
     run = with_model(provider).ask("How many depots?")
     assert (rows(run), run.status, open_findings(run)) == ([[4]], "qualified", ["model_doubt"])
     (request,) = provider.requests
-    assert len(request.text) < 1500 and list(request.schema["properties"]) == ["query"]
-    assert '{"query": "SELECT region, COUNT(*) FROM depots GROUP BY region"}' in request.text
+    assert len(request.text) < 1000 and list(request.schema["properties"]) == ["query"]
 
 
 def test_a_small_model_corrects_its_query_and_may_decline(ask):

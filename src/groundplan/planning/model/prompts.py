@@ -15,7 +15,6 @@ from groundplan.core.run import Run
 from groundplan.core.words import clipped, listing
 from groundplan.planning.model.catalog import Shelf
 from groundplan.planning.model.reply import plan_schema, query_schema
-from groundplan.planning.model.shots import shots
 
 _PLAYBOOKS = """# Playbooks
 These plans were reviewed by the organisation, and show how it measures things. If one answers exactly this question, \
@@ -72,9 +71,9 @@ class Briefing:
             sources = list(self.shelf.dialects)
             shape = '{"source": "...", "query": "SELECT ..."}' if len(sources) > 1 else '{"query": "SELECT ..."}'
             dialect = listing(list(dict.fromkeys(self.shelf.dialects.values())), last="or")
-            # Told the date without need, a small model filters by it.
+            # A small model copies what it is shown, so it gets no examples, and the date only if it needs it.
             needed = given or _RELATIVE.search(request.question)
-            parts = [catalog, rules, *shots(self.shelf, request.question), setting if needed else ""]
+            parts = [catalog, rules, setting if needed else ""]
             parts += [ending and f"Take care: {ending}", f"Question: {request.question}"]
             instructions = _template("simple").replace("{dialect}", dialect).replace("{shape}", shape)
             return Prompt(instructions, ("\n\n".join(filter(None, parts)),), query_schema(sources), closed=True)

@@ -28,14 +28,14 @@ def literal(value: Any) -> str:
 def in_brief(table: Table) -> str:
     if table.problem:
         return f"-- {sql_name(table.name)} cannot be read."
-    return f"CREATE TABLE {sql_name(table.name)} ({', '.join(map(column_name, table.column_names))});"
+    return f"CREATE TABLE {sql_name(table.name)} ({', '.join(map(_column_name, table.column_names))});"
 
 
 def in_full(view: SourceView, table: Table, profile: Profile | None, question: str, simple: bool) -> str:
     if profile is None:
         return in_brief(view.catalog()[table.name])
     remarks = [counted(profile.rows, "row")]
-    remarks += [f"key {', '.join(map(column_name, table.key))}"] if len(table.key) > 1 else []
+    remarks += [f"key {', '.join(map(_column_name, table.key))}"] if len(table.key) > 1 else []
     remarks += [f"continued in {', '.join(map(sql_name, table.archives))}"] if table.archives else []
     lines = [f"CREATE TABLE {sql_name(table.name)} (" + ("" if simple else f" -- {'; '.join(remarks)}")]
     for column in table.columns:
@@ -46,16 +46,16 @@ def in_full(view: SourceView, table: Table, profile: Profile | None, question: s
     return "\n".join([*lines, ");"])
 
 
-def column_name(name: str) -> str:
+def _column_name(name: str) -> str:
     return quote(name) if "." in name else sql_name(name)
 
 
 def _definition(table: Table, column: Column) -> str:
-    parts = [column_name(column.name), " ".join(column.type.split())[:60]]
+    parts = [_column_name(column.name), " ".join(column.type.split())[:60]]
     parts += ["PRIMARY KEY"] if table.key == (column.name,) else []
     for key in table.foreign_keys:
         if column.name in key.columns:
-            parts.append(f"REFERENCES {sql_name(key.table)} ({', '.join(map(column_name, key.references))})")
+            parts.append(f"REFERENCES {sql_name(key.table)} ({', '.join(map(_column_name, key.references))})")
     return " ".join(filter(None, parts))
 
 
