@@ -38,7 +38,7 @@ def next_steps(program: str, folder: Path) -> str:
   {program} ask "{QUESTION}" --no-replan {config}
   {program} ask "Pick three branches for the next AML review" --as north_analyst {config}
   {program} show --evidence {config}
-  {program} ask "Which region's alert rate rose most last quarter?" --model PROVIDER:NAME {config}
+To ask what no playbook covers, add a language model: --model openai:NAME, or anthropic:, google:, ollama:.
 
 On your own files (SQLite, DuckDB, CSV, Parquet or a SQL script):
   {program} sources sales.sqlite targets.csv
