@@ -42,21 +42,24 @@ class Pairing:
         """Takes the next sentence, and returns those of its figures that read as another row's."""
         items = list(self._items(sentence))
         names = [item for item in items if not isinstance(item, Cite)]
-        wrong, paired = [], False
+        wrong, last = [], -1
         places: dict[tuple[str, int], int] = {}
         for at, cite in enumerate(items):
             if not isinstance(cite, Cite):
                 continue
             own, before = self.names_of(cite.step, cite.row), self._about(cite.step, items[:at])
             carried = next(filter(None, (self._about(cite.step, each) for each in reversed(self._sentences))), [])
-            subjects = before or [*self._about(cite.step, items[at:]), *carried]
+            fresh = self._about(cite.step, items[last + 1 : at])
+            # A sentence that opens with a figure, as in "x for A and y for B", may name each row afterwards.
+            after = self._about(cite.step, items[at:]) if isinstance(items[0], Cite) or not before else []
+            subjects = [*(fresh or before or carried), *after]
             place = next((place for place, name in enumerate(before) if name in own), None)
             # "A and B have x and y" keeps its order. "A has x, against y for B" may look ahead, or back.
             in_order = place is None or place >= places.get((cite.step, cite.column), 0)
-            contrasts = paired and not own.isdisjoint(chain(names, *self._sentences))
+            contrasts = last >= 0 and not fresh and not own.isdisjoint(chain(names, *self._sentences))
             if subjects and not (in_order and (contrasts or not own.isdisjoint(subjects))):
                 wrong.append(cite)
-            paired, places[cite.step, cite.column] = True, place or 0
+            last, places[cite.step, cite.column] = at, place or 0
         self._sentences.append(names)
         return wrong
 
