@@ -10,7 +10,7 @@ from groundplan.answering.figures import figures_in
 from groundplan.answering.references import Filling
 from groundplan.answering.writer import Writer
 from groundplan.core.chat import Chat, Prompt, Room
-from groundplan.core.digest import Digest, digest, plan_text
+from groundplan.core.digest import Digest, digest, plan_text, replans_text, sections
 from groundplan.core.errors import ModelError
 from groundplan.core.events import Emit, Notice, Writing
 from groundplan.core.run import Answer, Run
@@ -33,7 +33,7 @@ class ModelWriter:
         self._chat, self._rules, self._emit = chat, rules, emit
 
     def write(self, run: Run) -> Answer | Objection | None:
-        """None, with a notice, where the engine must write it instead."""
+        """None where the engine must write it instead: the plan is already in doubt, or no text would do."""
         if any(finding.check == "model_doubt" and finding.is_open for finding in run.findings):
             return None
         text = _Text(run, self._rules, self._emit)
@@ -82,17 +82,17 @@ class _Text:
     def prompt(self, room: Room) -> Prompt:
         run, plan = self._run, self._run.plans[-1]
         self._results = digest(run, room.characters // 2)
-        known = {
+        parts = {
             "Question": f"Today is {run.as_of}.\n\n{run.question}",
             "Business rules": "\n".join(self._rules),
             f"The plan, whose answer step is {plan.answer_step.id}": plan_text(plan),
-            "Re-plans": "\n".join(dict.fromkeys(f"- {change.reason}" for change in run.replans)),
+            "Re-plans": replans_text(run),
             "Caveats": "\n".join(f"- {finding.message}" for finding in run.findings if finding.is_open),
             "Notices": "\n".join(f"- {notice}" for notice in run.notices),
+            "Results": self._results.text,
         }
-        sections = (f"# {title}\n{text}" for title, text in (known | {"Results": self._results.text}).items() if text)
         instructions = (files("groundplan.answering") / "answer.md").read_text(encoding="utf-8").strip()
-        return Prompt(instructions, ("\n\n".join(sections), *self._rewrite))
+        return Prompt(instructions, (sections(parts), *self._rewrite))
 
     def stream(self, so_far: str) -> None:
         """Show whole words, and stop short of a sentence that the engine would refuse."""

@@ -31,6 +31,15 @@ def as_data(value: Any) -> str:
     return json.dumps(clipped(value, _LONGEST_CELL) if isinstance(value, str) else value, ensure_ascii=False)
 
 
+def sections(parts: Mapping[str, str]) -> str:
+    """Each part of a prompt under its title, leaving out the empty ones."""
+    return "\n\n".join(f"# {title}\n{text}" for title, text in parts.items() if text)
+
+
+def replans_text(run: Run) -> str:
+    return "\n".join(dict.fromkeys(f"- {change.reason}" for change in run.replans))
+
+
 def plan_text(plan: Plan) -> str:
     """As a model writes a plan, a step on each line."""
     head = {"reading": plan.description, "params": plan.arguments, "answer": plan.answer}

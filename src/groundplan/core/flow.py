@@ -124,6 +124,11 @@ class Attempt:
         return replace(self, draft=replace(self.draft, doubts=(*self.draft.doubts, reason)))
 
 
+def work_of(step: Step) -> dict[str, Any]:
+    """The fields of a step that decide its result."""
+    return step.model_dump(exclude={"goal", "expect"})
+
+
 def doubt(schedule: Schedule, reason: str) -> Finding:
     step = schedule.plan.answer_step.id
     return Finding(check="model_doubt", step=step, plan=schedule.version, severity="warning", message=reason)

@@ -30,9 +30,9 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]}..."
 
 
-def sentence(text: str, most: int = 600) -> str:
+def sentence(text: str) -> str:
     """A model's remark on one line, with an end."""
-    line = clipped(" ".join(text.split()), most)
+    line = clipped(" ".join(text.split()), 600)
     return line if line.endswith((".", "?", "!")) else f"{line}."
 
 

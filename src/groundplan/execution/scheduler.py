@@ -7,7 +7,7 @@ from typing import Literal
 
 from groundplan.core.errors import Cancelled, RunError
 from groundplan.core.events import Emit, StepEnded, StepStarted
-from groundplan.core.flow import Execution, Output, Schedule
+from groundplan.core.flow import Execution, Output, Schedule, work_of
 from groundplan.core.plan import Step
 from groundplan.core.protocols import Door
 from groundplan.core.result import to_json
@@ -75,7 +75,7 @@ class _Scheduler:
         if (earlier := self._earlier) is None or (output := earlier.outputs.get(step.id)) is None:
             return None
         was, now = earlier.schedule.plan, self._schedule.plan
-        if any(each.id == step.id and _work(each) != _work(step) for each in was.steps):
+        if any(each.id == step.id and work_of(each) != work_of(step) for each in was.steps):
             return None
         used = (name for name in (*was.params, *now.params) if name.lower() in output.values)
         if any(was.params.get(name) != now.params.get(name) for name in used):
@@ -103,10 +103,6 @@ class _Scheduler:
             seconds=0 if started is None else round(time.monotonic() - started, 3),
         )
         self._emit(StepEnded(record=record, evidence=evidence))
-
-
-def _work(step: Step) -> dict[str, object]:
-    return step.model_dump(exclude={"goal", "expect"})
 
 
 def _evidence(step: Step, version: int, output: Output) -> Evidence:

@@ -14,7 +14,6 @@ from groundplan.models.budget import ModelBudget
 from groundplan.models.endpoint import Endpoint, Failure
 from groundplan.models.hosted import HostedModel
 from groundplan.models.local import LocalModel
-from groundplan.models.reasoning import without_reasoning
 from groundplan.models.session import Session
 from groundplan.models.settings import ModelSettings
 
@@ -37,7 +36,7 @@ class Fallbacks:
         with self._budget.running():
             for session in self._left:
                 try:
-                    return session.ask(purpose, compose, lambda text: hear(without_reasoning(text)) if hear else None)
+                    return session.ask(purpose, compose, hear)
                 except Failure as failure:
                     self._give_up(session, str(failure))
         raise self._exhausted()

@@ -32,7 +32,7 @@ class Session:
         self._heard = False
         """Whether any text has streamed. If none has, a server that breaks off may not stream at all."""
 
-    def ask(self, purpose: Purpose, compose: Callable[[Room], Prompt], hear: Callable[[str], None]) -> str:
+    def ask(self, purpose: Purpose, compose: Callable[[Room], Prompt], hear: Callable[[str], None] | None) -> str:
         """Raises Failure when this model cannot reply, and ModelError when the budget is spent."""
         backoff, note = list(_BACKOFF_SECONDS), ""
         while True:
@@ -85,7 +85,7 @@ class Session:
         self.room = room
         return True
 
-    def _call(self, purpose: Purpose, prompt: Prompt, hear: Callable[[str], None]) -> Completion:
+    def _call(self, purpose: Purpose, prompt: Prompt, hear: Callable[[str], None] | None) -> Completion:
         self._budget.check(prompt.size)
         self._emit(Progress(message=f"{_DOING[purpose]} with {self.name}"))
         began, text, completion = time.monotonic(), "", None
@@ -98,7 +98,8 @@ class Session:
                 raise Failure("final", f"wrote over {_LONGEST_REPLY:,} characters without ending")
             if piece:
                 self._heard = True
-                hear(whole_characters(text))
+                if hear:
+                    hear(without_reasoning(whole_characters(text)))
 
         try:
             completion = self._endpoint.complete(prompt, self._streams, on_piece, self._emit)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from groundplan.core.errors import Cancelled, Denied, SourceError
 from groundplan.core.events import Notice
-from groundplan.core.flow import Attempt, Draft
+from groundplan.core.flow import Attempt, Draft, work_of
 from groundplan.core.plan import Plan, Step
 from groundplan.core.record import Recorder
 from groundplan.planning.model import ModelPlanner
@@ -64,5 +64,6 @@ def _does_no_more(new: Plan, old: Plan) -> bool:
 
 
 def _work(step: Step) -> dict[str, object]:
-    fields = step.model_dump(exclude={"goal", "expect"})
+    """A query that is only spaced or ended differently is no new attempt."""
+    fields = work_of(step)
     return fields | {"query": fields.get("query", "").replace(";", " ").split()}

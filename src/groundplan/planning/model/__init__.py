@@ -83,12 +83,13 @@ class ModelPlanner:
             why = error if isinstance(error, ModelError) else f"Its reply was not valid ({in_short(error)})."
             self._emit(Notice(message=f"No model could re-plan. {why}"))
             return None
-        if plan is None and not (authored or reply.keep):
-            raise _declined(reply, briefing.shelf)
         if plan is None:
+            if not (authored or reply.keep):
+                raise _declined(reply, briefing.shelf)
             why = reply.keep or reply.cannot or reply.ask or "it found nothing to change"
             self._emit(Notice(message=f"The model left the plan as it is: {sentence(why)}"))
-        if plan is None or (authored and self._chat.simple):
+            return None
+        if authored and self._chat.simple:  # a fallback took over during the call
             return None
         why = sentence(reply.why or "The model rewrote it after it failed or was put in doubt")
         unseen = f"A model changed this plan, and its author has not seen the change: {why}"

@@ -92,11 +92,12 @@ class Shelf:
     def _ranked(self, question: str, related: str) -> list[Entry]:
         """Those that the question names, each with the tables that it refers to, then the rest."""
         order: list[Entry] = []
-        for each in self.matching(question)[:20]:
+        matches = self.matching(question)
+        for each in matches[:20]:
             order += [each, *(e for k in each.table.foreign_keys for e in self.find(f"{each.view.name}.{k.table}"))]
         words = set(re.findall(r"\w+", related.lower()))
         order += [each for each in self.entries if each.table.name.lower() in words]
-        return list({id(each): each for each in (*order, *self.matching(question), *self.entries)}.values())
+        return list({id(each): each for each in (*order, *matches, *self.entries)}.values())
 
     def _by_source(self, texts: dict[int, str], simple: bool) -> str:
         parts = []

@@ -6,7 +6,7 @@ from groundplan.core.errors import GroundplanError
 from groundplan.core.events import Emit
 from groundplan.core.plan import Plan, SqlStep
 from groundplan.core.protocols import Door, Embedder
-from groundplan.planning.playbooks.english import terms
+from groundplan.planning.playbooks.english import content_stems
 from groundplan.sql.names import check_names
 from groundplan.sql.parse import parse
 
@@ -18,12 +18,8 @@ def nearest(question: str, playbooks: Sequence[Plan], door: Door, embedder: Embe
     if len(usable) > _MOST and embedder and embedder.load(emit):
         (asked,) = embedder.embed([question])
         return sorted(usable, key=lambda playbook: -float((embedder.embed(playbook.asks) @ asked).max()))[:_MOST]
-    words = _content(question)
-    return sorted(usable, key=lambda playbook: -max(len(words & _content(ask)) for ask in playbook.asks))[:_MOST]
-
-
-def _content(text: str) -> set[str]:
-    return {term.stem for term in terms(text) if term.role == "content"}
+    words = content_stems(question)
+    return sorted(usable, key=lambda playbook: -max(len(words & content_stems(ask)) for ask in playbook.asks))[:_MOST]
 
 
 def _is_visible(playbook: Plan, door: Door) -> bool:

@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 
 from groundplan.core.chat import Prompt, Room
-from groundplan.core.digest import digest, plan_text
+from groundplan.core.digest import digest, plan_text, replans_text, sections
 from groundplan.core.flow import Attempt, Request
 from groundplan.core.plan import Plan, SqlStep
 from groundplan.core.run import Run
@@ -52,14 +52,14 @@ class Briefing:
             for finding in run.findings
             if finding.is_open and finding.plan == len(run.plans)
         ]
-        sections = {
+        parts = {
             "The plan that ran": plan_text(plan),
-            "Changes already made": "\n".join(dict.fromkeys(f"- {change.reason}" for change in run.replans)),
+            "Changes already made": replans_text(run),
             "Results": digest(run, room.characters // 2).text,
             "Problems": "\n".join(problems),
             "Your task": _template("replan"),
         }
-        return self._prompt(room, " ".join(queries), (), _sections(sections))
+        return self._prompt(room, " ".join(queries), (), sections(parts))
 
     def _prompt(self, room: Room, related: str, playbooks: Sequence[Plan], ending: str) -> Prompt:
         request, rules = self.request, "\n".join(self.rules)
@@ -78,17 +78,13 @@ class Briefing:
             instructions = _template("simple").replace("{dialect}", dialect).replace("{shape}", shape)
             return Prompt(instructions, ("\n\n".join(filter(None, parts)),), query_schema(sources), closed=True)
         parts = [
-            _sections({"Sources": catalog, "Business rules": rules}),
+            sections({"Sources": catalog, "Business rules": rules}),
             "\n\n".join([_PLAYBOOKS, *examples]) if examples else "",
-            _sections({"Question": f"{setting}\n\n{request.question}"}),
+            sections({"Question": f"{setting}\n\n{request.question}"}),
             ending,
         ]
         instructions = _template("plan").replace("{rows}", f"{self.row_limit:,}")
         return Prompt(instructions, ("\n\n".join(filter(None, parts)),), plan_schema())
-
-
-def _sections(sections: dict[str, str]) -> str:
-    return "\n\n".join(f"# {title}\n{text}" for title, text in sections.items() if text)
 
 
 def _example(playbook: Plan) -> str:

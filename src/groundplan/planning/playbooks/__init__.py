@@ -12,7 +12,7 @@ from groundplan.core.flow import Draft, Request
 from groundplan.core.plan import Plan
 from groundplan.core.protocols import Door, Embedder
 from groundplan.core.words import listing, name_parts, quote
-from groundplan.planning.playbooks.english import stem, terms
+from groundplan.planning.playbooks.english import content_stems, stem, terms
 from groundplan.planning.playbooks.matcher import Match, match
 from groundplan.planning.playbooks.meaning import Similarity
 from groundplan.planning.playbooks.mentions import spelling
@@ -70,7 +70,7 @@ def _filled(best: Match, request: Request) -> Plan:
 
 
 def _no_match(question: str, misfits: list[tuple[Plan, RunError]]) -> RunError:
-    asked = {term.stem for term in terms(question) if term.role == "content"}
+    asked = content_stems(question)
 
     def shared(misfit: tuple[Plan, RunError]) -> int:
         return len(asked & {term.stem for ask in misfit[0].asks for term in terms(ask)})

@@ -49,6 +49,10 @@ def terms(text: str) -> Iterator[Term]:
                 break
 
 
+def content_stems(text: str) -> set[str]:
+    return {term.stem for term in terms(text) if term.role == "content"}
+
+
 def synonymous(one: str, other: str) -> bool | None:
     """Whether two stems mean the same; None if the vocabulary does not know both."""
     if one == other:
