@@ -116,6 +116,15 @@ def test_the_model_may_choose_a_playbook_and_its_review_holds(ask, playbooks):
     assert (run.planner, run.plans[0].name, run.review, rows(run)) == ("model", "depots-in-region", "pending", [[2]])
 
 
+def test_a_refused_playbook_stays_refused_when_the_model_chose_it(ask, tmp_path):
+    (tmp_path / "count.yaml").write_text(yaml.safe_dump(plan(sql(COUNT), name="count", asks=["How many depots?"])))
+    lacking = NORTH | {"users": {"north": {"roles": ["regional"]}}}
+    run, prompts = ask(
+        reply(playbook="count"), PLAN, question="Sites?", options={"user": "north"}, **lacking, playbooks="count.yaml"
+    )
+    assert (run.status, len(prompts)) == ("denied", 1)
+
+
 def test_a_plan_that_borrows_from_a_playbook_inherits_its_review(ask, playbooks):
     borrowed = reply(*PLAYBOOK["steps"], compute("SELECT 2 * n FROM q"), params={"region": "South"})
     reviews = [ask(said, question="Twice the sites", playbooks=playbooks)[0].review for said in (borrowed, PLAN)]

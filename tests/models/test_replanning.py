@@ -44,6 +44,15 @@ def test_a_reply_of_only_the_changed_step_does_not_become_the_whole_plan(ask):
     assert "Did you mean kg?" in prompts[1]
 
 
+def test_the_answer_step_stays_the_answer_however_its_name_was_spelt(ask):
+    run, _ = ask(
+        reply(DEPOTS, WEIGHTS, BROKEN, sql("SELECT 1 FROM depots"), answer="Best"),
+        reply(BEST, "q", "depots", "weights"),
+        TEXT,
+    )
+    assert rows(run) == [["Corby", 40]]
+
+
 def test_a_changed_parameter_runs_the_steps_that_use_it_again(ask):
     north = sql("SELECT depot_id, name FROM depots WHERE region = $region", "depots", expect={"min_rows": 1})
     first = reply(north, WEIGHTS, BEST, params={"region": "north"})

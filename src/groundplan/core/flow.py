@@ -34,6 +34,11 @@ class Draft:
     doubts: tuple[str, ...] = ()
     """Reasons to distrust it that no check would find."""
 
+    @property
+    def authored(self) -> bool:
+        """Whether a person wrote it, as with a playbook that a model only chose."""
+        return self.planner != "model" or self.plan.name is not None
+
     def changed_to(self, plan: Plan, reason: str, by: Literal["model", "engine"], version: int) -> "Draft":
         steps = [step.id for step in plan.steps if step != self.plan.find(step.id)] or [plan.answer_step.id]
         changes = tuple(Replan(plan=version, step=step, reason=reason, by=by) for step in steps)

@@ -44,7 +44,7 @@ class Replanner:
         """It is asked about failures that a plan can avoid, and once about each finding."""
         errors = attempt.execution.errors.values()
         # A person's refused query stays refused. A model's own is most often a function that it made up.
-        final = (SourceError, Cancelled) if attempt.draft.planner == "model" else (SourceError, Cancelled, Denied)
+        final = (SourceError, Cancelled, Denied) if attempt.draft.authored else (SourceError, Cancelled)
         if any(isinstance(error, final) for error in errors):
             return False
         findings = {each.message for each in self._record.run.findings if each.is_open}

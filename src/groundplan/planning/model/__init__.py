@@ -64,8 +64,7 @@ class ModelPlanner:
 
     def revise(self, attempt: Attempt, run: Run) -> Draft | None:
         """None if the plan stays as it is. Raises Unanswered if a model's own plan turns out to have no answer."""
-        old = attempt.draft
-        authored = old.planner != "model" or old.plan.name is not None
+        old, authored = attempt.draft, attempt.draft.authored
         if self._chat.simple and (authored or attempt.ran or len(old.plan.steps) > 1):
             return None
         request = self._request or Request(run.question or "What the plan was written to find.", old.as_of, True, {})

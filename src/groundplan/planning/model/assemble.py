@@ -53,8 +53,9 @@ def next_plan(reply: Reply, old: Plan, authored: bool, request: Request, door: D
     steps = _with_kept(list(reply.steps) or [_only_step(reply)], reply.answer, old)
     fields: dict[str, Any] = old.model_dump() | {"steps": steps, "description": reply.reading or old.description}
     fields["params"] = fields["params"] | reply.params | (fields["params"] if authored else {})
-    still_there = any(isinstance(step, Mapping) and step.get("id") == old.answer for step in steps)
-    fields["answer"] = reply.answer or (old.answer if still_there and old.answer != old.steps[-1].id else None)
+    answer = old.answer_step.id
+    still_there = any(isinstance(step, Mapping) and step.get("id") == answer for step in steps)
+    fields["answer"] = reply.answer or (answer if still_there and answer != old.steps[-1].id else None)
     plan = _checked(fields, request.params, request, door)
     for step in old.steps:
         if authored and _safeguards(step) not in (_safeguards(None), _safeguards(plan.find(step.id))):
