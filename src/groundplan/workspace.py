@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from groundplan import engine
 from groundplan.answering.model import ModelWriter
+from groundplan.checks.prepare import prepare
 from groundplan.config import Config, name_sources, read_config, with_model
 from groundplan.core.catalog import SourceSummary
 from groundplan.core.errors import GroundplanError, PlanError, RunError
@@ -92,7 +93,8 @@ class Workspace:
         self._store = Store(state)
         self._estate = Estate(
             databases=databases,
-            archives={name: entry.archives for name, entry in config.sources.items()},
+            conventions={name: entry.conventions for name, entry in config.sources.items()},
+            max_ages={name: entry.max_age for name, entry in config.sources.items()},
             policy=Policy({name: entry.expose for name, entry in config.sources.items()}, config.roles, config.users),
             calculator=DuckDBCalculator(self._pool),
             cache=self._store,
@@ -181,7 +183,11 @@ class Workspace:
         """Load and profile every source, and fetch the encoder, now rather than when first needed."""
         if self._playbooks and self._embedder:
             self._embedder.load(on_event or _ignore)
-        return self.sources(on_event=on_event)
+        summaries = self.sources(on_event=on_event)
+        with self._door(None, on_event) as door:
+            for summary in summaries:
+                prepare(door.source(summary.name), summary, on_event or _ignore)
+        return summaries
 
     def runs(self, user: str | None = None, limit: int | None = 20) -> list[RunSummary]:
         """Stored runs, newest first."""

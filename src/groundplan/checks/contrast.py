@@ -1,35 +1,70 @@
 """Compares a step's result with what a changed query gives."""
 
+import re
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 from groundplan.core.result import Result, figure, to_json
-from groundplan.core.words import clipped, counted
+from groundplan.core.words import clipped, counted, listing
+
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
 
 
-def differs(before: Result, after: Result) -> bool:
-    return Counter(map(_comparable, before.rows)) != Counter(map(_comparable, after.rows))
+def differs(before: Result, after: Result, *, ordered: bool = False) -> bool:
+    if before.rows == after.rows:
+        return False
+    ours, theirs = (list(map(comparable, result.rows)) for result in (before, after))
+    return ours != theirs if ordered else Counter(ours) != Counter(theirs)
 
 
 def contrast(before: Result, after: Result) -> tuple[str, str]:
     """Each result in a few words that show where they differ."""
-    return _describe(before, after), _describe(after, before)
+    ours, theirs = _only_in(before, after), _only_in(after, before)
+    if not ours and not theirs and len(before.rows) == len(after.rows) > 1:
+        pairs = enumerate(zip(before.rows, after.rows, strict=True), 1)
+        for place, (own, other) in (pair for pair in pairs if comparable(pair[1][0]) != comparable(pair[1][1])):
+            return f"{row_text(own)} in place {place:,}", row_text(other)
+    labels = {comparable(row[:1]): row for row in reversed(theirs)}
+    own = next((row for row in ours if comparable(row[:1]) in labels), ours[0] if ours else None)
+    other = labels.get(comparable(own[:1])) if own else None
+    return _describe(before, own), _describe(after, other or (theirs[0] if theirs else None))
 
 
-def _describe(result: Result, other: Result) -> str:
-    if len(result.rows) == 1:
-        return _row(result.rows[0])
-    size = f"{'over ' * result.truncated}{counted(len(result.rows), 'row')}"
-    theirs = set(map(_comparable, other.rows))
-    own = next((row for row in result.rows if _comparable(row) not in theirs), None)
-    return f"{size}, among them {_row(own)}" if own and len(result.rows) == len(other.rows) else size
-
-
-def _row(row: tuple[Any, ...]) -> str:
+def row_text(row: tuple[Any, ...]) -> str:
     cells = ", ".join(clipped(figure(cell), 40) for cell in row[:6])
     return cells if len(row) == 1 else f"({cells})"
 
 
-def _comparable(row: tuple[Any, ...]) -> str:
-    """The same floats summed in another order differ in their last digits."""
-    return repr([float(f"{cell:.12g}") if isinstance(cell, float) else to_json(cell) for cell in row])
+def shown(value: Any) -> str:
+    """A stored value, in quotes if it is text so that its spaces can be seen."""
+    return repr(clipped(value, 40)) if isinstance(value, str) else figure(value, exact=True)
+
+
+def with_counts(counts: Mapping[Any, int], most: int = 4) -> str:
+    return listing([f"{shown(value)} ({counted(count, 'row')})" for value, count in counts.items()], most)
+
+
+def comparable(row: tuple[Any, ...]) -> str:
+    """The same floats summed in another order differ in their last digits, and a cast makes '4' into 4.0."""
+
+    def plain(cell: Any) -> Any:
+        if isinstance(cell, str) and _NUMBER.fullmatch(cell):
+            cell = float(cell)
+        if isinstance(cell, float):
+            return int(cell) if cell.is_integer() else f"{cell:.12g}".removesuffix(".0")
+        return cell
+
+    return repr([str(cell) if isinstance(cell := plain(to_json(each)), int) else cell for each in row])
+
+
+def _only_in(result: Result, other: Result) -> list[tuple[Any, ...]]:
+    theirs = set(map(comparable, other.rows))
+    return [row for row in result.rows if comparable(row) not in theirs]
+
+
+def _describe(result: Result, example: tuple[Any, ...] | None) -> str:
+    if len(result.rows) == 1:
+        return row_text(result.rows[0])
+    size = f"{'over ' * result.truncated}{counted(len(result.rows), 'row')}"
+    return f"{size}, among them {row_text(example)}" if example else size

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from groundplan.checks.sentinel import placeholders
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.plan import DecideStep
-from groundplan.core.result import figure
+from groundplan.core.result import figure, to_json
 from groundplan.core.run import Decision
 from groundplan.core.words import counted, listing
+from groundplan.sql.lineage import Origin
 
 
 def nulls(subject: Subject) -> Iterator[Issue]:
@@ -21,6 +23,23 @@ def nulls(subject: Subject) -> Iterator[Issue]:
         criteria = listing([criterion.by for criterion in step.rank], last="or")
         who = listing([names[row] for row in decision.missing], most=5)
         yield Issue("note", f"{counted(len(decision.missing), 'option')} ranked last on a NULL {criteria}: {who}.")
+
+
+def sentinels(subject: Subject) -> Iterator[Issue]:
+    step, decision, names = _decided(subject)
+    options = subject.execution.output(step.from_).result
+    for criterion in step.rank:
+        column = options.columns[options.position(criterion.by)]
+        values = to_json(options.values(column))
+        for found in placeholders(subject.facts, Origin.of(subject.tables.catalog()[step.from_], column)):
+            chosen = [names[row] for row in decision.ranking[: decision.take] if values[row] in found.counts]
+            if chosen and found.is_high == (criterion.order == "desc") and found.looks_the_part:
+                yield Issue(
+                    "warning",
+                    f"{listing(chosen, most=5)} ranked first on a {column} of {listing(list(found.counts), last='or')}, "
+                    f"which looks like a placeholder: the next value is {figure(found.nearest)}.",
+                    f"If it means unknown, make it NULL in {step.from_}.",
+                )
 
 
 def ties(subject: Subject) -> Iterator[Issue]:

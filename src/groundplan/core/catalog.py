@@ -1,12 +1,32 @@
 """What a source holds: its tables, their keys, and profiles of their contents."""
 
 from collections.abc import Iterable
-from typing import Literal
+from datetime import date
+from typing import Annotated, Literal
 
-from groundplan.core.model import Model
+from pydantic import BeforeValidator, StrictInt
+
+from groundplan.core.model import Model, OneOrMany
 
 Kind = Literal["number", "text", "date", "boolean", "other"]
 Scalar = bool | int | float | str | None
+
+
+def _stored(given: object) -> object:
+    """One value or several, with a date as the ISO text that any engine takes for one."""
+    values = given if isinstance(given, list | tuple) else [given]
+    return [str(value) if isinstance(value, date) else value for value in values]
+
+
+class Conventions(Model):
+    """What the configuration states about a table. What it leaves out, the checks look for in the data."""
+
+    archive: OneOrMany | None = None
+    """The tables that continue this one. An empty list says that none does."""
+    sentinels: dict[str, Annotated[tuple[StrictInt | float | str, ...], BeforeValidator(_stored)]] = {}
+    """By column, the values that stand for "unknown". An empty list says that none does."""
+    live: str | Literal[True] | None = None
+    """The condition that the rows which count meet. True says that all of them count."""
 
 
 class Column(Model):
@@ -33,8 +53,7 @@ class Table(Model):
     foreign_keys: tuple[ForeignKey, ...] = ()
     reads: tuple[str, ...] = ()
     """For a view, the tables and views that it may draw on, directly or not."""
-    archives: tuple[str, ...] | None = None
-    """The tables that the configuration says continue this one; None where it does not say."""
+    conventions: Conventions = Conventions()
     notices: tuple[str, ...] = ()
     """What a reader of the table should know about how it was loaded."""
     problem: str | None = None
@@ -46,11 +65,12 @@ class Table(Model):
 
     def among(self, names: set[str]) -> "Table":
         """This table with no mention of any table outside `names` (in lower case)."""
+        archive = self.conventions.archive and tuple(name for name in self.conventions.archive if name.lower() in names)
         return self.model_copy(
             update={
                 "foreign_keys": tuple(key for key in self.foreign_keys if key.table.lower() in names),
                 "reads": tuple(name for name in self.reads if name.lower() in names),
-                "archives": self.archives and tuple(name for name in self.archives if name.lower() in names),
+                "conventions": self.conventions.model_copy(update={"archive": archive}),
             }
         )
 

@@ -75,6 +75,10 @@ class Output:
     source: str | None = None
     query: str | None = None
     decision: Decision | None = None
+    conventions: tuple[tuple[str, str], ...] = ()
+    """Each stated convention that `query` follows beyond the step's own text: the check that it settles, and how."""
+    probes: dict[str, Result] = field(default_factory=dict)
+    """What the checks have asked about this result. It lasts while the step is reused."""
 
 
 @dataclass(frozen=True)
@@ -96,10 +100,10 @@ class Execution:
 
 @dataclass(frozen=True)
 class Repair:
-    """A change that the data proves right."""
+    """A step with the changes that the data proves right."""
 
     step: Step
-    change: Replan
+    changes: tuple[Replan, ...]
 
 
 @dataclass(frozen=True)

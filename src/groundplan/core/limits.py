@@ -1,7 +1,7 @@
 """How much a run may use."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import Field
 
@@ -26,3 +26,6 @@ class Budget:
     rows: int
     seconds: float
     cancel: threading.Event
+
+    def within(self, seconds: float | None) -> "Budget":
+        return self if seconds is None else replace(self, seconds=min(seconds, self.seconds))

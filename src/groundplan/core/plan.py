@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import date
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, field_validator, model_validator
 
@@ -30,6 +30,11 @@ def _step_column(text: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(_name)]
+Acceptable = Literal[
+    "split_table", "fan_out", "dropped_rows", "missing_literal", "mixed_spelling", "null_logic", "integer_division",
+    "text_typed", "sentinel", "soft_delete", "duplicate_rows", "mixed_units", "partial_period", "tie_at_cutoff",
+    "stale_source",
+]  # fmt: skip
 Bound = StrictInt | float | str | date | None
 
 
@@ -56,10 +61,24 @@ class Expect(Model):
         return [*self.unique, *self.not_null, *self.covers, *self.between]
 
 
+def _with_reasons(accept: object) -> object:
+    if not isinstance(accept, Mapping):
+        raise ValueError("write it as `check: the reason why its findings do not matter here`")
+    for check, reason in accept.items():
+        if check not in (names := get_args(Acceptable)):
+            raise ValueError(f"{check} is not a check that can be accepted.{did_you_mean(str(check), names)}")
+        if not isinstance(reason, str) or not reason.strip():
+            raise ValueError(f"give the reason for accepting {check}, in words")
+    return accept
+
+
 class BaseStep(Model):
     id: Name
     goal: str | None = Field(None, description="What the step is for; shown to the reader.")
     expect: Expect = Expect()
+    accept: Annotated[dict[Acceptable, str], BeforeValidator(_with_reasons)] = Field(
+        {}, description="Check: why its findings on this step are as intended. They become notes, and are not repaired."
+    )
 
 
 class SqlStep(BaseStep):

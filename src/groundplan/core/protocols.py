@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, Protocol
 
 from groundplan.core.catalog import Catalog, Profile, Scalar, Table
@@ -33,6 +34,9 @@ class Database(Protocol):
     def version(self) -> str:
         """Changes whenever the data may have."""
 
+    def modified(self) -> datetime | None:
+        """When it last changed, if that is known."""
+
     def catalog(self, budget: Budget, emit: Emit) -> Catalog: ...
 
     def execute(self, statement: Statement, budget: Budget) -> Result: ...
@@ -44,23 +48,36 @@ class Calculator(Protocol):
     def execute(self, statement: Statement, tables: Mapping[str, Result], budget: Budget) -> Result: ...
 
 
-class SourceView(Protocol):
-    """A source as one caller may see it."""
-
-    @property
-    def name(self) -> str: ...
+class Tables(Protocol):
+    """What a query runs on: a source, or the results of earlier steps."""
 
     @property
     def dialect(self) -> str: ...
 
     def catalog(self) -> Catalog: ...
 
-    def approve(self, query: str) -> None:
-        """Raise what `query` would raise from the guard and the policy, without running it."""
-
     def query(self, query: str, values: Mapping[str, Any] | None = None, seconds: float | None = None) -> Result: ...
 
-    def profile(self, table: Table, seconds: float | None = None) -> Profile: ...
+    def fact(self, query: str, seconds: float | None = None) -> list[list[Any]]:
+        """The rows of a query about the data alone, as JSON values. They are kept until the data changes."""
+
+    def profile(self, table: Table, seconds: float | None = None, only: str | None = None) -> Profile:
+        """With `only`, columns other than that one may be left out."""
+
+
+class SourceView(Tables, Protocol):
+    """A source as one caller may see it."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def max_age(self) -> timedelta | None: ...
+
+    def modified(self) -> datetime | None: ...
+
+    def approve(self, query: str) -> None:
+        """Raise what `query` would raise from the guard and the policy, without running it."""
 
     def common_values(self, table: Table, column: str) -> list[Scalar]:
         """The most frequent first. Rare ones may be left out."""
@@ -75,7 +92,9 @@ class Door(Protocol):
     def source(self, name: str | None) -> SourceView:
         """The named source or, with no name, the only one."""
 
-    def compute(self, query: str, tables: Mapping[str, Result], values: Mapping[str, Any]) -> Result: ...
+    def compute(
+        self, query: str, tables: Mapping[str, Result], values: Mapping[str, Any], seconds: float | None = None
+    ) -> Result: ...
 
     def cancel(self) -> None:
         """Stop every query that is running through this door."""

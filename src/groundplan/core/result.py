@@ -12,6 +12,16 @@ from groundplan.core.errors import QueryError
 from groundplan.core.words import did_you_mean
 
 _ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?", re.ASCII)
+UNTYPED = '"NULL"'
+_TYPES: dict[frozenset[type], str] = {
+    frozenset(): UNTYPED,
+    frozenset({int}): "BIGINT",
+    frozenset({float}): "DOUBLE",
+    frozenset({int, float}): "DOUBLE",
+    frozenset({bytes}): "BLOB",
+    frozenset({date}): "DATE",
+    frozenset({datetime}): "TIMESTAMP",
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,11 @@ class Result:
     def values(self, column: str) -> list[Any]:
         position = self.position(column)
         return [row[position] for row in self.rows]
+
+    def only(self, columns: Sequence[str]) -> "Result":
+        positions = [self.position(column) for column in columns]
+        rows = [tuple(row[at] for at in positions) for row in self.rows]
+        return Result(tuple(columns), rows, self.types and tuple(self.types[at] for at in positions), self.truncated)
 
 
 def distinct_names(names: Iterable[str]) -> tuple[str, ...]:
@@ -54,6 +69,16 @@ def as_dates(values: list[Any]) -> list[Any]:
         return [value and kind.fromisoformat(value) for value in values]
     except ValueError:
         return values
+
+
+def column_type(values: list[Any], declared: str | None) -> tuple[str, list[Any]]:
+    """The DuckDB type in which a later step gets a column, and its values in that type."""
+    if declared not in (None, "VARCHAR"):
+        return declared, values
+    values = as_dates(values)
+    if kind := _TYPES.get(frozenset(type(value) for value in values if value is not None)):
+        return kind, values
+    return "VARCHAR", [None if value is None else str(to_json(value)) for value in values]
 
 
 def to_json(value: Any) -> Any:

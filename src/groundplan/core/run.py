@@ -18,6 +18,10 @@ class Finding(Model):
     plan: int
     severity: Severity
     message: str
+    hint: str | None = None
+    """What to change, for a person or a model."""
+    accepted: str | None = None
+    """The step's reason for accepting it, which made it a note."""
     resolved: bool = False
 
     @property

@@ -9,8 +9,9 @@ from groundplan.core.plan import ComputeStep, DecideStep, SqlStep, Step
 from groundplan.core.protocols import Door
 from groundplan.core.result import Result, as_dates
 from groundplan.execution.decide import run_decide
+from groundplan.sql.conventions import with_conventions
 from groundplan.sql.parse import parse
-from groundplan.sql.steps import step_query, step_references
+from groundplan.sql.steps import read_apart, step_query, step_references
 from groundplan.sql.tables import tables_used
 
 
@@ -26,7 +27,8 @@ def run_step(step: Step, inputs: Mapping[str, Result], schedule: Schedule, door:
         case SqlStep():
             view = door.source(step.source)
             values = _values(step, view.dialect, results, schedule)
-            return Output(view.query(step.query, values), values, view.name, step.query)
+            query, followed = with_conventions(step, view, read_apart(step, schedule, door))
+            return Output(view.query(query, values), values, view.name, query, conventions=followed)
         case ComputeStep():
             values = _values(step, "duckdb", results, schedule)
             return Output(door.compute(step.query, _tables(step, results), values), values, query=step.query)

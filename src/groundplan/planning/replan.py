@@ -7,6 +7,7 @@ from groundplan.core.events import Notice
 from groundplan.core.flow import Attempt, Draft, work_of
 from groundplan.core.plan import Plan, Step
 from groundplan.core.record import Recorder
+from groundplan.core.run import Replan
 from groundplan.planning.model import ModelPlanner
 
 
@@ -21,11 +22,13 @@ class Replanner:
         run, draft = self._record.run, attempt.draft
         if len(run.plans) > self._limit:
             return None
-        if repairs := attempt.repairs:
+        # A repair that has been made, and is needed again with the same results, did not hold or was undone.
+        made = set(map(_effect, run.replans))
+        if repairs := [repair for repair in attempt.repairs if not made.issuperset(map(_effect, repair.changes))]:
             plan = draft.plan
             for repair in repairs:
                 plan = plan.with_step(repair.step)
-            return replace(draft, plan=plan, changes=tuple(repair.change for repair in repairs))
+            return replace(draft, plan=plan, changes=tuple(change for repair in repairs for change in repair.changes))
         if not (self._model and self._is_for_the_model(attempt) and (revised := self._model.revise(attempt, run))):
             return None
         if _substance(revised.plan) in map(_substance, run.plans):
@@ -50,6 +53,10 @@ class Replanner:
         findings = {each.message for each in self._record.run.findings if each.is_open}
         new, self._seen = findings - self._seen, findings | self._seen
         return bool(errors or new)
+
+
+def _effect(change: Replan) -> object:
+    return change.step, change.reason, change.before, change.after
 
 
 def _substance(plan: Plan) -> object:

@@ -1,25 +1,28 @@
 """The one door to the data. Queries, catalogs, profiles and probes all come through it, in the caller's scope."""
 
+import hashlib
 import json
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any
 
-from groundplan.core.catalog import Catalog, Profile, Scalar, Table
-from groundplan.core.errors import Denied, PlanError, QueryError
+from groundplan.core.catalog import Catalog, Conventions, Profile, Scalar, Table
+from groundplan.core.errors import Denied, LimitError, PlanError, QueryError
 from groundplan.core.events import Emit, Notice, Progress
 from groundplan.core.limits import Budget, Limits
 from groundplan.core.protocols import Cache, Calculator, Database, Statement
-from groundplan.core.result import Result
+from groundplan.core.result import Result, to_json
 from groundplan.core.words import did_you_mean, listing
 from groundplan.policy.roles import Access, Policy
 from groundplan.policy.scope import Scope
 from groundplan.sql.bind import Binder
+from groundplan.sql.conventions import verified
 from groundplan.sql.guard import guard
 from groundplan.sql.names import check_names
 from groundplan.sql.parse import parse
-from groundplan.sql.profiling import common_values, profile_table
+from groundplan.sql.profiling import common_values_sql, profile_table
 from groundplan.sql.timestamps import spelt_as_stored, with_text_as_dates
 
 
@@ -28,8 +31,9 @@ class Estate:
     """Everything that stands behind the door."""
 
     databases: Mapping[str, Database]
-    archives: Mapping[str, Mapping[str, tuple[str, ...] | None]]
-    """By source and table, as the configuration declares them."""
+    conventions: Mapping[str, Mapping[str, Conventions]]
+    """By source and table."""
+    max_ages: Mapping[str, timedelta | None]
     policy: Policy
     calculator: Calculator
     cache: Cache
@@ -66,12 +70,14 @@ class ScopedDoor:
             raise Denied(f"The user {self._user} has no grant on a source called {name}.")
         raise QueryError(f"There is no source {name}.{did_you_mean(name, self.names)}")
 
-    def compute(self, query: str, tables: Mapping[str, Result], values: Mapping[str, Any]) -> Result:
+    def compute(
+        self, query: str, tables: Mapping[str, Result], values: Mapping[str, Any], seconds: float | None = None
+    ) -> Result:
         parsed, binder = parse(query, "duckdb"), Binder()
         guard(parsed)
         check_names(parsed, {name: result.columns for name, result in tables.items()}, noun="step")
         statement = Statement(binder.sql(parsed, values), binder.parameters, frozenset(tables))
-        return self._estate.calculator.execute(statement, tables, self._budget)
+        return self._estate.calculator.execute(statement, tables, self._budget.within(seconds))
 
     def cancel(self) -> None:
         self._budget.cancel.set()
@@ -90,7 +96,7 @@ class ScopedDoor:
 
 class ScopedSource:
     def __init__(self, name: str, estate: Estate, access: Access, budget: Budget, emit: Emit) -> None:
-        self.name, self.access = name, access
+        self.name, self.access, self.max_age = name, access, estate.max_ages.get(name)
         self._estate, self._database, self._budget, self._emit = estate, estate.databases[name], budget, emit
         self._scope: Scope | None = None
         self._version = ""
@@ -99,6 +105,9 @@ class ScopedSource:
     @property
     def dialect(self) -> str:
         return self._database.dialect
+
+    def modified(self) -> datetime | None:
+        return self._database.modified()
 
     def catalog(self) -> Catalog:
         return self._scoped().catalog
@@ -117,42 +126,54 @@ class ScopedSource:
         elif values:
             parsed = parse(with_text_as_dates(parsed, values, self.catalog()), self.dialect)
         statement = self._scoped().statement(parsed, values or {})
-        budget = self._budget if seconds is None else replace(self._budget, seconds=min(seconds, self._budget.seconds))
-        return self._database.execute(statement, budget)
+        return self._database.execute(statement, self._budget.within(seconds))
 
-    def profile(self, table: Table, seconds: float | None = None) -> Profile:
-        key, version = f"profile/{self.name}/{self.access.digest}/{table.name}", self._version
-        if cached := self._estate.cache.get(key, version):
-            return Profile.model_validate_json(cached)
-        self._emit(Progress(message=f"Profiling {self.name}.{table.name}"))
-        profile = profile_table(table, self.dialect, lambda query: self.query(query, seconds=seconds))
-        self._estate.cache.put(key, version, profile.model_dump_json())
+    def fact(self, query: str, seconds: float | None = None) -> list[list[Any]]:
+        key = self._key("fact", hashlib.sha256(query.encode()).hexdigest())
+        if (kept := self._estate.cache.get(key, self._version)) is None:
+            if (result := self.query(query, seconds=seconds)).truncated:
+                raise LimitError("A probe needs more rows than limits.rows.")
+            kept = json.dumps(to_json(result.rows))
+            self._estate.cache.put(key, self._version, kept)
+        return list(json.loads(kept))
+
+    def profile(self, table: Table, seconds: float | None = None, only: str | None = None) -> Profile:
+        key = self._key("profile", table.name)
+        kept = self._estate.cache.get(key, self._version)
+        profile = Profile.model_validate_json(kept) if kept else Profile(rows=0, columns={})
+        if missing := tuple(c for c in table.columns if c.name not in profile.columns and only in (None, c.name)):
+            self._emit(Progress(message=f"Profiling {self.name}.{table.name}{f'.{only}' if only else ''}"))
+            part = table.model_copy(update={"columns": missing})
+            more = profile_table(part, self.dialect, lambda query: self.query(query, seconds=seconds))
+            known = profile.columns | more.columns
+            profile = Profile(rows=more.rows, columns={n: known[n] for n in table.column_names if n in known})
+            self._estate.cache.put(key, self._version, profile.model_dump_json())
         return profile
 
     def common_values(self, table: Table, column: str) -> list[Scalar]:
-        key = f"values/{self.name}/{self.access.digest}/{json.dumps([table.name, column])}"
-        if cached := self._estate.cache.get(key, self._version):
-            return list(json.loads(cached))
-        values = common_values(
-            table, column, lambda query: self.query(query, seconds=self._estate.limits.check_seconds)
-        )
-        self._estate.cache.put(key, self._version, json.dumps(values))
-        return values
+        return [value for value, _ in self.fact(common_values_sql(table, column), self._estate.limits.check_seconds)]
+
+    def _key(self, kind: str, name: str) -> str:
+        self._scoped()  # which settles the version
+        return f"{kind}/{self.name}/{self.access.digest}/{name}"
 
     def _scoped(self) -> Scope:
         with self._lock:
             if self._scope is None:
                 self._version = self._database.version()
-                whole = self._with_archives(self._database.catalog(self._budget, self._emit))
+                whole = self._with_conventions(self._database.catalog(self._budget, self._emit))
                 self._scope = Scope(self.name, self.dialect, whole, self.access)
             return self._scope
 
-    def _with_archives(self, catalog: Catalog) -> Catalog:
-        declared = self._estate.archives.get(self.name, {})
-        for name in (name for table, archives in declared.items() for name in (table, *(archives or ()))):
+    def _with_conventions(self, catalog: Catalog) -> Catalog:
+        declared = self._estate.conventions.get(self.name, {})
+        for name in (name for table, stated in declared.items() for name in (table, *(stated.archive or ()))):
             if catalog.find(name) is None:
                 raise self.access.unknown_table(self.name, name)
-        archives = {table.lower(): names for table, names in declared.items()}
+        granted = (name for name in declared if any(grant.includes(name) for grant in self.access.grants))
+        stated = {catalog[name].name: verified(declared[name], catalog[name], self.dialect) for name in granted}
         return Catalog(
-            tables=tuple(t.model_copy(update={"archives": archives.get(t.name.lower())}) for t in catalog.tables)
+            tables=tuple(
+                t.model_copy(update={"conventions": stated[t.name]}) if t.name in stated else t for t in catalog.tables
+            )
         )

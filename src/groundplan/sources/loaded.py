@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from importlib.metadata import version as installed_version
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from groundplan.core.events import Emit
 from groundplan.core.limits import Budget
 from groundplan.core.protocols import Statement
 from groundplan.core.result import Result
-from groundplan.sources.sql.database import FileDatabase, file_version
+from groundplan.sources.sql.database import FileDatabase, file_version, last_change
 from groundplan.sources.sql.pool import WorkerPool
 
 if TYPE_CHECKING:
@@ -41,6 +42,9 @@ class LoadedDatabase:
 
     def version(self) -> str:
         return f"{self._release}-{file_version(self._files())}"
+
+    def modified(self) -> datetime | None:
+        return last_change(self._files())
 
     def catalog(self, budget: Budget, emit: Emit) -> Catalog:
         with self._lock:

@@ -1,15 +1,21 @@
 """A source's entry in the configuration."""
 
+import re
+from datetime import timedelta
 from typing import Literal
 
+from pydantic import field_validator
+
+from groundplan.core.catalog import Conventions
 from groundplan.core.model import Model, OneOrMany
 from groundplan.sources.files.options import ReadOptions
 from groundplan.sources.locate import SourceKind
 
+_AGE = re.compile(r"(\d{1,5}(?:\.\d+)?) *(m|min|minutes?|h|hours?|d|days?|w|weeks?)")
+_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
-class TableSettings(Model):
-    archive: OneOrMany | None = None
-    """The tables that continue this one. An empty list says that none does."""
+
+class TableSettings(Conventions):
     read: ReadOptions = ReadOptions()
 
 
@@ -21,8 +27,18 @@ class SourceSettings(Model):
     expose: OneOrMany | None = None
     business_rules: OneOrMany = ()
     """Prose for a model that plans: what the organisation means by its terms, and how it decides."""
+    max_age: timedelta | None = None
     tables: dict[str, TableSettings] = {}
 
+    @field_validator("max_age", mode="before")
+    @classmethod
+    def _with_unit(cls, age: object) -> object:
+        if age is None or isinstance(age, timedelta):
+            return age
+        if not (match := _AGE.fullmatch(str(age).strip())):
+            raise ValueError("must be a number of minutes, hours, days or weeks, such as 36h or 7 days")
+        return timedelta(**{_UNITS[match[2][0]]: float(match[1])})
+
     @property
-    def archives(self) -> dict[str, tuple[str, ...] | None]:
-        return {name: table.archive for name, table in self.tables.items()}
+    def conventions(self) -> dict[str, Conventions]:
+        return {name: Conventions(**table.model_dump(exclude={"read"})) for name, table in self.tables.items()}

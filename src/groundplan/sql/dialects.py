@@ -26,6 +26,16 @@ class Dialect:
     """Selects the items of the list bound at `{}`."""
     is_iso_date: str
     """True where the text at `{}` starts with an ISO date."""
+    day_of: str
+    """The ISO date in the date, timestamp or ISO text at `{}`."""
+    days: str
+    """Selects `n` from {first} to {last}, and as `day` the date that many days after {day}, as a value of {type}."""
+    count_distinct: str
+    """Counts the distinct values of {columns} in {table}."""
+    number_in: str
+    """The number that the text at `{0}` spells, or NULL."""
+    whole_division: bool
+    """Whether one integer divided by another is an integer."""
     adapt: Callable[[list[Any]], list[Any]]
     """A column of values as the driver should get them."""
     pack: Callable[[list[Any]], Any]
@@ -65,6 +75,12 @@ DIALECTS = {
         fence="LIMIT -1 OFFSET 0",
         list_query="SELECT +value FROM json_each({})",  # the plus makes values compare as they would in a plain list
         is_iso_date="{} GLOB '[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]*'",
+        day_of="substr({}, 1, 10)",
+        days="WITH RECURSIVE steps(n) AS (SELECT {first} UNION ALL SELECT n + 1 FROM steps WHERE n < {last}) "
+        "SELECT n, date('{day}', n || ' days') AS day FROM steps",
+        count_distinct="SELECT COUNT(*) FROM (SELECT DISTINCT {columns} FROM {table})",
+        number_in="CAST(CASE WHEN CAST({0} AS NUMERIC) = trim({0}) THEN {0} END AS NUMERIC)",
+        whole_division=True,
         adapt=_for_sqlite,
         pack=_json_list,
     ),
@@ -74,6 +90,12 @@ DIALECTS = {
         fence="OFFSET 0",
         list_query="SELECT unnest({})",
         is_iso_date="regexp_matches({}, '^[0-9]{{4}}-[01][0-9]-[0-3][0-9]')",
+        day_of="CAST(TRY_CAST({} AS DATE) AS TEXT)",
+        days="SELECT n, CAST(DATE '{day}' + CAST(n AS INTEGER) AS {type}) AS day "
+        "FROM generate_series({first}, {last}) AS steps(n)",
+        count_distinct="SELECT COUNT(DISTINCT hash({columns})) FROM {table}",  # whole rows would not fit in memory
+        number_in="TRY_CAST({0} AS DOUBLE)",
+        whole_division=False,
         adapt=list,
         pack=list,
     ),

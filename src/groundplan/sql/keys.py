@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from groundplan.core.catalog import ForeignKey, Profile, SourceSummary, Table
+from groundplan.core.catalog import Catalog, ForeignKey, Profile, SourceSummary, Table
 from groundplan.core.errors import RunError
 from groundplan.core.protocols import SourceView
 from groundplan.core.words import is_identifier, name_parts, quote
@@ -26,21 +26,21 @@ def summarise(view: SourceView, only: Collection[str] | None = None) -> SourceSu
         return SourceSummary(name=view.name, dialect=view.dialect, problem=str(error))
 
 
-def key_of(view: SourceView, table: Table, profile: Profile) -> tuple[str, ...]:
+def key_of(catalog: Catalog, table: Table, profile: Profile) -> tuple[str, ...]:
     """The declared key, else the first column that is unique, names things and is no other table's key."""
     if table.key:
         return table.key
     for name in table.column_names:
-        if is_identifier(name) and profile.is_unique(name) and not _names_other_table(view, table, name):
+        if is_identifier(name) and profile.is_unique(name) and not names_other_table(catalog, table, name):
             return (name,)
     return ()
 
 
-def _names_other_table(view: SourceView, table: Table, column: str) -> bool:
+def names_other_table(catalog: Catalog, table: Table, column: str) -> bool:
     """`store_id` in a table of visits is unique only by chance."""
     if any(column in key.columns for key in table.foreign_keys):
         return True
-    return not _is_named_after(column, table) and any(_is_named_after(column, other) for other in view.catalog().tables)
+    return not _is_named_after(column, table) and any(_is_named_after(column, other) for other in catalog.tables)
 
 
 def _is_named_after(column: str, table: Table) -> bool:
@@ -52,7 +52,7 @@ def _with_keys(view: SourceView, chosen: list[Table], profiles: dict[str, Profil
     """The tables, with inferred keys and foreign keys where none is declared."""
     tables = []
     for table in chosen:
-        key = key_of(view, table, profiles[table.name]) if table.name in profiles else table.key
+        key = key_of(view.catalog(), table, profiles[table.name]) if table.name in profiles else table.key
         tables.append(table.model_copy(update={"key": key, "key_inferred": key != table.key}))
     keyed = [table for table in tables if len(table.key) == 1 and table.name in profiles]
     return [

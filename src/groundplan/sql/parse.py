@@ -18,6 +18,7 @@ from groundplan.sql.dialects import DIALECTS, Dialect
 MAX_CHARACTERS = 200_000
 MAX_BRACKETS = 30
 _REFERENCE = re.compile(r'\$([^\W\d]\w*)(?:\.(?:(\w+)|"((?:[^"]|"")+)"))?')
+_BAD_ARGUMENTS = (ValueError, IndexError, TypeError, AttributeError)  # as a function's builder may raise
 _STARTS_REFERENCE = (TokenType.PARAMETER, TokenType.VAR)
 _STARTS_QUERY = (
     TokenType.SELECT,
@@ -68,12 +69,14 @@ class Query:
     dialect: Dialect
     tokens: list[Token]
     references: list[Reference]
+    marked: list[Token]
+    """The tokens as the parser got them, with a parameter for each reference."""
     tree: exp.Expr
 
     def edited(self, edits: Iterable[Edit]) -> str:
         """An edit that lies inside another, such as a comment within a replaced name, is moot."""
         pieces, done = [], 0
-        for start, end, replacement in sorted(edits):
+        for start, end, replacement in sorted(edits, key=lambda edit: edit[:2]):
             if start >= done:
                 pieces += [self.text[done:start], replacement]
                 done = end
@@ -93,6 +96,15 @@ class Query:
         written = {reference.key: self.text[reference.start : reference.end] for reference in self.references}
         restored = part.transform(lambda n: exp.var(written[n.name]) if isinstance(n, exp.Placeholder) else n)
         return restored.sql(self.dialect.name, comments=False)
+
+    def expression(self, marked: list[Token]) -> exp.Expr | None:
+        """Some of its tokens parsed on their own, if they are an expression."""
+        parser = sqlglot.Dialect.get_or_raise(self.dialect.name).parser()
+        try:
+            (tree,) = parser.parse_into(exp.Condition, marked, self.text)
+        except (SqlglotError, *_BAD_ARGUMENTS):
+            return None
+        return tree and _placed(tree)
 
 
 def references(text: str, dialect: str = "duckdb") -> list[Reference]:
@@ -130,11 +142,21 @@ def parse(text: str, dialect: str) -> Query:
         raise QueryError(f"Syntax error on line {first['line']}, near `{near}`.") from None
     except RecursionError:
         raise QueryError("The query is nested too deeply. Split it into steps.") from None
-    except (SqlglotError, ValueError, IndexError, TypeError, AttributeError):  # a function's builder met bad arguments
+    except (SqlglotError, *_BAD_ARGUMENTS):
         raise QueryError("Syntax error: check the arguments of the query's functions.") from None
     if tree is None:
         raise QueryError("The query is empty.")
-    return Query(text, DIALECTS[dialect], tokens, found, tree)
+    return Query(text, DIALECTS[dialect], tokens, found, marked, _placed(tree))
+
+
+def _placed(tree: exp.Expr) -> exp.Expr:
+    """The parser keeps no position for a parameter, so each has carried its own in its name."""
+    for placeholder in tree.find_all(exp.Placeholder):
+        key, _, start = placeholder.name.partition("\0")
+        if start:
+            placeholder.set("this", key)
+            placeholder.meta["start"] = int(start)
+    return tree
 
 
 def _tokens(text: str, dialect: str) -> list[Token]:
@@ -162,6 +184,7 @@ def _with_placeholders(tokens: list[Token], found: list[Reference], dialect: Dia
         if reference := starts.get(token.start):
             skip_until = reference.end
             yield Token(marker, dialect.marker, token.line, token.col, token.start, token.start)
-            yield Token(TokenType.VAR, reference.key, token.line, token.col, token.start + 1, reference.end - 1)
+            name = f"{reference.key}\0{token.start}"
+            yield Token(TokenType.VAR, name, token.line, token.col, token.start + 1, reference.end - 1)
         elif token.start >= skip_until:
             yield token

@@ -11,6 +11,7 @@ from groundplan.sql.dialects import DIALECTS, table_sql
 _COLUMNS_PER_QUERY = 50
 _MEASURES = 6
 _COMMON_VALUES = 1000
+_LONGEST = 100
 _KINDS: tuple[tuple[str, Kind], ...] = (
     (r".*\]$|STRUCT|MAP|UNION|TUPLE|BLOB|INTERVAL|VARIANT|GEOMETRY", "other"),
     (r"DATE|TIMESTAMP", "date"),
@@ -36,10 +37,13 @@ def profile_table(table: Table, dialect: str, query: Callable[[str], Result]) ->
     return Profile(rows=rows, columns=columns)
 
 
-def common_values(table: Table, column: str, query: Callable[[str], Result]) -> list[Scalar]:
+def common_values_sql(table: Table, column: str) -> str:
+    """The commonest values with their counts. Long texts are prose rather than values."""
     name = quote(column)
-    counted = f"SELECT {name} FROM {table_sql(table)} WHERE {name} IS NOT NULL GROUP BY 1 ORDER BY COUNT(*) DESC, 1"
-    return [_brief(value) for (value,) in query(f"{counted} LIMIT {_COMMON_VALUES}").rows]
+    return (
+        f"SELECT {name}, COUNT(*) FROM {table_sql(table)} GROUP BY 1 "
+        f"HAVING length(CAST({name} AS TEXT)) <= {_LONGEST} ORDER BY 2 DESC, 1 LIMIT {_COMMON_VALUES}"
+    )
 
 
 def _declared_kind(column: Column) -> Kind:
@@ -60,4 +64,4 @@ def _measures(column: Column, dialect: str) -> str:
 
 def _brief(value: object) -> Scalar:
     plain: Scalar = None if isinstance(value, bytes) else to_json(value)
-    return plain[:100] if isinstance(plain, str) else plain
+    return plain[:_LONGEST] if isinstance(plain, str) else plain

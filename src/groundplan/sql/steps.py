@@ -1,8 +1,11 @@
 """The SQL that a step holds, whatever its kind."""
 
-from groundplan.core.plan import DecideStep, Exclusion, Step
+from groundplan.core.flow import Schedule
+from groundplan.core.plan import DecideStep, Exclusion, SqlStep, Step
+from groundplan.core.protocols import Door
 from groundplan.core.words import quote
-from groundplan.sql.parse import Reference, references
+from groundplan.sql.parse import Reference, parse, references
+from groundplan.sql.tables import tables_used
 
 
 def step_query(step: Step) -> str:
@@ -23,3 +26,14 @@ def step_references(step: Step, dialect: str) -> list[Reference]:
     if isinstance(step, DecideStep) and isinstance(step.take, str):
         found += references(step.take)
     return found
+
+
+def read_apart(step: SqlStep, schedule: Schedule, door: Door) -> list[set[str]]:
+    """The tables of the step's source that are read by each other step whose rows later meet this one's."""
+    view, ours = door.source(step.source), schedule.downstream(step.id)
+    others = (each for each in schedule.steps if isinstance(each, SqlStep) and each.id != step.id)
+    return [
+        {view.catalog()[use.name].name for use in tables_used(parse(other.query, view.dialect))}
+        for other in others
+        if door.source(other.source) is view and ours & schedule.downstream(other.id)
+    ]

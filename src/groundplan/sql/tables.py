@@ -39,7 +39,7 @@ class TableUse:
 
 def tables_used(query: Query) -> list[TableUse]:
     """Every table node that is not a CTE, wherever it stands."""
-    return [TableUse(node) for node in _named_tables(query) if _cte_of(node, query) is None]
+    return [TableUse(node) for node in _named_tables(query) if cte_of(node, query) is None]
 
 
 def renamed_ctes(query: Query) -> Iterator[Edit]:
@@ -51,7 +51,7 @@ def renamed_ctes(query: Query) -> Iterator[Edit]:
     for cte in query.tree.find_all(exp.CTE):
         yield *_span(cte.args["alias"].this), names[id(cte)]
     for node in _named_tables(query):
-        if (named := _cte_of(node, query)) is not None:
+        if (named := cte_of(node, query)) is not None:
             yield from TableUse(node).replaced_by(names[id(named)])
 
 
@@ -59,7 +59,7 @@ def _named_tables(query: Query) -> list[exp.Table]:
     return [node for node in query.tree.find_all(exp.Table) if isinstance(node.this, exp.Identifier)]
 
 
-def _cte_of(table: exp.Table, query: Query) -> exp.CTE | None:
+def cte_of(table: exp.Table, query: Query) -> exp.CTE | None:
     if table.db:
         return None
     child: exp.Expr = table

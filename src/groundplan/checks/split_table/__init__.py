@@ -8,26 +8,21 @@ and the table lacks. Any other sibling that would change the result is reported 
 from collections.abc import Iterator
 
 from groundplan.checks.contrast import contrast
-from groundplan.checks.split_table.leads import Lead, find_leads
+from groundplan.checks.split_table.leads import Lead, find_leads, reading_with
 from groundplan.checks.split_table.siblings import Order, Sibling
-from groundplan.checks.split_table.union import reading_also
-from groundplan.checks.subject import Issue, Subject
-from groundplan.core.flow import Repair
-from groundplan.core.run import Replan
-from groundplan.core.words import counted
-from groundplan.sql.parse import Query, parse
+from groundplan.checks.subject import Fix, Issue, Subject
+from groundplan.core.words import counted, listing
 
 
 def check(subject: Subject) -> Iterator[Issue]:
-    query = parse(subject.output.query or "", subject.view.dialect)
     proven = []
-    for lead in find_leads(subject, query):
+    for lead in find_leads(subject):
         if lead.reason and not lead.doubt:
             proven.append(lead)
         elif issue := _report(subject, lead):
             yield issue
     if proven:
-        yield _repair(subject, query, proven)
+        yield _repair(subject, proven)
 
 
 def _report(subject: Subject, lead: Lead) -> Issue | None:
@@ -43,30 +38,29 @@ def _report(subject: Subject, lead: Lead) -> Issue | None:
         f"{_introduce(lead)} It was not read, because {lead.doubt or 'it may hold records of another kind'}. "
         f"Without it {subject.step.id} gives {before}; with it, {after}. If it continues {sibling.of.name}, set "
         f"`{_setting(subject, [sibling])}`; if not, set that to [].",
+        f"If {sibling.table.name} continues {sibling.of.name}, read the two together with UNION ALL.",
     )
 
 
-def _repair(subject: Subject, query: Query, leads: list[Lead]) -> Issue:
+def _repair(subject: Subject, leads: list[Lead]) -> Issue:
     added = [lead.sibling for lead in leads]
-    repaired = reading_also(query, added)
-    before, after = contrast(subject.output.result, leads[0].result if len(leads) == 1 else subject.probe(repaired))
-    message = " ".join(_introduce(lead) for lead in leads)
-    change = Replan(
-        plan=subject.execution.schedule.version + 1,
-        step=subject.step.id,
-        reason=message,
-        before=before,
-        after=after,
-        setting=_setting(subject, [sibling for sibling in added if not sibling.declared]) or None,
+    edits = reading_with(subject, added)
+    before, after = contrast(subject.output.result, subject.probe(subject.query.edited(edits)))
+    cause = " ".join(_introduce(lead) for lead in leads)
+    setting = _setting(subject, [sibling for sibling in added if not sibling.declared]) or None
+    return Issue(
+        "warning",
+        f"{cause} Without it {subject.step.id} gives {before}; with it, {after}.",
+        "Read them together with UNION ALL.",
+        Fix(edits, f"{cause} Now reading both.", before, after, setting),
     )
-    message += f" Without it {subject.step.id} gives {before}; with it, {after}."
-    return Issue("warning", message, Repair(subject.step.model_copy(update={"query": repaired}), change))
 
 
 def _introduce(lead: Lead) -> str:
     sibling = lead.sibling
     span = " from {} to {}".format(*sibling.span) if sibling.span else ""
-    text = f"{sibling.table.name} has the columns of {sibling.of.name} and {counted(sibling.profile.rows, 'row')}{span}"
+    renamed = f" ({listing(sibling.renamed, most=3)})" if sibling.renamed else ""
+    text = f"{sibling.table.name} has the columns of {sibling.of.name}{renamed} and {counted(sibling.profile.rows, 'row')}{span}"
     return f"{text}, and {lead.reason}." if lead.reason else f"{text}."
 
 

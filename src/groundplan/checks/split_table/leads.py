@@ -16,13 +16,14 @@ from groundplan.checks.split_table.siblings import (
     shared_keys,
     siblings,
 )
-from groundplan.checks.split_table.union import columns_used, reading_also
 from groundplan.checks.subject import Subject
 from groundplan.core.errors import QueryError
+from groundplan.core.plan import SqlStep
 from groundplan.core.result import Result
 from groundplan.core.words import counted, listing
-from groundplan.sql.parse import Query, parse
-from groundplan.sql.tables import tables_used
+from groundplan.sql.parse import Edit
+from groundplan.sql.reading import columns_used, reading_also
+from groundplan.sql.steps import read_apart
 
 
 @dataclass(frozen=True)
@@ -37,49 +38,50 @@ class Lead:
     """Why it must not be read without a person's word."""
 
 
-def find_leads(subject: Subject, query: Query) -> list[Lead]:
-    leads = list(_leads(subject, query))
+def find_leads(subject: Subject) -> list[Lead]:
+    leads = list(_leads(subject))
     separate = _without_rivals(subject, [lead for lead in leads if not lead.sibling.is_backup])
     # What looks like a backup is worth a word only if nothing else holds the dates that the query asks for.
     explained = [lead.sibling.of for lead in separate if lead.reason]
     return separate + [lead for lead in leads if lead.sibling.is_backup and lead.sibling.of not in explained]
 
 
-def _leads(subject: Subject, query: Query) -> Iterator[Lead]:
-    catalog = subject.view.catalog()
-    read = list({use.name.lower(): catalog[use.name] for use in tables_used(query)}.values())
+def _leads(subject: Subject) -> Iterator[Lead]:
+    assert isinstance(subject.step, SqlStep)
+    catalog, read = subject.view.catalog(), subject.lineage.tables
+    apart = read_apart(subject.step, subject.execution.schedule, subject.door)
     seen = {table.name for table in read}
     for table in read:
-        known = {other.name for other in read} | _read_apart(subject, table.name)
+        known = {other.name for other in read}.union(*(names for names in apart if table.name not in names))
         parts = [catalog[name] for name in known if looks_alike(table, catalog[name])]
         for sibling in siblings(subject, table, seen | known):
-            if sibling.is_backup and not asked_period(subject, query, sibling):
+            if sibling.is_backup and not asked_period(subject, sibling):
                 continue
             if any(shared_keys(subject, part, sibling.table) for part in parts):
                 continue
             seen.add(sibling.table.name)
-            if differs(subject.output.result, result := subject.probe(reading_also(query, [sibling]))):
-                yield Lead(sibling, result, _reason(subject, query, sibling, result), _doubt(subject, query, sibling))
+            result = subject.probe(subject.query.edited(reading_with(subject, [sibling])))
+            if differs(subject.output.result, result):
+                yield Lead(sibling, result, _reason(subject, sibling, result), _doubt(subject, sibling))
 
 
-def _read_apart(subject: Subject, table: str) -> set[str]:
-    """What other steps read without this table, where their rows later meet this step's. The plan knows of those."""
-    catalog, schedule, apart = subject.view.catalog(), subject.execution.schedule, set()
-    ours = schedule.downstream(subject.step.id)
-    for step, output in subject.execution.outputs.items():
-        if output.source == subject.output.source and output.query and ours & schedule.downstream(step):
-            names = {catalog[use.name].name for use in tables_used(parse(output.query, subject.view.dialect))}
-            apart |= set() if table in names else names
-    return apart
+def reading_with(subject: Subject, added: list[Sibling]) -> list[Edit]:
+    return [
+        edit
+        for table in {sibling.of.name: sibling.of for sibling in added}.values()
+        for edit in reading_also(
+            subject.query, table, [(each.table, each.columns) for each in added if each.of is table]
+        )
+    ]
 
 
-def _reason(subject: Subject, query: Query, sibling: Sibling, result: Result) -> str | None:
+def _reason(subject: Subject, sibling: Sibling, result: Result) -> str | None:
     if sibling.declared:
         return "is declared as its archive"
     for column, missing in _uncovered(subject):
         if supplied := len(missing) - len(absent(missing, result.values(column))):
             return f"supplies {supplied:,} of the {len(missing):,} missing {column} values"
-    if dates := asked_period(subject, query, sibling):
+    if dates := asked_period(subject, sibling):
         return f"holds {dates} values that the query asks for and {sibling.of.name} lacks"
     return None
 
@@ -95,11 +97,14 @@ def _uncovered(subject: Subject) -> Iterator[tuple[str, list[object]]]:
                 yield own, absent(execution.output(earlier).result.values(column), present)
 
 
-def _doubt(subject: Subject, query: Query, sibling: Sibling) -> str | None:
+def _doubt(subject: Subject, sibling: Sibling) -> str | None:
     if sibling.shared_keys:
-        return f"it shares {counted(sibling.shared_keys, 'key')} with {sibling.of.name}, as a backup would"
-    if lacking := [name for name in columns_used(query, sibling.of) if name not in sibling.columns]:
+        why = "as a backup would" if sibling.order != Order.EARLIER or sibling.is_backup else "perhaps for other rows"
+        return f"it shares {counted(sibling.shared_keys, 'key')} with {sibling.of.name}, {why}"
+    if lacking := [name for name in columns_used(subject.query, sibling.of) if name not in sibling.columns]:
         return f"it has no {listing(lacking, last='or')}"
+    if unsure := [name for name in columns_used(subject.query, sibling.of) if name in sibling.guessed]:
+        return f"that its {sibling.columns[unsure[0]]} stands for {unsure[0]} is only a guess"
     if not sibling.same_kinds:
         return "its columns hold other kinds of values"
     if sibling.declared or sibling.order == Order.EARLIER:
@@ -108,7 +113,7 @@ def _doubt(subject: Subject, query: Query, sibling: Sibling) -> str | None:
         return None if keys_come_first(subject, sibling) else "neither dates nor keys show that it came first"
     if sibling.order != Order.LATER:
         return "the two cover the same dates, so they may hold different kinds of records"
-    if column := asked_period(subject, query, sibling):
+    if column := asked_period(subject, sibling):
         last = sibling.profile.columns[sibling.columns[column]].high
         if str(last)[:10] <= subject.execution.schedule.as_of.isoformat():
             return None

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
+from groundplan.checks.split_table.columns import counterparts, nearly_all, same_shape
 from groundplan.checks.subject import Subject
 from groundplan.core.catalog import ColumnProfile, Profile, Table
 from groundplan.core.errors import Denied
 from groundplan.core.words import name_parts, quote
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.keys import key_of
+from groundplan.sql.lineage import Origin
+from groundplan.sql.reading import same_names
 
 _FEW_SHARED_KEYS = 0.05  # an archive that kept a few boundary rows, rather than a backup
 _PERIOD_TEXT = re.compile(r"(19|20)\d\d([-/ ]?([01]\d|[QHW]\d\d?))?(/[0-3]\d)?", re.IGNORECASE)
@@ -33,6 +36,8 @@ class Sibling:
     table: Table
     columns: dict[str, str]
     """The sibling's column for each of the table's that it has."""
+    guessed: list[str]
+    """Those of the table's columns that were matched on their values alone."""
     declared: bool
     same_kinds: bool
     shared_keys: int
@@ -44,6 +49,11 @@ class Sibling:
     @property
     def order(self) -> Order:
         return max(self.orders.values(), default=Order.UNDATED)
+
+    @property
+    def renamed(self) -> list[str]:
+        alike = same_names(self.of, self.table)
+        return [f"{their} for {own}" for own, their in self.columns.items() if own not in alike]
 
     @property
     def date_column(self) -> str | None:
@@ -59,60 +69,75 @@ class Sibling:
         return bool(self.span and other.span and self.span[0] < other.span[1] and other.span[0] < self.span[1])
 
 
-def matching_columns(table: Table, other: Table) -> dict[str, str]:
-    theirs = {"".join(name_parts(name)): name for name in other.column_names}
-    return {name: theirs[plain] for name in table.column_names if (plain := "".join(name_parts(name))) in theirs}
-
-
 def looks_alike(table: Table, other: Table) -> bool:
-    """Nearly the same columns, in any order: an archive often lacks a newer column or adds when it was archived."""
-    shared = len(matching_columns(table, other))
-    return other.name != table.name and shared >= max(2, 0.7 * len(table.columns), 0.6 * len(other.columns))
+    return other.name != table.name and nearly_all(same_names(table, other), table, other)
 
 
 def siblings(subject: Subject, table: Table, ignored: set[str]) -> Iterator[Sibling]:
-    catalog, declared = subject.view.catalog(), table.archives is not None
-    for other in catalog.tables if table.archives is None else [catalog[name] for name in table.archives]:
-        if other.name in ignored or not (declared or looks_alike(table, other)):
-            continue
+    catalog, archive = subject.view.catalog(), table.conventions.archive
+    others = [catalog[name] for name in archive] if archive is not None else catalog.tables
+    others = [other for other in others if other.name not in ignored and other.name != table.name]
+    named = [other for other in others if archive or looks_alike(table, other)]
+    for other in (*named, *same_shape(table, [other for other in others if other not in named])):
         try:
-            ours, theirs, columns = subject.profile(table), subject.profile(other), matching_columns(table, other)
+            sibling = _sibling(subject, table, other, declared=bool(archive))
         except Denied:  # listed, but not readable by this user
             continue
-        if not theirs.rows or not columns:
-            continue
-        pairs = {name: (ours.columns[name], theirs.columns[their]) for name, their in columns.items()}
-        filled = {name: pair for name, pair in pairs.items() if pair[0].distinct and pair[1].distinct}
-        shared = shared_keys(subject, table, other)
-        yield Sibling(
-            of=table,
-            table=other,
-            columns=columns,
-            declared=declared,
-            same_kinds=all(own.kind == their.kind for own, their in filled.values()),
-            shared_keys=shared,
-            is_backup=not declared and shared > _FEW_SHARED_KEYS * min(ours.rows, theirs.rows),
-            profile=theirs,
-            orders={
-                name: _order(subject, table, name, other, columns[name])
-                for name, (own, their) in filled.items()
-                if own.kind == their.kind and _is_period(name, own) and _is_period(name, their)
-            },
-        )
+        # Many unrelated tables have an id, a date and an amount. Only its dates can make one with other names a sibling.
+        if sibling and (
+            other in named or (sibling.order == Order.EARLIER and nearly_all(sibling.columns, table, other))
+        ):
+            yield sibling
 
 
-def shared_keys(subject: Subject, table: Table, other: Table) -> int:
+def _sibling(subject: Subject, table: Table, other: Table, declared: bool) -> Sibling | None:
+    facts = subject.facts
+    if not facts.rows(other):
+        return None
+    columns, guessed = counterparts(facts, table, other)
+    if not columns or not (declared or nearly_all(columns, table, other)):
+        return None
+    pairs = {name: (facts[Origin.of(table, name)], facts[Origin.of(other, their)]) for name, their in columns.items()}
+    filled = {name: pair for name, pair in pairs.items() if pair[0].distinct and pair[1].distinct}
+    orders = {
+        name: _order(subject, table, name, other, columns[name])
+        for name, (own, their) in filled.items()
+        if own.kind == their.kind and _is_period(name, own) and _is_period(name, their)
+    }
+    shared = shared_keys(subject, table, other, columns)
+    is_backup = not declared and shared > _FEW_SHARED_KEYS * min(facts.rows(table), facts.rows(other))
+    # A system that was replaced numbered its rows from 1 too, but they are other rows, and all of them earlier.
+    is_older_system = Order.EARLIER in orders.values() and is_backup and not shared_rows(subject, table, other, columns)
+    return Sibling(
+        of=table,
+        table=other,
+        columns=columns,
+        guessed=guessed,
+        declared=declared,
+        same_kinds=all(own.kind == their.kind for own, their in filled.values()),
+        shared_keys=shared,
+        is_backup=is_backup and not is_older_system,
+        profile=facts.profile(other),
+        orders=orders,
+    )
+
+
+def shared_keys(subject: Subject, table: Table, other: Table, columns: dict[str, str] | None = None) -> int:
     """How many keys are in both tables; with no key, how many whole rows."""
-    columns = matching_columns(table, other)
-    key = key_of(subject.view, table, subject.profile(table))
-    own = list(key if key and set(key) <= columns.keys() else columns)
-    return subject.count(f"{_as_text(table, own)} INTERSECT {_as_text(other, [columns[name] for name in own])}")
+    columns = columns or same_names(table, other)
+    key = key_of(subject.view.catalog(), table, subject.facts.profile(table))
+    compared = key if key and set(key) <= columns.keys() else columns
+    return shared_rows(subject, table, other, {name: columns[name] for name in compared})
+
+
+def shared_rows(subject: Subject, table: Table, other: Table, columns: dict[str, str]) -> int:
+    return _count(subject, table, "INTERSECT", other, columns)
 
 
 def keys_come_first(subject: Subject, sibling: Sibling) -> bool:
     """Where there are no dates, serial keys tell the order."""
-    ours = subject.profile(sibling.of)
-    key = key_of(subject.view, sibling.of, ours)
+    ours = subject.facts.profile(sibling.of)
+    key = key_of(subject.view.catalog(), sibling.of, ours)
     if len(key) != 1 or key[0] not in sibling.columns:
         return False
     first, last = ours.columns[key[0]].low, sibling.profile.columns[sibling.columns[key[0]]].high
@@ -123,8 +148,12 @@ def keys_come_first(subject: Subject, sibling: Sibling) -> bool:
 
 def is_copy(subject: Subject, table: Table, of: Table) -> bool:
     """Whether every row of `table` is in `of` too."""
-    columns = matching_columns(table, of)
-    return not subject.count(f"{_as_text(table, list(columns))} EXCEPT {_as_text(of, list(columns.values()))}")
+    return not _count(subject, table, "EXCEPT", of, same_names(table, of))
+
+
+def _count(subject: Subject, table: Table, operator: str, other: Table, columns: dict[str, str]) -> int:
+    rows = f"{_as_text(table, list(columns))} {operator} {_as_text(other, list(columns.values()))}"
+    return subject.facts.number(f"SELECT COUNT(*) FROM ({rows}) AS counted") if columns else 0
 
 
 def _as_text(table: Table, columns: list[str]) -> str:
@@ -145,10 +174,10 @@ def _is_period(name: str, column: ColumnProfile) -> bool:
 def _order(subject: Subject, table: Table, own: str, other: Table, their: str) -> Order:
     start, end = (f"(SELECT {edge}({quote(own)}) FROM {table_sql(table)})" for edge in ("MIN", "MAX"))
     their_end = f"(SELECT MAX({quote(their)}) FROM {table_sql(other)})"
-    before, not_before, after, newer = subject.probe(
+    before, not_before, after, newer = subject.facts.ask(
         f"SELECT {_share(other, their, f'< {start}')}, {_share(other, their, f'> {start}')}, "
         f"{_share(other, their, f'> {end}')}, {_share(table, own, f'> {their_end}')}"
-    ).rows[0]
+    )[0]
     # Rows that are still open often stay behind when the rest of their period is archived, hence the slack.
     if (before and not not_before) or max(before, newer) >= 0.8:
         return Order.EARLIER

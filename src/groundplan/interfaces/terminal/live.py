@@ -86,7 +86,7 @@ class LiveView:
                 step = event.plan.find(change.step)
                 self._line("changed", "magenta", change.step, (step and step.goal) or "")
                 continue
-            lines = [f"{change.reason} Now reading both.", f"Before: {change.before}. After: {change.after}."]
+            lines = [change.reason, f"Before: {change.before}. After: {change.after}."]
             lines += [f"To settle it for good, set {change.setting}"] if change.setting else []
             self._line("repair", "magenta", change.step, "\n".join(lines))
         self._console.print()

@@ -36,7 +36,9 @@ def in_full(view: SourceView, table: Table, profile: Profile | None, question: s
         return in_brief(view.catalog()[table.name])
     remarks = [counted(profile.rows, "row")]
     remarks += [f"key {', '.join(map(_column_name, table.key))}"] if len(table.key) > 1 else []
-    remarks += [f"continued in {', '.join(map(sql_name, table.archives))}"] if table.archives else []
+    archives, live = table.conventions.archive, table.conventions.live
+    remarks += [f"continued in {', '.join(map(sql_name, archives))}"] if archives else []
+    remarks += [f"only rows where {' '.join(live.split())} count"] if isinstance(live, str) else []
     lines = [f"CREATE TABLE {sql_name(table.name)} (" + ("" if simple else f" -- {'; '.join(remarks)}")]
     for column in table.columns:
         seen = profile.columns[column.name]
@@ -63,6 +65,7 @@ def _counts(table: Table, name: str, seen: ColumnProfile, profile: Profile) -> s
     """A foreign key with few distinct values shows a table that covers only some of the things."""
     links = any(name in key.columns for key in table.foreign_keys)
     parts = [f"{seen.distinct:,} distinct"] if links or (seen.kind == "text" and seen.distinct > _ALL_VALUES) else []
+    parts += [f"{literal(value)} means unknown" for value in table.conventions.sentinels.get(name, ())]
     parts += ["all null" if seen.nulls == profile.rows else f"{seen.nulls:,} null"] if seen.nulls else []
     return ", ".join(parts)
 

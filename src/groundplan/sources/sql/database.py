@@ -1,8 +1,10 @@
 """Database files and the calculator, as the door sees them."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +22,20 @@ def file_version(paths: Iterable[Path]) -> str:
     """Changes when any of the files does."""
     digest = hashlib.sha256()
     for path in paths:
-        try:
-            status = path.stat()
-        except OSError as error:
-            raise SourceError(f"{path.name} cannot be read: {error.strerror}.") from None
+        status = _status(path)
         digest.update(repr((str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns)).encode())
     return digest.hexdigest()[:16]
+
+
+def last_change(paths: Iterable[Path]) -> datetime | None:
+    return max((datetime.fromtimestamp(_status(path).st_mtime, UTC) for path in paths), default=None)
+
+
+def _status(path: Path) -> os.stat_result:
+    try:
+        return path.stat()
+    except OSError as error:
+        raise SourceError(f"{path.name} cannot be read: {error.strerror}.") from None
 
 
 class FileDatabase:
@@ -36,8 +46,14 @@ class FileDatabase:
         self._catalog: tuple[str, Catalog] | None = None
 
     def version(self) -> str:
+        return file_version(self._files())
+
+    def modified(self) -> datetime | None:
+        return last_change(self._files())
+
+    def _files(self) -> list[Path]:
         logs = (Path(f"{self.path}-wal"), Path(f"{self.path}.wal"))
-        return file_version([self.path, *(log for log in logs if log.exists() and log.stat().st_size)])
+        return [self.path, *(log for log in logs if log.exists() and log.stat().st_size)]
 
     def catalog(self, budget: Budget, emit: Emit) -> Catalog:
         version = self.version()

@@ -1,26 +1,15 @@
 """Earlier steps' rows as temporary DuckDB tables."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date, datetime
 from itertools import combinations, islice
 from typing import Any
 
 import duckdb
 
-from groundplan.core.result import Result, as_dates, to_json
+from groundplan.core.result import UNTYPED, Result, column_type
 from groundplan.core.words import quote
 
-_UNTYPED = '"NULL"'
 _MOST_GUESSES = 64
-_TYPES: dict[frozenset[type], str] = {
-    frozenset(): _UNTYPED,
-    frozenset({int}): "BIGINT",
-    frozenset({float}): "DOUBLE",
-    frozenset({int, float}): "DOUBLE",
-    frozenset({bytes}): "BLOB",
-    frozenset({date}): "DATE",
-    frozenset({datetime}): "TIMESTAMP",
-}
 
 
 def load_inputs(
@@ -36,30 +25,21 @@ def load_inputs(
             cursor.execute(f"DESCRIBE {sql}", dict(parameters)).fetchall()
             return
         except duckdb.Error:
-            _retype(cursor, guess, _UNTYPED)
+            _retype(cursor, guess, UNTYPED)
 
 
 def _load(cursor: duckdb.DuckDBPyConnection, name: str, result: Result) -> list[str]:
     """Create the table, and return its columns that have no type."""
     declared = result.types or (None,) * len(result.columns)
-    typed = [_typed([row[position] for row in result.rows], kind) for position, kind in enumerate(declared)]
+    typed = [column_type([row[position] for row in result.rows], kind) for position, kind in enumerate(declared)]
     kinds = {column or " ": kind for column, (kind, _) in zip(result.columns, typed, strict=True)}
     definitions = ", ".join(f"{quote(column)} {kind}" for column, kind in kinds.items())
     cursor.execute(f"CREATE TEMPORARY TABLE {quote(name)} ({definitions})")
     with cursor.appender(quote(name)) as appender:
         appender.append_rows(zip(*(values for _, values in typed), strict=True))
-    return [column for column, kind in kinds.items() if kind == _UNTYPED]
+    return [column for column, kind in kinds.items() if kind == UNTYPED]
 
 
 def _retype(cursor: duckdb.DuckDBPyConnection, columns: Iterable[tuple[str, str]], kind: str) -> None:
     for table, column in columns:
         cursor.execute(f"ALTER TABLE {quote(table)} ALTER {quote(column)} TYPE {kind} USING NULL")
-
-
-def _typed(values: list[Any], declared: str | None) -> tuple[str, list[Any]]:
-    if declared not in (None, "VARCHAR"):
-        return declared, values
-    values = as_dates(values)
-    if kind := _TYPES.get(frozenset(type(value) for value in values if value is not None)):
-        return kind, values
-    return "VARCHAR", [None if value is None else str(to_json(value)) for value in values]

@@ -1,0 +1,21 @@
+"""Runs a query's own formulas on every day of a stretch, so that any way of writing a period is understood."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from sqlglot import exp
+
+from groundplan.checks.subject import Subject
+from groundplan.core.words import quote
+from groundplan.sql.lineage import Origin
+
+
+def days_sql(subject: Subject, origin: Origin, day: date, first: int, last: int) -> str:
+    """A table of `n` and of the day that many after `day`, in the name and the type of the column."""
+    declared = next(column.type for column in origin.table.columns if column.name == origin.column)
+    days = subject.query.dialect.days.format(day=day.isoformat(), first=first, last=last, type=declared)
+    return f"(SELECT n AS _n, day AS {quote(origin.column)} FROM ({days}) AS days) AS days"
+
+
+def all_of(subject: Subject, formulas: Sequence[exp.Expr]) -> str:
+    return " AND ".join(map(subject.query.sql, formulas)) or "1 = 1"

@@ -1,0 +1,59 @@
+"""`dropped_rows`: a join loses rows whose keys are written differently, match nothing or are NULL."""
+
+from collections.abc import Iterator
+
+from groundplan.checks.contrast import shown
+from groundplan.checks.dropped_rows.keys import Fold, best_fold, is_reference, matched_by, unmatched
+from groundplan.checks.dropped_rows.orphans import lost_rows
+from groundplan.checks.filters import filters
+from groundplan.checks.subject import Issue, Subject
+from groundplan.core.words import counted
+from groundplan.sql.lineage import Origin
+from groundplan.sql.links import End, Link, links
+
+
+def check(subject: Subject) -> Iterator[Issue]:
+    lineage = subject.lineage
+    found = [link for select in lineage.selects for link in links(lineage, select)]
+    for link in found:
+        for child, parent in link.both_ways:
+            issues = list(_follow(subject, link, child, parent, found))
+            yield from issues
+            if any(issue.severity == "warning" for issue in issues):
+                break
+
+
+def _follow(subject: Subject, link: Link, child: End, parent: End, every: list[Link]) -> Iterator[Issue]:
+    facts, keys = subject.facts, parent.origins
+    own = [origin for origin in child.origins if origin not in keys]
+    kinds = {facts[origin].kind for origin in (*own, *keys)}
+    if not own or not keys or not kinds <= {"number", "text", "date"} or not all(facts[key].distinct for key in keys):
+        return
+    refers = all(is_reference(subject, origin, keys) for origin in own)
+    is_referred_to = all(is_reference(subject, key, own) for key in keys)
+    if not refers and (is_referred_to or "text" not in kinds):
+        return
+    strays = {origin: values for origin in own if (values := unmatched(facts, origin, keys))}
+    folds = {origin: fold for origin, values in strays.items() if (fold := best_fold(facts, origin, keys, values))}
+    for origin, fold in folds.items():
+        if issue := _misspelt(subject, origin, keys, fold, every):
+            yield issue
+            return
+    if refers and link.is_join and (strays or any(facts[origin].nulls for origin in own)):
+        yield from lost_rows(subject, link, child, parent, next(iter(folds.values()), None))
+
+
+def _misspelt(subject: Subject, origin: Origin, keys: list[Origin], fold: Fold, every: list[Link]) -> Issue | None:
+    if (trial := subject.trial(matched_by(subject, origin, keys, fold))) is None:
+        return None
+    cause = (
+        f"In {counted(fold.rows, 'row')}, {origin} differs from {keys[0]} only in {fold.what} "
+        f"({shown(fold.example[0])} for {shown(fold.example[1])}), so the join misses them."
+    )
+    said = cause, "with them", f"Compare the keys as {fold.sql.format('key')} on both sides."
+    # Respelt, the column would no longer match a value or a third table that spells it as it is stored.
+    others = (other for link in every for own, other in link.both_ways if origin in own.origins)
+    is_tested = any(any(filters(subject, column)) for column in subject.lineage.mentions.get(origin, ()))
+    if fold.proven and not is_tested and all(set(keys) & set(other.origins) for other in others):
+        return trial.repair(*said, "Now matching them.")
+    return trial.issue(*said)

@@ -1,0 +1,108 @@
+"""Counts the rows that meet a query's conditions and are lost only because their key is NULL or matches nothing."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from groundplan.checks.contrast import shown
+from groundplan.checks.dropped_rows.keys import Fold, is_absent
+from groundplan.checks.subject import Issue, Subject
+from groundplan.core.result import figure
+from groundplan.core.words import clipped, counted
+from groundplan.sql.clauses import aggregates, argument, is_grouped, is_total
+from groundplan.sql.lineage import Lineage, Source
+from groundplan.sql.links import End, Link, is_optional, links
+from groundplan.sql.sketch import Sketch
+
+
+def lost_rows(subject: Subject, link: Link, child: End, parent: End, fold: Fold | None) -> Iterator[Issue]:
+    lineage, select = subject.lineage, child.source.select
+    if is_optional(lineage, parent.source) or lineage.sources_in(select):
+        return
+    side = _own_side(lineage, child.source, parent.source)
+    if not _is_shown(lineage, select, side):
+        return
+    totals = [a for a in aggregates(select) if is_total(a) and (used := lineage.sources_in(a)) and used <= side][:1]
+    origin = next(each for each in child.origins if each not in parent.origins)
+    absent = is_absent(subject.facts, "_key", origin, parent.origins, fold.sql if fold else None)
+    ((rows, orphans, nulls, example, whole, lost),) = subject.probe(
+        f"SELECT COUNT(*), COUNT(CASE WHEN _lost = 1 THEN _key END), COUNT(*) - COUNT(_key), "
+        f"MIN(CASE WHEN _lost = 1 THEN _key END), SUM(_value), SUM(_value * _lost) FROM ("
+        f"SELECT _key, _value, CASE WHEN _key IS NULL OR ({absent}) THEN 1 ELSE 0 END AS _lost "
+        f"FROM ({_rows_before(lineage, child, side, totals)}) AS before_join) AS judged"
+    ).rows
+    if not orphans + nulls:
+        return
+    why = [f"{orphans:,} match no {parent.origins[0]} (such as {shown(example)})"] * bool(orphans)
+    why += [f"{nulls:,} have no {origin.column}"] * bool(nulls)
+    message = f"The join with {parent.source} drops {orphans + nulls:,} of {counted(rows, 'row')} of {origin.table.name}: {' and '.join(why)}."
+    if totals and lost:
+        message += f" They hold {figure(lost)} of the {figure(whole)} in `{clipped(subject.query.sql(totals[0]), 60)}`."
+    # With a condition on the other table, a row that has no match there could not have met it. Under a LIMIT, or in a
+    # list, nobody looks for rows that belong to nothing. And an earlier step may be a selection on purpose.
+    is_filter = (
+        _is_filtered(lineage, link, side)
+        or not subject.output.source
+        or (2 * orphans > rows and not origin.table.foreign_keys)
+    )
+    is_list = select is subject.query.tree and not is_grouped(select)
+    harmless = (
+        is_filter
+        or select.args.get("limit")
+        or (is_list and not orphans)
+        or (is_optional(lineage, child.source) and not totals)
+    )
+    hint = (
+        f"To keep them, LEFT JOIN {parent.source} and label their group. To drop them on purpose, accept the finding."
+    )
+    yield Issue("note" if harmless else "warning", message, hint)
+
+
+def _own_side(lineage: Lineage, child: Source, parent: Source) -> set[Source]:
+    """The sources that are joined to the child other than through the parent."""
+    side = {child}
+    pairs = [pair for link in links(lineage, child.select) if link.is_join for pair in link.both_ways]
+    while (
+        more := {b.source for a, b in pairs if a.source in side and not is_optional(lineage, b.source)}
+        - side
+        - {parent}
+    ):
+        side |= more
+    return side
+
+
+def _is_shown(lineage: Lineage, select: exp.Select, side: set[Source]) -> bool:
+    """Rather than only a way to pick rows of the other table."""
+    if not is_grouped(select):
+        return any(item.is_star or lineage.sources_in(item) & side for item in select.expressions)
+    additive = (each for each in aggregates(select) if not isinstance(each, exp.Min | exp.Max))
+    return any(not (used := lineage.sources_in(each)) or used & side for each in additive)
+
+
+def _is_filtered(lineage: Lineage, link: Link, side: set[Source]) -> bool:
+    select = next(iter(side)).select
+    joins = {id(each.condition) for each in links(lineage, select) if each.is_join}
+    if any(id(part) not in joins and lineage.sources_in(part) - side for part in lineage.conditions(select)):
+        return True
+    parents = (end.source.query for end in link.ends if end.source not in side and end.source.query)
+    inner = (each for query in parents for top in query.find_all(exp.Select) for each in lineage.beneath(top))
+    return any(each.args.get(clause) for each in inner for clause in ("where", "having", "limit", "qualify"))
+
+
+def _rows_before(lineage: Lineage, child: End, side: set[Source], totals: list[exp.Expr]) -> str:
+    select, sketch = child.source.select, Sketch(lineage)
+    tests = [sketch.qualified(part) for part in lineage.conditions(select) if lineage.sources_in(part) <= side]
+    for link in links(lineage, select):
+        if link.condition is None and all(end.source in side for end in link.ends):
+            left, right = (sketch.column(end.source, end.column) for end in link.ends)
+            tests.append(left.eq(right))
+    value = sketch.qualified(argument(totals[0])) if totals else exp.Literal.number(0)
+    probe = exp.select(sketch.column(child.source, child.column).as_("_key"), exp.cast(value, "double").as_("_value"))
+    nodes = []
+    for source in (each for each in lineage.sources(select) if each in side):
+        sketch.alias(source)
+        nodes.append(sketch[source.node].copy())
+        nodes[-1].set("joins", None)
+    probe = probe.from_(nodes[0]).where(*tests)
+    probe.set("joins", [exp.Join(this=node) for node in nodes[1:]])
+    return sketch.sql(probe, select)

@@ -1,0 +1,96 @@
+"""What holds of a table whatever the query. The source keeps these, so a check on clean data seldom needs a probe."""
+
+from collections.abc import Callable, Collection, Sequence
+from datetime import date
+from typing import Any
+
+from groundplan.core.catalog import ColumnProfile, Profile, Table
+from groundplan.core.protocols import Tables
+from groundplan.core.words import quote
+from groundplan.sql.dialects import DIALECTS, table_sql
+from groundplan.sql.lineage import Origin
+from groundplan.sql.profiling import common_values_sql
+
+LARGE = 20_000
+"""Past this many rows, columns are profiled one at a time as they are needed."""
+_EDGE_VALUES = 12
+_EDGE_DAYS = 60
+
+
+class Facts:
+    def __init__(self, tables: Tables, seconds_left: Callable[[], float | None]) -> None:
+        self._tables, self._seconds_left = tables, seconds_left
+        self.dialect = DIALECTS[tables.dialect]
+        self._answers: dict[str, list[list[Any]]] = {}
+        self._columns: dict[Origin, ColumnProfile] = {}
+
+    def ask(self, query: str) -> list[list[Any]]:
+        if query not in self._answers:
+            self._answers[query] = self._tables.fact(query, self._seconds_left())
+        return self._answers[query]
+
+    def number(self, query: str) -> int:
+        return int(self.ask(query)[0][0] or 0)
+
+    def rows(self, table: Table) -> int:
+        return self.number(f"SELECT COUNT(*) FROM {table_sql(table)}")
+
+    def profile(self, table: Table) -> Profile:
+        return Profile(rows=self.rows(table), columns={o.column: self[o] for o in columns_of(table)})
+
+    def __getitem__(self, origin: Origin) -> ColumnProfile:
+        if origin not in self._columns:
+            only = origin.column if self.rows(origin.table) > LARGE else None
+            found = self._tables.profile(origin.table, self._seconds_left(), only).columns
+            self._columns |= {Origin.of(origin.table, name): column for name, column in found.items()}
+        return self._columns[origin]
+
+    def filled(self, origin: Origin) -> int:
+        return self.rows(origin.table) - self[origin].nulls
+
+    def counts(self, origin: Origin) -> dict[Any, int]:
+        """The commonest values first. Past a thousand, the rarer ones are left out."""
+        if self[origin].kind == "other":
+            return {}
+        return {value: count for value, count in self.ask(common_values_sql(origin.table, origin.column))}
+
+    def knows_all(self, origin: Origin) -> bool:
+        return len(self.counts(origin)) == self[origin].distinct
+
+    def edge(self, origin: Origin, *, high: bool) -> list[list[Any]]:
+        """The most extreme values with their counts, from the outside in."""
+        return self._edge(origin, quote(origin.column), high, _EDGE_VALUES)
+
+    def edge_days(self, origin: Origin, *, high: bool) -> list[date]:
+        day = self.dialect.day_of.format(quote(origin.column))
+        return list(filter(None, (as_day(value) for value, _ in self._edge(origin, day, high, _EDGE_DAYS))))
+
+    def distinct(self, table: Table, columns: Sequence[str]) -> int:
+        listed = ", ".join(map(quote, columns))
+        return self.number(self.dialect.count_distinct.format(columns=listed, table=table_sql(table)))
+
+    def is_unique(self, table: Table, columns: Collection[str]) -> bool:
+        """Whether no two rows can match the same values of these columns."""
+        names = [name for name in table.column_names if name.lower() in map(str.lower, columns)]
+        if not names or (table.key and set(table.key) <= set(names)):
+            return bool(names)
+        if any(self[origin].distinct == self.filled(origin) for origin in columns_of(table, names)):
+            return True
+        return len(names) > 1 and self.distinct(table, names) == self.rows(table)
+
+    def _edge(self, origin: Origin, value: str, high: bool, most: int) -> list[list[Any]]:
+        return self.ask(
+            f"SELECT {value}, COUNT(*) FROM {table_sql(origin.table)} WHERE {quote(origin.column)} IS NOT NULL "
+            f"GROUP BY 1 ORDER BY 1 {'DESC' if high else 'ASC'} LIMIT {most}"
+        )
+
+
+def columns_of(table: Table, names: Sequence[str] | None = None) -> list[Origin]:
+    return [Origin.of(table, name) for name in (table.column_names if names is None else names)]
+
+
+def as_day(value: object) -> date | None:
+    try:
+        return date.fromisoformat(str(value)[:10]) if str(value)[4:5] == "-" else None
+    except ValueError:
+        return None

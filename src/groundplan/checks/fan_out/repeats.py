@@ -1,0 +1,147 @@
+"""Measures how often a join repeats the rows behind an aggregate, by numbering them where they come from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from sqlglot import exp
+
+from groundplan.checks.grain import is_safe
+from groundplan.checks.subject import Subject
+from groundplan.sql.clauses import argument, branches, enclosing, is_grouped
+from groundplan.sql.lineage import Lineage, Source
+from groundplan.sql.sketch import Sketch
+
+Path = tuple[tuple[Source, exp.Select | None], ...]
+"""From an aggregate down to the rows that it measures: each source, and the SELECT in it that the path follows."""
+
+
+@dataclass(frozen=True)
+class Repeats:
+    """Over the groups whose figure they change."""
+
+    groups: int
+    rows: int
+    copies: int
+    total: float
+    once: float
+    most_in_a_group: int
+
+
+def paths_of(lineage: Lineage, value: exp.Expr) -> list[list[Path]]:
+    """The paths of the columns that make up `value`: one list for each way through the unions."""
+
+    def way(path: Path) -> tuple[int, ...]:
+        return tuple(
+            id(select) for source, select in path if source.query and len(branches(source.query)) > 1 and select
+        )
+
+    paths = list({tuple(map(id, sum(path, ()))): path for path in _paths(lineage, value)}.values())
+    ways = dict.fromkeys(filter(None, map(way, paths))) or {(): None}
+    return [[path for path in paths if way(path) in (each, ())] for each in ways] if paths else []
+
+
+def unsafe_level(subject: Subject, paths: list[Path]) -> list[Source] | None:
+    """The paths' sources in the first SELECT whose keys do not rule out repeats."""
+    levels: dict[int, dict[Source, None]] = {}
+    for source, _ in (step for path in paths for step in path):
+        levels.setdefault(id(source.select), {})[source] = None
+    return next((list(level) for level in levels.values() if not is_safe(subject, level)), None)
+
+
+def measure(subject: Subject, select: exp.Select, function: exp.Expr | None, paths: list[Path]) -> Repeats | None:
+    """None if no repeat changes the function's value in any group. With no function, if no row is repeated at all."""
+    sketch = Sketch(subject.lineage)
+    rows = {f"_row{n}": _numbered(sketch, path, f"_row{n}_") for n, path in enumerate(paths)}
+    keys = subject.lineage.group_keys(select) if function else []
+    groups = {f"_group{n}": sketch.qualified(key) for n, key in enumerate(keys)}
+    cells = {**rows, **groups, "_value": _value(sketch, function)}
+    joined = sketch.sql(sketch.rows(select, [exp.alias_(cell, name) for name, cell in cells.items()]), select)
+    is_mean = isinstance(function, exp.Avg)
+    counts = "_value IS NOT NULL" if is_mean else "_value <> 0"
+    by_row = (
+        f"SELECT {''.join(f'{name}, ' for name in groups)}COUNT(*) AS n, SUM(_value) AS t, MAX(_value) AS v "
+        f"FROM ({joined}) AS joined WHERE {counts} AND COALESCE({', '.join(rows)}, NULL) IS NOT NULL "
+        f"GROUP BY {', '.join([*groups, *rows])}"
+    )
+    by_group = f"SELECT COUNT(*) AS m, SUM(n) AS n, SUM(t) AS t, SUM(v) AS v FROM ({by_row}) AS by_row"
+    by_group += f" GROUP BY {', '.join(groups)}" * bool(groups)
+    changed = "abs(t / n - v / m) > 1e-9 * abs(v / m)" if is_mean else "n > m"
+    (found,) = subject.probe(
+        f"SELECT COUNT(*), SUM(m), SUM(n), SUM(t), SUM(v), MAX(m) FROM ({by_group}) AS by_group WHERE {changed}"
+    ).rows
+    return Repeats(*found) if found[0] else None
+
+
+def _value(sketch: Sketch, function: exp.Expr | None) -> exp.Expr:
+    value: exp.Expr = exp.Literal.number(1)
+    if function is not None and not isinstance(given := argument(function), exp.Star):
+        value = sketch.qualified(given)
+        if isinstance(function, exp.Count):
+            value = exp.case().when(value.is_(exp.null()).not_(), "1")
+    if function is not None and isinstance(function.parent, exp.Filter):
+        value = exp.case().when(sketch.qualified(function.parent.expression.this), value)
+    return exp.cast(value, "double")
+
+
+def _numbered(sketch: Sketch, path: Path, prefix: str) -> exp.Column:
+    """Number the rows at the end of the path, hand the number up it, and return the column that holds it at the top."""
+    last, name = path[-1][0], f"{prefix}{len(path)}"
+    number = exp.alias_(exp.Window(this=exp.RowNumber(), over="OVER"), name)
+    alias, node = sketch.alias(last), sketch[last.node]
+    inner = node.copy()
+    inner.set("joins", None)
+    outer = exp.select("*", number).from_(inner).subquery(exp.to_identifier(alias, quoted=True))
+    outer.set("joins", node.args.get("joins"))
+    sketch.replace(last.node, outer)
+    for depth, ((source, select), (below, _)) in reversed(list(enumerate(pairwise(path), 1))):
+        for branch in branches(source.query or exp.Null()):
+            cell = sketch.column(below, f"{prefix}{depth + 1}") if branch is select else exp.null()
+            sketch[branch].append("expressions", exp.alias_(cell, f"{prefix}{depth}"))
+    return sketch.column(path[0][0], f"{prefix}1")
+
+
+def _paths(lineage: Lineage, value: exp.Expr) -> Iterator[Path]:
+    inside = {id(node) for node in value.walk()}
+    for column in value.find_all(exp.Column):
+        test = enclosing(column, exp.Predicate, exp.Window, exp.Case)
+        only_chooses = (
+            test is not None
+            and id(test) in inside
+            and (not isinstance(test, exp.Case) or (column.arg_key == "this" and column.parent is test))
+        )
+        if column.parent_select is not value.parent_select or only_chooses:
+            continue
+        if source := lineage.source_of(column):
+            yield from _through(lineage, source, column.name)
+        else:
+            yield from (path for t in lineage.targets(column) if isinstance(t, exp.Expr) for path in _paths(lineage, t))
+
+
+def _through(lineage: Lineage, source: Source, name: str) -> Iterator[Path]:
+    names = [each.lower() for each, _ in lineage.columns(source)]
+    if not (selects := _joins_inside(lineage, source)) or name.lower() not in names:
+        yield ((source, None),)
+        return
+    for select in selects:
+        for inner_name, targets in lineage.outputs(select)[names.index(name.lower()) :][:1]:
+            if own := [each for each in targets if isinstance(each, exp.Expr) and each.parent is select]:
+                below = _paths(lineage, own[0])
+            else:  # handed on by a star
+                starred = [each for each in lineage.sources(select) if lineage.lookup(each, inner_name)]
+                below = (path for each in starred[:1] for path in _through(lineage, each, inner_name))
+            yield from (((source, select), *path) for path in below)
+
+
+def _joins_inside(lineage: Lineage, source: Source) -> list[exp.Select]:
+    """The SELECTs of a subquery that hands on the rows of a join as they are. Any other's rows are things in themselves."""
+    parts = branches(source.query) if source.query else []
+    selects = [part for part in parts if isinstance(part, exp.Select)]
+    beneath = [each for select in selects for each in lineage.beneath(select)]
+    if len(selects) < len(parts) or any(each is source.select for each in beneath) or source.node.alias_column_names:
+        return []
+    if any(is_grouped(s) or s.args.get("distinct") or s.args.get("limit") or s.args.get("qualify") for s in selects):
+        return []
+    if any(isinstance(s.parent, exp.Union) and (s.parent.args.get("distinct") or s.is_star) for s in selects):
+        return []
+    return selects if any(len(lineage.sources(each)) > 1 for each in beneath) else []

@@ -1,0 +1,74 @@
+"""`integer_division`: a quotient that lost its fraction."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from groundplan.checks.subject import Issue, Subject
+from groundplan.core.words import clipped
+from groundplan.sql.clauses import aggregates, enclosing, innermost, outermost, within
+from groundplan.sql.lineage import Lineage
+from groundplan.sql.spans import span, written
+
+_ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Neg)
+
+
+def check(subject: Subject) -> Iterator[Issue]:
+    query, lineage = subject.query, subject.lineage
+    for division in query.tree.find_all(exp.Div) if query.dialect.whole_division else ():
+        if _is_fractional(division) or _rounds_on_purpose(lineage, division):
+            continue
+        start, _ = span(query, division)
+        if trial := subject.trial([(start, start, "1.0 * ")]):
+            text = clipped(" ".join(written(query, division).split()), 80)
+            said = f"`{text}` divides whole numbers, which drops the fraction.", "with the fraction"
+            if _wants_fraction(subject, division):
+                yield trial.repair(*said, "Multiply by 1.0 before dividing.", "Now keeping it.")
+            else:
+                yield trial.issue(*said, "Multiply by 1.0 first or, if whole units are meant, CAST it to INTEGER.")
+
+
+def _is_fractional(node: exp.Expr) -> bool:
+    node = innermost(node)
+    if isinstance(node, _ARITHMETIC):
+        return any(map(_is_fractional, node.iter_expressions()))
+    if isinstance(node, exp.Cast):
+        return node.is_type("double", "float")
+    return isinstance(node, exp.Avg | exp.Round) or (node.is_number and not node.is_int)
+
+
+def _rounds_on_purpose(lineage: Lineage, division: exp.Div) -> bool:
+    """Bands such as decades, a count of whole units beside its remainder, or rounding up as (n + 11) / 12."""
+    user, divisor = outermost(division).parent, innermost(division.expression)
+    if isinstance(user, exp.Floor) or (isinstance(user, exp.Cast) and user.is_type(*exp.DataType.INTEGER_TYPES)):
+        return True
+    if isinstance(user, exp.Mul) and divisor in map(innermost, user.iter_expressions()):
+        return True
+    if isinstance(user, exp.Mod) or any(innermost(m.expression) == divisor for m in division.root().find_all(exp.Mod)):
+        return True
+    top = innermost(division.this)
+    if isinstance(top, exp.Sub) and top.expression.name == "1" and divisor in top.this.iter_expressions():
+        return True
+    if not divisor.is_int and not isinstance(divisor, exp.Placeholder):
+        return False
+    if isinstance(top, exp.Add) and top.expression.is_int and divisor.is_int:
+        return int(top.expression.name) in (1, int(divisor.name) - 1)
+    keys = (key for select in lineage.selects for key in lineage.group_keys(select))
+    return any(part is division for key in keys for part in lineage.workings(key))
+
+
+def _wants_fraction(subject: Subject, division: exp.Div) -> bool:
+    """It is a mean or a share, or the query goes on to treat it as having decimals."""
+    lineage = subject.lineage
+    sides = [lineage.workings(side) for side in (division.this, division.expression)]
+    if all(any(aggregates(part) or isinstance(part, exp.Window) for part in side) for side in sides):
+        return True
+    whole, top = outermost(division), innermost(division.this)
+    factors = [*(whole.parent.iter_expressions() if isinstance(whole.parent, exp.Mul) else ())]
+    if any(map(_is_fractional, factors)):
+        return True
+    factors += top.iter_expressions() if isinstance(top, exp.Mul) else ()
+    if any(factor.name == "100" for factor in factors) and any(within(division.expression, exp.Column, exp.Query)):
+        return True
+    rounded = enclosing(division, exp.Round)
+    return bool(rounded and (places := rounded.args.get("decimals")) and places.name != "0")

@@ -1,0 +1,63 @@
+"""Whether two stored texts are the same thing spelt differently."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+# A sign or a decimal point is part of a value: B- is not B, and 1.5 is not 15.
+_SEPARATORS = re.compile(r"(?<=[^\W\d_])[\s._/'’-]+(?=[^\W_])|(?<=\d)[\s._/-]+(?=[^\W\d_])|[\s.]+$|^\s+")
+_COMPANY = re.compile(r",? (ltd|limited|inc|llc|plc|gmbh|corp|co)$")
+_NEW_WORD = re.compile(r"east|west|ern|less|side|land")  # as in North and Northeast
+
+
+def plain(text: str) -> str:
+    """Equal only for texts that differ in case, spacing or punctuation."""
+    return _SEPARATORS.sub("", " ".join(unicodedata.normalize("NFC", text).casefold().replace("&", " and ").split()))
+
+
+def words(text: str) -> list[str]:
+    letters = (each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each))
+    return re.findall(r"[^\W_]+[+#]*", "".join(letters))
+
+
+def resembles(one: str, other: str, among: Collection[str] = ()) -> bool:
+    """Likely the same, which only a person can confirm: an abbreviation, a slip, an accent or a company's suffix."""
+    short, long = sorted((one, other), key=lambda text: len("".join(words(text))))
+    few, many = ("".join(words(text)) for text in (short, long))
+    if not few or re.findall(r"\d+|[<>+]|-$", short) != re.findall(r"\d+|[<>+]|-$", long):
+        return False
+    if few in (many, _COMPANY.sub("", " ".join(words(long))).replace(" ", "")) or _is_slip(few, many):
+        return True
+    if not abbreviates(short, long):
+        return False
+    if many.startswith(few) and (_NEW_WORD.match(rest := many[len(few) :]) or rest in map(plain, among)):
+        return False
+    looks_short = short.strip().endswith(".") or (short.isupper() and not long.isupper())
+    no_vowels = any(
+        len(word) > 1 and not re.search("[aeiouy]", word[1:]) for word in set(words(short)) - set(words(long))
+    )
+    return looks_short or no_vowels or _are_initials(few, long) or (many.startswith(few) and len(few) >= 4)
+
+
+def abbreviates(short: str, long: str) -> bool:
+    """Its letters are in the other in order, from the first, and it is not just some of the other's words."""
+    few, many = ("".join(words(text)) for text in (short, long))
+    if not few or len(few) > len(many) - 2 or few[0] != many[0] or set(words(short)) <= set(words(long)):
+        return False
+    remaining = iter(many)
+    return all(letter in remaining for letter in few)
+
+
+def _are_initials(letters: str, text: str) -> bool:
+    initials = "".join(word[0] for word in words(text) if word not in ("of", "and", "the"))
+    return len(initials) > 1 and letters == initials
+
+
+def _is_slip(few: str, many: str) -> bool:
+    """A letter added or two swapped. One letter in place of another is as often a new word: Iceland, Ireland."""
+    if len(few) < 5 or few[0] != many[0]:
+        return False
+    if len(many) == len(few) + 1:
+        return many == f"{few}s" or any(many[:at] + many[at + 1 :] == few for at in range(1, len(few)))
+    swaps = (few[:at] + few[at + 1] + few[at] + few[at + 2 :] for at in range(1, len(few) - 1))
+    return many in swaps or few.replace("z", "s") == many.replace("z", "s")

@@ -1,0 +1,176 @@
+"""`null_logic`: a NULL that silently decides a test, a sum or an order."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from groundplan.checks.subject import Issue, Subject
+from groundplan.core.words import clipped, counted, quote
+from groundplan.sql.clauses import (
+    RANGES,
+    TIDYING,
+    aggregates,
+    branches,
+    conjuncts,
+    enclosing,
+    innermost,
+    is_negated,
+    is_total,
+    outermost,
+    within,
+)
+from groundplan.sql.lineage import Source
+from groundplan.sql.links import is_optional
+from groundplan.sql.spans import replaced, span, wrapped, written
+
+_GUARDS = (exp.Is, exp.Coalesce, exp.NullSafeEQ, exp.NullSafeNEQ)
+
+
+def check(subject: Subject) -> Iterator[Issue]:
+    for test in subject.query.tree.find_all(exp.EQ, exp.NEQ, exp.In, exp.Like, exp.ILike):
+        if isinstance(test, exp.EQ | exp.NEQ) and isinstance(test.expression, exp.Null):
+            yield from _equals_null(subject, test)
+        elif is_negated(test) and test.args.get("query"):
+            yield from _not_in(subject, test)
+        elif is_negated(test):
+            yield from _excludes(subject, test)
+    for select in subject.lineage.selects:
+        for rule in (_sums, _nulls_first, _open_ended, _undone_join):
+            yield from rule(subject, select)
+
+
+def _equals_null(subject: Subject, test: exp.Expr) -> Iterator[Issue]:
+    right = f"({written(subject.query, test.this)} IS {'NOT ' * isinstance(test, exp.NEQ)}NULL)"
+    if trial := subject.trial([replaced(subject.query, test, right)]):
+        cause = f"`{_text(subject, test)}` is never true, because nothing equals NULL or differs from it."
+        yield trial.repair(cause, "with IS", f"Write {right}.", f"Now testing {right}.")
+
+
+def _not_in(subject: Subject, test: exp.Expr) -> Iterator[Issue]:
+    listed = test.args["query"]
+    values = [innermost(each.expressions[0]) for each in branches(listed) if isinstance(each, exp.Select)]
+    if isinstance(test.this, exp.Tuple) or not any(_may_be_null(subject, value) for value in values):
+        return
+    edits = wrapped(subject.query, listed, "(WITH listed(item) AS ", " SELECT item FROM listed WHERE item IS NOT NULL)")
+    if trial := subject.trial(edits):
+        cause = f"The list after NOT IN holds a NULL {_text(subject, values[0])}, and then NOT IN is true of no row."
+        hint = "Leave NULLs out of the list, or use NOT EXISTS."
+        yield trial.repair(cause, "without the NULL", hint, "Now leaving NULLs out of the list.")
+
+
+def _excludes(subject: Subject, test: exp.Expr) -> Iterator[Issue]:
+    """`tier <> 'gold'` drops the rows with no tier. `x <> ''` and `x <> 0` are there to drop those too."""
+    if not enclosing(test, exp.Where, exp.If, exp.AggFunc):
+        return
+    sides = [innermost(side, *TIDYING) for side in test.iter_expressions()]
+    if any(isinstance(side, exp.Literal) and side.name.strip() == "" for side in sides):
+        return
+    columns = [side for side in sides if isinstance(side, exp.Column) and subject.lineage.source_of(side)]
+    if len(columns) != 1 or not (nulls := _unguarded_nulls(subject, columns[0])):
+        return
+    if any(side.name == "0" for side in sides) and _is_measured(subject, columns[0]):
+        return
+    whole = outermost(test, exp.Escape, exp.Not)
+    name = written(subject.query, columns[0])
+    if trial := subject.trial(wrapped(subject.query, whole, "(", f" OR {name} IS NULL)")):
+        hint = f"To keep them, add `OR {name} IS NULL`. To drop them on purpose, add `AND {name} IS NOT NULL`."
+        yield trial.issue(f"`{_text(subject, whole)}` also drops the rows where {nulls}.", "with them", hint)
+
+
+def _sums(subject: Subject, select: exp.Select) -> Iterator[Issue]:
+    """In SUM(price - discount), a row with no discount loses its price too."""
+    for total in filter(is_total, aggregates(select)):
+        for part in subject.lineage.workings(total):
+            is_term = isinstance(part, exp.Column) and not enclosing(part, exp.Coalesce, exp.Predicate)
+            term = outermost(part)
+            optional = isinstance(term.parent, exp.Add) or (isinstance(term.parent, exp.Sub) and term.arg_key != "this")
+            if not (is_term and optional and (nulls := _unguarded_nulls(subject, part))):
+                continue
+            if all(subject.facts[each].kind == "number" for each in subject.lineage.origins(part)) and (
+                trial := subject.trial(wrapped(subject.query, part, "COALESCE(", ", 0)"))
+            ):
+                cause = f"`{_text(subject, total)}` leaves out every row where {nulls}, with its other terms."
+                yield trial.issue(cause, "with NULL as 0", f"If NULL means none, write COALESCE({part.name}, 0).")
+
+
+def _nulls_first(subject: Subject, select: exp.Select) -> Iterator[Issue]:
+    order = select.args.get("order")
+    if not (order and select.args.get("limit")) or not (first := order.expressions[0]).args.get("nulls_first"):
+        return
+    key = subject.lineage.stands_for(first.this, select)
+    if not any(_may_be_null(subject, column) for column in within(key, exp.Column)):
+        return
+    start, end = span(subject.query, first.this)
+    if "nulls first" in " ".join(subject.query.text[end : end + 30].lower().split(",")[0].split()):
+        return
+    if trial := subject.trial([(start, start, f"({written(subject.query, key)}) IS NULL, ")]):
+        cause = f"Rows with no {_text(subject, key)} sort first here, and take places under the LIMIT."
+        yield trial.issue(cause, "with them last", "Add NULLS LAST to the ORDER BY, or filter those rows out.")
+
+
+def _open_ended(subject: Subject, select: exp.Select) -> Iterator[Issue]:
+    """`began <= day AND ended > day` asks what was going on that day, and drops all that has not ended yet."""
+    tests = [each for each in subject.lineage.conditions(select) if isinstance(each, RANGES[:4])]
+    for test in (each for each in tests if isinstance(each, exp.GT | exp.GTE) and isinstance(each.this, exp.Column)):
+        began = (each for each in tests if isinstance(each, exp.LT | exp.LTE) and each.expression == test.expression)
+        if not any(each.this != test.this for each in began) or not (nulls := _unguarded_nulls(subject, test.this)):
+            continue
+        name = written(subject.query, test.this)
+        if trial := subject.trial(wrapped(subject.query, test, "(", f" OR {name} IS NULL)")):
+            cause = f"`{_text(subject, test)}` drops the rows where {nulls}, which may mean that they have not ended."
+            yield trial.issue(cause, "with them", f"To keep them, add `OR {name} IS NULL`.")
+
+
+def _undone_join(subject: Subject, select: exp.Select) -> Iterator[Issue]:
+    """A WHERE on the optional side of a LEFT JOIN drops the very groups that the join was to keep."""
+    lineage, query = subject.lineage, subject.query
+    grouped: set[Source] = set().union(*map(lineage.sources_in, lineage.group_keys(select)))
+    for source in lineage.sources(select) if grouped else ():
+        on = source.join.args.get("on") if source.join and source.join.side == "LEFT" else None
+        tests = [each for each in conjuncts(select.args.get("where")) if lineage.sources_in(each) == {source}]
+        if not on or not tests or source in grouped or any(test.find(*_GUARDS) for test in tests):
+            continue
+        if any(lineage.sources_in(each) != {source} for each in aggregates(select)):
+            continue
+        moved = "".join(f" AND ({written(query, test)})" for test in tests)
+        if trial := subject.trial(
+            [*wrapped(query, on, "(", f"){moved}"), *(replaced(query, t, "1 = 1") for t in tests)]
+        ):
+            cause = (
+                f"`{_text(subject, tests[0])}` in WHERE drops the groups with no match, which the LEFT JOIN had kept."
+            )
+            yield trial.issue(cause, "with the test in ON", "Move the test into ON, or write an inner JOIN.")
+
+
+def _may_be_null(subject: Subject, value: exp.Expr) -> bool:
+    origins = subject.lineage.origins(value, through=())
+    return not origins or any(subject.facts[each].nulls for each in origins) or _is_unmatched(subject, value)
+
+
+def _is_unmatched(subject: Subject, value: exp.Expr) -> bool:
+    lineage = subject.lineage
+    sources = (lineage.source_of(part) for part in lineage.workings(value) if isinstance(part, exp.Column))
+    return any(source and is_optional(lineage, source) for source in sources)
+
+
+def _unguarded_nulls(subject: Subject, column: exp.Expr) -> str | None:
+    """Words for the column's NULLs, if it has some and the query shows no sign of having thought of them."""
+    lineage = subject.lineage
+    origins = lineage.origins(column, through=TIDYING)
+    if any(
+        isinstance(outermost(m, *TIDYING).parent, _GUARDS) for each in origins for m in lineage.mentions.get(each, ())
+    ):
+        return None
+    if origin := next((each for each in origins if subject.facts[each].nulls), None):
+        return f"{origin} is NULL ({subject.facts[origin].nulls:,} of its {counted(subject.facts.rows(origin.table), 'row')})"
+    if not any(isinstance(part, exp.Coalesce) for part in lineage.workings(column)) and _is_unmatched(subject, column):
+        return f"{quote(column.name)[1:-1]} is NULL because an outer join found no match"
+    return None
+
+
+def _is_measured(subject: Subject, column: exp.Column) -> bool:
+    return any(subject.facts[origin].distinct > 2 for origin in subject.lineage.origins(column))
+
+
+def _text(subject: Subject, node: exp.Expr) -> str:
+    return clipped(" ".join(written(subject.query, node).split()), 80)

@@ -1,0 +1,42 @@
+"""Gathers ahead of time the facts that checks need about large tables. A small table's are quick to get when needed."""
+
+from contextlib import suppress
+
+from groundplan.checks.dropped_rows.keys import unmatched
+from groundplan.checks.duplicate_rows.copies import copies_in
+from groundplan.checks.facts import LARGE, Facts, columns_of
+from groundplan.checks.mixed_spelling import spellings
+from groundplan.checks.sentinel import placeholders
+from groundplan.core.catalog import SourceSummary
+from groundplan.core.errors import LimitError, QueryError
+from groundplan.core.events import Emit, Progress
+from groundplan.core.protocols import SourceView
+from groundplan.sql.lineage import Origin
+
+
+def prepare(view: SourceView, summary: SourceSummary, emit: Emit) -> None:
+    facts = Facts(view, lambda: None)
+    for summarised in summary.tables:
+        if summarised.name not in summary.profiles or summary.profiles[summarised.name].rows <= LARGE:
+            continue
+        catalog = view.catalog()
+        table = catalog[summarised.name]
+        emit(Progress(message=f"Studying {view.name}.{table.name}"))
+        for origin in columns_of(table):
+            with suppress(LimitError, QueryError):  # the check that needs it will say that it could not run
+                _study(facts, origin)
+        for key in summarised.foreign_keys:
+            with suppress(LimitError, QueryError, KeyError):
+                for own, their in zip(key.columns, key.references, strict=False):
+                    unmatched(facts, Origin.of(table, own), [Origin.of(catalog[key.table], their)])
+        with suppress(LimitError, QueryError):
+            copies_in(facts, catalog, table)
+
+
+def _study(facts: Facts, origin: Origin) -> None:
+    list(placeholders(facts, origin))
+    if facts[origin].kind == "text":
+        spellings(facts, origin)
+    elif facts[origin].kind == "date":
+        facts.edge_days(origin, high=True)
+        facts.edge_days(origin, high=False)

@@ -1,0 +1,90 @@
+"""Matches a table's columns with another's: by name, and where they were renamed, by what they hold."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from groundplan.checks.facts import Facts, columns_of
+from groundplan.checks.likeness import abbreviates
+from groundplan.core.catalog import Table
+from groundplan.core.words import is_identifier, name_parts
+from groundplan.sql.lineage import Origin
+from groundplan.sql.reading import same_names
+
+_MOST_CANDIDATES = 6  # each must be profiled
+_SAME_SCALE = 5  # times; pence are not pounds
+_GENERIC = {"id", "no", "nr", "num", "number", "code", "cd", "key", "ref", "date", "dt", "on", "at"}
+
+
+def nearly_all(matched: Mapping[str, str], table: Table, other: Table) -> bool:
+    """An archive often lacks a newer column, or adds when it was archived."""
+    return len(matched) >= max(2, 0.7 * len(table.columns), 0.6 * len(other.columns))
+
+
+def same_shape(table: Table, others: list[Table]) -> list[Table]:
+    """Those that could be the table under other column names, the likeliest first."""
+
+    def likeness(other: Table) -> int:
+        columns = sum(any(_related(own, their) for their in other.column_names) for own in table.column_names)
+        return columns + 2 * _related(table.name, other.name)
+
+    types = Counter(column.type for column in table.columns)
+    near = (other for other in others if not other.problem and -1 <= len(other.columns) - len(table.columns) <= 2)
+    scored = [
+        (score, other)
+        for other in near
+        if 2 * (score := likeness(other)) >= len(table.columns) or types <= Counter(c.type for c in other.columns)
+    ]
+    ranked = [other for _, other in sorted(scored, key=lambda each: -each[0])]
+    return ranked[:_MOST_CANDIDATES] if len(table.columns) >= 3 else []
+
+
+def counterparts(facts: Facts, table: Table, other: Table) -> tuple[dict[str, str], list[str]]:
+    """The other's column for each of the table's that has one, and which of the table's were matched on a guess."""
+    matched, guessed = same_names(table, other), []
+    ours = [each for each in columns_of(table) if each.column not in matched]
+    theirs = [each for each in columns_of(other) if each.column not in matched.values()]
+    pairs = [(own, their) for own in ours for their in theirs if _holds_the_same(facts, own, their)]
+    named = [pair for pair in pairs if _related(pair[0].column, pair[1].column)]
+    well_known = 2 * (len(matched) + len({own for own, _ in named})) >= len(table.columns)
+    for pool in (named, pairs):
+        for own, their in sorted(pool, key=lambda pair: _distance(*pair)):
+            free = [(a, b) for a, b in pool if a.column not in matched and b.column not in matched.values()]
+            if (own, their) in free:
+                matched[own.column] = their.column
+                has_rivals = sum(a == own or b == their for a, b in free) > 1
+                guessed += [own.column] * (has_rivals or not well_known)
+    return {name: matched[name] for name in table.column_names if name in matched}, guessed
+
+
+def _related(one: str, other: str) -> bool:
+    """They share a word that says something, or an abbreviation of one."""
+    ours, theirs = ({word.removesuffix("s") for word in name_parts(name)} - _GENERIC for name in (one, other))
+    pairs = (sorted((a, b), key=len) for a in ours for b in theirs)
+    return any(a == b or (len(a) > 2 and (abbreviates(a, b) or b.startswith(a))) for a, b in pairs)
+
+
+def _distance(own: Origin, their: Origin) -> int:
+    return abs(own.table.column_names.index(own.column) - their.table.column_names.index(their.column))
+
+
+def _holds_the_same(facts: Facts, own: Origin, their: Origin) -> bool:
+    ours, theirs = facts[own], facts[their]
+    if ours.kind != theirs.kind or not ours.distinct or not theirs.distinct:
+        return False
+    is_key = [each.table.key == (each.column,) or _is_first_and_unique(facts, each) for each in (own, their)]
+    if any(is_key):
+        return all(is_key)
+    if ours.kind == "number":
+        if is_identifier(own.column) != is_identifier(their.column) and not _related(own.column, their.column):
+            return False
+        small, large = sorted(max(abs(float(each.low or 0)), abs(float(each.high or 0))) for each in (ours, theirs))
+        return large <= _SAME_SCALE * small
+    if ours.kind == "text" and 2 * ours.distinct <= facts.filled(own):
+        return not facts.counts(own).keys().isdisjoint(facts.counts(their))
+    return True
+
+
+def _is_first_and_unique(facts: Facts, origin: Origin) -> bool:
+    table = origin.table
+    is_first = not table.key and table.column_names[0] == origin.column and facts[origin].kind != "date"
+    return is_first and facts.is_unique(table, [origin.column])

@@ -1,0 +1,155 @@
+"""`tie_at_cutoff`: a LIMIT or a row number lets some rows in and keeps others out that rank the same."""
+
+import re
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from groundplan.checks.contrast import comparable, contrast, differs, row_text
+from groundplan.checks.filters import constants
+from groundplan.checks.subject import Issue, Subject
+from groundplan.core.run import Severity
+from groundplan.core.words import clipped, is_identifier, listing
+from groundplan.sql.clauses import innermost, outermost
+from groundplan.sql.sketch import Sketch
+
+_BEYOND = 200  # rows past the cut-off that are looked at
+_STATES_A_RULE = re.compile(r"\bbreak\w* (\w+ )?ties?\b|\bties? (\w+ ){0,2}(broken|go(es|ing)? to)|\btie-?break")
+_HINT = "Keep all that tie, with RANK(), or add a criterion that the question supports."
+
+
+def check(subject: Subject) -> Iterator[Issue]:
+    severity: Severity = "note" if _STATES_A_RULE.search(subject.purpose) else "warning"
+    for order in subject.query.tree.find_all(exp.Order):
+        owner = order.parent
+        if isinstance(owner, exp.Query) and owner.args.get("limit") and (keys := _ranking(subject, order, owner)):
+            correlated = subject.lineage.sources_in(owner) and isinstance(owner, exp.Select)
+            found = _either_way(subject, order, keys) if correlated else _at_limit(subject, owner, keys)
+        elif (
+            isinstance(owner, exp.Window) and _picks_rows(subject, owner) and (keys := _ranking(subject, order, owner))
+        ):
+            found = _either_way(subject, order, keys) if _rank_differs(subject, owner, keys) else None
+        else:
+            continue
+        if found:
+            yield Issue(severity, found, _HINT)
+
+
+def _ranking(subject: Subject, order: exp.Order, owner: exp.Expr) -> list[exp.Ordered]:
+    """The keys that rank on merit. A name or an id after them breaks ties, but by chance."""
+    lineage, keys = subject.lineage, []
+    for key in order.expressions:
+        value = lineage.stands_for(key.this, owner)
+        origins = lineage.origins(value, through=(exp.Lower, exp.Upper, exp.Collate))
+        if value.find(exp.Rand):
+            return []
+        if not any(
+            is_identifier(o.column) or o.column in o.table.key or subject.facts[o].kind == "text" for o in origins
+        ):
+            keys.append(key)
+            continue
+        last = lineage.origins(lineage.stands_for(keys[-1].this, owner)) if keys else []
+        is_serial = all(subject.facts[o].kind == "number" or is_identifier(o.column) for o in origins)
+        # Within one day, the serial number tells which came first.
+        return [] if is_serial and any(subject.facts[each].kind == "date" for each in last) else keys
+    return keys
+
+
+def _at_limit(subject: Subject, query: exp.Query, keys: list[exp.Ordered]) -> str | None:
+    limit, offset = (_amount(subject, query.args.get(clause)) for clause in ("limit", "offset"))
+    if (
+        not limit
+        or offset is None
+        or (query is subject.query.tree and len(subject.output.result.rows) < limit and not offset)
+    ):
+        return None
+    sketch, end = Sketch(subject.lineage), offset + limit
+    probe = sketch[query].copy().limit(end + _BEYOND)
+    probe.set("offset", None)
+    if isinstance(probe, exp.Select):
+        values = [subject.lineage.stands_for(key.this, query) for key in keys]
+        probe.select(*(exp.alias_(sketch.qualified(v), f"_key{n}") for n, v in enumerate(values)), copy=False)
+        places = list(range(-len(keys), 0))
+    else:
+        names = [name.lower() for name, _ in subject.lineage.outputs(query)]
+        if not all(key.this.is_int or key.this.name.lower() in names for key in keys):
+            return None
+        places = [int(key.this.name) - 1 if key.this.is_int else names.index(key.this.name.lower()) for key in keys]
+    rows = subject.probe(sketch.sql(probe, query)).rows
+    ranks = [tuple(row[place] for place in places) for row in rows]
+    cells = [row[: -len(keys)] if isinstance(probe, exp.Select) else row for row in rows]
+    for cut in (
+        cut for cut in (end, offset) if 0 < cut < len(rows) and comparable(ranks[cut - 1]) == comparable(ranks[cut])
+    ):
+        tied = [at for at in range(len(rows)) if comparable(ranks[at]) == comparable(ranks[cut])]
+        if len({comparable(cells[at]) for at in tied}) > 1:
+            left_out = [row_text(cells[at]) for at in tied if not offset <= at < end]
+            some = "At least " * (tied[-1] == end + _BEYOND - 1)
+            return (
+                f"{some}{len(tied):,} rows tie at the cut-off, with {_names(subject, keys, query)} {row_text(ranks[cut])}, "
+                f"and only {len(tied) - len(left_out):,} of them made it. Among them: "
+                f"{listing([row_text(cells[at]) for at in tied], most=4)}."
+            )
+    return None
+
+
+def _amount(subject: Subject, clause: exp.Expr | None) -> int | None:
+    if clause is None:
+        return 0
+    value = clause.args.get("expression") or clause.args.get("count")
+    found = constants(subject, value) if value else []
+    if isinstance(value, exp.Placeholder) and not found:
+        found = subject.output.values[value.name]
+    options = clause.args.get("limit_options")
+    is_plain = not (options and (options.args.get("percent") or options.args.get("with_ties")))
+    return int(found[0]) if is_plain and found and str(found[0]).isdecimal() else None
+
+
+def _picks_rows(subject: Subject, window: exp.Window) -> bool:
+    if not isinstance(window.this, exp.RowNumber):
+        return False
+    tests = (
+        test for test in subject.query.tree.find_all(exp.Predicate) if isinstance(innermost(test.this), exp.Column)
+    )
+    named = any(part is window for test in tests for part in subject.lineage.workings(test.this))
+    return named or isinstance(outermost(window).parent, exp.Predicate)
+
+
+def _rank_differs(subject: Subject, window: exp.Window, keys: list[exp.Ordered]) -> bool:
+    """One probe that clears most queries."""
+    sketch = Sketch(subject.lineage)
+    sketch[window].set("this", exp.Rank())
+    sketch[window].args["order"].set("expressions", [sketch[key] for key in keys])
+    return differs(subject.output.result, subject.probe(sketch.sql(sketch.tree)))
+
+
+def _either_way(subject: Subject, order: exp.Order, keys: list[exp.Ordered]) -> str | None:
+    """Break the ties in two opposite ways, by what the rows show."""
+    select, results = order.parent_select, []
+    assert select is not None
+    for descending in (False, True):
+        sketch = Sketch(subject.lineage)
+        cells: list[exp.Expr] = []
+        for item in select.expressions:
+            if item.is_star and not isinstance(item, exp.Query):
+                sources = subject.lineage.sources(select)
+                cells += [
+                    sketch.column(each, name) for each in sources for name, _ in subject.lineage.columns(each) if name
+                ]
+            elif item.find(exp.Column) and not item.find(exp.Window):
+                cells.append(sketch.qualified(innermost(item)))
+        breakers = [exp.Ordered(this=cell, desc=descending, nulls_first=not descending) for cell in cells]
+        sketch[order].set("expressions", [*(sketch[key] for key in keys), *breakers])
+        results.append(subject.probe(sketch.sql(sketch.tree)))
+    if not differs(*results):
+        return None
+    one, other = contrast(*results)
+    return (
+        f"Rows with the same {_names(subject, keys, select)} tie at the cut-off, and chance decides which are kept. "
+        f"One way {subject.step.id} gives {one}; the other way, {other}."
+    )
+
+
+def _names(subject: Subject, keys: list[exp.Ordered], query: exp.Expr) -> str:
+    values = (subject.lineage.stands_for(key.this, query) if key.this.is_int else key.this for key in keys)
+    return listing([clipped(v.name if isinstance(v, exp.Column) else subject.query.sql(v), 40) for v in values])

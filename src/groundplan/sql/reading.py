@@ -1,0 +1,77 @@
+"""Edits that make a query read a table differently, wherever it reads it, and leave the rest as written."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from sqlglot import exp
+
+from groundplan.core.catalog import Table
+from groundplan.core.errors import QueryError
+from groundplan.core.words import name_parts, quote
+from groundplan.sql.dialects import table_sql
+from groundplan.sql.names import uses_rowid
+from groundplan.sql.parse import Edit, Query
+from groundplan.sql.tables import tables_used
+
+Continuation = tuple[Table, Mapping[str, str]]
+"""A table that continues another, and its name for each of the other's columns."""
+
+
+def reading(query: Query, table: Table, cells: Mapping[str, str] | None = None, tail: str = "") -> list[Edit]:
+    """Read the table with these `cells` for some of its columns, and with `tail` after its name."""
+    return _instead(query, table, [_select(query, table, columns_used(query, table), cells or {}, tail)])
+
+
+def reading_also(query: Query, table: Table, others: Sequence[Continuation]) -> list[Edit]:
+    columns = columns_used(query, table)
+    lines = [_select(query, table, columns, {})]
+    for other, names in others:
+        cells = ", ".join(quote(names[name]) if name in names else "NULL" for name in columns)
+        lines += ["UNION ALL", f"SELECT {cells} FROM {name_in(query, other)}"]
+    return _instead(query, table, lines)
+
+
+def columns_used(query: Query, table: Table) -> list[str]:
+    """The table's columns that the query may depend on; at least one."""
+    whole_rows = any(not isinstance(star.parent, exp.Count) for star in query.tree.find_all(exp.Star))
+    by_position = any(use.node.alias_column_names for use in tables_used(query))
+    natural = any(join.method for join in query.tree.find_all(exp.Join))
+    if whole_rows or by_position or natural or query.tree.find(exp.Columns, exp.Pivot, exp.PositionalColumn):
+        return table.column_names
+    named = {identifier.name.lower() for identifier in query.tree.find_all(exp.Identifier)}
+    return [name for name in table.column_names if name.lower() in named] or table.column_names[:1]
+
+
+def same_names(table: Table, other: Table) -> dict[str, str]:
+    """The other table's column for each of this one's that it has, whatever its case and separators."""
+    theirs = {"".join(name_parts(name)): name for name in other.column_names}
+    return {name: theirs[plain] for name in table.column_names if (plain := "".join(name_parts(name))) in theirs}
+
+
+def name_in(query: Query, table: Table) -> str:
+    shadowed = any(cte.alias.lower() == table.name.lower() for cte in query.tree.find_all(exp.CTE))
+    return table_sql(table) if shadowed or table.namespace else quote(table.name)
+
+
+def literal(value: object) -> str:
+    return str(value) if isinstance(value, int | float) else "'" + str(value).replace("'", "''") + "'"
+
+
+def literals(values: Sequence[object]) -> str:
+    return ", ".join(map(literal, values))
+
+
+def _select(query: Query, table: Table, columns: list[str], cells: Mapping[str, str], tail: str = "") -> str:
+    items = (f"{cells[name]} AS {quote(name)}" if name in cells else quote(name) for name in columns)
+    return f"SELECT {', '.join(items)} FROM {name_in(query, table)} {tail}".rstrip(" ")
+
+
+def _instead(query: Query, table: Table, lines: list[str]) -> list[Edit]:
+    if uses_rowid(query, {table.name: table.column_names}):
+        raise QueryError(f"The query uses rowid, so {table.name} cannot be read in another way.")
+    edits: list[Edit] = []
+    for use in tables_used(query):
+        if use.name.lower() == table.name.lower():
+            indent = "\n" + re.split(r"\S", query.text[: use.start].rpartition("\n")[2])[0]
+            edits.extend(use.replaced_by(f"({indent}  " + f"{indent}  ".join(lines) + f"{indent})"))
+    return edits

@@ -1,0 +1,47 @@
+"""Where an expression stands in a query's text, so that it can be edited while the rest stays as written."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate, product
+
+from sqlglot import exp
+from sqlglot.tokenizer_core import Token, TokenType
+
+from groundplan.core.errors import QueryError
+from groundplan.sql.parse import Edit, Query
+
+# How many tokens an expression may have before its first name or value, and after its last: `CASE WHEN`, `AS REAL)`.
+_REACHES = sorted(product(range(12), range(16)), key=sum)
+
+
+def span(query: Query, node: exp.Expr) -> tuple[int, int]:
+    """The parser places only names and values. The span is the least text around them that parses to the same tree."""
+    tokens = query.marked
+    starts = [token.start for token in tokens]
+    places = [bisect_right(starts, part.meta["start"]) - 1 for part in node.walk() if "start" in part.meta]
+    for before, after in _REACHES if places else ():
+        first, last = min(places) - before, max(places) + after
+        part = tokens[first : last + 1]
+        if first >= 0 and last < len(tokens) and _is_balanced(part) and query.expression(part) == node:
+            return part[0].start, part[-1].end + 1
+    raise QueryError("The query is written in a form that this check cannot follow.")
+
+
+def written(query: Query, node: exp.Expr) -> str:
+    start, end = span(query, node)
+    return query.text[start:end]
+
+
+def replaced(query: Query, node: exp.Expr, text: str) -> Edit:
+    return *span(query, node), text
+
+
+def wrapped(query: Query, node: exp.Expr, before: str, after: str = "") -> list[Edit]:
+    """Insertions around the node, which leave room for other edits inside it."""
+    start, end = span(query, node)
+    return [(start, start, before), (end, end, after)]
+
+
+def _is_balanced(tokens: Sequence[Token]) -> bool:
+    depths = list(accumulate((t.token_type == TokenType.L_PAREN) - (t.token_type == TokenType.R_PAREN) for t in tokens))
+    return min(depths) >= 0 == depths[-1]
