@@ -1,4 +1,4 @@
-"""How well the checks catch queries that run but mislead, and how often they warn on ordinary ones. No model is involved.
+"""How well the checks catch queries that run but mislead, and how often they warn on ordinary ones. No model is used.
 
 Usage: python benchmarks/checks.py --data DIR [SET ...], where DIR holds traps/, spider/, spider-train/ and defog/.
 """
@@ -46,7 +46,7 @@ def runs(folder: Path, file: str, blind: bool) -> Iterator[tuple[Case, Run]]:
                 for case in group:
                     step = {"id": "result", "kind": "sql", "query": case["sql"]}
                     plan = {"question": None if blind else case["question"], "steps": [step]}
-                    yield case, workspace.run(plan, as_of=case.get("as_of"))
+                    yield case, workspace.run(plan, as_of=(case.get("as_of") or "")[:10] or None)
 
 
 def score_trap(case: Case, run: Run) -> list[str]:
@@ -64,6 +64,7 @@ def score_trap(case: Case, run: Run) -> list[str]:
 def score_gold(case: Case, run: Run) -> list[str]:
     warned = sorted({finding.check for finding in run.findings if finding.severity != "note"})
     marks = ["queries", *["with a warning"] * bool(warned), *warned, *["repaired"] * bool(run.replans)]
+    marks += ["still qualified"] * (run.status == "qualified")
     return marks + [run.status] * (not run.answer) + ["with a check not run"] * any(c.reason for c in run.checks)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
 from groundplan.core.result import Result, figure, to_json
@@ -26,14 +27,19 @@ def contrast(before: Result, after: Result) -> tuple[str, str]:
         for place, (own, other) in (pair for pair in pairs if comparable(pair[1][0]) != comparable(pair[1][1])):
             return f"{row_text(own)} in place {place:,}", row_text(other)
     labels = {comparable(row[:1]): row for row in reversed(theirs)}
-    own = next((row for row in ours if comparable(row[:1]) in labels), ours[0] if ours else None)
-    other = labels.get(comparable(own[:1])) if own else None
-    return _describe(before, own), _describe(after, other or (theirs[0] if theirs else None))
+    same_label = ((row, labels[label]) for row in ours if (label := comparable(row[:1])) in labels)
+    examples = next(same_label, None) or (next(iter(ours), None), next(iter(theirs), None))
+    return _describe(before, examples[0]), _describe(after, examples[1])
 
 
 def row_text(row: tuple[Any, ...]) -> str:
-    cells = ", ".join(clipped(figure(cell), 40) for cell in row[:6])
-    return cells if len(row) == 1 else f"({cells})"
+    """Among other cells, a whole number may be an id, and its commas would be taken for theirs."""
+    if len(row) == 1:
+        return clipped(figure(row[0]), 40)
+    cells = (
+        figure(cell).replace(",", "") if isinstance(cell, int | float | Decimal) else figure(cell) for cell in row[:6]
+    )
+    return f"({', '.join(clipped(cell, 40) for cell in cells)})"
 
 
 def shown(value: Any) -> str:

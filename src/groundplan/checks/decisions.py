@@ -36,8 +36,9 @@ def sentinels(subject: Subject) -> Iterator[Issue]:
             if chosen and found.is_high == (criterion.order == "desc") and found.looks_the_part:
                 yield Issue(
                     "warning",
-                    f"{listing(chosen, most=5)} ranked first on a {column} of {listing(list(found.counts), last='or')}, "
-                    f"which looks like a placeholder: the next value is {figure(found.nearest)}.",
+                    f"{listing(chosen, most=5)} ranked first on a {column} of "
+                    f"{listing(list(found.counts), last='or')}, which looks like a placeholder: "
+                    f"the next value is {figure(found.nearest)}.",
                     f"If it means unknown, make it NULL in {step.from_}.",
                 )
 

@@ -32,6 +32,9 @@ class Facts:
     def number(self, query: str) -> int:
         return int(self.ask(query)[0][0] or 0)
 
+    def tally(self, query: str) -> dict[Any, int]:
+        return {row[0]: row[1] for row in self.ask(query)}
+
     def rows(self, table: Table) -> int:
         return self.number(f"SELECT COUNT(*) FROM {table_sql(table)}")
 
@@ -52,7 +55,7 @@ class Facts:
         """The commonest values first. Past a thousand, the rarer ones are left out."""
         if self[origin].kind == "other":
             return {}
-        return {value: count for value, count in self.ask(common_values_sql(origin.table, origin.column))}
+        return self.tally(common_values_sql(origin.table, origin.column))
 
     def knows_all(self, origin: Origin) -> bool:
         return len(self.counts(origin)) == self[origin].distinct

@@ -10,6 +10,7 @@ from groundplan.checks.facts import columns_of
 from groundplan.checks.filters import PATTERNS, Filter, constants, filters
 from groundplan.checks.likeness import abbreviates, plain, resembles, words
 from groundplan.checks.subject import Issue, Subject
+from groundplan.core.catalog import Kind
 from groundplan.core.words import listing, quote
 from groundplan.sql.clauses import RANGES, TIDYING, innermost, is_negated
 from groundplan.sql.dialects import table_sql
@@ -33,7 +34,7 @@ def check(subject: Subject) -> Iterator[Issue]:
                 yield from _absent(subject, each, origins)
 
 
-def _is_about_spelling(each: Filter, kinds: set[str]) -> bool:
+def _is_about_spelling(each: Filter, kinds: set[Kind]) -> bool:
     if not (each.is_equality or isinstance(each.test, PATTERNS)) or not str(each.value).strip("% "):
         return False
     return kinds == {"text"} or (kinds == {"number"} and str(each.value).isalpha())
@@ -75,20 +76,23 @@ def _absent(subject: Subject, each: Filter, origins: list[Origin]) -> Iterator[I
     if not same and _is_known_elsewhere(subject, origin, each.value):
         return
     if near:
-        cause = f"{missing}, but it has {with_counts({text: counts[text] for text in near if text in counts}) or shown(near[0])}."
+        stored = with_counts({text: counts[text] for text in near if text in counts}) or shown(near[0])
         if trial := subject.trial([replaced(subject.query, each.node, _spelt_for(each, near[0]))]):
-            said = cause, f"with {shown(near[0])}", f"If that is what is meant, write {shown(near[0])}."
+            hint = f"If that is what is meant, write {shown(near[0])}."
+            said = f"{missing}, but it has {stored}.", f"with {shown(near[0])}", hint
             proven = same and not is_pattern and not isinstance(each.node, exp.Placeholder)
             yield trial.repair(*said, f"Now using {shown(near[0])}.") if proven else trial.issue(*said)
         return
-    # Leaving out what is not there, or listing one value too many, is more often care than a slip.
-    careful = is_negated(each.test) or any(value in counts for value in others)
-    if not closed or careful or is_pattern:
+    # A list that names a value in several ways, or leaves out more than there is, shows care rather than a slip.
+    found = [str(value) for value in others if value in counts]
+    is_careful = found and (is_negated(each.test) or any(_is_near(wanted, value, closed) for value in found))
+    unnamed = next((value for value in counts if value not in others), None)
+    if not closed or is_careful or is_pattern or unnamed is None:
         yield Issue("note", f"{missing}.")
-    elif subject.trial([replaced(subject.query, each.node, _spelt_for(each, next(iter(counts))))]):
+    elif subject.trial([replaced(subject.query, each.node, _spelt_for(each, unnamed))]):
         known = listing([shown(value) for value in counts], most=12)
         hint = "If one of these means the same, use it. If none does, the empty match is the true answer."
-        yield Issue("warning", f"{missing}, so that test matches nothing. Its values are {known}.", hint)
+        yield Issue("warning", f"{missing}, so that value matches nothing. Its values are {known}.", hint)
 
 
 def _date(subject: Subject, each: Filter, origin: Origin) -> Iterator[Issue]:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from groundplan.checks.contrast import shown, with_counts
+from groundplan.checks.contrast import differs, shown, with_counts
 from groundplan.checks.facts import Facts
 from groundplan.checks.filters import Filter, filters
 from groundplan.checks.likeness import plain, resembles
-from groundplan.checks.subject import Issue, Subject
+from groundplan.checks.subject import Issue, Subject, Trial
 from groundplan.core.words import listing, quote
 from groundplan.sql.clauses import TIDYING, outermost
 from groundplan.sql.dialects import table_sql
@@ -44,48 +44,42 @@ def check(subject: Subject) -> Iterator[Issue]:
 
 def spellings(facts: Facts, origin: Origin) -> list[_Spellings]:
     """The values that are stored in forms which differ only in case, spacing or punctuation."""
-    counts = facts.counts(origin)
+    counts, column = facts.counts(origin), facts[origin]
     if not facts.knows_all(origin):
         name, table = quote(origin.column), table_sql(origin.table)
         folded = f"lower(trim(CAST({name} AS TEXT)))"
-        if facts.number(facts.dialect.count_distinct.format(columns=folded, table=table)) < facts[
-            origin
-        ].distinct + bool(facts[origin].nulls):
+        forms = facts.number(facts.dialect.count_distinct.format(columns=folded, table=table))
+        if forms < column.distinct + bool(column.nulls):
             several = f"SELECT {folded} FROM {table} GROUP BY 1 HAVING MIN({name}) <> MAX({name})"
             rarer = f"SELECT {name}, COUNT(*) FROM {table} WHERE {folded} IN ({several}) GROUP BY 1"
-            counts |= {value: n for value, n in facts.ask(f"{rarer} ORDER BY MIN({folded}), 2 DESC, 1 LIMIT 2000")}
+            counts |= facts.tally(f"{rarer} ORDER BY MIN({folded}), 2 DESC, 1 LIMIT 2000")
     return [each for each in _by_plain(counts) if len(each) > 1]
 
 
 def _report(
     subject: Subject, origin: Origin, tests: list[Filter], certain: list[_Spellings], likely: list[_Spellings]
 ) -> Iterator[Issue]:
-    def respelt(groups: list[_Spellings]) -> str | None:
-        name, merges = quote(origin.column), [_merge(each, tests) for each in groups[:_MOST_SPELLINGS]]
-        cases = [f"WHEN {name} IN ({literals(others)}) THEN {literal(kept)}" for kept, others in merges if others]
-        return f"CASE {' '.join(cases)} ELSE {name} END" if cases else None
-
-    def tried(groups: list[_Spellings]) -> str:
-        cell = respelt(groups)
-        return subject.query.edited(reading(subject.query, origin.table, {origin.column: cell}) if cell else [])
-
-    if not (cell := respelt(likely)) or not (
-        trial := subject.trial(reading(subject.query, origin.table, {origin.column: cell}))
-    ):
+    if (widest := _respelt(subject, origin, tests, likely)) is None:
         return
-    proven = likely == certain or subject.probe(tried(likely)) == subject.probe(tried(certain))
-    groups = certain if proven else [each for each in likely if each not in certain] + certain
-    more = f", and so on for {len(groups) - 2:,} more" * (len(groups) > 2)
-    cause = f"{origin} {'spells' if proven else 'seems to spell'} one value as {'; another as '.join(map(with_counts, groups[:2]))}{more}."
+    safest = widest if likely == certain else _respelt(subject, origin, tests, certain)
+    proven = safest if safest and not differs(safest.result, widest.result) else None
+    groups = certain if proven else sorted(likely, key=lambda group: group in certain)
+    cause = f"{origin} {'spells' if proven else 'seems to spell'} one value as "
+    cause += "; another as ".join(map(with_counts, groups[:2]))
+    cause += f"; and so on for {len(groups) - 2:,} more." if len(groups) > 2 else "."
     hint = f"Treat {listing([shown(text) for text in groups[0]], most=8)} as one value, with CASE or IN."
-    is_category = (
-        subject.facts.knows_all(origin) and len(groups) <= _MOST_SPELLINGS and not _is_names(subject.facts, origin)
-    )
-    if proven and is_category and not _ASKS_FOR_SPELLINGS.search(subject.purpose):
-        trial = subject.trial(reading(subject.query, origin.table, {origin.column: respelt(certain) or ""})) or trial
-        yield trial.repair(cause, "with one spelling", hint, "Now treating them as one.")
+    is_whole = len(groups) <= _MOST_SPELLINGS and not _is_names(subject.facts, origin)
+    if proven and is_whole and not _ASKS_FOR_SPELLINGS.search(subject.purpose):
+        yield proven.repair(cause, "with one spelling", hint, "Now treating them as one.")
     else:
-        yield trial.issue(cause, "with one spelling", hint)
+        yield widest.issue(cause, "with one spelling", hint)
+
+
+def _respelt(subject: Subject, origin: Origin, tests: list[Filter], groups: list[_Spellings]) -> Trial | None:
+    name, merges = quote(origin.column), [_merge(each, tests) for each in groups[:_MOST_SPELLINGS]]
+    cases = " ".join(f"WHEN {name} IN ({literals(others)}) THEN {literal(kept)}" for kept, others in merges if others)
+    cells = {origin.column: f"CASE {cases} ELSE {name} END"}
+    return subject.trial(reading(subject.query, origin.table, cells)) if cases else None
 
 
 def _merge(group: _Spellings, tests: list[Filter]) -> tuple[str, list[str]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from sqlglot import exp
 
@@ -15,147 +16,20 @@ from groundplan.sql.lineage import Origin
 from groundplan.sql.links import links
 from groundplan.sql.reading import literals, reading
 
-_CURRENCIES = frozenset(
-    [
-        "usd",
-        "eur",
-        "gbp",
-        "jpy",
-        "cny",
-        "chf",
-        "cad",
-        "aud",
-        "nzd",
-        "sek",
-        "nok",
-        "dkk",
-        "pln",
-        "czk",
-        "huf",
-        "inr",
-        "brl",
-        "mxn",
-        "zar",
-        "sgd",
-        "hkd",
-        "krw",
-        "aed",
-        "sar",
-        "try",
-        "ils",
-        "ngn",
-        "kes",
-        "dollars",
-        "dollar",
-        "cents",
-        "cent",
-        "pounds",
-        "pence",
-        "euros",
-        "$",
-        "£",
-        "€",
-        "¥",
-    ]
-)
-_UNITS = frozenset(
-    [
-        "mg",
-        "mcg",
-        "ug",
-        "g",
-        "kg",
-        "t",
-        "lb",
-        "lbs",
-        "oz",
-        "ton",
-        "tons",
-        "tonne",
-        "tonnes",
-        "gram",
-        "grams",
-        "kilogram",
-        "kilograms",
-        "ml",
-        "cl",
-        "dl",
-        "l",
-        "litre",
-        "litres",
-        "liter",
-        "liters",
-        "gal",
-        "gallons",
-        "m3",
-        "ft3",
-        "mm",
-        "cm",
-        "m",
-        "km",
-        "mi",
-        "miles",
-        "ft",
-        "in",
-        "wh",
-        "kwh",
-        "mwh",
-        "gwh",
-        "therms",
-        "w",
-        "kw",
-        "mw",
-        "kb",
-        "mb",
-        "gb",
-        "tb",
-        "ms",
-        "s",
-        "sec",
-        "secs",
-        "seconds",
-        "min",
-        "mins",
-        "minutes",
-        "h",
-        "hr",
-        "hrs",
-        "hours",
-        "days",
-        "weeks",
-        "months",
-        "c",
-        "f",
-        "celsius",
-        "fahrenheit",
-        "psi",
-        "bar",
-        "kpa",
-        "ea",
-        "each",
-        "pcs",
-        "box",
-        "case",
-        "pack",
-        "pallet",
-        "dozen",
-        "hour",
-        "day",
-        "week",
-        "month",
-        "year",
-        "hourly",
-        "daily",
-        "weekly",
-        "monthly",
-        "annual",
-        "yearly",
-        "mg/dl",
-        "mmol/l",
-        "mg/l",
-        "g/l",
-    ]
-)
+_CURRENCIES = set(
+    name_parts(
+        "usd eur gbp jpy cny chf cad aud nzd sek nok dkk pln czk huf inr brl mxn zar sgd hkd krw aed sar ils ngn kes "
+        "dollars dollar cents cent pounds pence euros"
+    )
+) | set("$£€¥")
+_UNITS = set(
+    name_parts(
+        "mg mcg ug g kg t lb lbs oz ton tons tonne tonnes gram grams kilogram kilograms ml cl dl l litre litres liter "
+        "liters gal gallons m3 ft3 mm cm m km mi miles ft in wh kwh mwh gwh therms w kw mw kb mb gb tb ms s sec secs "
+        "seconds min mins minutes h hr hrs hours days weeks months c f celsius fahrenheit psi bar kpa ea each pcs box "
+        "case pack pallet dozen hour day week month year hourly daily weekly monthly annual yearly"
+    )
+) | {"mg/dl", "mmol/l", "mg/l", "g/l", "°c", "°f"}
 _NAMES_CURRENCY = {"currency", "ccy", "curr", "crncy", "cur", "denomination"}
 _NAMES_UNIT = {"unit", "units", "uom", "um", "unt", "measure", "basis", "scale"}
 _MONEY = re.compile(
@@ -283,7 +157,7 @@ def _units(facts: Facts, unit: Origin) -> dict[str, list[str]]:
 def _compare(subject: Subject, measure: Origin, unit: Origin, is_ranking: bool) -> Iterator[Issue]:
     """A row of the result is in one unit if the query still gives it with that unit's rows alone."""
     name, whole, units = quote(unit.column), subject.output.result, list(_units(subject.facts, unit).values())
-    parts = [*units[:_MOST_UNITS], *filter(None, [sum(units[_MOST_UNITS:], [])])]
+    parts = [*units[:_MOST_UNITS], *filter(None, [list(chain(*units[_MOST_UNITS:]))])]
     mixed, alone = {comparable(row): row for row in whole.rows}, {}
     for part in parts:
         only = f"WHERE {name} IN ({literals(part)}) OR {name} IS NULL"
@@ -299,7 +173,7 @@ def _compare(subject: Subject, measure: Origin, unit: Origin, is_ranking: bool) 
     counts = subject.facts.counts(unit)
     yield Issue(
         "warning",
-        f"{measure} is in different units, as {unit} shows: {with_counts(counts)}. {subject.step.id} "
+        f"{measure} is in different units, as {unit} shows: {with_counts(counts)}. Step {subject.step.id} "
         f"{'ranks them together' if is_ranking else f'mixes them in {row_text(row)}'}"
         + (f"; one unit at a time, that is {listing(split, most=4)}." if split and not is_ranking else "."),
         f"Convert {measure.column} to one unit first, or group by {unit.column}.",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from groundplan.checks.subject import Issue, Subject
-from groundplan.core.words import clipped, counted, quote
+from groundplan.core.words import clipped, counted
 from groundplan.sql.clauses import (
     RANGES,
     TIDYING,
@@ -27,7 +27,7 @@ _GUARDS = (exp.Is, exp.Coalesce, exp.NullSafeEQ, exp.NullSafeNEQ)
 
 
 def check(subject: Subject) -> Iterator[Issue]:
-    for test in subject.query.tree.find_all(exp.EQ, exp.NEQ, exp.In, exp.Like, exp.ILike):
+    for test in subject.query.tree.find_all(exp.EQ, exp.NEQ, exp.In, exp.Like, exp.ILike, *RANGES):
         if isinstance(test, exp.EQ | exp.NEQ) and isinstance(test.expression, exp.Null):
             yield from _equals_null(subject, test)
         elif is_negated(test) and test.args.get("query"):
@@ -98,7 +98,8 @@ def _nulls_first(subject: Subject, select: exp.Select) -> Iterator[Issue]:
     if not (order and select.args.get("limit")) or not (first := order.expressions[0]).args.get("nulls_first"):
         return
     key = subject.lineage.stands_for(first.this, select)
-    if not any(_may_be_null(subject, column) for column in within(key, exp.Column)):
+    makes_nulls = any(isinstance(part, exp.Case | exp.Nullif) for part in subject.lineage.workings(key))
+    if not makes_nulls and not any(_may_be_null(subject, column) for column in within(key, exp.Column)):
         return
     start, end = span(subject.query, first.this)
     if "nulls first" in " ".join(subject.query.text[end : end + 30].lower().split(",")[0].split()):
@@ -162,9 +163,10 @@ def _unguarded_nulls(subject: Subject, column: exp.Expr) -> str | None:
     ):
         return None
     if origin := next((each for each in origins if subject.facts[each].nulls), None):
-        return f"{origin} is NULL ({subject.facts[origin].nulls:,} of its {counted(subject.facts.rows(origin.table), 'row')})"
+        rows = counted(subject.facts.rows(origin.table), "row")
+        return f"{origin} is NULL ({subject.facts[origin].nulls:,} of its {rows})"
     if not any(isinstance(part, exp.Coalesce) for part in lineage.workings(column)) and _is_unmatched(subject, column):
-        return f"{quote(column.name)[1:-1]} is NULL because an outer join found no match"
+        return f"{column.name} is NULL because an outer join found no match"
     return None
 
 

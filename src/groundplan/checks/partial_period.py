@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from sqlglot import exp
 
@@ -44,7 +44,7 @@ def _periods(subject: Subject, select: exp.Select) -> Iterator[Periods]:
     choices = [list(conjuncts(test)) for total in totals for test in _choices(total)]
     if not totals or all(map(_is_in_a_ratio, totals)):
         return
-    parts = (*keys, *(part for part in conditions if len(lineage.sources_in(part)) == 1), *sum(choices, []))
+    parts = (*keys, *(part for part in conditions if len(lineage.sources_in(part)) == 1), *chain(*choices))
     dated = {
         (each, id(each.node)): each
         for part in parts

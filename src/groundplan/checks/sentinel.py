@@ -72,7 +72,11 @@ def _stand_apart(outer: list[list[Any]], inner: list[Any], far: Any, facts: Fact
     if all(map(_looks_the_part, values)):
         if edge < 0 <= nearest <= furthest:
             return True
-        return gap > 3 * spread > 0 or (rows >= 2 and gap > spread > 0) or (rows >= 3 and varied and gap > 3 * local)
+        return (
+            (varied and gap > 3 * spread)
+            or (rows >= 2 and gap > spread > 0)
+            or (rows >= 3 and varied and gap > 3 * local)
+        )
     if values == [-1]:  # among counts, but not on a scale such as -1, 0, 1
         return nearest >= 0 and furthest > 2
     recurs = len(values) == 1 and varied and rows >= max(5, 0.005 * facts.filled(origin))
@@ -113,9 +117,10 @@ def _is_handled(subject: Subject, column: exp.Column, found: Placeholder) -> boo
             if str(each.value)[:10].removesuffix(".0") == str(value)[:10].removesuffix(".0"):
                 return True
             line, edge, nearest = (_place(v) for v in (each.value, value, found.nearest))
-            if line is not None and edge is not None and nearest is not None:
-                if abs(line - edge) <= abs(nearest - edge) / 10 or edge < 0 == line:
-                    return True
+            if line is None or edge is None or nearest is None:
+                continue
+            if abs(line - edge) <= abs(nearest - edge) / 10 or edge < 0 == line:
+                return True
     return False
 
 

@@ -25,7 +25,8 @@ def check(subject: Subject) -> Iterator[Issue]:
         return
     yield Issue(
         "warning",
-        f"{what} {day}, {counted((as_of - day).days, 'day')} before this run's date. Its max_age is {_words(view.max_age)}.",
+        f"{what} {day}, {counted((as_of - day).days, 'day')} before this run's date. "
+        f"Its max_age is {_words(view.max_age)}.",
         "No query can mend this: refresh the source, or run as of an earlier date.",
     )
 

@@ -44,6 +44,7 @@ class Trial:
 
     step: str
     edits: Sequence[Edit]
+    result: Result
     before: str
     after: str
 
@@ -55,7 +56,7 @@ class Trial:
         return Issue("warning", self._message(cause, otherwise), hint, fix)
 
     def _message(self, cause: str, otherwise: str) -> str:
-        return f"{cause} As written, {self.step} gives {self.before}; {otherwise}, {self.after}."
+        return f"{cause} As written, step {self.step} gives {self.before}; {otherwise}, {self.after}."
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ class Subject:
         before, after = self.output.result, self.probe(self.query.edited(edits))
         if not differs(before, after, ordered=ordered):
             return None
-        return Trial(self.step.id, edits, *contrast(before, after))
+        return Trial(self.step.id, edits, after, *contrast(before, after))
 
     def setting(self, table: Table, name: str, value: str) -> str | None:
         """A line of configuration about one of the source's tables."""

@@ -86,8 +86,8 @@ def _at_limit(subject: Subject, query: exp.Query, keys: list[exp.Ordered]) -> st
             left_out = [row_text(cells[at]) for at in tied if not offset <= at < end]
             some = "At least " * (tied[-1] == end + _BEYOND - 1)
             return (
-                f"{some}{len(tied):,} rows tie at the cut-off, with {_names(subject, keys, query)} {row_text(ranks[cut])}, "
-                f"and only {len(tied) - len(left_out):,} of them made it. Among them: "
+                f"{some}{len(tied):,} rows tie at the cut-off, with {_names(subject, keys, query)} "
+                f"{row_text(ranks[cut])}, and only {len(tied) - len(left_out):,} of them made it. Among them: "
                 f"{listing([row_text(cells[at]) for at in tied], most=4)}."
             )
     return None

@@ -30,10 +30,8 @@ def within(node: exp.Expr, *kinds: type[E]) -> Iterator[E]:
 
 def enclosing(node: exp.Expr, *kinds: type[E]) -> E | None:
     """The nearest node of these kinds around `node` in its own SELECT."""
-    parent = node.parent
-    while parent is not None and not isinstance(parent, (*kinds, exp.Select)):
-        parent = parent.parent
-    return parent if isinstance(parent, kinds) else None
+    found = node.find_ancestor(*kinds, exp.Select)
+    return found if isinstance(found, kinds) else None
 
 
 def outermost(node: exp.Expr, *wrappers: type[exp.Expr]) -> exp.Expr:

@@ -1,6 +1,6 @@
 """Makes a query follow what the configuration states about its tables, unless it deals with the matter itself."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from sqlglot import exp
@@ -21,6 +21,7 @@ from groundplan.sql.tables import tables_used
 
 _Change = tuple[list[Edit], str] | None
 """The edits, and a sentence on what they do."""
+_Rule = Callable[[Lineage, Table], _Change]
 
 
 def verified(stated: Conventions, table: Table, dialect: str) -> Conventions:
@@ -49,7 +50,11 @@ def verified(stated: Conventions, table: Table, dialect: str) -> Conventions:
 def with_conventions(step: SqlStep, view: SourceView, apart: list[set[str]]) -> tuple[str, tuple[tuple[str, str], ...]]:
     """The query to run, and for each convention that changed it, the check that it settles and a sentence."""
     catalog, query, followed = view.catalog(), parse(step.query, view.dialect), []
-    rules = {"soft_delete": _live, "sentinel": _sentinels, "split_table": partial(_archive, catalog, apart)}
+    rules: dict[str, _Rule] = {
+        "soft_delete": _live,
+        "sentinel": _sentinels,
+        "split_table": partial(_archive, catalog, apart),
+    }
     for name in dict.fromkeys(use.name.lower() for use in tables_used(query)):
         for check, rule in rules.items() if catalog[name].conventions != Conventions() else ():
             if check not in step.accept and (change := rule(Lineage(query, catalog), catalog[name])):

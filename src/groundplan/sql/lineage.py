@@ -198,7 +198,7 @@ class Lineage:
             yield each
             if isinstance(each, exp.Column):
                 pending += self.targets(each)
-            elif isinstance(each, (exp.Paren, exp.Alias, *through)):
+            elif isinstance(each, exp.Expr) and isinstance(each, (exp.Paren, exp.Alias, *through)):
                 pending += each.iter_expressions() if exp.Expr in through else _handed_on(each)
 
     def _alias(self, column: exp.Column, first: bool = False) -> list[Target]:

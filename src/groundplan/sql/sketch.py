@@ -4,7 +4,7 @@ A probe is printed from a tree, which now and then shifts a meaning. So it only 
 or is compared with its result, is always the step's own text with edits.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TypeVar, cast
 
 from sqlglot import exp
@@ -61,17 +61,22 @@ class Sketch:
 
     def sql(self, probe: exp.Expr, place: exp.Expr | None = None) -> str:
         """The probe as text, with the CTEs that can be seen from `place` in the query."""
-        probe, node = probe.copy(), place
-        while node is not None and (parent := node.parent) is not None:
-            clause = parent if isinstance(parent, exp.With) else parent.args.get("with_")
-            if clause is not None and clause is not node:
-                recursive = clause.args.get("recursive")
-                ctes = self[clause].expressions[: node.index if clause is parent and not recursive else None]
-                own = probe.args.get("with_") or exp.With()
-                if ctes := [*(cte.copy() for cte in ctes), *own.expressions]:
-                    probe.set("with_", exp.With(expressions=ctes, recursive=recursive or own.args.get("recursive")))
-            node = parent
+        probe = probe.copy()
+        clauses = list(_visible(place)) if place else []
+        if ctes := [self[cte].copy() for _, seen in reversed(clauses) for cte in seen]:
+            probe.set("with_", exp.With(expressions=ctes, recursive=any(c.args.get("recursive") for c, _ in clauses)))
         for join in probe.find_all(exp.Join):  # SQLite takes CROSS JOIN, which a comma becomes, as an order to keep
             if join.kind == "CROSS" and not join.args.get("on") and not join.args.get("using"):
                 join.set("kind", None)
         return self._lineage.query.sql(probe)
+
+
+def _visible(place: exp.Expr) -> Iterator[tuple[exp.With, list[exp.CTE]]]:
+    """Each WITH around a query, from the inside out, and those of its CTEs that the query can read."""
+    child, node = None, cast(exp.Expr | None, place)
+    while node is not None:
+        if isinstance(node, exp.With) and child is not None:
+            yield node, node.expressions[: None if node.args.get("recursive") else child.index]
+        elif (clause := node.args.get("with_")) is not None and clause is not child:
+            yield clause, clause.expressions
+        child, node = node, node.parent

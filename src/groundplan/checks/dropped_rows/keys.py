@@ -12,7 +12,7 @@ from groundplan.sql.dialects import table_sql
 from groundplan.sql.keys import names_other_table
 from groundplan.sql.lineage import Origin
 from groundplan.sql.parse import Edit
-from groundplan.sql.reading import name_in, reading
+from groundplan.sql.reading import literal, name_in, reading
 
 _CASE = "upper(trim(CAST({0} AS TEXT)))"
 _PUNCTUATION = f"replace(replace(replace(replace({_CASE}, ' ', ''), '-', ''), '_', ''), '/', '')"
@@ -67,22 +67,21 @@ def best_fold(facts: Facts, origin: Origin, keys: list[Origin], strays: list[Any
     if all(facts[each].kind != "text" for each in (origin, *keys)):
         return None
     name, best = quote(origin.column), None
-    missed = f"FROM {table_sql(origin.table)} WHERE {is_absent(facts, name, origin, keys)} AND trim(CAST({name} AS TEXT)) <> ''"
+    missed = f"FROM {table_sql(origin.table)} WHERE {is_absent(facts, name, origin, keys)}"
+    missed += f" AND trim(CAST({name} AS TEXT)) <> ''"
     for sql, what, is_prefix in _forms(facts, keys, strays):
         found = f"{missed} AND NOT ({is_absent(facts, name, origin, keys, sql)})"
         ((rows, example),) = facts.ask(f"SELECT COUNT(*), MIN({name}) {found}")
         if rows <= (best.rows if best else 0):
             continue
         folded = _folded_keys(facts, origin, keys, sql, [table_sql(key.table) for key in keys])
-        sample = f"(SELECT {sql.format(f'MIN({name})')} {found})"
-        ((clashes, match),) = facts.ask(
-            f"SELECT COUNT(*) - COUNT(DISTINCT _folded), MIN(CASE WHEN _folded = {sample} THEN _key END) FROM ({folded}) AS k"
-        )
+        its_key = f"MIN(CASE WHEN _folded = {sql.format(literal(example))} THEN _key END)"
+        ((clashes, key),) = facts.ask(f"SELECT COUNT(*) - COUNT(DISTINCT _folded), {its_key} FROM ({folded}) AS k")
         if not clashes:
             # Among serial numbers, any prefixed number finds a match. It must be the one prefix, and match throughout.
-            lone = len({match[1].upper() for value in strays if (match := _PREFIX.fullmatch(str(value)))}) <= 1
-            proven = not is_prefix or (lone and rows >= 0.9 * facts.number(f"SELECT COUNT(*) {missed}"))
-            best = Fold(sql, what, rows, (example, match), proven)
+            is_lone = len(set(_prefixes(strays)) - {""}) <= 1
+            proven = not is_prefix or (is_lone and rows >= 0.9 * facts.number(f"SELECT COUNT(*) {missed}"))
+            best = Fold(sql, what, rows, (example, key), proven)
     return best
 
 
@@ -98,7 +97,8 @@ def matched_by(subject: Subject, origin: Origin, keys: list[Origin], fold: Fold)
 def _folded_keys(facts: Facts, origin: Origin, keys: list[Origin], form: str, tables: list[str]) -> str:
     plain = "CAST({0} AS TEXT)" if _needs_cast(facts, origin, keys) else "{0}"
     return " UNION ".join(
-        f"SELECT DISTINCT {plain.format(name)} AS _key, {form.format(name)} AS _folded FROM {table} WHERE {name} IS NOT NULL"
+        f"SELECT DISTINCT {plain.format(name)} AS _key, {form.format(name)} AS _folded "
+        f"FROM {table} WHERE {name} IS NOT NULL"
         for name, table in zip((quote(key.column) for key in keys), tables, strict=True)
     )
 
@@ -115,8 +115,10 @@ def _forms(facts: Facts, keys: list[Origin], strays: list[Any]) -> Iterator[tupl
         return  # -1 is not 1
     yield _PUNCTUATION, "punctuation", False
     yield _ZEROS, "leading or trailing zeros", False
-    ends = [str(end) for key in keys for end in (facts[key].low, facts[key].high)]
-    theirs = {match[1].upper() if (match := _PREFIX.fullmatch(end)) else "" for end in ends}
-    ours = [match[1].upper() for value in strays if (match := _PREFIX.fullmatch(str(value)))]
-    if len(theirs) == 1 and (prefix := theirs.pop() or next(iter(ours), "")):
+    theirs = set(_prefixes([end for key in keys for end in (facts[key].low, facts[key].high)]))
+    if len(theirs) == 1 and (prefix := theirs.pop() or next(filter(None, _prefixes(strays)), "")):
         yield f"ltrim({_PUNCTUATION}, '{prefix}0')", f"the prefix {prefix}", True
+
+
+def _prefixes(values: list[Any]) -> list[str]:
+    return [match[1].upper() if (match := _PREFIX.fullmatch(str(value))) else "" for value in values]

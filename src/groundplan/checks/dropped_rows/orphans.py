@@ -14,6 +14,8 @@ from groundplan.sql.lineage import Lineage, Source
 from groundplan.sql.links import End, Link, is_optional, links
 from groundplan.sql.sketch import Sketch
 
+_MINOR = 0.05  # of the rows, and of their total
+
 
 def lost_rows(subject: Subject, link: Link, child: End, parent: End, fold: Fold | None) -> Iterator[Issue]:
     lineage, select = subject.lineage, child.source.select
@@ -33,29 +35,36 @@ def lost_rows(subject: Subject, link: Link, child: End, parent: End, fold: Fold 
     ).rows
     if not orphans + nulls:
         return
-    why = [f"{orphans:,} match no {parent.origins[0]} (such as {shown(example)})"] * bool(orphans)
-    why += [f"{nulls:,} have no {origin.column}"] * bool(nulls)
-    message = f"The join with {parent.source} drops {orphans + nulls:,} of {counted(rows, 'row')} of {origin.table.name}: {' and '.join(why)}."
+    why = [f"{orphans:,} with a {origin.column} that is not in {parent.origins[0]}, such as {shown(example)}"] * bool(
+        orphans
+    )
+    why += [f"{nulls:,} with no {origin.column}"] * bool(nulls)
+    message = (
+        f"The join with {parent.source} drops {orphans + nulls:,} of {counted(rows, 'row')} of {origin.table.name}"
+    )
+    message += f": {', and '.join(why)}."
     if totals and lost:
         message += f" They hold {figure(lost)} of the {figure(whole)} in `{clipped(subject.query.sql(totals[0]), 60)}`."
-    # With a condition on the other table, a row that has no match there could not have met it. Under a LIMIT, or in a
-    # list, nobody looks for rows that belong to nothing. And an earlier step may be a selection on purpose.
-    is_filter = (
-        _is_filtered(lineage, link, side)
-        or not subject.output.source
-        or (2 * orphans > rows and not origin.table.foreign_keys)
+    share = max((orphans + nulls) / rows, abs(lost / whole) if lost and whole else 0)
+    # An earlier step, or a table that lacks most of the keys, is a selection. A join with it is meant to drop rows.
+    is_selection = not subject.output.source or (2 * orphans > rows and not origin.table.foreign_keys)
+    is_harmless = (
+        is_selection or _is_filtered(lineage, link, side) or _leaves_figures_right(lineage, side, share, orphans)
     )
-    is_list = select is subject.query.tree and not is_grouped(select)
-    harmless = (
-        is_filter
-        or select.args.get("limit")
-        or (is_list and not orphans)
-        or (is_optional(lineage, child.source) and not totals)
-    )
+    is_harmless |= is_optional(lineage, child.source) and not totals
     hint = (
         f"To keep them, LEFT JOIN {parent.source} and label their group. To drop them on purpose, accept the finding."
     )
-    yield Issue("note" if harmless else "warning", message, hint)
+    yield Issue("note" if is_harmless else "warning", message, hint)
+
+
+def _leaves_figures_right(lineage: Lineage, side: set[Source], share: float, orphans: int) -> bool:
+    """Rows that belong to no group change no group's figure, but much of the whole must not go missing unsaid."""
+    select = next(iter(side)).select
+    if is_grouped(select):
+        by_parent = any(lineage.sources_in(key) - side for key in lineage.group_keys(select))
+        return by_parent and (share < _MINOR or bool(select.args.get("limit") and not orphans))
+    return select is lineage.query.tree and (share < _MINOR or not orphans)
 
 
 def _own_side(lineage: Lineage, child: Source, parent: Source) -> set[Source]:
@@ -80,6 +89,7 @@ def _is_shown(lineage: Lineage, select: exp.Select, side: set[Source]) -> bool:
 
 
 def _is_filtered(lineage: Lineage, link: Link, side: set[Source]) -> bool:
+    """With a condition on the other table, a row that has no match there could not have met it anyway."""
     select = next(iter(side)).select
     joins = {id(each.condition) for each in links(lineage, select) if each.is_join}
     if any(id(part) not in joins and lineage.sources_in(part) - side for part in lineage.conditions(select)):

@@ -63,9 +63,9 @@ def _counted(subject: Subject, select: exp.Select, function: exp.Expr) -> Iterat
         return  # pairs are what a self-join or a cross join is for
     detail = _one_row_each(subject, select)
     source = named_source(subject, function, sources, detail) or (None if detail else sources[0])
-    if source and (repeats := measure(subject, select, function, [((source, None),)])):
-        if not detail or repeats.most_in_a_group > 1:
-            yield _issue(subject, function, [source], repeats, intended=False)
+    repeats = measure(subject, select, function, [((source, None),)]) if source else None
+    if source and repeats and (not detail or repeats.most_in_a_group > 1):
+        yield _issue(subject, function, [source], repeats, intended=False)
 
 
 def _one_row_each(subject: Subject, select: exp.Select) -> Source | None:

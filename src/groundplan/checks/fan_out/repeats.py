@@ -134,7 +134,7 @@ def _through(lineage: Lineage, source: Source, name: str) -> Iterator[Path]:
 
 
 def _joins_inside(lineage: Lineage, source: Source) -> list[exp.Select]:
-    """The SELECTs of a subquery that hands on the rows of a join as they are. Any other's rows are things in themselves."""
+    """The SELECTs of a subquery that hands on the rows of a join as they are, and not rows of its own making."""
     parts = branches(source.query) if source.query else []
     selects = [part for part in parts if isinstance(part, exp.Select)]
     beneath = [each for select in selects for each in lineage.beneath(select)]

@@ -60,7 +60,8 @@ def _introduce(lead: Lead) -> str:
     sibling = lead.sibling
     span = " from {} to {}".format(*sibling.span) if sibling.span else ""
     renamed = f" ({listing(sibling.renamed, most=3)})" if sibling.renamed else ""
-    text = f"{sibling.table.name} has the columns of {sibling.of.name}{renamed} and {counted(sibling.profile.rows, 'row')}{span}"
+    text = f"{sibling.table.name} has the columns of {sibling.of.name}{renamed}"
+    text += f" and {counted(sibling.profile.rows, 'row')}{span}"
     return f"{text}, and {lead.reason}." if lead.reason else f"{text}."
 
 

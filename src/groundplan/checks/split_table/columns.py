@@ -24,10 +24,11 @@ def same_shape(table: Table, others: list[Table]) -> list[Table]:
     """Those that could be the table under other column names, the likeliest first."""
 
     def likeness(other: Table) -> int:
-        columns = sum(any(_related(own, their) for their in other.column_names) for own in table.column_names)
-        return columns + 2 * _related(table.name, other.name)
+        columns = sum(any(related(own, their) for their in other.column_names) for own in table.column_names)
+        return columns + 2 * related(table.name, other.name)
 
     types = Counter(column.type for column in table.columns)
+    others = [other for other in others if not _refers(table, other) and not _refers(other, table)]
     near = (other for other in others if not other.problem and -1 <= len(other.columns) - len(table.columns) <= 2)
     scored = [
         (score, other)
@@ -44,7 +45,7 @@ def counterparts(facts: Facts, table: Table, other: Table) -> tuple[dict[str, st
     ours = [each for each in columns_of(table) if each.column not in matched]
     theirs = [each for each in columns_of(other) if each.column not in matched.values()]
     pairs = [(own, their) for own in ours for their in theirs if _holds_the_same(facts, own, their)]
-    named = [pair for pair in pairs if _related(pair[0].column, pair[1].column)]
+    named = [pair for pair in pairs if related(pair[0].column, pair[1].column)]
     well_known = 2 * (len(matched) + len({own for own, _ in named})) >= len(table.columns)
     for pool in (named, pairs):
         for own, their in sorted(pool, key=lambda pair: _distance(*pair)):
@@ -56,11 +57,15 @@ def counterparts(facts: Facts, table: Table, other: Table) -> tuple[dict[str, st
     return {name: matched[name] for name in table.column_names if name in matched}, guessed
 
 
-def _related(one: str, other: str) -> bool:
+def related(one: str, other: str) -> bool:
     """They share a word that says something, or an abbreviation of one."""
     ours, theirs = ({word.removesuffix("s") for word in name_parts(name)} - _GENERIC for name in (one, other))
     pairs = (sorted((a, b), key=len) for a in ours for b in theirs)
     return any(a == b or (len(a) > 2 and (abbreviates(a, b) or b.startswith(a))) for a, b in pairs)
+
+
+def _refers(table: Table, other: Table) -> bool:
+    return any(key.table.lower() == other.name.lower() for key in table.foreign_keys)
 
 
 def _distance(own: Origin, their: Origin) -> int:
@@ -74,12 +79,15 @@ def _holds_the_same(facts: Facts, own: Origin, their: Origin) -> bool:
     is_key = [each.table.key == (each.column,) or _is_first_and_unique(facts, each) for each in (own, their)]
     if any(is_key):
         return all(is_key)
+    parents = [{key.table for key in each.table.foreign_keys if each.column in key.columns} for each in (own, their)]
+    if all(parents) and parents[0] != parents[1]:
+        return False
     if ours.kind == "number":
-        if is_identifier(own.column) != is_identifier(their.column) and not _related(own.column, their.column):
+        if is_identifier(own.column) != is_identifier(their.column) and not related(own.column, their.column):
             return False
         small, large = sorted(max(abs(float(each.low or 0)), abs(float(each.high or 0))) for each in (ours, theirs))
         return large <= _SAME_SCALE * small
-    if ours.kind == "text" and 2 * ours.distinct <= facts.filled(own):
+    if ours.kind == "text" and any(2 * facts[each].distinct <= facts.filled(each) for each in (own, their)):
         return not facts.counts(own).keys().isdisjoint(facts.counts(their))
     return True
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
-from groundplan.checks.split_table.columns import counterparts, nearly_all, same_shape
+from groundplan.checks.split_table.columns import counterparts, nearly_all, related, same_shape
 from groundplan.checks.subject import Subject
 from groundplan.core.catalog import ColumnProfile, Profile, Table
 from groundplan.core.errors import Denied
@@ -83,11 +83,16 @@ def siblings(subject: Subject, table: Table, ignored: set[str]) -> Iterator[Sibl
             sibling = _sibling(subject, table, other, declared=bool(archive))
         except Denied:  # listed, but not readable by this user
             continue
-        # Many unrelated tables have an id, a date and an amount. Only its dates can make one with other names a sibling.
-        if sibling and (
-            other in named or (sibling.order == Order.EARLIER and nearly_all(sibling.columns, table, other))
-        ):
+        if sibling and (other in named or _is_renamed_archive(sibling)):
             yield sibling
+
+
+def _is_renamed_archive(sibling: Sibling) -> bool:
+    """Many unrelated tables have an id, a date and an amount, so all else must fit."""
+    table, other = sibling.of, sibling.table
+    is_complete = len(sibling.columns) >= len(table.columns) - (len(table.columns) > 4)
+    is_earlier = set(sibling.orders.values()) == {Order.EARLIER}
+    return is_complete and is_earlier and (not sibling.shared_keys or related(table.name, other.name))
 
 
 def _sibling(subject: Subject, table: Table, other: Table, declared: bool) -> Sibling | None:

@@ -43,7 +43,9 @@ def _as_text(subject: Subject) -> Iterator[Issue]:
             and _needs(subject, node, origins[0], form)
         ):
             forms |= {origin: each for origin, each in zip(origins, found, strict=True) if each}
-            edits.append(replaced(subject.query, node, form.sql.format(written(subject.query, value))))
+            text = form.sql.format(written(subject.query, value))
+            comes_first = form.others and isinstance(node.parent, exp.Ordered) and node.parent.args.get("nulls_first")
+            edits.append(replaced(subject.query, node, f"{text} IS NULL, {text}" if comes_first else text))
             edits += _constants_converted(subject, node, form)
     if not edits or not (trial := subject.trial(edits, ordered=bool(subject.query.tree.args.get("order")))):
         return
@@ -55,16 +57,13 @@ def _as_text(subject: Subject) -> Iterator[Issue]:
 
 
 def _values(subject: Subject) -> Iterator[tuple[exp.Expr, exp.Expr]]:
-    """Each column and each position in ORDER BY, with what it stands for."""
-    for node in subject.query.tree.find_all(exp.Column, exp.Ordered):
-        if isinstance(node, exp.Column):
-            order = node.parent.parent if isinstance(node.parent, exp.Ordered) else None
-            if not (order and isinstance(order.parent, exp.SetOperation)):
-                value = subject.lineage.stands_for(node, order.parent) if order and order.parent else node
-                yield node, value if isinstance(value, exp.Column) else exp.null() if value is not node else node
-        elif node.this.is_int and node.parent_select is (node.parent and node.parent.parent) and node.parent_select:
-            if isinstance(value := subject.lineage.stands_for(node.this, node.parent_select), exp.Column):
-                yield node.this, value
+    """Each column, and each alias or position in ORDER BY that stands for one."""
+    for node in subject.query.tree.find_all(exp.Column, exp.Literal):
+        order = node.parent.parent if isinstance(node.parent, exp.Ordered) else None
+        owner = order.parent if order else None
+        value = subject.lineage.stands_for(node, owner) if owner else node
+        if isinstance(value, exp.Column) and not isinstance(owner, exp.SetOperation):
+            yield node, value
 
 
 def _user(node: exp.Expr) -> exp.Expr | None:
@@ -108,22 +107,18 @@ def _describe(origin: Origin, form: Form) -> str:
 
 def _last_day(subject: Subject) -> Iterator[Issue]:
     """'2024-03-31 09:00' is not <= '2024-03-31', so a range that ends on a day loses that day."""
+    day = "date({})" if subject.query.dialect.name == "sqlite" else "CAST({} AS DATE)"
     for origin, columns in subject.lineage.mentions.items():
-        for column, each in ((column, each) for column in columns for each in filters(subject, column)):
-            is_end = each.node.arg_key == "high" or (
-                isinstance(each.test, exp.LTE | exp.EQ) and column.arg_key == "this"
-            )
-            if not (is_end and each.operand is column and _ISO.fullmatch(str(each.value))):
-                continue
-            if isinstance(each.node, exp.Placeholder) and each.node.name == "as_of":
+        for each in (each for column in columns for each in filters(subject, column) if each.operand is column):
+            is_first = each.operand.arg_key == "this"
+            is_end = each.node.arg_key == "high" or (is_first and isinstance(each.test, exp.LTE | exp.EQ))
+            if not is_end or not _ISO.fullmatch(str(each.value)) or each.node.name == "as_of":
                 continue
             if subject.facts[origin].kind != "date" or len(str(subject.facts[origin].high)) <= len(str(each.value)):
                 continue
-            start, end = span(subject.query, column)
-            day = "date({})" if subject.query.dialect.name == "sqlite" else "CAST({} AS DATE)"
-            if trial := subject.trial([(start, end, day.format(subject.query.text[start:end]))]):
-                rows = subject.count(
-                    f"SELECT 1 FROM {table_sql(origin.table)} WHERE {day.format(quote(origin.column))} = {literal(each.value)}"
+            edit = replaced(subject.query, each.operand, day.format(written(subject.query, each.operand)))
+            if trial := subject.trial([edit]):
+                cause = (
+                    f"{origin} has times of day, so {shown(each.value)} means midnight and misses the rest of that day."
                 )
-                cause = f"{origin} has times of day, so {shown(each.value)} means midnight and misses that day ({counted(rows, 'row')} in all)."
                 yield trial.issue(cause, "with that day", "End the range with < the next day, or compare dates alone.")

@@ -46,14 +46,9 @@ def form_of(facts: Facts, origin: Origin) -> Form | None:
     if not texts or not (form := _numbers(texts, facts.dialect, is_mixed) or _dates(texts, facts.dialect)):
         return None
     name = quote(origin.column)
-    others: dict[str, int] = dict(
-        map(
-            tuple,
-            facts.ask(
-                f"SELECT substr(CAST({name} AS TEXT), 1, 100), COUNT(*) FROM {table_sql(origin.table)} WHERE {name} IS NOT NULL "
-                f"AND {form.sql.format(name)} IS NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 50"
-            ),
-        )
+    others = facts.tally(
+        f"SELECT substr(CAST({name} AS TEXT), 1, 100), COUNT(*) FROM {table_sql(origin.table)} "
+        f"WHERE {name} IS NOT NULL AND {form.sql.format(name)} IS NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 50"
     )
     if form.is_plain and not others and facts.dialect.name == "sqlite":
         return replace(form, sql="CAST({0} AS NUMERIC)")
