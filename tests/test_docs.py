@@ -2,13 +2,15 @@
 
 import re
 from pathlib import Path
+from typing import get_args
 
 import pytest
 import yaml
-from support import rows
+from support import database, plan, rows, sql
 
 from groundplan import Workspace
 from groundplan.config import Config
+from groundplan.core.plan import Acceptable
 from groundplan.demo import QUESTION, create
 from groundplan.interfaces.cli import app
 from groundplan.yamlfile import read_plan
@@ -48,9 +50,27 @@ def test_the_readme_quotes_the_demo_truly(demo):
     assert all(line in run.answer.text + run.findings[0].message for line in quoted)
 
 
-@pytest.mark.parametrize("page", ["docs/access.md", "docs/checks.md"])
+@pytest.mark.parametrize("page", ["docs/access.md", "docs/findings.md"])
 def test_the_configuration_examples_are_valid(page):
     assert Config.model_validate(yaml.safe_load(block(page, "yaml"))).sources
+
+
+EXAMPLES = re.findall(
+    r"^## `(\w+)`.*?```sql\n(.*?);\n\n(.*?)```\n\n(.*?)\n\n",
+    (ROOT / "docs/checks.md").read_text(),
+    re.DOTALL | re.MULTILINE,
+)
+
+
+@pytest.mark.parametrize("check", get_args(Acceptable))
+def test_each_check_says_of_its_example_what_the_manual_quotes(configured, tmp_path, check):
+    ((script, query, quoted),) = [example[1:] for example in EXAMPLES if example[0] == check]
+    database(tmp_path / "db.sqlite", script)
+    age = {"max_age": "7 days"} if check == "stale_source" else {}
+    run = configured(sources={"db": {"url": "db.sqlite", **age}}).run(plan(sql(query)), as_of="2024-06-01")
+    (finding,) = run.findings
+    assert (finding.check, finding.severity) == (check, "warning")
+    assert quoted.replace("\n> ", " ") == "> " + "Repaired. " * bool(run.replans) + finding.message
 
 
 def test_every_setting_and_command_is_documented():

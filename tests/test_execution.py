@@ -91,10 +91,12 @@ def test_a_whole_decimal_does_not_become_an_integer_divisor(depots):
     assert rows(depots.run(plan(compute("SELECT 2.0 AS x"), sql("SELECT 5 / $c.x")))) == [[2.5]]
 
 
-def test_numbers_mixed_with_text_qualify_a_step_that_compares_them(configured, tmp_path):
+def test_numbers_mixed_with_text_are_not_compared_as_text(configured, tmp_path):
     database(tmp_path / "m.sqlite", "CREATE TABLE t (v); INSERT INTO t VALUES (9), (100), ('')")
     workspace, values = configured(sources={"m": "m.sqlite"}), sql("SELECT v FROM t")
-    assert open_findings(workspace.run(plan(values, compute("SELECT MAX(v) FROM q")))) == ["text_typed"]
+    as_text = plan(values, compute("SELECT MAX(v) FROM q"))
+    assert open_findings(workspace.run(as_text, replan=False)) == ["text_typed"]
+    assert rows(workspace.run(as_text)) == [[100]]
     cast = workspace.run(plan(values, compute("SELECT MAX(TRY_CAST(v AS INTEGER)) FROM q")))
     assert (cast.status, rows(cast)) == ("answered", [[100]])
 

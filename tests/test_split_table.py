@@ -44,7 +44,10 @@ def test_it_reads_the_table_that_continues_and_leaves_the_backups_alone(having):
     assert (run.status, rows(run), len(run.plans)) == ("answered", WHOLE, 2)
     assert "svc_" not in run.model_dump_json()
     (change,) = run.replans
-    assert (change.after, change.setting) == ("3 rows", "sources.m.tables.svc.archive: [zz9]")
+    assert (change.after, change.setting) == (
+        "3 rows, among them (2, 2023-03-01)",
+        "sources.m.tables.svc.archive: [zz9]",
+    )
     assert rows(workspace.run(run.plans[-1], replan=False)) == WHOLE
 
 
@@ -172,7 +175,8 @@ def test_an_archive_that_the_user_may_not_see_is_not_revealed(having):
 
 def test_a_check_with_no_time_is_listed_as_not_run(having):
     run = having(table("old", OLD), limits={"check_seconds": 0}).run(plan(sql(TOTAL)))
-    assert {check.check: check.outcome for check in run.checks} == {"truncated": "passed", "split_table": "not_run"}
+    outcomes = {check.check: check.outcome for check in run.checks}
+    assert (outcomes["truncated"], outcomes["split_table"]) == ("passed", "not_run")
 
 
 def test_yearly_files_with_no_declared_key(configured, tmp_path):

@@ -59,7 +59,8 @@ def test_a_changed_parameter_runs_the_steps_that_use_it_again(ask):
     look, mended = reply(look=["depots.region"]), reply("depots", "weights", "best", params={"region": "North"})
     run, prompts = ask(first, look, mended, TEXT)
     assert (run.status, rows(run), reused(run)) == ("answered", [["Aston", 30]], {"weights"})
-    assert "'North' (2), 'South' (2)" in prompts[2] and [finding.resolved for finding in run.findings] == [True]
+    assert "'North' (2), 'South' (2)" in prompts[2] and open_findings(run) == []
+    assert "Hint: If that is what is meant, write 'North'." in prompts[1]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from decimal import Decimal
+from itertools import chain, zip_longest
 from typing import Any
 
 from groundplan.core.result import Result, figure, to_json
@@ -28,7 +29,7 @@ def contrast(before: Result, after: Result) -> tuple[str, str]:
             return f"{row_text(own)} in place {place:,}", row_text(other)
     labels = {comparable(row[:1]): row for row in reversed(theirs)}
     same_label = ((row, labels[label]) for row in ours if (label := comparable(row[:1])) in labels)
-    examples = next(same_label, None) or (next(iter(ours), None), next(iter(theirs), None))
+    examples = next(chain(same_label, zip_longest(ours, theirs), [(None, None)]))
     return _describe(before, examples[0]), _describe(after, examples[1])
 
 

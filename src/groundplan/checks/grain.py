@@ -26,10 +26,6 @@ def reached(subject: Subject, start: Iterable[Source]) -> set[Source]:
             return known
 
 
-def leads_to(subject: Subject, start: Iterable[Source], other: Source) -> bool:
-    return other in reached(subject, start)
-
-
 def is_safe(subject: Subject, start: Collection[Source]) -> bool:
     """Whether each combination of their rows is certain to appear only once."""
     return len(reached(subject, start)) == len(subject.lineage.sources(next(iter(start)).select))

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.words import clipped
-from groundplan.sql.clauses import aggregates, enclosing, innermost, outermost, within
+from groundplan.sql.clauses import aggregates, enclosing, innermost, other_operands, outermost, within
 from groundplan.sql.lineage import Lineage
 from groundplan.sql.spans import span, written
 
@@ -65,10 +65,12 @@ def _wants_fraction(subject: Subject, division: exp.Div) -> bool:
         return True
     whole, top = outermost(division), innermost(division.this)
     factors = [*(whole.parent.iter_expressions() if isinstance(whole.parent, exp.Mul) else ())]
-    if any(map(_is_fractional, factors)):
+    if any(map(_is_fractional, [*factors, *other_operands(whole)])):
         return True
     factors += top.iter_expressions() if isinstance(top, exp.Mul) else ()
     if any(factor.name == "100" for factor in factors) and any(within(division.expression, exp.Column, exp.Query)):
+        return True
+    if isinstance(whole.parent, exp.Avg) and any(within(division.expression, exp.Column)):
         return True
     rounded = enclosing(division, exp.Round)
     return bool(rounded and (places := rounded.args.get("decimals")) and places.name != "0")

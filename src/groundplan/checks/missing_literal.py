@@ -9,6 +9,8 @@ from groundplan.checks.contrast import shown, with_counts
 from groundplan.checks.facts import columns_of
 from groundplan.checks.filters import PATTERNS, Filter, constants, filters
 from groundplan.checks.likeness import abbreviates, plain, resembles, words
+from groundplan.checks.mixed_units.units import CURRENCY_CODES
+from groundplan.checks.naming import vocabulary
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.catalog import Kind
 from groundplan.core.words import listing, quote
@@ -19,6 +21,13 @@ from groundplan.sql.reading import literal
 from groundplan.sql.spans import replaced
 
 _VOCABULARY = 60  # distinct values, up to which a column that repeats them is a set of categories
+_ENOUGH_ROWS = 30
+_KINDS = (
+    vocabulary("north south east west northeast northwest southeast southwest"),
+    vocabulary("monday tuesday wednesday thursday friday saturday sunday"),
+    vocabulary("january february march april may june july august september october november december"),
+    CURRENCY_CODES,
+)
 _OTHER_DATE = re.compile(r"\d\d?[/.-]\d\d?[/.-]\d{4}|\d{4}[/.]\d\d?[/.]\d\d?|\d{4}-(\d-\d\d?|\d\d-\d)|(19|20)\d{6}")
 
 
@@ -87,7 +96,8 @@ def _absent(subject: Subject, each: Filter, origins: list[Origin]) -> Iterator[I
     found = [str(value) for value in others if value in counts]
     is_careful = found and (is_negated(each.test) or any(_is_near(wanted, value, closed) for value in found))
     unnamed = next((value for value in counts if value not in others), None)
-    if not closed or is_careful or is_pattern or unnamed is None:
+    is_careful = is_careful or (is_negated(each.test) and not texts)
+    if not closed or is_careful or is_pattern or unnamed is None or _is_another_of_the_kind(wanted, texts):
         yield Issue("note", f"{missing}.")
     elif subject.trial([replaced(subject.query, each.node, _spelt_for(each, unnamed))]):
         known = listing([shown(value) for value in counts], most=12)
@@ -122,9 +132,24 @@ def _is_part(one: str, other: str) -> bool:
 
 
 def _is_vocabulary(subject: Subject, origin: Origin) -> bool:
-    """An earlier step's rows are a selection, which may rightly lack a value."""
-    distinct = subject.facts[origin].distinct
-    return bool(subject.output.source) and distinct <= _VOCABULARY and 2 * distinct <= subject.facts.filled(origin)
+    """Whether so many rows use so few values that one more would be a surprise."""
+    facts, distinct = subject.facts, subject.facts[origin].distinct
+    is_selection = not subject.output.source or origin.table.filtered  # which may rightly lack a value
+    rows = max(map(facts.rows, subject.lineage.tables))
+    return (
+        not is_selection and distinct <= _VOCABULARY and 2 * distinct <= facts.filled(origin) and rows >= _ENOUGH_ROWS
+    )
+
+
+def _is_another_of_the_kind(wanted: str, stored: list[str]) -> bool:
+    """East beside North, or W19 beside W18, is spelt as the data would spell it."""
+
+    def shape(text: str) -> list[str]:
+        return [
+            next((str(n) for n, kind in enumerate(_KINDS) if w in kind), re.sub(r"\d", "#", w)) for w in words(text)
+        ]
+
+    return shape(wanted) in map(shape, stored)
 
 
 def _same_but_for_case(subject: Subject, origin: Origin, wanted: str) -> list[str]:

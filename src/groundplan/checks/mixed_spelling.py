@@ -10,6 +10,7 @@ from groundplan.checks.facts import Facts
 from groundplan.checks.filters import Filter, filters
 from groundplan.checks.likeness import plain, resembles
 from groundplan.checks.subject import Issue, Subject, Trial
+from groundplan.core.result import Result
 from groundplan.core.words import listing, quote
 from groundplan.sql.clauses import TIDYING, outermost
 from groundplan.sql.dialects import table_sql
@@ -61,6 +62,8 @@ def _report(
 ) -> Iterator[Issue]:
     if (widest := _respelt(subject, origin, tests, likely)) is None:
         return
+    if not differs(_unspelt(subject.output.result, likely), _unspelt(widest.result, likely)):
+        return  # only a label changed
     safest = widest if likely == certain else _respelt(subject, origin, tests, certain)
     proven = safest if safest and not differs(safest.result, widest.result) else None
     groups = certain if proven else sorted(likely, key=lambda group: group in certain)
@@ -73,6 +76,12 @@ def _report(
         yield proven.repair(cause, "with one spelling", hint, "Now treating them as one.")
     else:
         yield widest.issue(cause, "with one spelling", hint)
+
+
+def _unspelt(result: Result, groups: list[_Spellings]) -> Result:
+    same = {text: next(iter(group)) for group in groups for text in group}
+    rows = [tuple(same.get(cell, cell) if isinstance(cell, str) else cell for cell in row) for row in result.rows]
+    return Result(result.columns, rows)
 
 
 def _respelt(subject: Subject, origin: Origin, tests: list[Filter], groups: list[_Spellings]) -> Trial | None:

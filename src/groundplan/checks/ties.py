@@ -146,7 +146,7 @@ def _either_way(subject: Subject, order: exp.Order, keys: list[exp.Ordered]) -> 
     one, other = contrast(*results)
     return (
         f"Rows with the same {_names(subject, keys, select)} tie at the cut-off, and chance decides which are kept. "
-        f"One way {subject.step.id} gives {one}; the other way, {other}."
+        f"One way, step {subject.step.id} gives {one}; the other way, {other}."
     )
 
 

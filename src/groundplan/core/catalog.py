@@ -54,6 +54,8 @@ class Table(Model):
     reads: tuple[str, ...] = ()
     """For a view, the tables and views that it may draw on, directly or not."""
     conventions: Conventions = Conventions()
+    filtered: bool = False
+    """Whether the reader sees only some of its rows."""
     notices: tuple[str, ...] = ()
     """What a reader of the table should know about how it was loaded."""
     problem: str | None = None

@@ -100,6 +100,7 @@ class ScopedSource:
         self._estate, self._database, self._budget, self._emit = estate, estate.databases[name], budget, emit
         self._scope: Scope | None = None
         self._version = ""
+        self._profiling: set[str] = set()
         self._lock = threading.Lock()
 
     @property
@@ -142,7 +143,9 @@ class ScopedSource:
         kept = self._estate.cache.get(key, self._version)
         profile = Profile.model_validate_json(kept) if kept else Profile(rows=0, columns={})
         if missing := tuple(c for c in table.columns if c.name not in profile.columns and only in (None, c.name)):
-            self._emit(Progress(message=f"Profiling {self.name}.{table.name}{f'.{only}' if only else ''}"))
+            if table.name not in self._profiling:
+                self._profiling.add(table.name)
+                self._emit(Progress(message=f"Profiling {self.name}.{table.name}"))
             part = table.model_copy(update={"columns": missing})
             more = profile_table(part, self.dialect, lambda query: self.query(query, seconds=seconds))
             known = profile.columns | more.columns

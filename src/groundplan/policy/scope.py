@@ -65,7 +65,7 @@ class Scope:
         if any(grant.includes(table.name) and not grant.rule(table.name) for grant in self._access.grants):
             return table
         problem = table.problem and f"{table.name} cannot be read. The workspace's owner can see why."
-        return table.model_copy(update={"notices": (), "problem": problem})
+        return table.model_copy(update={"filtered": True, "notices": (), "problem": problem})
 
     def _condition(self, rule: Query, binder: Binder, read: set[str]) -> str:
         """The rule as a bound condition. It reads the tables in its own subqueries whole, and adds them to `read`."""

@@ -36,8 +36,8 @@ def enclosing(node: exp.Expr, *kinds: type[E]) -> E | None:
 
 def outermost(node: exp.Expr, *wrappers: type[exp.Expr]) -> exp.Expr:
     """`node` with the brackets and wrappers around it."""
-    while isinstance(node.parent, (exp.Paren, *wrappers)) and node.arg_key == "this":
-        node = node.parent
+    while (parent := node.parent) and isinstance(parent, (exp.Paren, *wrappers)) and node.arg_key == "this":
+        node = parent
     return node
 
 

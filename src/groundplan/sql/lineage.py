@@ -181,7 +181,7 @@ class Lineage:
             if (inner := next(filter(None, found), None)) is None:
                 return None
             twin.replace(inner)
-        return formula
+        return formula.this if isinstance(formula.this, exp.Column) else formula
 
     def filters_on(self, select: exp.Select, origin: Origin) -> list[exp.Expr]:
         """The conditions on that column alone which the SELECT's rows have met, as formulas of it."""

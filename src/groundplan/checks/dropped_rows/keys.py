@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 from groundplan.checks.facts import Facts
@@ -15,7 +16,7 @@ from groundplan.sql.parse import Edit
 from groundplan.sql.reading import literal, name_in, reading
 
 _CASE = "upper(trim(CAST({0} AS TEXT)))"
-_PUNCTUATION = f"replace(replace(replace(replace({_CASE}, ' ', ''), '-', ''), '_', ''), '/', '')"
+_PUNCTUATION = reduce(lambda text, mark: f"replace({text}, '{mark}', '')", " -_/+()", _CASE)
 _ZEROS = f"ltrim(replace({_PUNCTUATION} || '.', '.0.', '.'), '0')"  # 7, 007 and 7.0
 _PREFIX = re.compile(r"\s*([A-Za-z#]{1,8})[ _/-]?\d+\s*")
 

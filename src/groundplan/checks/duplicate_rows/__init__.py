@@ -39,7 +39,7 @@ def _within(subject: Subject, table: Table, copies: Copies) -> Iterator[Issue]:
     if (trial := subject.trial(reading(subject.query, table, first, f"GROUP BY {compared}"))) is None:
         return
     apart = f", apart from {listing(list(first))}" if first else ""
-    cause = f"{counted(copies.surplus, 'row')} of {table.name} repeat another row exactly{apart}."
+    cause = f"{table.name} has {counted(copies.surplus, 'row')} identical to another{apart}."
     said = cause, "with each once", f"If they are copies, read SELECT DISTINCT {compared} FROM {table.name}."
     # Which of two ids is the real one matters to whatever refers to them.
     uses_ids = any(

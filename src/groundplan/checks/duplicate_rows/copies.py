@@ -1,18 +1,19 @@
 """Tells rows that were loaded twice from rows that are equal by chance."""
 
-import re
 from dataclasses import dataclass
 
 from groundplan.checks.facts import Facts, columns_of
+from groundplan.checks.naming import vocabulary, words_in
 from groundplan.core.catalog import Catalog, Table
 from groundplan.core.words import is_identifier, name_parts
 from groundplan.sql.keys import names_other_table
 from groundplan.sql.lineage import Origin
 
-_LOADING = re.compile(
-    r"load(ed)?|ld|batch|btch|ingest(ed|ion)?|import(ed)?|etl|sync(ed)?|extract(ed)?|file(name)?|upload(ed)?|feed|"
-    r"insert(ed)?|export(ed)?|run|received|rcvd|pulled|fetched"
+_LOADING = vocabulary(
+    "load loaded ld batch btch ingest ingested ingestion import imported etl sync synced extract extracted "
+    "upload uploaded"
 )
+_MAYBE_LOADING = vocabulary("file filename feed insert inserted export exported run received rcvd pulled fetched")
 _BEYOND_CHANCE = 4
 _MOST_COPIES = 0.7  # of a table's rows; a table loaded three times over has two thirds
 
@@ -42,18 +43,15 @@ def copies_in(facts: Facts, catalog: Catalog, table: Table) -> Copies | None:
     labels = (each for each in compared if is_identifier(each.column) and facts[each].distinct == distinct)
     if reference := next((e.column for e in labels if not names_other_table(catalog, table, e.column)), None):
         return Copies(names, about_load, surplus, reference, proven=distinct >= 5 and surplus <= _MOST_COPIES * rows)
-    if surplus > _MOST_COPIES * rows or surplus < _BEYOND_CHANCE * _by_chance(facts, compared, distinct) + 2 * len(
-        serial
-    ):
+    if surplus > _MOST_COPIES * rows:
+        return None
+    if surplus < _BEYOND_CHANCE * _by_chance(facts, compared, distinct) + 2 * len(serial):
         return None
     # Each load is free of copies, and the records carry their own date, so they are not a series of snapshots.
-    is_reload = (
-        loading
-        and any(facts[each].kind == "date" for each in compared)
-        and facts.distinct(table, names + about_load) == rows
-    )
-    in_loads = any(facts[each].distinct <= rows / 5 for each in loading)
-    return Copies(names, about_load, surplus, None, proven=bool(is_reload) and in_loads and surplus >= 5)
+    has_loads = any(words_in(name) & _LOADING for name in about_load)
+    is_dated = any(facts[each].kind == "date" for each in compared)
+    proven = has_loads and is_dated and surplus >= 5 and facts.distinct(table, names + about_load) == rows
+    return Copies(names, about_load, surplus, None, proven)
 
 
 def _is_serial(facts: Facts, catalog: Catalog, origin: Origin) -> bool:
@@ -66,12 +64,11 @@ def _is_serial(facts: Facts, catalog: Catalog, origin: Origin) -> bool:
 
 
 def _is_about_loading(facts: Facts, origin: Origin) -> bool:
-    """`load_id` and `imported_at` are. `load_kg` is a measure, and in a table of runs `run_date` is the record's own."""
-    words = set(name_parts(origin.column))
-    own = {word.removesuffix("s") for word in name_parts(origin.table.name)}
-    if not any(_LOADING.fullmatch(word) and word not in own for word in words):
+    """`load_id` and `imported_at` are. `load_kg` is a measure, and in a table of runs so is `run_date`."""
+    words = words_in(origin.column)
+    if not words & (_LOADING | _MAYBE_LOADING) - {word.removesuffix("s") for word in name_parts(origin.table.name)}:
         return False
-    return facts[origin].kind != "number" or is_identifier(origin.column) or len(words) == 1
+    return facts[origin].kind != "number" or is_identifier(origin.column) or len(name_parts(origin.column)) == 1
 
 
 def _by_chance(facts: Facts, compared: list[Origin], distinct: int) -> float:

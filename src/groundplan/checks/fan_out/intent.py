@@ -6,18 +6,21 @@ from sqlglot import exp
 
 from groundplan.checks.facts import columns_of
 from groundplan.checks.grain import reached
+from groundplan.checks.naming import vocabulary, words_in
 from groundplan.checks.subject import Subject
 from groundplan.core.words import name_parts
-from groundplan.sql.clauses import outermost
+from groundplan.sql.clauses import is_total, outermost
 from groundplan.sql.lineage import Source
 
-_OWNED = re.compile(
-    r"total|tot|sum|subtotal|amount|amt|budget|bdgt|balance|bal|revenue|sales|income|salary|population|capacity|area|"
-    r"limit|quota|target|stock|count|cnt|headcount|paid|spent|spend"
+_OWNED = vocabulary(
+    "total tot sum subtotal amount amt budget bdgt balance bal revenue sales income salary population capacity area "
+    "limit quota target stock count cnt headcount paid spent spend"
 )
-_PER_UNIT = re.compile(r"unit|per|each|rate|tariff|list")
-_PRICE = re.compile(r"price|prc")
-_LIKE_A_RATE = re.compile(r"fee|cost|charge|fare|credits?|points?|weight|kg|duration|length|minutes|mins?|hours|hrs|km")
+_PER_UNIT = vocabulary("unit per each rate tariff list")
+_PRICE = vocabulary("price prc")
+_LIKE_A_RATE = vocabulary(
+    "fee cost charge fare credit credits points weight kg duration length minutes mins hours hrs km"
+)
 _MANY_USES = 6  # of each row, from which a table is more a catalogue than the heads of documents
 _HOW_MANY = re.compile(r"(?:how many|number of|count of|count the) ((?:\w+ ?){1,2})")
 
@@ -25,28 +28,18 @@ _HOW_MANY = re.compile(r"(?:how many|number of|count of|count the) ((?:\w+ ?){1,
 def is_intended(subject: Subject, function: exp.Expr, measured: list[Source], detail: Source) -> bool:
     lineage, facts = subject.lineage, subject.facts
     origins = lineage.inputs(function)
-    words = [word for origin in origins for word in name_parts(origin.column)]
-
-    def says(pattern: re.Pattern[str]) -> bool:
-        return not isinstance(function, exp.Count) and any(map(pattern.fullmatch, words))
-
-    first = lineage.sources(detail.select)[0]
-    looked_up = first not in measured and reached(subject, [first]).issuperset(measured)
-    if says(_PER_UNIT) or says(_OWNED) or not origins:
-        return says(_PER_UNIT)
+    words = {word for origin in origins for word in words_in(origin.column) if not isinstance(function, exp.Count)}
+    if words & (_PER_UNIT | _OWNED) or not origins:
+        return bool(words & _PER_UNIT)
     if any(isinstance(part, exp.AggFunc) and part is not function for part in lineage.workings(function)):
         return False
-    details = (
-        facts.rows(each.table) for _, targets in lineage.columns(detail) for t in targets for each in lineage.inputs(t)
-    )
-    if max(details, default=0) >= _MANY_USES * max(facts.rows(origin.table) for origin in origins):
-        return looked_up or says(_PRICE) or says(_LIKE_A_RATE)
+    first = lineage.sources(detail.select)[0]
+    is_looked_up = first not in measured and reached(subject, [first]).issuperset(measured)
+    details = (each.table for _, targets in lineage.columns(detail) for t in targets for each in lineage.inputs(t))
+    if max(map(facts.rows, details), default=0) >= _MANY_USES * max(facts.rows(each.table) for each in origins):
+        return is_looked_up or bool(words & (_PRICE | _LIKE_A_RATE))
     is_dated = any(facts[column].kind == "date" for origin in origins for column in columns_of(origin.table))
-    return (
-        (looked_up and isinstance(function, exp.Avg | exp.Count))
-        if is_dated
-        else says(_PRICE) or (looked_up and not isinstance(function, exp.Sum))
-    )
+    return (is_looked_up and not is_total(function)) or bool(words & _PRICE and not is_dated)
 
 
 def named_source(subject: Subject, count: exp.Expr, sources: list[Source], detail: Source | None) -> Source | None:

@@ -36,7 +36,7 @@ def _report(subject: Subject, lead: Lead) -> Issue | None:
     return Issue(
         "warning" if likely else "note",
         f"{_introduce(lead)} It was not read, because {lead.doubt or 'it may hold records of another kind'}. "
-        f"Without it {subject.step.id} gives {before}; with it, {after}. If it continues {sibling.of.name}, set "
+        f"Without it, step {subject.step.id} gives {before}; with it, {after}. If it continues {sibling.of.name}, set "
         f"`{_setting(subject, [sibling])}`; if not, set that to [].",
         f"If {sibling.table.name} continues {sibling.of.name}, read the two together with UNION ALL.",
     )
@@ -50,7 +50,7 @@ def _repair(subject: Subject, leads: list[Lead]) -> Issue:
     setting = _setting(subject, [sibling for sibling in added if not sibling.declared]) or None
     return Issue(
         "warning",
-        f"{cause} Without it {subject.step.id} gives {before}; with it, {after}.",
+        f"{cause} Without it, step {subject.step.id} gives {before}; with it, {after}.",
         "Read them together with UNION ALL.",
         Fix(edits, f"{cause} Now reading both.", before, after, setting),
     )

@@ -112,7 +112,8 @@ def _sibling(subject: Subject, table: Table, other: Table, declared: bool) -> Si
     shared = shared_keys(subject, table, other, columns)
     is_backup = not declared and shared > _FEW_SHARED_KEYS * min(facts.rows(table), facts.rows(other))
     # A system that was replaced numbered its rows from 1 too, but they are other rows, and all of them earlier.
-    is_older_system = Order.EARLIER in orders.values() and is_backup and not shared_rows(subject, table, other, columns)
+    is_older_system = is_backup and Order.EARLIER in orders.values() and related(table.name, other.name)
+    is_older_system = is_older_system and not shared_rows(subject, table, other, columns)
     return Sibling(
         of=table,
         table=other,

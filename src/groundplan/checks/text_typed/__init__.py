@@ -9,13 +9,12 @@ from groundplan.checks.contrast import shown, with_counts
 from groundplan.checks.filters import constants, filters
 from groundplan.checks.subject import Issue, Subject
 from groundplan.checks.text_typed.forms import Form, form_of
-from groundplan.core.words import counted, is_identifier, name_parts, quote
+from groundplan.core.words import is_identifier, name_parts, quote
 from groundplan.sql.clauses import RANGES, other_operands, outermost
-from groundplan.sql.dialects import table_sql
 from groundplan.sql.lineage import Origin
 from groundplan.sql.parse import Edit
 from groundplan.sql.reading import literal
-from groundplan.sql.spans import replaced, span, written
+from groundplan.sql.spans import replaced, written
 
 _RAW = (exp.Nullif, exp.Coalesce, exp.Min, exp.Max, exp.Trim)
 _NUMERIC = (exp.Sum, exp.Avg, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Round, exp.Abs)
@@ -121,4 +120,7 @@ def _last_day(subject: Subject) -> Iterator[Issue]:
                 cause = (
                     f"{origin} has times of day, so {shown(each.value)} means midnight and misses the rest of that day."
                 )
-                yield trial.issue(cause, "with that day", "End the range with < the next day, or compare dates alone.")
+                said = cause, "with that day", "End the range with < the next day, or compare dates alone."
+                # A range up to the first of a month is meant to stop at that midnight.
+                is_boundary = str(each.value).endswith("-01") and not isinstance(each.test, exp.EQ)
+                yield trial.issue(*said, "note") if is_boundary else trial.repair(*said, "Now including it.")

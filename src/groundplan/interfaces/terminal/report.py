@@ -1,11 +1,12 @@
 """Prints a finished run: the answer with its citations, the queries behind it, and what was checked."""
 
 import re
+from collections import Counter
 
 from rich.console import Console
 from rich.text import Text
 
-from groundplan.core.run import Answer, Claim, Run
+from groundplan.core.run import Answer, CheckRecord, Claim, Run
 from groundplan.core.words import counted, listing
 from groundplan.interfaces.terminal.text import output, print_indented, print_table, text
 
@@ -73,19 +74,29 @@ def _citation(claim: Claim) -> str:
 def _print_checks(console: Console, run: Run) -> None:
     console.print("\nChecks", style="bold")
     records = [record for record in run.checks if record.plan == len(run.plans)]
-    for name in dict.fromkeys(record.check for record in records):
-        if passed := [record.step for record in records if record.check == name and record.outcome == "passed"]:
-            print_indented(console, Text.assemble(("passed   ", "green"), text(f"{name}: {', '.join(passed)}")), 2, 9)
-    for record in records:
-        if record.outcome == "not_run":
-            line = text(f"{record.check}: {record.step}. {record.reason}")
-            print_indented(console, Text.assemble(("not run  ", "yellow"), line), 2, 9)
+    if passed := _names([record for record in records if record.outcome == "passed"], records):
+        print_indented(console, Text.assemble(("passed   ", "green"), text(passed)), 2, 9)
+    for reason in dict.fromkeys(record.reason for record in records if record.outcome == "not_run"):
+        names = _names([record for record in records if record.reason == reason], records)
+        print_indented(console, Text.assemble(("not run  ", "yellow"), text(f"{names}. {reason}")), 2, 9)
     for finding in run.findings:
         label, style = (
             ("resolved", "green") if finding.resolved else (finding.severity, "yellow" if finding.is_open else "dim")
         )
-        if not (finding.resolved and finding.severity == "note"):
-            detail = f". {finding.message}" if label == "note" else ""
-            print_indented(
-                console, Text.assemble((f"{label:<9}", style), text(f"{finding.check}: {finding.step}{detail}")), 2, 9
-            )
+        if finding.resolved and finding.severity == "note":
+            continue
+        # An open finding's message has led the answer, and a resolved one's is with its re-plan.
+        detail = finding.message if label == "note" else finding.hint if finding.is_open else None
+        line = text(f"{finding.check}: {finding.step}{f'. {detail}' if detail else ''}")
+        if finding.accepted:
+            label, line = "accepted", line + text(f" Reason: {finding.accepted}")
+        print_indented(console, Text.assemble((f"{label:<9}", style), line), 2, 9)
+
+
+def _names(some: list[CheckRecord], records: list[CheckRecord]) -> str:
+    """Their checks, each with its steps unless those are all that it applies to."""
+    steps: dict[str, list[str]] = {}
+    for record in some:
+        steps.setdefault(record.check, []).append(record.step)
+    totals = Counter(record.check for record in records)
+    return ", ".join(name if len(own) == totals[name] else f"{name} ({', '.join(own)})" for name, own in steps.items())

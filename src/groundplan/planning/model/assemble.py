@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any
 
 from groundplan.core.errors import GroundplanError, PlanError, RunError
-from groundplan.core.flow import Request
+from groundplan.core.flow import Request, work_of
 from groundplan.core.model import validated
 from groundplan.core.plan import DecideStep, Expect, Plan, SqlStep, Step
 from groundplan.core.protocols import Door
@@ -58,6 +58,8 @@ def next_plan(reply: Reply, old: Plan, authored: bool, request: Request, door: D
     fields["answer"] = reply.answer or (answer if still_there and answer != old.steps[-1].id else None)
     plan = _checked(fields, request.params, request, door)
     for step in old.steps:
+        if (again := plan.find(step.id)) and work_of(again) == work_of(step) | {"accept": {}}:
+            plan = plan.with_step(again.model_copy(update={"accept": step.accept}))
         if authored and _safeguards(step) not in (_safeguards(None), _safeguards(plan.find(step.id))):
             raise PlanError(
                 f"The step {step.id} must stay, with `expect` and `exclude` as the plan's author wrote them."

@@ -49,6 +49,7 @@ class Briefing:
         problems = [f"- Step {step} failed: {clipped(str(errors[step]), 600)}" for step in plan.ids if step in errors]
         problems += [
             f"- {finding.severity.capitalize()} on {finding.step} ({finding.check}): {clipped(finding.message, 900)}"
+            + (f" Hint: {clipped(finding.hint, 600)}" if finding.hint else "")
             for finding in run.findings
             if finding.is_open and finding.plan == len(run.plans)
         ]

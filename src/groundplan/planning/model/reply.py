@@ -59,9 +59,9 @@ def read_reply(text: str, simple: bool) -> Reply:
 
 
 def _step(fields: dict[str, Any]) -> dict[str, Any]:
-    """With the slips mended that have only one reading."""
+    """With the slips mended that have only one reading. Only a person may accept a finding."""
     kind = {"kind": "decide"} if "from" in fields else {"kind": "sql"} if "source" in fields else {}
-    return kind | {"query" if name == "sql" else name: value for name, value in fields.items()}
+    return kind | {"query" if name == "sql" else name: value for name, value in fields.items() if name != "accept"}
 
 
 def _find_object(text: str) -> dict[str, Any]:
@@ -99,6 +99,7 @@ def plan_schema() -> dict[str, Any]:
     for part in plan["$defs"].values():  # a grammar fixes the order of fields, and a query should come before these
         if "expect" in part["properties"]:
             part["properties"]["expect"] = part["properties"].pop("expect")
+            del part["properties"]["accept"]
     del plan["$defs"]["Param"]
     fields: dict[str, Any] = {name: text for name in Reply.model_fields if name not in ("source", "query")}
     fields["params"] = {"type": "object", "additionalProperties": True}

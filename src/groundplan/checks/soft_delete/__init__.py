@@ -1,0 +1,76 @@
+"""`soft_delete`: rows that are marked as deleted, void or test data are counted.
+
+Whether they should be is a matter of meaning, so this is repaired only by the configuration's `live`.
+"""
+
+from collections.abc import Iterator
+
+from groundplan.checks.facts import columns_of
+from groundplan.checks.filters import filters
+from groundplan.checks.grain import finest, reached
+from groundplan.checks.soft_delete.markers import Marker, Meaning, marker_in
+from groundplan.checks.subject import Issue, Subject
+from groundplan.core.catalog import Table
+from groundplan.core.words import counted
+from groundplan.sql.clauses import aggregates, is_negated
+from groundplan.sql.conventions import live_columns
+from groundplan.sql.dialects import table_sql
+from groundplan.sql.reading import literal, reading
+
+
+def check(subject: Subject) -> Iterator[Issue]:
+    for table in subject.lineage.tables:
+        for marker in _markers(subject, table):
+            if not _is_dealt_with(subject, marker):
+                yield from _report(subject, table, marker)
+
+
+def _report(subject: Subject, table: Table, marker: Marker) -> Iterator[Issue]:
+    live = subject.facts.number(f"SELECT COUNT(*) FROM {table_sql(table)} WHERE {marker.live}")
+    if not 0 < live < (rows := subject.facts.rows(table)):
+        return
+    if (trial := subject.trial(reading(subject.query, table, tail=f"WHERE {marker.live}"))) is None:
+        return
+    cause = (
+        f"The query includes rows of {table.name} where {marker.what} ({rows - live:,} of its {counted(rows, 'row')})."
+    )
+    hint = f"If they do not count, add `{marker.live}`"
+    if not table.conventions.live:
+        yaml_text = literal(marker.live)  # YAML quotes text as SQL does
+        hint += f" or set `{subject.setting(table, 'live', yaml_text)}`; if they do, set that to true"
+    matters = marker.meaning == Meaning.UNREAL or (marker.meaning == Meaning.DELETED and _is_counted(subject, table))
+    yield trial.issue(cause, "without them", f"{hint}.", "warning" if matters else "note")
+
+
+def _markers(subject: Subject, table: Table) -> Iterator[Marker]:
+    if isinstance(live := table.conventions.live, str):
+        yield Marker(
+            live_columns(table, subject.query.dialect.name), live, f"the configured `{live}` fails", Meaning.UNREAL
+        )
+    elif live is None:
+        yield from filter(None, (marker_in(subject.facts, origin) for origin in columns_of(table)))
+
+
+def _is_dealt_with(subject: Subject, marker: Marker) -> bool:
+    """A query that names the column knows of it, unless it only leaves out some of several states."""
+    for origin in marker.origins:
+        for column in subject.lineage.mentions.get(origin, ()):
+            tests = list(filters(subject, column))
+            is_state = subject.facts[origin].kind == "text" and subject.facts[origin].distinct > 2
+            if not (is_state and tests and all(is_negated(each.test) for each in tests)):
+                return True
+    return False
+
+
+def _is_counted(subject: Subject, table: Table) -> bool:
+    """A live order from a customer who has since been deleted is still an order."""
+    lineage = subject.lineage
+    for select in lineage.selects:
+        for source in (each for each in lineage.sources(select) if each.table and each.table.name == table.name):
+            if not any(
+                other is not source and source in reached(subject, [other]) for other in lineage.sources(select)
+            ):
+                return True
+            if finest(subject, select) is source or any(lineage.sources_in(a) == {source} for a in aggregates(select)):
+                return True
+    return False
