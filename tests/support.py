@@ -73,3 +73,15 @@ def cli(*arguments, cwd, **environment):
 def reply(*steps, **fields):
     """What a model would write for this plan."""
     return json.dumps({"steps": list(steps), **fields} if steps else fields)
+
+
+def warned(run):
+    """The checks that found fault with any version of the plan."""
+    return {finding.check for finding in run.findings if finding.severity != "note"}
+
+
+def same_rows(one, other):
+    def plain(table):
+        return sorted(repr([round(float(c), 6) if isinstance(c, int | float) else c for c in row]) for row in table)
+
+    return plain(one) == plain(other)

@@ -56,7 +56,7 @@ def _are_initials(letters: str, text: str) -> bool:
 def _is_slip(few: str, many: str) -> bool:
     """A letter added or two swapped. One letter in place of another is as often a new word: Iceland, Ireland."""
     if len(few) < 5 or few[0] != many[0]:
-        return False
+        return len(few) > 2 and many == f"{few}s"
     if len(many) == len(few) + 1:
         return many == f"{few}s" or any(many[:at] + many[at + 1 :] == few for at in range(1, len(few)))
     swaps = (few[:at] + few[at + 1] + few[at] + few[at + 2 :] for at in range(1, len(few) - 1))

@@ -33,7 +33,7 @@ class Placeholder:
 
     @property
     def looks_the_part(self) -> bool:
-        return all(map(_looks_the_part, self.counts))
+        return all(value == -1 or _looks_the_part(value) for value in self.counts)
 
 
 def check(subject: Subject) -> Iterator[Issue]:

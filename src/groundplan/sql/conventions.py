@@ -10,13 +10,14 @@ from groundplan.core.errors import ConfigError, RunError
 from groundplan.core.plan import SqlStep
 from groundplan.core.protocols import SourceView
 from groundplan.core.words import did_you_mean, listing, quote
-from groundplan.sql.clauses import other_operands, outermost
+from groundplan.sql.clauses import conjuncts, other_operands, outermost
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.guard import guard
 from groundplan.sql.lineage import CARRYING, Lineage, Origin
 from groundplan.sql.names import check_names
 from groundplan.sql.parse import Edit, Query, parse
 from groundplan.sql.reading import columns_used, literal, literals, reading, reading_also, same_names
+from groundplan.sql.spans import written
 from groundplan.sql.tables import tables_used
 
 _Change = tuple[list[Edit], str] | None
@@ -40,6 +41,8 @@ def verified(stated: Conventions, table: Table, dialect: str) -> Conventions:
             check_names(query, {table.name: table.column_names})
         except RunError as error:
             raise ConfigError(f"tables.{table.name}.live is not a condition on that table's columns. {error}") from None
+        if not isinstance((where := query.tree.args.get("where")) and where.this, exp.Paren):
+            raise ConfigError(f"tables.{table.name}.live is not a condition: its brackets do not match.")
         if query.references:
             raise ConfigError(f"tables.{table.name}.live cannot use {query.references[0]}.")
         live = query.edited(query.without_comments()).partition("\nWHERE (")[2].removesuffix(")").strip()
@@ -63,10 +66,16 @@ def with_conventions(step: SqlStep, view: SourceView, apart: list[set[str]]) -> 
     return query.text, tuple(followed)
 
 
-def live_columns(table: Table, dialect: str) -> list[Origin]:
-    tree = _as_query(table, str(table.conventions.live), dialect).tree
-    named = {column.name.lower() for column in tree.find_all(exp.Column)}
-    return [Origin.of(table, name) for name in table.column_names if name.lower() in named]
+def live_conditions(table: Table, dialect: str) -> dict[str, list[Origin]]:
+    """Each of the conditions that `live` joins with AND, and the columns that it tests."""
+    if not isinstance(table.conventions.live, str):
+        return {}
+    query, found = _as_query(table, table.conventions.live, dialect), {}
+    for part in conjuncts(query.tree.args["where"]):
+        named = {column.name.lower() for column in part.find_all(exp.Column)}
+        text = f"({written(query, part)})" if isinstance(part, exp.Or) else written(query, part)
+        found[text] = [Origin.of(table, name) for name in table.column_names if name.lower() in named]
+    return found
 
 
 def blanked(column: str, values: tuple[object, ...]) -> str:
@@ -78,8 +87,8 @@ def blanked(column: str, values: tuple[object, ...]) -> str:
 
 
 def _live(lineage: Lineage, table: Table) -> _Change:
-    live = table.conventions.live
-    if not isinstance(live, str) or lineage.mentions.keys() & live_columns(table, lineage.query.dialect.name):
+    conditions = live_conditions(table, lineage.query.dialect.name)
+    if not (live := " AND ".join(text for text, tested in conditions.items() if not any(map(lineage.uses, tested)))):
         return None
     return reading(lineage.query, table, tail=f"WHERE {live}"), f"only the rows of {table.name} where {live} were read"
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from sqlglot import exp
 
 from groundplan.core.catalog import Catalog, Table
-from groundplan.sql.clauses import TIDYING, aggregates, conjuncts, enclosing, innermost, within
+from groundplan.sql.clauses import TIDYING, aggregates, conjuncts, enclosing, innermost, outermost, within
 from groundplan.sql.parse import Query
 from groundplan.sql.tables import TableUse, cte_of
 
@@ -124,6 +124,13 @@ class Lineage:
                 found.setdefault(origin, []).append(column)
         return found
 
+    def uses(self, origin: Origin) -> list[exp.Column]:
+        """Its mentions, other than those by which a CTE or subquery only hands it on."""
+        inner = {
+            id(select) for top in self.selects for source in self.sources(top) for select in _selects(source.query)
+        }
+        return [c for c in self.mentions.get(origin, ()) if id(outermost(c, exp.Alias).parent) not in inner]
+
     def sources_in(self, value: exp.Expr) -> set[Source]:
         """The sources outside `value` that it draws on."""
         inner = {id(select) for select in value.find_all(exp.Select)}
@@ -175,7 +182,7 @@ class Lineage:
         columns = list(value.find_all(exp.Column))
         if not columns or not depth or value.find(exp.AggFunc, exp.Window, exp.Query):
             return None
-        formula = exp.paren(value)
+        formula = exp.paren(innermost(value))
         for column, twin in zip(columns, list(formula.this.find_all(exp.Column)), strict=True):
             found = (self.in_terms_of(target, origin, depth - 1) for target in self.targets(column))
             if (inner := next(filter(None, found), None)) is None:

@@ -31,8 +31,8 @@ def check(subject: Subject) -> Iterator[Issue]:
 
 
 def _within(subject: Subject, table: Table, copies: Copies) -> Iterator[Issue]:
-    mentions = subject.lineage.mentions
-    if any(Origin.of(table, name) in mentions for name in copies.loading):
+    uses = subject.lineage.uses
+    if any(uses(Origin.of(table, name)) for name in copies.loading):
         return  # the query tells the loads apart
     compared = ", ".join(map(quote, copies.compared))
     first = {name: f"MIN({quote(name)})" for name in table.column_names if name not in copies.compared}
@@ -42,9 +42,7 @@ def _within(subject: Subject, table: Table, copies: Copies) -> Iterator[Issue]:
     cause = f"{table.name} has {counted(copies.surplus, 'row')} identical to another{apart}."
     said = cause, "with each once", f"If they are copies, read SELECT DISTINCT {compared} FROM {table.name}."
     # Which of two ids is the real one matters to whatever refers to them.
-    uses_ids = any(
-        not enclosing(column, exp.Count) for name in first for column in mentions.get(Origin.of(table, name), ())
-    )
+    uses_ids = any(not enclosing(column, exp.Count) for name in first for column in uses(Origin.of(table, name)))
     if copies.proven and not uses_ids and not _looks_for_them(subject, table, copies):
         yield trial.repair(*said, "Now reading each once.")
     else:

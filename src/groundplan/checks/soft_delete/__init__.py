@@ -13,7 +13,7 @@ from groundplan.checks.subject import Issue, Subject
 from groundplan.core.catalog import Table
 from groundplan.core.words import counted
 from groundplan.sql.clauses import aggregates, is_negated
-from groundplan.sql.conventions import live_columns
+from groundplan.sql.conventions import live_conditions
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.reading import literal, reading
 
@@ -43,18 +43,16 @@ def _report(subject: Subject, table: Table, marker: Marker) -> Iterator[Issue]:
 
 
 def _markers(subject: Subject, table: Table) -> Iterator[Marker]:
-    if isinstance(live := table.conventions.live, str):
-        yield Marker(
-            live_columns(table, subject.query.dialect.name), live, f"the configured `{live}` fails", Meaning.UNREAL
-        )
-    elif live is None:
+    for live, tested in live_conditions(table, subject.query.dialect.name).items():
+        yield Marker(tested, live, f"the configured `{live}` fails", Meaning.UNREAL)
+    if table.conventions.live is None:
         yield from filter(None, (marker_in(subject.facts, origin) for origin in columns_of(table)))
 
 
 def _is_dealt_with(subject: Subject, marker: Marker) -> bool:
     """A query that names the column knows of it, unless it only leaves out some of several states."""
     for origin in marker.origins:
-        for column in subject.lineage.mentions.get(origin, ()):
+        for column in subject.lineage.uses(origin):
             tests = list(filters(subject, column))
             is_state = subject.facts[origin].kind == "text" and subject.facts[origin].distinct > 2
             if not (is_state and tests and all(is_negated(each.test) for each in tests)):

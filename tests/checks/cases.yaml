@@ -1,0 +1,262 @@
+# Each group is a database and queries on it, run on SQLite and DuckDB unless `only` names one.
+# `warns` is the check that must warn, if any. `gives` is the result after repairs; without it, none may be made.
+- data: |
+    CREATE TABLE orders (id INTEGER PRIMARY KEY, day DATE, region TEXT, shipping INTEGER);
+    INSERT INTO orders VALUES (1, '2024-01-01', 'N', 5), (2, '2024-01-02', 'N', 7), (3, '2024-01-03', 'S', 0);
+    CREATE TABLE items (id INTEGER PRIMARY KEY, price INTEGER);
+    INSERT INTO items VALUES (1, 2), (2, 3);
+    CREATE TABLE lines (order_id INTEGER, item_id INTEGER, qty INTEGER);
+    INSERT INTO lines VALUES (1, 1, 1), (1, 2, 2), (2, 1, 4), (3, 1, 1), (3, 2, 3);
+    CREATE TABLE payments (order_id INTEGER, paid INTEGER);
+    INSERT INTO payments VALUES (1, 6), (1, 7), (2, 15);
+  cases:
+    - {warns: fan_out, sql: "SELECT SUM(shipping) FROM lines l, orders o WHERE o.id = l.order_id"}
+    - {warns: fan_out, sql: "SELECT AVG(shipping) FROM orders o LEFT JOIN lines l ON o.id = l.order_id"}
+    - warns: fan_out
+      sql: WITH j AS (SELECT o.*, qty FROM orders o JOIN lines ON id = order_id) SELECT region, SUM(shipping) FROM j GROUP BY 1
+    - warns: fan_out
+      sql: >
+        SELECT SUM(x) FROM (SELECT paid AS x FROM payments UNION ALL
+        SELECT shipping FROM orders JOIN lines ON id = order_id) AS both_
+    - {warns: fan_out, sql: "SELECT SUM(qty), SUM(paid) FROM lines JOIN payments USING (order_id)"}
+    - {warns: fan_out, sql: "SELECT COUNT(*) FROM lines JOIN payments USING (order_id)"}
+    - {warns: fan_out, sql: "SELECT COUNT(*) AS orders FROM orders JOIN lines ON id = order_id"}
+    - {warns: fan_out, sql: "SELECT region, COUNT(o.id) FROM orders o JOIN lines ON id = order_id GROUP BY 1"}
+    - sql: SELECT COUNT(*) AS order_lines FROM orders JOIN lines ON id = order_id
+    - sql: SELECT o.id, COUNT(o.id) FROM orders o JOIN lines ON id = order_id GROUP BY 1
+    - sql: SELECT SUM(price), SUM(qty * price) FROM items JOIN lines ON id = item_id
+    - sql: SELECT SUM(shipping) FROM orders JOIN lines ON id = order_id WHERE item_id = 1
+    - sql: SELECT SUM(shipping) FROM orders JOIN lines ON id = order_id WHERE region = 'S'
+    - sql: SELECT SUM(CASE WHEN item_id = 1 THEN shipping ELSE 0 END) FROM orders JOIN lines ON id = order_id
+    - sql: SELECT SUM(shipping), SUM(n) FROM orders JOIN (SELECT order_id, SUM(qty) AS n FROM lines GROUP BY 1) AS l ON id = order_id
+    - sql: >
+        SELECT SUM(1.0 * shipping / n) FROM
+        (SELECT shipping, COUNT(*) OVER (PARTITION BY id) AS n FROM orders JOIN lines ON id = order_id) AS j
+
+- data: |
+    CREATE TABLE parts (code TEXT PRIMARY KEY, kind TEXT);
+    INSERT INTO parts VALUES ('P-001', 'bolt'), ('P-002', 'nut'), ('P-003', 'nut');
+    CREATE TABLE dashless (code TEXT, n INTEGER);
+    INSERT INTO dashless VALUES ('P-001', 1), ('p001', 2), ('P-002', 4), ('P-002', 8);
+    CREATE TABLE bare (part_code TEXT, used INTEGER, note TEXT);
+    INSERT INTO bare VALUES ('1', 1, 'a'), ('1', 2, 'b'), ('P-002', 4, 'c');
+    CREATE TABLE lost (part TEXT, kg INTEGER, late INTEGER, bin TEXT);
+    INSERT INTO lost VALUES ('P-001', 1, 0, 'a'), ('P-001', 2, 0, 'b'), ('P-002', 4, 0, 'c'), ('Q-777', 8, 1, 'd'), (NULL, 16, 1, 'e');
+    CREATE TABLE cased (tag TEXT PRIMARY KEY, size INTEGER);
+    INSERT INTO cased VALUES ('ab', 1), ('AB', 2), ('cd', 3);
+    CREATE TABLE tagged (label TEXT, hits INTEGER);
+    INSERT INTO tagged VALUES ('ab', 1), ('ab', 2), ('Ab', 4);
+  cases:
+    - {warns: dropped_rows, gives: [[15]], sql: "SELECT SUM(n) FROM dashless JOIN parts USING (code)"}
+    - {warns: dropped_rows, gives: [[15]], sql: "SELECT SUM(n) FROM dashless WHERE code IN (SELECT code FROM parts)"}
+    - warns: dropped_rows
+      gives: [[bolt, 3], [nut, 12]]
+      sql: SELECT kind, SUM(n) FROM (SELECT code, SUM(n) AS n FROM dashless GROUP BY 1) AS d LEFT JOIN parts USING (code) GROUP BY 1
+    - warns: dropped_rows
+      gives: [[P-003]]
+      sql: SELECT code FROM parts p WHERE NOT EXISTS (SELECT 1 FROM bare WHERE part_code = p.code)
+    - {warns: dropped_rows, sql: "SELECT SUM(kg) FROM lost, parts WHERE part = code"}
+    - {warns: dropped_rows, sql: "SELECT SUM(hits * size) FROM tagged JOIN cased ON label = tag"}
+    - sql: SELECT SUM(kg) FROM lost JOIN parts ON part = code WHERE late = 0
+    - sql: SELECT SUM(kg) FROM lost JOIN parts ON part = code WHERE kind = 'nut'
+    - sql: SELECT kind, SUM(kg) FROM lost LEFT JOIN parts ON part = code GROUP BY 1
+    - sql: SELECT SUM(n) FROM dashless d JOIN parts p ON replace(upper(d.code), '-', '') = replace(p.code, '-', '')
+
+- data: |
+    CREATE TABLE digits (d INTEGER);
+    INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
+    CREATE TABLE people AS SELECT a.d * 10 + b.d AS id,
+      CASE b.d % 2 WHEN 0 THEN 'North' ELSE 'South' END AS region,
+      CASE b.d % 3 WHEN 0 THEN 'Lorry' WHEN 1 THEN 'Van' ELSE 'Car' END AS drives,
+      CASE b.d % 4 WHEN 0 THEN 'B+' WHEN 1 THEN 'B-' WHEN 2 THEN 'B' ELSE 'O+' END AS blood,
+      CASE b.d % 5 WHEN 0 THEN 'Austria' WHEN 1 THEN 'Australia' WHEN 2 THEN 'Iceland' ELSE 'Ireland' END AS country,
+      CASE b.d % 3 WHEN 0 THEN 'New York' WHEN 1 THEN 'NY' ELSE 'Ohio' END AS state,
+      CASE b.d WHEN 0 THEN 'part time' WHEN 1 THEN 'PART-TIME' WHEN 2 THEN 'Full' ELSE 'Part Time' END AS hours,
+      b.d % 2 AS member
+    FROM digits a, digits b;
+  cases:
+    - {warns: missing_literal, gives: [[50]], sql: "SELECT COUNT(*) FROM people WHERE region = 'north '"}
+    - {warns: missing_literal, gives: [[50]], sql: "SELECT COUNT(*) FROM people WHERE lower(region) = 'North'"}
+    - {warns: missing_literal, gives: [[60]], sql: "SELECT COUNT(*) FROM people WHERE drives NOT IN ('LORRY')"}
+    - {warns: missing_literal, sql: "SELECT COUNT(*) FROM people WHERE drives = 'Truck'"}
+    - {warns: missing_literal, sql: "SELECT COUNT(*) FROM people WHERE drives IN ('Truck', 'Van')"}
+    - {warns: missing_literal, sql: "SELECT COUNT(*) FROM people WHERE region = 'Northern'"}
+    - {warns: missing_literal, only: sqlite, sql: "SELECT COUNT(*) FROM people WHERE member = 'yes'"}
+    - {warns: missing_literal, only: duckdb, sql: "SELECT COUNT(*) FROM people WHERE drives LIKE 'lor%'"}
+    - sql: SELECT COUNT(*) FROM people WHERE region = 'East'
+    - sql: SELECT COUNT(*) FROM people WHERE region = 'North' AND blood = 'B-'
+    - sql: SELECT COUNT(*) FROM people WHERE drives IN ('Van', 'van', 'Vans')
+    - sql: SELECT COUNT(*) FROM (SELECT COALESCE(drives, 'none') AS d FROM people) AS p WHERE d = 'none'
+    - {warns: mixed_spelling, gives: [[90]], sql: "SELECT COUNT(*) FROM people WHERE hours = 'part time'"}
+    - {warns: mixed_spelling, gives: [[90]], sql: "SELECT COUNT(*) FROM people WHERE lower(hours) = 'part-time'"}
+    - {warns: mixed_spelling, gives: [[2]], sql: "SELECT COUNT(DISTINCT hours) FROM people"}
+    - {warns: mixed_spelling, sql: "SELECT state, COUNT(*) FROM people GROUP BY 1"}
+    - sql: SELECT blood, country, COUNT(*) FROM people GROUP BY 1, 2
+    - sql: SELECT COUNT(*) FROM people WHERE hours = 'Full' AND state = 'Ohio'
+    - sql: SELECT COUNT(*) FROM people WHERE hours IN ('part time', 'PART-TIME', 'Part Time')
+
+- data: |
+    CREATE TABLE shops (id INTEGER PRIMARY KEY, name TEXT);
+    INSERT INTO shops VALUES (1, 'a'), (2, 'b'), (3, 'c');
+    CREATE TABLE deals (shop_id INTEGER, tier TEXT, price INTEGER, discount INTEGER, began DATE, ended DATE);
+    INSERT INTO deals VALUES (1, 'gold', 10, 1, '2024-01-01', '2024-09-01'), (2, NULL, 20, NULL, '2024-02-01', NULL),
+      (2, 'tin', 35, 5, '2024-03-01', '2024-04-01');
+  cases:
+    - {warns: null_logic, gives: [[1]], sql: "SELECT COUNT(*) FROM deals WHERE tier = NULL"}
+    - warns: null_logic
+      gives: [[b], [c]]
+      sql: SELECT name FROM shops WHERE id NOT IN (SELECT discount FROM deals UNION SELECT 7)
+    - {warns: null_logic, sql: "SELECT COUNT(*) FROM deals WHERE tier NOT LIKE 'g%'"}
+    - {warns: null_logic, sql: "SELECT SUM(CASE WHEN tier <> 'gold' THEN 1 ELSE 0 END) FROM deals"}
+    - {warns: null_logic, sql: "WITH n AS (SELECT price - discount AS net FROM deals) SELECT SUM(net) FROM n"}
+    - {warns: null_logic, sql: "SELECT COUNT(*) FROM deals WHERE began <= '2024-06-01' AND ended > '2024-06-01'"}
+    - {warns: null_logic, only: sqlite, sql: "SELECT price FROM deals ORDER BY discount LIMIT 1"}
+    - warns: null_logic
+      sql: SELECT name, COUNT(shop_id) FROM shops LEFT JOIN deals ON id = shop_id WHERE price > 5 GROUP BY 1
+    - sql: SELECT COUNT(*) FROM deals WHERE tier <> 'gold' AND tier IS NOT NULL
+    - sql: SELECT COUNT(*) FROM deals WHERE tier <> ''
+    - sql: SELECT SUM(price - COALESCE(discount, 0)), AVG(discount) FROM deals
+    - sql: SELECT price FROM deals ORDER BY discount NULLS FIRST LIMIT 1
+    - sql: SELECT COUNT(*) FROM deals WHERE ended > '2024-06-01'
+    - {warns: integer_division, only: sqlite, gives: [[21.7]], sql: "SELECT ROUND(SUM(price) / 3, 1) FROM deals"}
+    - {warns: integer_division, only: sqlite, gives: [[1]], sql: "SELECT COUNT(*) FROM deals WHERE discount / price > 0.12"}
+    - {warns: integer_division, only: sqlite, sql: "SELECT SUM(price / 6) FROM deals"}
+    - {only: sqlite, sql: "SELECT price / 20 AS band, COUNT(*) FROM deals GROUP BY band"}
+    - {only: sqlite, sql: "SELECT price / 6, price % 6, (price + 3) / 4, CAST(price / 3 AS INTEGER), price / 5 FROM deals"}
+
+- data: |
+    CREATE TABLE t (id INTEGER PRIMARY KEY, n TEXT, money TEXT, euro TEXT, lab TEXT, zip TEXT, uk TEXT, either TEXT, named TEXT, seen TEXT);
+    INSERT INTO t VALUES
+      (1, '9', '$1,200.50', '1.200,5', '<5', '01234', '25/12/2023', '01/02/2024', '5-Jan-2024', '2024-03-30 08:00:00'),
+      (2, '100', '$80', '80', '40', '20000', '3/1/2024', '02/01/2024', '20-Dec-2023', '2024-03-31 09:30:00'),
+      (3, '25', '$9.25', '9,25', '7', '09999', '2024-02-10', '03/03/2023', '1-Feb-2024', '2024-04-01 00:10:00');
+  cases:
+    - {warns: text_typed, gives: [[2]], sql: "SELECT id FROM (SELECT id, n AS m FROM t) AS s ORDER BY m DESC LIMIT 1"}
+    - {warns: text_typed, gives: [["100"]], sql: "SELECT n FROM t ORDER BY 1 DESC LIMIT 1"}
+    - {warns: text_typed, gives: [[2]], sql: "SELECT COUNT(*) FROM t WHERE n BETWEEN '10' AND '100'"}
+    - {warns: text_typed, only: sqlite, gives: [[1289.75, 1289.75]], sql: "SELECT SUM(money), SUM(euro) FROM t"}
+    - {warns: text_typed, gives: [[1200.5]], sql: "SELECT MAX(money) FROM t"}
+    - {warns: text_typed, sql: "SELECT MAX(lab) FROM t"}
+    - {warns: text_typed, gives: [[2]], sql: "SELECT COUNT(*) FROM t WHERE uk >= '2024-01-01'"}
+    - {warns: text_typed, gives: [[1]], sql: "SELECT COUNT(*) FROM t WHERE uk < '01/01/2024'"}
+    - {warns: text_typed, gives: [[2]], sql: "SELECT COUNT(*) FROM t WHERE uk LIKE '2024%'"}
+    - {warns: text_typed, gives: [["2024-02-01"]], sql: "SELECT MAX(named) FROM t"}
+    - {warns: text_typed, sql: "SELECT id FROM t ORDER BY either DESC LIMIT 1"}
+    - {warns: text_typed, gives: [[2]], sql: "SELECT COUNT(*) FROM t WHERE seen BETWEEN '2024-03-01' AND '2024-03-31'"}
+    - sql: SELECT COUNT(*) FROM t WHERE seen BETWEEN '2024-03-01' AND '2024-04-01'
+    - sql: SELECT MAX(zip), MAX(CAST(n AS INTEGER)) FROM t
+    - sql: SELECT n, uk FROM t WHERE n = '9' AND uk LIKE '%/2023'
+
+- data: |
+    CREATE TABLE t (id INTEGER PRIMARY KEY, born DATE, ends DATE, rooms INTEGER, mood INTEGER, price INTEGER);
+    INSERT INTO t VALUES (1, '1900-01-01', '9999-12-31', -1, -1, 499), (2, '1900-01-01', '9999-12-31', -1, -1, 999),
+      (3, '1985-05-01', '2024-05-01', 2, 0, 999), (4, '1990-06-01', '2025-01-01', 3, 1, 799), (5, '1999-01-01', '2023-01-01', 5, 1, 99);
+  cases:
+    - {warns: sentinel, gives: [["1985-05-01"]], sql: "SELECT MIN(born) FROM t"}
+    - {warns: sentinel, sql: "SELECT COUNT(*) FROM t WHERE born < '1988-01-01'"}
+    - {warns: sentinel, sql: "SELECT MAX(ends) FROM t"}
+    - {warns: sentinel, sql: "SELECT SUM(r) FROM (SELECT rooms AS r FROM t) AS s"}
+    - sql: SELECT COUNT(*) FROM t WHERE ends > '2024-06-01'
+    - sql: SELECT AVG(rooms) FROM t WHERE rooms >= 0
+    - sql: SELECT COUNT(*), MAX(rooms) FROM t WHERE rooms < 0
+    - sql: SELECT AVG(mood), AVG(price) FROM t
+
+- data: |
+    CREATE TABLE clients (id INTEGER PRIMARY KEY, name TEXT, isdeleted INTEGER);
+    INSERT INTO clients VALUES (1, 'a', 0), (2, 'b', 1), (3, 'c', 0);
+    CREATE TABLE bills (client_id INTEGER, amount INTEGER, status TEXT);
+    INSERT INTO bills VALUES (1, 1, 'PAID'), (1, 2, 'VOID'), (2, 4, 'PAID'), (3, 8, 'TEST'), (3, 16, 'DUE');
+    CREATE TABLE trips (rider INTEGER, fare INTEGER, trip_status TEXT, test_date DATE);
+    INSERT INTO trips VALUES (1, 5, 'done', NULL), (1, 6, 'cancelled', '2024-01-01');
+  cases:
+    - {warns: soft_delete, sql: "WITH c AS (SELECT id, isdeleted FROM clients) SELECT COUNT(*) FROM c"}
+    - {warns: soft_delete, sql: "SELECT SUM(amount) FROM bills WHERE status <> 'VOID'"}
+    - sql: SELECT COUNT(*) FROM clients WHERE isdeleted = 1
+    - sql: SELECT status, SUM(amount) FROM bills GROUP BY 1
+    - sql: SELECT name, SUM(amount) FROM bills JOIN clients ON id = client_id WHERE status = 'PAID' GROUP BY 1
+    - sql: SELECT SUM(fare) FROM trips
+
+- data: |
+    CREATE TABLE accounts (id INTEGER PRIMARY KEY, ccy TEXT);
+    INSERT INTO accounts VALUES (1, 'GBP'), (2, 'JPY');
+    CREATE TABLE moves (account_id INTEGER, amount INTEGER, amount_usd INTEGER, rate DOUBLE);
+    INSERT INTO moves VALUES (1, 10, 13, 1.3), (1, 20, 26, 1.3), (2, 900, 9, 0.01);
+    CREATE TABLE stock (item TEXT, cost INTEGER, qty INTEGER, uom TEXT, size TEXT);
+    INSERT INTO stock VALUES ('salt', 3, 2, 'kg', 'S'), ('salt', 1, 500, 'g', 'M'), ('rice', 9, 7, 'kg', 'L'), ('rice', 5, 4, 'KG', 'L');
+  cases:
+    - {warns: mixed_units, sql: "SELECT SUM(amount) FROM moves JOIN accounts ON id = account_id"}
+    - {warns: mixed_units, sql: "SELECT SUM(q) FROM (SELECT lower(uom) AS u, SUM(qty) AS q FROM stock GROUP BY 1) AS s"}
+    - {warns: mixed_units, sql: "SELECT item FROM stock ORDER BY qty DESC LIMIT 2"}
+    - sql: SELECT SUM(amount * rate), SUM(amount_usd) FROM moves JOIN accounts ON id = account_id
+    - sql: SELECT id, SUM(amount) FROM moves JOIN accounts ON id = account_id GROUP BY 1
+    - sql: SELECT SUM(qty) FROM stock WHERE item = 'rice'
+    - sql: SELECT SUM(cost), SUM(qty * CASE uom WHEN 'g' THEN 1 ELSE 1000 END) FROM stock
+
+- data: |
+    CREATE TABLE digits (d INTEGER);
+    INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
+    CREATE TABLE sales AS SELECT CAST(printf('2024-%02d-%02d', m.d, 1 + t.d * 10 + u.d) AS TEXT) AS day, 1 + u.d AS n
+    FROM digits m, digits t, digits u WHERE m.d BETWEEN 1 AND 3 AND 1 + t.d * 10 + u.d <= CASE m.d WHEN 1 THEN 31 WHEN 2 THEN 29 ELSE 10 END;
+  cases:
+    - warns: partial_period
+      sql: WITH m AS (SELECT substr(day, 1, 7) AS month, n FROM sales) SELECT month, SUM(n) FROM m GROUP BY month
+    - warns: partial_period
+      sql: SELECT SUM(CASE WHEN day LIKE '2024-03%' THEN n END) - SUM(CASE WHEN day LIKE '2024-02%' THEN n END) FROM sales
+    - {warns: partial_period, sql: "SELECT COUNT(*) FROM sales WHERE day BETWEEN '2024-03-01' AND '2024-03-31'"}
+    - {warns: partial_period, only: duckdb, sql: "SELECT date_trunc('month', day::DATE), SUM(n) FROM sales GROUP BY ALL"}
+    - sql: SELECT substr(day, 1, 7), SUM(n) FROM sales WHERE day < '2024-03-01' GROUP BY 1
+    - sql: SELECT substr(day, 1, 7), SUM(n) FROM sales WHERE substr(day, 9, 2) <= '10' GROUP BY 1
+    - sql: SELECT substr(day, 1, 7), AVG(n), 1.0 * SUM(n) / COUNT(DISTINCT day) FROM sales GROUP BY 1
+    - sql: SELECT substr(day, 1, 7), SUM(n) FROM sales GROUP BY 1 ORDER BY 2 DESC LIMIT 1
+    - sql: SELECT day, SUM(n) FROM sales GROUP BY 1
+    - sql: SELECT SUM(n) FROM sales WHERE day >= '2024-02-01'
+
+- data: |
+    CREATE TABLE runs (run_id INTEGER PRIMARY KEY, team TEXT, who TEXT, day DATE, score INTEGER);
+    INSERT INTO runs VALUES (1, 'x', 'a', '2024-01-01', 9), (2, 'x', 'b', '2024-01-02', 9), (3, 'y', 'c', '2024-01-02', 7), (4, 'y', 'd', '2024-01-01', 5);
+  cases:
+    - {warns: tie_at_cutoff, sql: "SELECT * FROM runs ORDER BY score DESC LIMIT 1"}
+    - {warns: tie_at_cutoff, sql: "SELECT who FROM runs ORDER BY score DESC LIMIT 2 OFFSET 1"}
+    - {warns: tie_at_cutoff, sql: "SELECT who, score FROM runs UNION SELECT 'e', 1 ORDER BY 2 DESC LIMIT 1"}
+    - warns: tie_at_cutoff
+      sql: SELECT (SELECT who FROM runs r WHERE r.team = t.team ORDER BY score DESC LIMIT 1) FROM runs t
+    - warns: tie_at_cutoff
+      sql: SELECT who FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY team ORDER BY score DESC) AS k FROM runs) AS r WHERE k = 1
+    - {warns: tie_at_cutoff, only: duckdb, sql: "FROM runs QUALIFY row_number() OVER (ORDER BY score DESC) = 1"}
+    - sql: SELECT who FROM runs ORDER BY score DESC LIMIT 2
+    - sql: SELECT team FROM runs ORDER BY score DESC LIMIT 1
+    - sql: SELECT who FROM runs ORDER BY score DESC, day LIMIT 1
+    - sql: SELECT who FROM runs ORDER BY day DESC, run_id DESC LIMIT 1
+    - sql: SELECT who FROM runs ORDER BY team LIMIT 1
+    - sql: SELECT SUM(score) FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY team ORDER BY score DESC) AS k FROM runs) AS r WHERE k = 1
+
+- data: |
+    CREATE TABLE digits (d INTEGER);
+    INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
+    CREATE TABLE fees AS SELECT 'F' || d AS fee_ref, 10 * d AS amount FROM digits UNION ALL SELECT 'F9', 90;
+    CREATE TABLE coffees AS SELECT a.d AS till, (a.d * b.d) % 3 AS size, (a.d + b.d * b.d) % 4 AS shots FROM digits a, digits b;
+    CREATE TABLE gauge AS SELECT printf('2024-01-1%d', d) AS day, 7 * d + 1 AS level, 'one' AS batch FROM digits
+    UNION ALL SELECT printf('2024-01-1%d', d), 7 * d + 1, 'two' FROM digits WHERE d < 6;
+  cases:
+    - {warns: duplicate_rows, gives: [[10]], sql: "SELECT COUNT(*) FROM fees"}
+    - {warns: duplicate_rows, gives: [[325]], sql: "SELECT SUM(level) FROM gauge"}
+    - {warns: duplicate_rows, sql: "SELECT fee_ref FROM fees GROUP BY 1 HAVING COUNT(*) > 1"}
+    - sql: SELECT SUM(amount) FROM (SELECT DISTINCT * FROM fees) AS f
+    - sql: SELECT batch, SUM(level) FROM gauge GROUP BY 1
+    - sql: SELECT SUM(shots) FROM coffees
+
+- data: |
+    CREATE TABLE jobs (job_no INTEGER PRIMARY KEY, done_on DATE, kind TEXT, cost INTEGER);
+    INSERT INTO jobs VALUES (11, '2024-02-01', 'a', 30), (12, '2024-03-01', 'a', 40), (13, '2024-04-01', 'a', 50);
+    CREATE TABLE crm (k INTEGER PRIMARY KEY, spent INTEGER, sort TEXT, closed DATE);
+    INSERT INTO crm VALUES (1, 10, 'a', '2023-05-01'), (2, 20, 'a', '2023-11-01');
+    CREATE TABLE bills (bill_no INTEGER PRIMARY KEY, sent_on DATE, amount INTEGER);
+    INSERT INTO bills VALUES (21, '2022-02-01', 3000), (22, '2022-03-01', 4000);
+    CREATE TABLE bills_2021 (bill_no INTEGER PRIMARY KEY, amt INTEGER, sent_dt DATE);
+    INSERT INTO bills_2021 VALUES (1, 1000, '2021-02-01'), (2, 2000, '2021-11-01');
+  cases:
+    - {warns: split_table, sql: "SELECT SUM(cost) FROM jobs WHERE done_on >= '2023-01-01'"}
+    - warns: split_table
+      gives: [[9000]]
+      sql: WITH b AS (SELECT sent_on AS day, amount FROM bills) SELECT SUM(amount) FROM b WHERE day >= '2021-06-01'
+    - sql: SELECT SUM(cost) FROM jobs WHERE done_on >= '2024-01-01'

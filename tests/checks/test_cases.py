@@ -1,0 +1,97 @@
+"""Each check on the forms that its fault takes, beside queries that only look like them."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+from support import ENGINES, compute, database, open_findings, plan, rows, same_rows, sql, warned
+
+from groundplan import Workspace
+
+GROUPS = yaml.safe_load(Path(__file__).with_name("cases.yaml").read_text())
+CASES = [
+    pytest.param(f"{engine}{number}", case, id=f"{engine}-{' '.join(case['sql'].split())[:90]}")
+    for number, group in enumerate(GROUPS)
+    for case in group["cases"]
+    for engine in ENGINES
+    if case.get("only", engine) == engine
+]
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cases")
+    paths = [database(folder / f"{e}{n}.{e}", group["data"]) for n, group in enumerate(GROUPS) for e in ENGINES]
+    with Workspace(*paths, home=folder / "home") as opened:
+        yield opened
+
+
+@pytest.mark.parametrize(("source", "case"), CASES)
+def test_case(workspace, source, case):
+    run = workspace.run(plan(sql(case["sql"], source=source)), as_of="2024-12-31")
+    assert [check for check in run.checks if check.outcome == "not_run"] == []
+    assert warned(run) == {case.get("warns")} - {None}, run.reason or run.findings
+    if "gives" in case:
+        assert run.status == "answered" and same_rows(rows(run), case["gives"]), run.answer.text
+    else:
+        assert (run.status, run.replans) == ("qualified" if "warns" in case else "answered", [])
+
+
+@pytest.mark.parametrize(
+    ("group", "tables", "query", "check", "gives"),
+    [
+        (0, "orders lines", "SELECT SUM(shipping) FROM orders JOIN lines ON id = order_id", "fan_out", None),
+        (1, "parts dashless", "SELECT SUM(n) FROM dashless JOIN parts USING (code)", "dropped_rows", 15),
+        (1, "parts lost", "SELECT SUM(kg) FROM lost JOIN parts ON part = code", None, 7),
+        (2, "people", "SELECT COUNT(*) FROM people WHERE region = 'NORTH'", "missing_literal", 50),
+        (2, "people", "SELECT COUNT(*) FROM people WHERE drives = 'Truck'", None, 0),
+        (2, "people", "SELECT COUNT(DISTINCT hours) FROM people", "mixed_spelling", 2),
+        (3, "deals", "SELECT COUNT(*) FROM deals WHERE tier <> 'gold'", "null_logic", None),
+        (4, "t", "SELECT MAX(n) FROM t", "text_typed", 100),
+        (5, "t", "SELECT AVG(rooms) FROM t", "sentinel", None),
+        (7, "stock", "SELECT SUM(qty) FROM stock", "mixed_units", None),
+        (8, "sales", "SELECT month(day), year(day), SUM(n) FROM sales GROUP BY ALL", "partial_period", None),
+        (9, "runs", "SELECT who FROM runs ORDER BY score DESC LIMIT 1", "tie_at_cutoff", None),
+    ],
+)
+def test_a_compute_step_is_checked_on_the_results_that_it_reads(workspace, engine, group, tables, query, check, gives):
+    earlier = [sql(f"SELECT * FROM {name}", id=name, source=f"{engine}{group}") for name in tables.split()]
+    run = workspace.run(plan(*earlier, compute(query)), as_of="2024-12-31")
+    assert (warned(run), [each for each in run.checks if each.reason]) == ({check} - {None}, [])
+    assert open_findings(run) == [check] if gives is None else (run.status, rows(run)) == ("answered", [[gives]])
+
+
+def test_a_decision_that_ranks_on_a_placeholder_is_qualified(workspace):
+    options = sql("SELECT id, rooms FROM t", source="sqlite5")
+    choice = {"id": "pick", "kind": "decide", "from": "q", "option": "id", "take": 2}
+    runs = [workspace.run(plan(options, choice | {"rank": [{"by": "rooms", "order": o}]})) for o in ("asc", "desc")]
+    assert list(map(open_findings, runs)) == [["sentinel"], []]
+
+
+def test_lost_rows_are_counted_and_weighed(workspace):
+    run = workspace.run(plan(sql("SELECT SUM(kg) FROM lost JOIN parts ON part = code", source="sqlite1")))
+    assert all(part in run.findings[0].message for part in ("2 of 5 rows", "'Q-777'", "1 with no part", "24 of the 31"))
+
+
+def test_a_parameter_is_reported_but_not_replaced(workspace):
+    step = sql("SELECT COUNT(*) FROM people WHERE region = $region", source="sqlite2")
+    run = workspace.run(plan(step, params={"region": "north"}))
+    assert (rows(run), open_findings(run), run.replans) == ([[0]], ["missing_literal"], [])
+
+
+@pytest.mark.parametrize(
+    ("source", "query", "goal", "found"),
+    [
+        ("sqlite2", "SELECT DISTINCT hours FROM people", "How the hours are spelt", ["mixed_spelling"]),
+        ("sqlite9", "SELECT who FROM runs ORDER BY score DESC, who LIMIT 1", "The best, with ties broken by name", []),
+        (
+            "sqlite0",
+            "SELECT COUNT(*) FROM orders JOIN lines ON id = order_id",
+            "How many orders have lines",
+            ["fan_out"],
+        ),
+    ],
+)
+def test_the_goal_says_what_is_meant(workspace, source, query, goal, found):
+    run = workspace.run(plan(sql(query, source=source, goal=goal)))
+    assert (open_findings(run), run.replans) == (found, [])

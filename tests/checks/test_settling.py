@@ -1,0 +1,167 @@
+"""What becomes of a finding: conventions, acceptance, repairs together, the budget, the policy, and a source's age."""
+
+import os
+import time
+from datetime import date, timedelta
+
+import pytest
+from support import cli, compute, open_findings, plan, rows, sql, warned
+
+from groundplan import GroundplanError
+
+VISITS = """
+CREATE TABLE visits (id INTEGER PRIMARY KEY, day DATE, site TEXT, wait INTEGER, state TEXT);
+INSERT INTO visits VALUES
+  (11, '2024-03-01', 'North', 10, 'seen'), (12, '2024-03-02', 'north', 20, 'seen'),
+  (13, '2024-03-03', 'South', 9999, 'seen'), (14, '2024-03-04', 'South', 9999, 'left'),
+  (15, '2024-03-05', 'North', 60, 'void'), (16, '2024-03-06', 'North', 30, 'left');
+"""
+OLD = """
+CREATE TABLE old (id INTEGER PRIMARY KEY, day DATE, site TEXT, wait INTEGER, state TEXT);
+INSERT INTO old VALUES (1, '2023-03-01', 'North', 40, 'seen'), (2, '2023-04-01', 'North', 9999, 'seen'),
+  (3, '2023-05-01', 'North', 50, 'void');
+"""
+STATED = {"tables": {"Visits": {"archive": "old", "sentinels": {"WAIT": 9999}, "live": "state <> 'void' -- not seen"}}}
+MEAN = "SELECT COUNT(*), AVG(wait) FROM visits"
+
+
+def test_stated_conventions_are_followed_from_the_start(holding, engine):
+    run = holding(VISITS + OLD, engine, STATED).run(plan(sql(MEAN)), replan=False)
+    assert (run.status, rows(run), run.plans[0].steps[0].query) == ("answered", [[7, 25]], MEAN)
+    assert [finding.check for finding in run.findings] == ["split_table", "sentinel", "soft_delete"]
+    assert all(part in run.evidence[0].query for part in ("UNION ALL", "NULLIF", "state <> 'void'"))
+
+
+def test_a_query_that_deals_with_a_convention_is_left_to_it(holding):
+    workspace = holding(VISITS + OLD, source=STATED)
+    for query, expected, found in [
+        ("SELECT COUNT(*) FROM visits WHERE state = 'void'", 2, []),
+        ("SELECT COUNT(*) FROM visits WHERE wait = 9999", 3, []),
+        ("SELECT COUNT(*) FROM visits WHERE state <> 'left'", 7, ["soft_delete"]),
+    ]:
+        run = workspace.run(plan(sql(query)))
+        assert (rows(run), open_findings(run)) == ([[expected]], found), query
+
+
+def test_each_part_of_live_is_followed_unless_the_query_uses_its_column(holding):
+    workspace = holding(
+        VISITS, source={"tables": {"visits": {"live": "(state = 'seen' OR state = 'left') AND id > 11"}}}
+    )
+    handed_on = "SELECT COUNT(*) FROM (SELECT state, id FROM visits)"
+    queries = [handed_on, f"{handed_on} WHERE id < 13", f"{handed_on} WHERE state = 'void'"]
+    assert [rows(workspace.run(plan(sql(query)))) for query in queries] == [[[4]], [[2]], [[1]]]
+
+
+def test_a_repair_does_not_apply_a_convention_twice(holding):
+    run = holding(VISITS + OLD, source=STATED).run(
+        plan(sql("SELECT COUNT(*), SUM(wait) FROM visits WHERE site = 'North'"))
+    )
+    assert (run.status, rows(run), warned(run)) == ("answered", [[5, 100]], {"mixed_spelling"})
+
+
+def test_saying_that_there_is_no_convention_ends_the_findings(holding):
+    none = {"tables": {"visits": {"archive": [], "sentinels": {"wait": []}, "live": True}}}
+    assert holding(VISITS + OLD, source=none).run(plan(sql(MEAN))).findings == []
+
+
+def test_an_archive_that_overlaps_is_not_counted_twice(holding):
+    workspace = holding(VISITS + OLD + "INSERT INTO old SELECT * FROM visits WHERE id = 11;", source=STATED)
+    run = workspace.run(plan(sql(MEAN)))
+    assert (rows(run), warned(run)) == ([[7, 25]], {"duplicate_rows"})
+
+
+@pytest.mark.parametrize(
+    ("stated", "problem"),
+    [
+        ({"sentinels": {"wiat": 1}}, "Did you mean wait"),
+        ({"live": "gone = 0"}, "no column gone"),
+        ({"live": "id IN (SELECT id FROM old)"}, "no table old"),
+        ({"live": "day < $as_of"}, "cannot use"),
+        ({"live": "1) UNION SELECT (2"}, "not a condition"),
+    ],
+)
+def test_a_convention_that_does_not_fit_is_refused(holding, stated, problem):
+    with pytest.raises(GroundplanError, match=problem):
+        holding(VISITS + OLD, source={"tables": {"visits": stated}}).run(plan(sql(MEAN)))
+
+
+def test_an_accepted_finding_is_a_note_and_is_not_repaired(holding):
+    step = sql("SELECT site, COUNT(*) FROM visits GROUP BY 1", accept={"mixed_spelling": "It lists the spellings."})
+    run = holding(VISITS).run(plan(step))
+    assert (len(rows(run)), open_findings(run)) == (3, ["soft_delete"])
+    assert (run.findings[0].severity, run.findings[0].accepted) == ("note", "It lists the spellings.")
+
+
+def test_accepting_also_sets_a_convention_aside(holding):
+    run = holding(VISITS + OLD, source=STATED).run(plan(sql(MEAN, accept={"soft_delete": "Workload."})))
+    assert (run.status, rows(run)) == ("answered", [[9, 35]])
+
+
+@pytest.mark.parametrize(
+    ("accept", "problem"),
+    [
+        ({"fanout": "x"}, "Did you mean fan_out"),
+        ({"expectation": "x"}, "can be accepted"),
+        ({"fan_out": " "}, "reason"),
+    ],
+)
+def test_accepting_needs_a_check_and_a_reason(calculator, accept, problem):
+    with pytest.raises(GroundplanError, match=problem):
+        calculator.run(plan(compute("SELECT 1", accept=accept)))
+
+
+def test_repairs_to_different_parts_share_a_plan_and_leave_other_steps_alone(holding):
+    rate = sql("SELECT 7 * SUM(wait < 25) / COUNT(*) FROM visits WHERE site = 'North' AND state IN ('seen', 'left')")
+    run = holding(VISITS).run(plan(sql("SELECT 1", id="other"), rate))
+    assert (run.status, len(run.plans), len(run.replans)) == ("answered", 2, 2)
+    assert rows(run) == [[pytest.approx(14 / 3)]]
+    assert [step.step for step in run.steps if step.reused] == ["other"]
+
+
+def test_repairs_stop_at_the_limit(holding):
+    query = "SELECT COUNT(*) FROM visits WHERE site = 'NORTH' AND state = 'seen'"
+    assert rows(holding(VISITS).run(plan(sql(query)))) == [[2]]
+    run = holding("", limits={"replans": 1}).run(plan(sql(query)))
+    assert (rows(run), open_findings(run)) == ([[1]], ["mixed_spelling"])
+
+
+def test_past_the_budget_checks_are_listed_as_not_run(holding, tmp_path):
+    run = holding(VISITS, limits={"check_seconds": 0}).run(plan(sql(MEAN)))
+    assert {"sentinel", "soft_delete"} <= {check.check for check in run.checks if check.outcome == "not_run"}
+    assert "not run  " in cli("show", cwd=tmp_path).stdout
+
+
+def test_findings_come_only_from_rows_that_the_user_may_see(holding, engine):
+    roles = {"r": {"db": {"tables": ["visits"], "rows": {"visits": "site = 'North' AND state <> 'void'"}}}}
+    workspace = holding(VISITS, engine, roles=roles, users={"u": {"roles": "r"}})
+    query = plan(sql("SELECT AVG(wait) FROM visits WHERE site IN ('North', 'SOUTH')"))
+    assert "South" in workspace.run(query).model_dump_json()
+    run = workspace.run(query, user="u")
+    assert (run.status, rows(run)) == ("answered", [[20]])
+    assert not any(word in str(run.findings) for word in ("South", "north", "9999", "void"))
+
+
+def test_facts_are_gathered_again_when_the_data_changes(holding):
+    workspace, query = holding(VISITS), plan(sql("SELECT MAX(wait) FROM visits WHERE state = 'seen'"))
+    assert open_findings(workspace.run(query)) == ["sentinel"]
+    holding("UPDATE visits SET wait = 45 WHERE wait = 9999")
+    assert open_findings(workspace.run(query)) == []
+
+
+def test_a_source_is_stale_by_its_dates_or_by_its_file(holding, tmp_path):
+    script = (
+        "CREATE TABLE t (day TEXT, due TEXT); INSERT INTO t VALUES ('2024-03-01', '2999-01-01'), ('2024-03-06', '{}');"
+    )
+    workspace = holding(script.format(date.today() + timedelta(90)), source={"max_age": "36h"})
+    query = plan(sql("SELECT COUNT(*) FROM t"))
+    found = [open_findings(workspace.run(query, as_of=day)) for day in ("2024-02-01", "2024-03-07", "2024-03-09", None)]
+    assert found == [[], [], ["stale_source"], ["stale_source"]]
+    holding(f"UPDATE t SET day = '{date.today()}'")
+    assert open_findings(workspace.run(query)) == []
+    os.utime(tmp_path / "db.sqlite", (time.time() - 40 * 3600,) * 2)
+    assert "last changed" in workspace.run(query).answer.text
+
+
+def test_an_age_needs_a_unit(holding):
+    with pytest.raises(GroundplanError, match="such as 36h"):
+        holding(VISITS, source={"max_age": 7})
