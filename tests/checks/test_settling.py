@@ -28,7 +28,7 @@ MEAN = "SELECT COUNT(*), AVG(wait) FROM visits"
 def test_stated_conventions_are_followed_from_the_start(holding, engine):
     run = holding(VISITS + OLD, engine, STATED).run(plan(sql(MEAN)), replan=False)
     assert (run.status, rows(run), run.plans[0].steps[0].query) == ("answered", [[7, 25]], MEAN)
-    assert [finding.check for finding in run.findings] == ["split_table", "sentinel", "soft_delete"]
+    assert {finding.check for finding in run.findings} == {"split_table", "sentinel", "soft_delete"}
     assert all(part in run.evidence[0].query for part in ("UNION ALL", "NULLIF", "state <> 'void'"))
 
 

@@ -12,8 +12,7 @@ from groundplan.sql.lineage import Origin
 
 def days_sql(subject: Subject, origin: Origin, day: date, first: int, last: int) -> str:
     """A table of `n` and of the day that many after `day`, in the name and the type of the column."""
-    declared = next(column.type for column in origin.table.columns if column.name == origin.column)
-    days = subject.query.dialect.days.format(day=day.isoformat(), first=first, last=last, type=declared)
+    days = subject.query.dialect.days.format(day=day.isoformat(), first=first, last=last, type=origin.declared.type)
     return f"(SELECT n AS _n, day AS {quote(origin.column)} FROM ({days}) AS days) AS days"
 
 

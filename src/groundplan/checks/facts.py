@@ -14,7 +14,7 @@ from groundplan.sql.profiling import common_values_sql
 LARGE = 20_000
 """Past this many rows, columns are profiled one at a time as they are needed."""
 _EDGE_VALUES = 12
-_EDGE_DAYS = 60
+_EDGE_DAYS = 400
 
 
 class Facts:

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from groundplan.checks.naming import vocabulary, words_in
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.words import clipped
-from groundplan.sql.clauses import aggregates, enclosing, innermost, other_operands, outermost, within
+from groundplan.sql.clauses import enclosing, innermost, is_total, other_operands, outermost, within
 from groundplan.sql.lineage import Lineage
 from groundplan.sql.spans import span, written
 
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Neg)
+_WHOLE = vocabulary("full whole band bucket bin decade quartile decile")
+_SHARE = vocabulary("rate ratio share pct percent fraction avg time")
 
 
 def check(subject: Subject) -> Iterator[Issue]:
@@ -44,7 +47,19 @@ def _rounds_on_purpose(lineage: Lineage, division: exp.Div) -> bool:
         return True
     if isinstance(user, exp.Mul) and divisor in map(innermost, user.iter_expressions()):
         return True
+    if any(
+        isinstance(part, exp.RowNumber)
+        for each in other_operands(outermost(division))
+        for part in lineage.workings(each)
+    ):
+        return True  # the place of a median
     if isinstance(user, exp.Mod) or any(innermost(m.expression) == divisor for m in division.root().find_all(exp.Mod)):
+        return True
+    alias = enclosing(division, exp.Alias)
+    words = words_in(alias.alias) if alias else set()
+    if (words & _WHOLE and not words & _SHARE) or division.find_ancestor(exp.Limit, exp.Offset, exp.Substring):
+        return True
+    if any(isinstance(part, exp.RowNumber | exp.Rank | exp.DenseRank) for part in lineage.workings(division.this)):
         return True
     top = innermost(division.this)
     if isinstance(top, exp.Sub) and top.expression.name == "1" and divisor in top.this.iter_expressions():
@@ -60,15 +75,18 @@ def _rounds_on_purpose(lineage: Lineage, division: exp.Div) -> bool:
 def _wants_fraction(subject: Subject, division: exp.Div) -> bool:
     """It is a mean or a share, or the query goes on to treat it as having decimals."""
     lineage = subject.lineage
-    sides = [lineage.workings(side) for side in (division.this, division.expression)]
-    if all(any(aggregates(part) or isinstance(part, exp.Window) for part in side) for side in sides):
-        return True
+    above, below = (lineage.workings(side) for side in (division.this, division.expression))
     whole, top = outermost(division), innermost(division.this)
-    factors = [*(whole.parent.iter_expressions() if isinstance(whole.parent, exp.Mul) else ())]
-    if any(map(_is_fractional, [*factors, *other_operands(whole)])):
+    if all(any(is_total(part) or isinstance(part, exp.Count) for part in side) for side in (above, below)):
         return True
-    factors += top.iter_expressions() if isinstance(top, exp.Mul) else ()
-    if any(factor.name == "100" for factor in factors) and any(within(division.expression, exp.Column, exp.Query)):
+    if any(map(_is_fractional, other_operands(whole))):
+        return True
+    factors = [
+        part.name for each in (whole.parent, top) if isinstance(each, exp.Mul) for part in each.iter_expressions()
+    ]
+    if {"1.0", "100.0", "100"}.intersection(factors) and any(
+        within(division.expression, exp.Column, exp.Query, exp.Count)
+    ):
         return True
     if isinstance(whole.parent, exp.Avg) and any(within(division.expression, exp.Column)):
         return True

@@ -1,18 +1,25 @@
 """Whether two stored texts are the same thing spelt differently."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Collection
+from difflib import SequenceMatcher
+
+from groundplan.core.words import name_parts
 
 # A sign or a decimal point is part of a value: B- is not B, and 1.5 is not 15.
 _SEPARATORS = re.compile(r"(?<=[^\W\d_])[\s._/'’-]+(?=[^\W_])|(?<=\d)[\s._/-]+(?=[^\W\d_])|[\s.]+$|^\s+")
 _COMPANY = re.compile(r",? (ltd|limited|inc|llc|plc|gmbh|corp|co)$")
 _NEW_WORD = re.compile(r"east|west|ern|less|side|land")  # as in North and Northeast
+_GENERIC = {"id", "no", "nr", "num", "number", "code", "cd", "key", "ref", "date", "dt", "on", "at"}
 
 
 def plain(text: str) -> str:
     """Equal only for texts that differ in case, spacing or punctuation."""
-    return _SEPARATORS.sub("", " ".join(unicodedata.normalize("NFC", text).casefold().replace("&", " and ").split()))
+    return _SEPARATORS.sub(
+        "", " ".join(unicodedata.normalize("NFC", html.unescape(text)).casefold().replace("&", " and ").split())
+    )
 
 
 def words(text: str) -> list[str]:
@@ -36,7 +43,21 @@ def resembles(one: str, other: str, among: Collection[str] = ()) -> bool:
     no_vowels = any(
         len(word) > 1 and not re.search("[aeiouy]", word[1:]) for word in set(words(short)) - set(words(long))
     )
-    return looks_short or no_vowels or _are_initials(few, long) or (many.startswith(few) and len(few) >= 4)
+    return (
+        looks_short
+        or no_vowels
+        or _are_initials(few, long)
+        or (many.startswith(few) and len(few) >= 4 and few.isalpha())
+    )
+
+
+def is_close(one: str, other: str) -> bool:
+    """A looser test than `resembles`."""
+    ours, theirs = plain(one), plain(other)
+    if re.findall(r"\d+|\W", ours) != re.findall(r"\d+|\W", theirs) or len(words(one)[-1]) < 3:
+        return False
+    is_alike = ours[:3] == theirs[:3] and SequenceMatcher(None, ours, theirs).ratio() >= 0.85
+    return is_alike or (abbreviates(one, other) and not _NEW_WORD.match(theirs.removeprefix(ours)))
 
 
 def abbreviates(short: str, long: str) -> bool:
@@ -46,6 +67,15 @@ def abbreviates(short: str, long: str) -> bool:
         return False
     remaining = iter(many)
     return all(letter in remaining for letter in few)
+
+
+def related(one: str, other: str) -> bool:
+    """Whether two names share a word that says something, or an abbreviation of one."""
+    ours, theirs = (
+        {word.removesuffix("s") for word in name_parts(re.sub(r"\d+", " ", name))} - _GENERIC for name in (one, other)
+    )
+    pairs = (sorted((a, b), key=len) for a in ours for b in theirs)
+    return any(a == b or (len(a) > 2 and (abbreviates(a, b) or b.startswith(a))) for a, b in pairs)
 
 
 def _are_initials(letters: str, text: str) -> bool:

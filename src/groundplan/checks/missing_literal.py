@@ -7,7 +7,6 @@ from sqlglot import exp
 
 from groundplan.checks.contrast import shown, with_counts
 from groundplan.checks.facts import columns_of
-from groundplan.checks.filters import PATTERNS, Filter, constants, filters
 from groundplan.checks.likeness import abbreviates, plain, resembles, words
 from groundplan.checks.mixed_units.units import CURRENCY_CODES
 from groundplan.checks.naming import vocabulary
@@ -16,6 +15,7 @@ from groundplan.core.catalog import Kind
 from groundplan.core.words import listing, quote
 from groundplan.sql.clauses import RANGES, TIDYING, innermost, is_negated
 from groundplan.sql.dialects import table_sql
+from groundplan.sql.filters import PATTERNS, Filter, constants, filters
 from groundplan.sql.lineage import Origin
 from groundplan.sql.reading import literal
 from groundplan.sql.spans import replaced
@@ -34,7 +34,7 @@ _OTHER_DATE = re.compile(r"\d\d?[/.-]\d\d?[/.-]\d{4}|\d{4}[/.]\d\d?[/.]\d\d?|\d{
 def check(subject: Subject) -> Iterator[Issue]:
     mentioned = {id(column): column for columns in subject.lineage.mentions.values() for column in columns}
     for column in mentioned.values():
-        for each in filters(subject, column):
+        for each in (each for each in filters(subject.lineage, column) if each.is_authored):
             origins = list(dict.fromkeys(subject.lineage.origins(each.operand)))
             kinds = {subject.facts[origin].kind for origin in origins if subject.facts[origin].distinct}
             if kinds == {"date"}:
@@ -53,7 +53,7 @@ def _is_stored(subject: Subject, each: Filter, origins: list[Origin]) -> bool:
     lineage = subject.lineage
     if any(each.value in subject.facts.counts(origin) for origin in lineage.origins(each.operand, through=())):
         return True
-    if any(each.value in constants(subject, part) for part in lineage.workings(each.operand) if part.is_string):
+    if any(each.value in constants(subject.lineage, part) for part in lineage.workings(each.operand) if part.is_string):
         return True  # a label that the query itself gives
     for origin in origins:
         if (formula := lineage.in_terms_of(each.operand, origin)) is None:
@@ -76,7 +76,7 @@ def _absent(subject: Subject, each: Filter, origins: list[Origin]) -> Iterator[I
     same = [text for text in texts if (plain(wanted) in plain(text) if is_pattern else _is_same(wanted, text))]
     if not same and not is_pattern and not subject.facts.knows_all(origin):
         same = _same_but_for_case(subject, origin, wanted)
-    others = [v for node in each.test.args.get("expressions") or () for v in constants(subject, node)]
+    others = [v for node in each.test.args.get("expressions") or () for v in constants(subject.lineage, node)]
     if any(text in others for text in same):
         return  # the list covers several spellings, to be safe
     missing = f"No row of {origin.table.name} has {origin.column} {'like ' * is_pattern}{shown(each.value)}"
@@ -107,12 +107,14 @@ def _absent(subject: Subject, each: Filter, origins: list[Origin]) -> Iterator[I
 
 def _date(subject: Subject, each: Filter, origin: Origin) -> Iterator[Issue]:
     is_text = subject.query.dialect.name == "sqlite" and isinstance(innermost(each.operand), exp.Column)
-    if is_text and (each.is_equality or isinstance(each.test, RANGES)) and _OTHER_DATE.fullmatch(str(each.value)):
+    stored, value = str(subject.facts[origin].high), str(each.value)
+    is_other = _OTHER_DATE.fullmatch(value) or {stored[10:11], value[10:11]} == {"T", " "}
+    if is_text and is_other and (each.is_equality or isinstance(each.test, RANGES)):
         yield Issue(
             "warning",
-            f"{origin} holds dates such as {shown(subject.facts[origin].high)}, and is compared as text with "
+            f"{origin} holds dates such as {shown(stored)}, and is compared as text with "
             f"{shown(each.value)}, which is written another way.",
-            "Write the date as YYYY-MM-DD.",
+            "Write the date as the column does.",
         )
 
 

@@ -7,13 +7,14 @@ from sqlglot import exp
 
 from groundplan.checks.contrast import differs, shown, with_counts
 from groundplan.checks.facts import Facts
-from groundplan.checks.filters import Filter, filters
-from groundplan.checks.likeness import plain, resembles
+from groundplan.checks.likeness import is_close, plain, resembles
+from groundplan.checks.naming import words_in
 from groundplan.checks.subject import Issue, Subject, Trial
 from groundplan.core.result import Result
 from groundplan.core.words import listing, quote
-from groundplan.sql.clauses import TIDYING, outermost
+from groundplan.sql.clauses import TIDYING, innermost, outermost
 from groundplan.sql.dialects import table_sql
+from groundplan.sql.filters import Filter, filters
 from groundplan.sql.lineage import Lineage, Origin
 from groundplan.sql.links import links
 from groundplan.sql.reading import literal, literals, reading
@@ -30,9 +31,9 @@ def check(subject: Subject) -> Iterator[Issue]:
     lineage, facts = subject.lineage, subject.facts
     joins = (link for select in lineage.selects for link in links(lineage, select))
     keys = {origin for link in joins if link.is_join for end in link.ends for origin in end.origins}
-    grouped = _grouped(lineage)
+    grouped = {origin for key in _keys(lineage) for origin in lineage.origins(key)}
     for origin, columns in lineage.mentions.items():
-        tests = [each for column in columns for each in filters(subject, column)]
+        tests = [each for column in columns for each in filters(subject.lineage, column)]
         if not (tests or origin in grouped) or facts[origin].kind != "text" or any(map(_is_taken_apart, columns)):
             continue
         certain = spellings(facts, origin)
@@ -62,7 +63,7 @@ def _report(
 ) -> Iterator[Issue]:
     if (widest := _respelt(subject, origin, tests, likely)) is None:
         return
-    if not differs(_unspelt(subject.output.result, likely), _unspelt(widest.result, likely)):
+    if not differs(_unspelt(subject.result, likely), _unspelt(widest.result, likely)):
         return  # only a label changed
     safest = widest if likely == certain else _respelt(subject, origin, tests, certain)
     proven = safest if safest and not differs(safest.result, widest.result) else None
@@ -72,7 +73,7 @@ def _report(
     cause += f"; and so on for {len(groups) - 2:,} more." if len(groups) > 2 else "."
     hint = f"Treat {listing([shown(text) for text in groups[0]], most=8)} as one value, with CASE or IN."
     is_whole = len(groups) <= _MOST_SPELLINGS and not _is_names(subject.facts, origin)
-    if proven and is_whole and not _ASKS_FOR_SPELLINGS.search(subject.purpose):
+    if proven and is_whole and not _case_matters(groups) and not _asks_for_spellings(subject, origin):
         yield proven.repair(cause, "with one spelling", hint, "Now treating them as one.")
     else:
         yield widest.issue(cause, "with one spelling", hint)
@@ -114,7 +115,7 @@ def _with_lookalikes(facts: Facts, origin: Origin, certain: list[_Spellings]) ->
     groups = sorted(_by_plain(counts), key=lambda group: len(plain(next(iter(group)))))
     texts = [text for group in groups for text in group]
     for at, group in enumerate(groups):
-        longer = [other for other in groups[at + 1 :] if resembles(next(iter(group)), next(iter(other)), texts)]
+        longer = [other for other in groups[at + 1 :] if _may_be_one(group, other, texts)]
         if len(longer) == 1 or (longer and all(resembles(next(iter(o)), next(iter(longer[-1]))) for o in longer[:-1])):
             longer[-1] |= group
             group.clear()
@@ -122,17 +123,38 @@ def _with_lookalikes(facts: Facts, origin: Origin, certain: list[_Spellings]) ->
     return certain if all(group in certain for group in merged) else merged
 
 
+def _may_be_one(group: _Spellings, other: _Spellings, texts: list[str]) -> bool:
+    """A value that is known to be typed in several ways has more likely been typed in yet another."""
+    one, two = next(iter(group)), next(iter(other))
+    return resembles(one, two, texts) or (len(group) + len(other) > 2 and is_close(one, two))
+
+
 def _is_names(facts: Facts, origin: Origin) -> bool:
     """Where most values occur once, two that look alike may well be two things."""
-    return facts[origin].distinct > _VOCABULARY and 3 * facts[origin].distinct > facts.filled(origin)
+    may_be = facts[origin].distinct > _VOCABULARY or "name" in words_in(origin.column)
+    return may_be and 2 * facts[origin].distinct > facts.filled(origin)
 
 
-def _grouped(lineage: Lineage) -> set[Origin]:
+def _case_matters(groups: list[_Spellings]) -> bool:
+    """Nobody types mW for MW, or aB3x for Ab3X."""
+    words = (word for group in groups for text in group for word in re.findall(r"\w+", text))
+    return any(re.search("[a-z].*[A-Z]", word) and (len(word) <= 4 or not word.isalpha()) for word in words)
+
+
+def _asks_for_spellings(subject: Subject, origin: Origin) -> bool:
+    """In words, or by telling the values apart both as they are stored and tidied."""
+    keys = [innermost(key) for key in _keys(subject.lineage) if origin in subject.lineage.origins(key)]
+    both_ways = len({isinstance(key, exp.Lower | exp.Upper | exp.Trim) for key in keys}) > 1
+    return both_ways or bool(_ASKS_FOR_SPELLINGS.search(subject.purpose))
+
+
+def _keys(lineage: Lineage) -> list[exp.Expr]:
+    """What the query tells rows apart by."""
     keys = [key for select in lineage.selects for key in lineage.group_keys(select)]
     keys += [item for select in lineage.selects if select.args.get("distinct") for item in select.expressions]
     keys += [key for each in lineage.query.tree.find_all(exp.Distinct) for key in each.expressions]
     keys += [key for each in lineage.query.tree.find_all(exp.Window) for key in each.args.get("partition_by") or ()]
-    return {origin for key in keys for origin in lineage.origins(key)}
+    return keys
 
 
 def _is_tested(group: _Spellings, tests: list[Filter]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from groundplan.checks.naming import vocabulary, words_in
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.words import clipped, counted
 from groundplan.sql.clauses import (
@@ -24,16 +25,16 @@ from groundplan.sql.links import is_optional
 from groundplan.sql.spans import replaced, span, wrapped, written
 
 _GUARDS = (exp.Is, exp.Coalesce, exp.NullSafeEQ, exp.NullSafeNEQ)
+_ENDS = vocabulary("end ended ends to until closed left expires expiry expired terminated")
 
 
 def check(subject: Subject) -> Iterator[Issue]:
     for test in subject.query.tree.find_all(exp.EQ, exp.NEQ, exp.In, exp.Like, exp.ILike, *RANGES):
+        listed = test.args.get("query") or (test.expression.this if isinstance(test.expression, exp.All) else None)
         if isinstance(test, exp.EQ | exp.NEQ) and isinstance(test.expression, exp.Null):
             yield from _equals_null(subject, test)
-        elif is_negated(test) and test.args.get("query"):
-            yield from _not_in(subject, test)
         elif is_negated(test):
-            yield from _excludes(subject, test)
+            yield from _not_in(subject, test, listed) if listed else _excludes(subject, test)
     for select in subject.lineage.selects:
         for rule in (_sums, _nulls_first, _open_ended, _undone_join):
             yield from rule(subject, select)
@@ -46,12 +47,13 @@ def _equals_null(subject: Subject, test: exp.Expr) -> Iterator[Issue]:
         yield trial.repair(cause, "with IS", f"Write {right}.", f"Now testing {right}.")
 
 
-def _not_in(subject: Subject, test: exp.Expr) -> Iterator[Issue]:
-    listed = test.args["query"]
+def _not_in(subject: Subject, test: exp.Expr, listed: exp.Expr) -> Iterator[Issue]:
     values = [innermost(each.expressions[0]) for each in branches(listed) if isinstance(each, exp.Select)]
     if isinstance(test.this, exp.Tuple) or not any(_may_be_null(subject, value) for value in values):
         return
-    edits = wrapped(subject.query, listed, "(WITH listed(item) AS ", " SELECT item FROM listed WHERE item IS NOT NULL)")
+    known = " SELECT item FROM listed WHERE item IS NOT NULL)"
+    whole = listed if isinstance(listed, exp.Subquery) else exp.Subquery(this=listed.copy())
+    edits = wrapped(subject.query, whole, "(WITH listed(item) AS ", known)
     if trial := subject.trial(edits):
         cause = f"The list after NOT IN holds a NULL {_text(subject, values[0])}, and then NOT IN is true of no row."
         hint = "Leave NULLs out of the list, or use NOT EXISTS."
@@ -70,11 +72,14 @@ def _excludes(subject: Subject, test: exp.Expr) -> Iterator[Issue]:
         return
     if any(side.name == "0" for side in sides) and _is_measured(subject, columns[0]):
         return
-    whole = outermost(test, exp.Escape, exp.Not)
-    name = written(subject.query, columns[0])
-    if trial := subject.trial(wrapped(subject.query, whole, "(", f" OR {name} IS NULL)")):
+    whole, name = outermost(test, exp.Escape, exp.Not), written(subject.query, columns[0])
+    negation = enclosing(whole, exp.Not)  # around it and other tests
+    edits = wrapped(subject.query, whole, "COALESCE(", f", {'FALSE' if negation else 'TRUE'})")
+    if trial := subject.trial(edits):
         hint = f"To keep them, add `OR {name} IS NULL`. To drop them on purpose, add `AND {name} IS NOT NULL`."
-        yield trial.issue(f"`{_text(subject, whole)}` also drops the rows where {nulls}.", "with them", hint)
+        yield trial.issue(
+            f"`{_text(subject, negation or whole)}` also drops the rows where {nulls}.", "with them", hint
+        )
 
 
 def _sums(subject: Subject, select: exp.Select) -> Iterator[Issue]:
@@ -98,7 +103,7 @@ def _nulls_first(subject: Subject, select: exp.Select) -> Iterator[Issue]:
     if not (order and select.args.get("limit")) or not (first := order.expressions[0]).args.get("nulls_first"):
         return
     key = subject.lineage.stands_for(first.this, select)
-    makes_nulls = any(isinstance(part, exp.Case | exp.Nullif) for part in subject.lineage.workings(key))
+    makes_nulls = any(isinstance(part, exp.Case | exp.Nullif | exp.Subquery) for part in subject.lineage.workings(key))
     if not makes_nulls and not any(_may_be_null(subject, column) for column in within(key, exp.Column)):
         return
     start, end = span(subject.query, first.this)
@@ -111,15 +116,32 @@ def _nulls_first(subject: Subject, select: exp.Select) -> Iterator[Issue]:
 
 def _open_ended(subject: Subject, select: exp.Select) -> Iterator[Issue]:
     """`began <= day AND ended > day` asks what was going on that day, and drops all that has not ended yet."""
-    tests = [each for each in subject.lineage.conditions(select) if isinstance(each, RANGES[:4])]
-    for test in (each for each in tests if isinstance(each, exp.GT | exp.GTE) and isinstance(each.this, exp.Column)):
-        began = (each for each in tests if isinstance(each, exp.LT | exp.LTE) and each.expression == test.expression)
-        if not any(each.this != test.this for each in began) or not (nulls := _unguarded_nulls(subject, test.this)):
+    orders = [(test, *pair) for test in subject.lineage.conditions(select) for pair in _in_order(test)]
+    for test, day, end in (each for each in orders if isinstance(each[2], exp.Column)):
+        is_named_so = bool(words_in(end.name) & _ENDS)
+        starts = (low for _, low, high in orders if isinstance(low, exp.Column) and (high == day or is_named_so))
+        if not any(start not in (end, day) for start in starts) or not (nulls := _unguarded_nulls(subject, end)):
             continue
-        name = written(subject.query, test.this)
-        if trial := subject.trial(wrapped(subject.query, test, "(", f" OR {name} IS NULL)")):
+        name = written(subject.query, end)
+        if any(low == end for _, low, _ in orders):
+            continue  # it asks for what ended within a range
+        has_begun = (
+            f" AND {written(subject.query, test.args['low'])} <= {written(subject.query, day)}"
+            if "low" in test.args
+            else ""
+        )
+        if trial := subject.trial(wrapped(subject.query, test, "(", f" OR {name} IS NULL{has_begun})")):
             cause = f"`{_text(subject, test)}` drops the rows where {nulls}, which may mean that they have not ended."
-            yield trial.issue(cause, "with them", f"To keep them, add `OR {name} IS NULL`.")
+            yield trial.issue(cause, "with them", f"To keep them, allow for `{name} IS NULL`.")
+
+
+def _in_order(test: exp.Expr) -> list[tuple[exp.Expr, exp.Expr]]:
+    """What the test says is lower, and what higher."""
+    if isinstance(test, exp.Between):
+        return [(test.args["low"], test.this), (test.this, test.args["high"])]
+    if isinstance(test, exp.LT | exp.LTE):
+        return [(test.this, test.expression)]
+    return [(test.expression, test.this)] if isinstance(test, exp.GT | exp.GTE) else []
 
 
 def _undone_join(subject: Subject, select: exp.Select) -> Iterator[Issue]:

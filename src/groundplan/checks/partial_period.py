@@ -17,6 +17,7 @@ from groundplan.sql.reading import reading
 
 _REACH = 370  # days: a period is at most a year
 _FEWEST_DAYS = 10  # with data, to know its rhythm
+_RECENT_DAYS = 60
 _COMPARED, _ALONE = 0.1, 0.25  # the share of a period that must be missing, beside other periods and on its own
 
 
@@ -100,7 +101,9 @@ def _edge(subject: Subject, periods: Periods, is_end: bool) -> Issue | None:
     rows = subject.probe(f"SELECT {cells} FROM {days_sql(subject, origin, edge, -_REACH, _REACH)}").rows
     labels = {n * outward: label for n, asked, *label in rows if asked}
     held, missing = (_run_length(labels, start, step) for start, step in ((0, -1), (1, 1)))
-    longest_pause = max(abs((one - other).days) for one, other in pairwise(days))
+    # A whole year may have a quiet season, so it is judged by the years before.
+    rhythm = days if held + missing > 100 else days[:_RECENT_DAYS]
+    longest_pause = max(abs((one - other).days) for one, other in pairwise(rhythm))
     if not held or held + missing > _REACH - 3 or missing < max(longest_pause, 1.5 * (longest_pause - 1)):
         return None
     if is_end and not periods.compared:  # nobody expects this year's total to hold its future

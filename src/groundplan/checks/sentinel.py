@@ -9,18 +9,22 @@ from sqlglot import exp
 
 from groundplan.checks.contrast import shown, with_counts
 from groundplan.checks.facts import Facts, as_day
-from groundplan.checks.filters import filters
+from groundplan.checks.naming import vocabulary, words_in
 from groundplan.checks.subject import Issue, Subject
-from groundplan.core.words import is_identifier, listing
-from groundplan.sql.clauses import RANGES, TIDYING, aggregates, enclosing, outermost
-from groundplan.sql.conventions import blanked
-from groundplan.sql.lineage import Origin
+from groundplan.core.words import is_identifier, listing, quote
+from groundplan.sql.clauses import RANGES, TIDYING, enclosing, outermost
+from groundplan.sql.conventions import blanked, differs_from
+from groundplan.sql.filters import singles_out
+from groundplan.sql.lineage import Lineage, Origin
 from groundplan.sql.reading import reading
 
 _NUMBER = re.compile(r"-?(9+[5-9]|8{3,}|7{3,})(\.9+)?|-9|-?(127|128|255|3276[78]|65535|214748364[78])")
 _DATE = re.compile(
     r"(0000|0001|1753|1800|190[014]|1970|9999|2[1-9]99|2100|3000)-(00-00|01-01)|(1899|1969|2[0-9]99|9999)-12-3[01]"
 )
+_ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div)
+_PRICES = vocabulary("price cost fee amount amt total")
+_STARTS = vocabulary("from since effective")
 _MOST = 3  # placeholders at one end, as in 997, 998 and 999
 
 
@@ -37,13 +41,15 @@ class Placeholder:
 
 
 def check(subject: Subject) -> Iterator[Issue]:
-    for origin, columns in subject.lineage.mentions.items():
-        measured = [column for column in columns if _is_measured(subject, column)]
-        if not measured or origin.column in origin.table.conventions.sentinels:
+    lineage = subject.lineage
+    for origin, columns in lineage.mentions.items():
+        measured = [column for column in columns if _is_measured(column)]
+        ranked = _rankings(lineage, origin)
+        if not (measured or ranked) or origin.column in origin.table.conventions.sentinels:
             continue
         for found in placeholders(subject.facts, origin):
-            if not any(_is_handled(subject, column, found) for column in columns):
-                yield from _report(subject, origin, found, measured)
+            if not all(singles_out(lineage, origin, value) for value in found.counts):
+                yield from _report(subject, origin, found, measured, found.is_high in ranked)
 
 
 def placeholders(facts: Facts, origin: Origin) -> Iterator[Placeholder]:
@@ -72,11 +78,9 @@ def _stand_apart(outer: list[list[Any]], inner: list[Any], far: Any, facts: Fact
     if all(map(_looks_the_part, values)):
         if edge < 0 <= nearest <= furthest:
             return True
-        return (
-            (varied and gap > 3 * spread)
-            or (rows >= 2 and gap > spread > 0)
-            or (rows >= 3 and varied and gap > 3 * local)
-        )
+        if abs(edge) < 100 or words_in(origin.column) & _PRICES:  # 99 and 999 are common as they are
+            return (rows >= 2 or varied) and gap > 3 * spread > 0
+        return (varied and gap > 3 * (local if rows >= 3 else spread)) or (rows >= 2 and gap > spread > 0)
     if values == [-1]:  # among counts, but not on a scale such as -1, 0, 1
         return nearest >= 0 and furthest > 2
     recurs = len(values) == 1 and varied and rows >= max(5, 0.005 * facts.filled(origin))
@@ -94,57 +98,52 @@ def _place(value: Any) -> float | None:
     return day.toordinal() if (day := as_day(value)) else None
 
 
-def _is_measured(subject: Subject, column: exp.Column) -> bool:
+def _is_measured(column: exp.Column) -> bool:
     """Rather than listed, grouped or matched, where a placeholder shows as what it is."""
-    user = outermost(column, *TIDYING, exp.Coalesce).parent
-    if isinstance(user, exp.Ordered):
-        return bool(enclosing(user, exp.Window) or (column.parent_select and column.parent_select.args.get("limit")))
-    if isinstance(user, (*RANGES, exp.Add, exp.Sub, exp.Mul, exp.Div)):
-        return True
-    if isinstance(user, exp.Alias | exp.Select):
-        order = column.parent_select and column.parent_select.args.get("order")
-        keys = order.expressions if order and column.parent_select and column.parent_select.args.get("limit") else ()
-        return any(subject.lineage.stands_for(key.this, column.parent_select or key) is column for key in keys)
+    if isinstance(outermost(column, *TIDYING, exp.Coalesce).parent, exp.EQ | exp.NEQ | exp.In | exp.Is):
+        return False
     total = enclosing(column, exp.AggFunc)
-    in_sum = enclosing(column, exp.Add, exp.Sub, *RANGES) or (total and not isinstance(total, exp.Count))
-    return bool(in_sum) and not isinstance(user, exp.EQ | exp.NEQ | exp.In | exp.Is)
+    return bool(enclosing(column, *_ARITHMETIC, *RANGES) or (total and not isinstance(total, exp.Count)))
 
 
-def _is_handled(subject: Subject, column: exp.Column, found: Placeholder) -> bool:
-    """The query names it, or draws a line so near it that it must have it in mind."""
-    for each in filters(subject, column):
-        for value in found.counts:
-            if str(each.value)[:10].removesuffix(".0") == str(value)[:10].removesuffix(".0"):
-                return True
-            line, edge, nearest = (_place(v) for v in (each.value, value, found.nearest))
-            if line is None or edge is None or nearest is None:
-                continue
-            if abs(line - edge) <= abs(nearest - edge) / 10 or edge < 0 == line:
-                return True
-    return False
+def _rankings(lineage: Lineage, origin: Origin) -> set[bool]:
+    """For each ranking that picks rows by the column, whether it takes the highest."""
+    found = set()
+    for order in lineage.query.tree.find_all(exp.Order):
+        if (owner := order.parent) and (isinstance(owner, exp.Window) or owner.args.get("limit")):
+            first = order.expressions[0]
+            if origin in lineage.origins(lineage.stands_for(first.this, owner), through=TIDYING):
+                found.add(bool(first.args.get("desc")))
+    return found
 
 
-def _report(subject: Subject, origin: Origin, found: Placeholder, measured: list[exp.Column]) -> Iterator[Issue]:
-    is_date, values = subject.facts[origin].kind == "date", tuple(found.counts)
-    if is_date and found.is_high and not any(enclosing(c, exp.AggFunc, exp.Sub, exp.Ordered) for c in measured):
-        return  # "ends after today" is rightly true of what never ends
-    cell = blanked(
-        origin.column,
-        tuple(v.replace("T", " ") if subject.query.dialect.name != "sqlite" and is_date else v for v in values),
-    )
-    if not (trial := subject.trial(reading(subject.query, origin.table, {origin.column: cell}))):
+def _report(
+    subject: Subject, origin: Origin, found: Placeholder, measured: list[exp.Column], ranks_first: bool
+) -> Iterator[Issue]:
+    query, is_date, values = subject.query, subject.facts[origin].kind == "date", list(found.counts)
+    if is_date and (found.is_high or words_in(origin.column) & _STARTS):
+        # What never ends does end after today, and what has always held did start before it.
+        measured = [column for column in measured if enclosing(column, exp.AggFunc, exp.Sub)]
+        ranks_first = False
+    if measured:
+        edits = reading(query, origin.table, {origin.column: blanked(origin, values, query.dialect.name)})
+    else:
+        edits = reading(
+            query, origin.table, tail=f"WHERE {quote(origin.column)} IS NULL OR {differs_from(origin, values)}"
+        )
+    if not (measured or ranks_first) or not (trial := subject.trial(edits)):
         return
     cause = (
         f"{origin} holds {with_counts(found.counts)}, which looks like a placeholder: "
         f"no other value is {'above' if found.is_high else 'below'} {shown(found.nearest)}."
     )
     setting = subject.setting(origin.table, "sentinels", f"{{{origin.column}: [{', '.join(map(shown, values))}]}}")
-    hint = f"If {listing([shown(value) for value in values], last='or')} means unknown, read the column as {cell}"
+    hint = f"If {listing([shown(value) for value in values], last='or')} means unknown, make it NULL with NULLIF"
     hint += f", or set `{setting}`; if not, set that to []." if setting else "."
     # A number may be a real 9999, and a far date may mean "never". A date before all records can only be unknown.
-    only_summed = all(enclosing(c, exp.Avg, exp.Min, exp.Max) for c in measured)
-    counted = any(isinstance(each, exp.Count) for each in aggregates(measured[0].parent_select or measured[0]))
-    if is_date and not found.is_high and found.looks_the_part and only_summed and not counted:
+    is_unknown = is_date and not found.is_high and found.looks_the_part and not words_in(origin.column) & _STARTS
+    only_averaged = measured and all(enclosing(each, exp.Avg, exp.Min, exp.Max) for each in measured)
+    if is_unknown and only_averaged and not query.tree.find(exp.Count, exp.Limit):
         yield trial.repair(cause, "without them", hint, "Now counting it as unknown.", setting)
     else:
         yield trial.issue(cause, "without them", hint)

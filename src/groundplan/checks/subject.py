@@ -2,20 +2,24 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
+
+from sqlglot import exp
 
 from groundplan.checks.contrast import contrast, differs
 from groundplan.checks.facts import Facts
 from groundplan.checks.step_tables import StepTables
 from groundplan.core.catalog import Table
-from groundplan.core.errors import LimitError
+from groundplan.core.errors import LimitError, QueryError
 from groundplan.core.flow import Execution, Output
 from groundplan.core.plan import Step
 from groundplan.core.protocols import Door, SourceView, Tables
 from groundplan.core.result import Result
 from groundplan.core.run import Severity
-from groundplan.sql.lineage import Lineage
+from groundplan.sql.clock import at_moment
+from groundplan.sql.lineage import Lineage, Origin
 from groundplan.sql.parse import Edit, Query, parse
 
 
@@ -67,6 +71,8 @@ class Subject:
     execution: Execution
     door: Door
     deadline: float
+    moment: datetime = field(default_factory=lambda: datetime.now(UTC))
+    """What the clock says to every probe."""
 
     @property
     def output(self) -> Output:
@@ -89,11 +95,22 @@ class Subject:
 
     @cached_property
     def lineage(self) -> Lineage:
-        return Lineage(self.query, self.tables.catalog())
+        return Lineage(self.query, self.tables.catalog(), self.output.values)
 
     @cached_property
     def facts(self) -> Facts:
         return Facts(self.tables, self._seconds_left)
+
+    @cached_property
+    def result(self) -> Result:
+        """What to compare a probe's result with."""
+        if any(
+            not isinstance(each.parent, exp.Ordered) or each.root().find(exp.Limit)
+            for each in self.query.tree.find_all(exp.Rand, exp.Uuid)
+        ):
+            raise QueryError("The query draws random numbers, so two runs of it cannot be compared.")
+        reads_the_clock = at_moment(self.query, self.moment) != self.query.text
+        return self.probe(self.query.text) if reads_the_clock else self.output.result
 
     @property
     def purpose(self) -> str:
@@ -103,6 +120,7 @@ class Subject:
 
     def probe(self, query: str) -> Result:
         """Run a query on the step's tables. It may use the step's own $references."""
+        query = at_moment(parse(query, self.tables.dialect), self.moment)
         if query not in (done := self.output.probes):
             done[query] = self.tables.query(query, self.output.values, self._seconds_left())
         return done[query]
@@ -112,10 +130,17 @@ class Subject:
 
     def trial(self, edits: Sequence[Edit], *, ordered: bool = False) -> Trial | None:
         """Run the step with these edits. None if that makes no difference."""
-        before, after = self.output.result, self.probe(self.query.edited(edits))
+        before, after = self.result, self.probe(self.query.edited(edits))
         if not differs(before, after, ordered=ordered):
             return None
         return Trial(self.step.id, edits, after, *contrast(before, after))
+
+    def hands_on(self, origin: Origin) -> bool:
+        """Whether a later step binds the column's values, and so needs them as they are stored."""
+        outputs = self.lineage.outputs(self.query.tree)
+        names = (name for name, targets in outputs if any(origin in self.lineage.origins(each) for each in targets))
+        bound = {key for output in self.execution.outputs.values() for key in output.values}
+        return any(f"{self.step.id}.{name}".lower() in bound for name in names)
 
     def setting(self, table: Table, name: str, value: str) -> str | None:
         """A line of configuration about one of the source's tables."""

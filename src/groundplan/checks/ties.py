@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from groundplan.checks.contrast import comparable, contrast, differs, row_text
-from groundplan.checks.filters import constants
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.run import Severity
 from groundplan.core.words import clipped, is_identifier, listing
 from groundplan.sql.clauses import innermost, outermost
+from groundplan.sql.filters import constants
 from groundplan.sql.sketch import Sketch
 
 _BEYOND = 200  # rows past the cut-off that are looked at
@@ -29,19 +29,31 @@ def check(subject: Subject) -> Iterator[Issue]:
             isinstance(owner, exp.Window) and _picks_rows(subject, owner) and (keys := _ranking(subject, order, owner))
         ):
             found = _either_way(subject, order, keys) if _rank_differs(subject, owner, keys) else None
+        elif (
+            isinstance(owner, exp.Select)
+            and (per := _distinct_on(owner))
+            and (keys := _ranking(subject, order, owner, per))
+        ):
+            found = _either_way(subject, order, [*order.expressions[:per], *keys])
         else:
             continue
         if found:
             yield Issue(severity, found, _HINT)
 
 
-def _ranking(subject: Subject, order: exp.Order, owner: exp.Expr) -> list[exp.Ordered]:
+def _distinct_on(select: exp.Select) -> int:
+    """How many keys DISTINCT ON has. They come first in the order."""
+    on = (distinct := select.args.get("distinct")) and distinct.args.get("on")
+    return len(on.expressions) if on else 0
+
+
+def _ranking(subject: Subject, order: exp.Order, owner: exp.Expr, skip: int = 0) -> list[exp.Ordered]:
     """The keys that rank on merit. A name or an id after them breaks ties, but by chance."""
     lineage, keys = subject.lineage, []
-    for key in order.expressions:
+    for key in order.expressions[skip:]:
         value = lineage.stands_for(key.this, owner)
         origins = lineage.origins(value, through=(exp.Lower, exp.Upper, exp.Collate))
-        if value.find(exp.Rand):
+        if value.find(exp.Rand) or (value.name.upper() == "ALL" and not origins):
             return []
         if not any(
             is_identifier(o.column) or o.column in o.table.key or subject.facts[o].kind == "text" for o in origins
@@ -57,11 +69,7 @@ def _ranking(subject: Subject, order: exp.Order, owner: exp.Expr) -> list[exp.Or
 
 def _at_limit(subject: Subject, query: exp.Query, keys: list[exp.Ordered]) -> str | None:
     limit, offset = (_amount(subject, query.args.get(clause)) for clause in ("limit", "offset"))
-    if (
-        not limit
-        or offset is None
-        or (query is subject.query.tree and len(subject.output.result.rows) < limit and not offset)
-    ):
+    if not limit or offset is None or (query is subject.query.tree and len(subject.result.rows) < limit and not offset):
         return None
     sketch, end = Sketch(subject.lineage), offset + limit
     probe = sketch[query].copy().limit(end + _BEYOND)
@@ -78,16 +86,14 @@ def _at_limit(subject: Subject, query: exp.Query, keys: list[exp.Ordered]) -> st
     rows = subject.probe(sketch.sql(probe, query)).rows
     ranks = [tuple(row[place] for place in places) for row in rows]
     cells = [row[: -len(keys)] if isinstance(probe, exp.Select) else row for row in rows]
-    for cut in (
-        cut for cut in (end, offset) if 0 < cut < len(rows) and comparable(ranks[cut - 1]) == comparable(ranks[cut])
-    ):
+    for cut in (cut for cut in (end, offset) if 0 < cut < len(rows)):
         tied = [at for at in range(len(rows)) if comparable(ranks[at]) == comparable(ranks[cut])]
-        if len({comparable(cells[at]) for at in tied}) > 1:
-            left_out = [row_text(cells[at]) for at in tied if not offset <= at < end]
+        if cut - 1 in tied and len({comparable(cells[at]) for at in tied}) > 1:
+            kept = sum(offset <= at < end for at in tied)
             some = "At least " * (tied[-1] == end + _BEYOND - 1)
             return (
                 f"{some}{len(tied):,} rows tie at the cut-off, with {_names(subject, keys, query)} "
-                f"{row_text(ranks[cut])}, and only {len(tied) - len(left_out):,} of them made it. Among them: "
+                f"{row_text(ranks[cut])}, and only {kept:,} of them made it. Among them: "
                 f"{listing([row_text(cells[at]) for at in tied], most=4)}."
             )
     return None
@@ -97,9 +103,7 @@ def _amount(subject: Subject, clause: exp.Expr | None) -> int | None:
     if clause is None:
         return 0
     value = clause.args.get("expression") or clause.args.get("count")
-    found = constants(subject, value) if value else []
-    if isinstance(value, exp.Placeholder) and not found:
-        found = subject.output.values[value.name]
+    found = constants(subject.lineage, value) if value else []
     options = clause.args.get("limit_options")
     is_plain = not (options and (options.args.get("percent") or options.args.get("with_ties")))
     return int(found[0]) if is_plain and found and str(found[0]).isdecimal() else None
@@ -120,7 +124,7 @@ def _rank_differs(subject: Subject, window: exp.Window, keys: list[exp.Ordered])
     sketch = Sketch(subject.lineage)
     sketch[window].set("this", exp.Rank())
     sketch[window].args["order"].set("expressions", [sketch[key] for key in keys])
-    return differs(subject.output.result, subject.probe(sketch.sql(sketch.tree)))
+    return differs(subject.result, subject.probe(sketch.sql(sketch.tree)))
 
 
 def _either_way(subject: Subject, order: exp.Order, keys: list[exp.Ordered]) -> str | None:

@@ -32,6 +32,8 @@ class Conventions(Model):
 class Column(Model):
     name: str
     type: str
+    collation: str | None = None
+    """One by which SQLite compares it, where that is not letter for letter."""
 
 
 class ForeignKey(Model):

@@ -27,7 +27,7 @@ def run_step(step: Step, inputs: Mapping[str, Result], schedule: Schedule, door:
         case SqlStep():
             view = door.source(step.source)
             values = _values(step, view.dialect, results, schedule)
-            query, followed = with_conventions(step, view, read_apart(step, schedule, door))
+            query, followed = with_conventions(step, view, values, read_apart(step, schedule, door))
             return Output(view.query(query, values), values, view.name, query, conventions=followed)
         case ComputeStep():
             values = _values(step, "duckdb", results, schedule)

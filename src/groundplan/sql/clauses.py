@@ -68,7 +68,10 @@ def is_grouped(select: exp.Select) -> bool:
 
 def is_negated(test: exp.Expr) -> bool:
     negations = isinstance(test, exp.NEQ | exp.NullSafeNEQ) + bool(test.args.get("negate"))
-    return bool((negations + isinstance(outermost(test, exp.Escape).parent, exp.Not)) % 2)
+    node = outermost(test, exp.Escape)
+    while (parent := node.parent) and isinstance(parent, exp.Not | exp.Paren | exp.Connector):
+        negations, node = negations + isinstance(parent, exp.Not), parent
+    return bool(negations % 2)
 
 
 def other_operands(operand: exp.Expr) -> list[exp.Expr]:

@@ -1,28 +1,30 @@
 """Makes a query follow what the configuration states about its tables, unless it deals with the matter itself."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from sqlglot import exp
 
 from groundplan.core.catalog import Catalog, Conventions, Table
-from groundplan.core.errors import ConfigError, RunError
+from groundplan.core.errors import ConfigError, QueryError, RunError
 from groundplan.core.plan import SqlStep
 from groundplan.core.protocols import SourceView
 from groundplan.core.words import did_you_mean, listing, quote
-from groundplan.sql.clauses import conjuncts, other_operands, outermost
+from groundplan.sql.clauses import conjuncts
 from groundplan.sql.dialects import table_sql
+from groundplan.sql.filters import singles_out
 from groundplan.sql.guard import guard
-from groundplan.sql.lineage import CARRYING, Lineage, Origin
+from groundplan.sql.lineage import Lineage, Origin
 from groundplan.sql.names import check_names
 from groundplan.sql.parse import Edit, Query, parse
-from groundplan.sql.reading import columns_used, literal, literals, reading, reading_also, same_names
+from groundplan.sql.reading import columns_used, literals, reading, reading_also, same_names
 from groundplan.sql.spans import written
 from groundplan.sql.tables import tables_used
 
-_Change = tuple[list[Edit], str] | None
-"""The edits, and a sentence on what they do."""
-_Rule = Callable[[Lineage, Table], _Change]
+_Change = tuple[list[Edit], list[str]]
+"""The edits, and sentences on what they do."""
 
 
 def verified(stated: Conventions, table: Table, dialect: str) -> Conventions:
@@ -45,84 +47,125 @@ def verified(stated: Conventions, table: Table, dialect: str) -> Conventions:
             raise ConfigError(f"tables.{table.name}.live is not a condition: its brackets do not match.")
         if query.references:
             raise ConfigError(f"tables.{table.name}.live cannot use {query.references[0]}.")
+        if not query.tree.find(exp.Column):
+            raise ConfigError(f"tables.{table.name}.live tests no column. If every row counts, write live: true.")
         live = query.edited(query.without_comments()).partition("\nWHERE (")[2].removesuffix(")").strip()
     sentinels = {names[column.lower()]: values for column, values in stated.sentinels.items()}
     return stated.model_copy(update={"sentinels": sentinels, "live": live})
 
 
-def with_conventions(step: SqlStep, view: SourceView, apart: list[set[str]]) -> tuple[str, tuple[tuple[str, str], ...]]:
-    """The query to run, and for each convention that changed it, the check that it settles and a sentence."""
-    catalog, query, followed = view.catalog(), parse(step.query, view.dialect), []
-    rules: dict[str, _Rule] = {
-        "soft_delete": _live,
-        "sentinel": _sentinels,
-        "split_table": partial(_archive, catalog, apart),
-    }
-    for name in dict.fromkeys(use.name.lower() for use in tables_used(query)):
-        for check, rule in rules.items() if catalog[name].conventions != Conventions() else ():
-            if check not in step.accept and (change := rule(Lineage(query, catalog), catalog[name])):
-                query = parse(query.edited(change[0]), view.dialect)
-                followed.append((check, f"As configured, {change[1]}."))
-    return query.text, tuple(followed)
+def with_conventions(
+    step: SqlStep, view: SourceView, values: Mapping[str, Any], apart: list[set[str]]
+) -> tuple[str, tuple[tuple[str, str], ...]]:
+    """The query to run, and what the reader should know of the conventions: each sentence with its check."""
+    catalog, query = view.catalog(), parse(step.query, view.dialect)
+    notes: list[tuple[str, str]] = []
+
+    def follow(check: str, rule: Callable[[Lineage, Table], _Change], table: Table) -> None:
+        nonlocal query
+        try:
+            edits, said = ([], []) if check in step.accept else rule(Lineage(query, catalog, values), table)
+        except QueryError as error:
+            raise QueryError(f"{error} To run it without the convention, let the step accept {check}.") from None
+        query = parse(query.edited(edits), view.dialect) if edits else query
+        notes.extend((check, sentence) for sentence in said)
+
+    tables = list({use.name.lower(): catalog[use.name] for use in tables_used(query)}.values())
+    for table in (table for table in tables if table.conventions.archive):
+        follow("split_table", partial(_archive, catalog, apart), table)
+    for table in tables:
+        if table.conventions.live or table.conventions.sentinels:
+            for part in _with_archives(table, catalog, query):
+                follow("soft_delete", _live, part)
+                follow("sentinel", _sentinels, part)
+        elif beneath := [name for name in table.reads if catalog[name].conventions != Conventions()]:
+            notes.append(("soft_delete", f"The conventions of {listing(beneath)} do not reach the view {table.name}."))
+    return query.text, tuple(notes)
 
 
 def live_conditions(table: Table, dialect: str) -> dict[str, list[Origin]]:
-    """Each of the conditions that `live` joins with AND, and the columns that it tests."""
+    """Each of the conditions that `live` joins with AND, and the columns that it tests, if the table has them."""
     if not isinstance(table.conventions.live, str):
         return {}
     query, found = _as_query(table, table.conventions.live, dialect), {}
+    names = {name.lower(): name for name in table.column_names}
     for part in conjuncts(query.tree.args["where"]):
-        named = {column.name.lower() for column in part.find_all(exp.Column)}
-        text = f"({written(query, part)})" if isinstance(part, exp.Or) else written(query, part)
-        found[text] = [Origin.of(table, name) for name in table.column_names if name.lower() in named]
+        named = [column.name.lower() for column in part.find_all(exp.Column)]
+        if named and names.keys() >= set(named):
+            text = f"({written(query, part)})" if isinstance(part, exp.Or) else written(query, part)
+            found[text] = [Origin.of(table, names[name]) for name in named]
     return found
 
 
-def blanked(column: str, values: tuple[object, ...]) -> str:
+def differs_from(origin: Origin, values: Sequence[object]) -> str:
+    """SQL that is true where the column holds none of these values. A date stands for its whole day."""
+    name = quote(origin.column)
+    if all(re.match(r"\d{4}-\d\d-\d\d", str(value)) for value in values):
+        return f"substr(CAST({name} AS TEXT), 1, 10) NOT IN ({literals([str(value)[:10] for value in values])})"
+    return f"{name} NOT IN ({literals(list(map(str, values)) if _is_text(origin) else values)})"
+
+
+def blanked(origin: Origin, values: Sequence[object], dialect: str) -> str:
     """The column with NULL in place of these values."""
-    name = quote(column)
-    if len(values) == 1:
-        return f"NULLIF({name}, {literal(values[0])})"
-    return f"CASE WHEN {name} NOT IN ({literals(values)}) THEN {name} END"
+    name, test = quote(origin.column), differs_from(origin, values)
+    if dialect != "sqlite":
+        return f"CASE WHEN {test} THEN {name} END"
+    # After a bare CASE, SQLite would no longer take '5' for 5.
+    if _is_text(origin) or not test.startswith(name):
+        return f"CAST(CASE WHEN {test} THEN {name} END AS TEXT)"
+    return f"(SELECT {name} WHERE {test})"
+
+
+def _is_text(origin: Origin) -> bool:
+    return bool(re.search("CHAR|TEXT|CLOB", origin.declared.type, re.IGNORECASE))
+
+
+def _with_archives(table: Table, catalog: Catalog, query: Query) -> Iterator[Table]:
+    """An archive that the query reads follows the table's conventions, unless it has its own."""
+    yield table
+    read = {use.name.lower() for use in tables_used(query)}
+    for archive in (catalog[name] for name in table.conventions.archive or () if name.lower() in read):
+        if not archive.conventions.live and not archive.conventions.sentinels:
+            names = same_names(table, archive)
+            sentinels = {names[name]: values for name, values in table.conventions.sentinels.items() if name in names}
+            stated = Conventions(live=table.conventions.live, sentinels=sentinels)
+            yield archive.model_copy(update={"conventions": stated})
 
 
 def _live(lineage: Lineage, table: Table) -> _Change:
     conditions = live_conditions(table, lineage.query.dialect.name)
-    if not (live := " AND ".join(text for text, tested in conditions.items() if not any(map(lineage.uses, tested)))):
-        return None
-    return reading(lineage.query, table, tail=f"WHERE {live}"), f"only the rows of {table.name} where {live} were read"
+    left = [text for text, tested in conditions.items() if any(map(lineage.uses, tested))]
+    said = [
+        f"The query uses a column of the configured `{text}`, so that was not applied to {table.name}." for text in left
+    ]
+    if not (live := " AND ".join(text for text in conditions if text not in left)):
+        return [], said
+    edits = reading(lineage.query, table, tail=f"WHERE {live}")
+    return edits, [f"As configured, only the rows of {table.name} where {live} were read.", *said]
 
 
 def _sentinels(lineage: Lineage, table: Table) -> _Change:
-    used = columns_used(lineage.query, table)
-    stated = {
-        column: values
-        for column, values in table.conventions.sentinels.items()
-        if column in used and values and set(map(str, values)).isdisjoint(_tested(lineage, Origin.of(table, column)))
-    }
-    if not stated:
-        return None
-    edits = reading(lineage.query, table, {column: blanked(column, values) for column, values in stated.items()})
-    parts = [f"{listing(values, last='or')} in {table.name}.{column}" for column, values in stated.items()]
-    return edits, f"{listing(parts)} counted as unknown"
-
-
-def _tested(lineage: Lineage, origin: Origin) -> Iterator[str]:
-    for column in lineage.mentions.get(origin, ()):
-        for operand in (*other_operands(column), *other_operands(outermost(column, *CARRYING))):
-            value = operand.this if isinstance(operand, exp.Cast) else operand
-            yield value.name if value.is_string else value.sql().removesuffix(".0")
+    cells, said = {}, []
+    for column in (column for column in columns_used(lineage.query, table) if column in table.conventions.sentinels):
+        origin = Origin.of(table, column)
+        if values := [
+            value for value in table.conventions.sentinels[column] if not singles_out(lineage, origin, value)
+        ]:
+            cells[column] = blanked(origin, values, lineage.query.dialect.name)
+            said.append(f"As configured, {listing(values, last='or')} in {origin} counted as unknown.")
+    return reading(lineage.query, table, cells) if cells else [], said
 
 
 def _archive(catalog: Catalog, apart: list[set[str]], lineage: Lineage, table: Table) -> _Change:
-    """An archive that lacks a column, or has renamed it, is left to the check."""
+    """An archive that lacks a column, has renamed it, or lacks the table's row rule is left to the check."""
     read = {each.name for each in lineage.tables}.union(*(names for names in apart if table.name not in names))
     used = set(columns_used(lineage.query, table))
-    archives = [catalog[name] for name in table.conventions.archive or () if catalog[name].name not in read]
-    if others := [(other, names) for other in archives if used <= (names := same_names(table, other)).keys()]:
-        together = listing([other.name for other, _ in others])
-        return reading_also(lineage.query, table, others), f"{table.name} was read together with {together}"
-    return None
+    archives = (catalog[name] for name in table.conventions.archive or () if catalog[name].name not in read)
+    others = [(each, same_names(table, each)) for each in archives if each.filtered or not table.filtered]
+    if not (others := [(other, names) for other, names in others if used <= names.keys()]):
+        return [], []
+    said = f"As configured, {table.name} was read together with {listing([other.name for other, _ in others])}."
+    return reading_also(lineage.query, table, others), [said]
 
 
 def _as_query(table: Table, condition: str, dialect: str) -> Query:

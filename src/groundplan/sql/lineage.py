@@ -3,18 +3,19 @@
 Where it cannot tell, as with a table function or a PIVOT, a column has no origin.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from sqlglot import exp
 
-from groundplan.core.catalog import Catalog, Table
+from groundplan.core.catalog import Catalog, Column, Table
 from groundplan.sql.clauses import TIDYING, aggregates, conjuncts, enclosing, innermost, outermost, within
 from groundplan.sql.parse import Query
 from groundplan.sql.tables import TableUse, cte_of
 
-CARRYING = (*TIDYING, exp.Nullif, exp.Coalesce, exp.Case, exp.Min, exp.Max)
+CARRYING = (*TIDYING, exp.Nullif, exp.Coalesce, exp.Case, exp.Min, exp.Max, exp.Subquery)
 """What hands a column's values on, tidied or chosen among."""
 
 
@@ -30,6 +31,10 @@ class Origin:
     @classmethod
     def of(cls, table: Table, column: str, node: exp.Expr | None = None) -> "Origin":
         return cls(f"{table.name}.{column}", column, table, node)
+
+    @property
+    def declared(self) -> Column:
+        return next(each for each in self.table.columns if each.name == self.column)
 
     def __str__(self) -> str:
         return self.name
@@ -54,8 +59,8 @@ class Source:
 
 
 class Lineage:
-    def __init__(self, query: Query, catalog: Catalog) -> None:
-        self.query, self._catalog = query, catalog
+    def __init__(self, query: Query, catalog: Catalog, values: Mapping[str, Any]) -> None:
+        self.query, self.values, self._catalog = query, values, catalog
         self.selects = list(query.tree.find_all(exp.Select))
         self._sources = {id(select): list(self._read(select)) for select in self.selects}
         self._outputs: dict[int, _Columns] = {}
@@ -129,7 +134,8 @@ class Lineage:
         inner = {
             id(select) for top in self.selects for source in self.sources(top) for select in _selects(source.query)
         }
-        return [c for c in self.mentions.get(origin, ()) if id(outermost(c, exp.Alias).parent) not in inner]
+        mentions = (each for each in self.mentions.get(origin, ()) if not isinstance(each.parent, exp.Star))
+        return [each for each in mentions if id(outermost(each, exp.Alias).parent) not in inner]
 
     def sources_in(self, value: exp.Expr) -> set[Source]:
         """The sources outside `value` that it draws on."""
@@ -279,6 +285,8 @@ def _renamed(columns: _Columns, owner: exp.Expr) -> _Columns:
 
 
 def _handed_on(node: exp.Expr) -> list[exp.Expr]:
+    if isinstance(node, exp.Subquery):
+        return [select.expressions[0] for select in _selects(node)]
     if isinstance(node, exp.Case):
         return list(filter(None, [*(branch.args["true"] for branch in node.args["ifs"]), node.args.get("default")]))
     return [node.this, *(node.expressions if isinstance(node, exp.Coalesce) else ())]

@@ -34,7 +34,11 @@ def reading_also(query: Query, table: Table, others: Sequence[Continuation]) -> 
 def columns_used(query: Query, table: Table) -> list[str]:
     """The table's columns that the query may depend on; at least one."""
     whole_rows = any(not isinstance(star.parent, exp.Count) for star in query.tree.find_all(exp.Star))
-    by_position = any(use.node.alias_column_names for use in tables_used(query))
+    uses = tables_used(query)
+    as_values = {column.name.lower() for column in query.tree.find_all(exp.Column) if not column.table}
+    as_values -= {name.lower() for name in table.column_names}
+    whole_rows |= query.dialect.name != "sqlite" and any(use.node.alias_or_name.lower() in as_values for use in uses)
+    by_position = any(use.node.alias_column_names for use in uses)
     natural = any(join.method for join in query.tree.find_all(exp.Join))
     if whole_rows or by_position or natural or query.tree.find(exp.Columns, exp.Pivot, exp.PositionalColumn):
         return table.column_names
@@ -62,7 +66,11 @@ def literals(values: Sequence[object]) -> str:
 
 
 def _select(query: Query, table: Table, columns: list[str], cells: Mapping[str, str], tail: str = "") -> str:
-    items = (f"{cells[name]} AS {quote(name)}" if name in cells else quote(name) for name in columns)
+    collations = {column.name: f" COLLATE {column.collation}" for column in table.columns if column.collation}
+    items = (
+        f"{cells[name]}{collations.get(name, '')} AS {quote(name)}" if name in cells else quote(name)
+        for name in columns
+    )
     return f"SELECT {', '.join(items)} FROM {name_in(query, table)} {tail}".rstrip(" ")
 
 

@@ -51,7 +51,11 @@ class Sketch:
         return copy
 
     def rows(self, select: exp.Select, cells: Iterable[exp.Expr]) -> exp.Select:
-        """The SELECT's rows before it groups, orders or limits them, with these cells."""
+        """The SELECT's rows before it groups, orders or limits them, with these cells; if correlated, all at once."""
+        own = set(self._lineage.sources(select))
+        for condition in self._lineage.conditions(select):
+            if self._lineage.sources_in(condition) - own:
+                self.replace(condition, exp.true())
         twin = self[select].copy()
         for clause in _AFTER_WHERE:
             twin.set(clause, None)

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 
+from sqlglot import exp
+
 from groundplan.checks.contrast import shown
 from groundplan.checks.dropped_rows.keys import Fold, best_fold, is_reference, matched_by, unmatched
 from groundplan.checks.dropped_rows.orphans import lost_rows
-from groundplan.checks.filters import filters
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.words import counted
+from groundplan.sql.clauses import is_negated
+from groundplan.sql.filters import filters
 from groundplan.sql.lineage import Origin
-from groundplan.sql.links import End, Link, links
+from groundplan.sql.links import End, Link, is_optional, links
 
 
 def check(subject: Subject) -> Iterator[Issue]:
@@ -36,14 +39,16 @@ def _follow(subject: Subject, link: Link, child: End, parent: End, every: list[L
     strays = {origin: values for origin in own if (values := unmatched(facts, origin, keys))}
     folds = {origin: fold for origin, values in strays.items() if (fold := best_fold(facts, origin, keys, values))}
     for origin, fold in folds.items():
-        if issue := _misspelt(subject, origin, keys, fold, every):
+        if issue := _misspelt(subject, origin, keys, fold, every, _seeks_the_unmatched(subject, link, parent)):
             yield issue
             return
     if refers and link.is_join and (strays or any(facts[origin].nulls for origin in own)):
         yield from lost_rows(subject, link, child, parent, next(iter(folds.values()), None))
 
 
-def _misspelt(subject: Subject, origin: Origin, keys: list[Origin], fold: Fold, every: list[Link]) -> Issue | None:
+def _misspelt(
+    subject: Subject, origin: Origin, keys: list[Origin], fold: Fold, every: list[Link], is_sought: bool
+) -> Issue | None:
     if (trial := subject.trial(matched_by(subject, origin, keys, fold))) is None:
         return None
     cause = (
@@ -51,9 +56,22 @@ def _misspelt(subject: Subject, origin: Origin, keys: list[Origin], fold: Fold, 
         f"({shown(fold.example[0])} for {shown(fold.example[1])}), so the join misses them."
     )
     said = cause, "with them", f"Compare the keys as {fold.sql.format('key')} on both sides."
-    # Respelt, the column would no longer match a value or a third table that spells it as it is stored.
+    # Respelt, the column would no longer match a value, a later step or a third table that spells it as it is stored.
     others = (other for link in every for own, other in link.both_ways if origin in own.origins)
-    is_tested = any(any(filters(subject, column)) for column in subject.lineage.mentions.get(origin, ()))
-    if fold.proven and not is_tested and all(set(keys) & set(other.origins) for other in others):
-        return trial.repair(*said, "Now matching them.")
-    return trial.issue(*said)
+    is_tested = any(any(filters(subject.lineage, column)) for column in subject.lineage.mentions.get(origin, ()))
+    is_needed = is_tested or subject.hands_on(origin) or not all(set(keys) & set(other.origins) for other in others)
+    is_safe = fold.proven and not is_needed and not is_sought
+    return trial.repair(*said, "Now matching them.") if is_safe else trial.issue(*said)
+
+
+def _seeks_the_unmatched(subject: Subject, link: Link, parent: End) -> bool:
+    """A search for rows with no parent may well be after the misspelt keys themselves."""
+    lineage, select = subject.lineage, parent.source.select
+    if link.is_join:
+        tests = (each for each in select.find_all(exp.Is) if not is_negated(each))
+        return is_optional(lineage, parent.source) and any(
+            lineage.sources_in(each) == {parent.source} for each in tests
+        )
+    test = select.find_ancestor(exp.In, exp.Exists)
+    is_inner = all(select.depth >= end.source.select.depth for end in link.ends)
+    return is_inner and test is not None and is_negated(test)

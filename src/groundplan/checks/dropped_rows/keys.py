@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
 from groundplan.checks.facts import Facts
+from groundplan.checks.likeness import abbreviates
 from groundplan.checks.subject import Subject
-from groundplan.core.words import quote
+from groundplan.core.words import name_parts, quote
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.keys import names_other_table
 from groundplan.sql.lineage import Origin
@@ -16,9 +16,7 @@ from groundplan.sql.parse import Edit
 from groundplan.sql.reading import literal, name_in, reading
 
 _CASE = "upper(trim(CAST({0} AS TEXT)))"
-_PUNCTUATION = reduce(lambda text, mark: f"replace({text}, '{mark}', '')", " -_/+()", _CASE)
-_ZEROS = f"ltrim(replace({_PUNCTUATION} || '.', '.0.', '.'), '0')"  # 7, 007 and 7.0
-_PREFIX = re.compile(r"\s*([A-Za-z#]{1,8})[ _/-]?\d+\s*")
+_PREFIX = re.compile(r"\s*([A-Za-z]{1,8})[\W_]?\d+\s*")
 
 
 @dataclass(frozen=True)
@@ -38,12 +36,11 @@ def is_reference(subject: Subject, origin: Origin, keys: list[Origin]) -> bool:
     declared = {key.table.lower() for key in origin.table.foreign_keys if origin.column in key.columns}
     if any(key.table.name.lower() in declared for key in keys):
         return True
-    if not all(
-        facts.is_unique(key.table, [key.column]) and not names_other_table(catalog, key.table, key.column)
-        for key in keys
-    ):
+    is_unique = facts.is_unique(origin.table, [origin.column])
+    homes = catalog if is_unique else catalog.only(set(catalog.names) - {origin.table.name})
+    if any(not facts.is_unique(k.table, [k.column]) or names_other_table(homes, k.table, k.column) for k in keys):
         return False
-    return not facts.is_unique(origin.table, [origin.column]) or names_other_table(catalog, origin.table, origin.column)
+    return not is_unique or names_other_table(catalog, origin.table, origin.column)
 
 
 def unmatched(facts: Facts, origin: Origin, keys: list[Origin]) -> list[Any]:
@@ -70,7 +67,7 @@ def best_fold(facts: Facts, origin: Origin, keys: list[Origin], strays: list[Any
     name, best = quote(origin.column), None
     missed = f"FROM {table_sql(origin.table)} WHERE {is_absent(facts, name, origin, keys)}"
     missed += f" AND trim(CAST({name} AS TEXT)) <> ''"
-    for sql, what, is_prefix in _forms(facts, keys, strays):
+    for sql, what, prefix in _forms(facts, keys, strays):
         found = f"{missed} AND NOT ({is_absent(facts, name, origin, keys, sql)})"
         ((rows, example),) = facts.ask(f"SELECT COUNT(*), MIN({name}) {found}")
         if rows <= (best.rows if best else 0):
@@ -79,9 +76,8 @@ def best_fold(facts: Facts, origin: Origin, keys: list[Origin], strays: list[Any
         its_key = f"MIN(CASE WHEN _folded = {sql.format(literal(example))} THEN _key END)"
         ((clashes, key),) = facts.ask(f"SELECT COUNT(*) - COUNT(DISTINCT _folded), {its_key} FROM ({folded}) AS k")
         if not clashes:
-            # Among serial numbers, any prefixed number finds a match. It must be the one prefix, and match throughout.
-            is_lone = len(set(_prefixes(strays)) - {""}) <= 1
-            proven = not is_prefix or (is_lone and rows >= 0.9 * facts.number(f"SELECT COUNT(*) {missed}"))
+            is_most = rows >= 0.9 * facts.number(f"SELECT COUNT(*) {missed}")
+            proven = not prefix or (is_most and _is_only_a_prefix(facts, origin, keys[0], prefix, strays, rows))
             best = Fold(sql, what, rows, (example, key), proven)
     return best
 
@@ -106,19 +102,38 @@ def _folded_keys(facts: Facts, origin: Origin, keys: list[Origin], form: str, ta
 
 def _needs_cast(facts: Facts, origin: Origin, keys: list[Origin]) -> bool:
     """Only SQLite compares a list of text with numbers or dates."""
-    types = {c.type for each in (origin, *keys) for c in each.table.columns if c.name == each.column}
+    types = {each.declared.type for each in (origin, *keys)}
     return facts.dialect.name != "sqlite" and len(types) > 1 and "VARCHAR" in types
 
 
-def _forms(facts: Facts, keys: list[Origin], strays: list[Any]) -> Iterator[tuple[str, str, bool]]:
-    yield _CASE, "case or padding", False
-    if any(str(value).strip().startswith("-") for value in strays):
+def _forms(facts: Facts, keys: list[Origin], strays: list[Any]) -> Iterator[tuple[str, str, str]]:
+    """Each as SQL, in words, and with the prefix that it strips."""
+    yield _CASE, "case or padding", ""
+    if any(re.match(r"\s*-\d", str(value)) for value in strays):
         return  # -1 is not 1
-    yield _PUNCTUATION, "punctuation", False
-    yield _ZEROS, "leading or trailing zeros", False
-    theirs = set(_prefixes([end for key in keys for end in (facts[key].low, facts[key].high)]))
+    ends = [end for key in keys for end in (facts[key].low, facts[key].high)]
+    texts = [str(value).strip() for value in (*strays, *ends)]
+    marks = {mark for text in texts for mark in re.findall(r"[\W_]", re.sub(r"^\d+\.\d+$", "", text))}
+    bare = _CASE
+    for mark in sorted(marks)[:12]:
+        bare = f"replace({bare}, {literal(mark).replace('{', '{{').replace('}', '}}')}, '')"
+    yield bare, "punctuation", ""
+    yield f"ltrim(replace({bare} || '.', '.0.', '.'), '0')", "leading or trailing zeros", ""  # 7, 007 and 7.0
+    theirs = set(_prefixes(ends))
     if len(theirs) == 1 and (prefix := theirs.pop() or next(filter(None, _prefixes(strays)), "")):
-        yield f"ltrim({_PUNCTUATION}, '{prefix}0')", f"the prefix {prefix}", True
+        yield f"ltrim({bare}, '{prefix}0')", f"the prefix {prefix}", prefix
+
+
+def _is_only_a_prefix(facts: Facts, origin: Origin, key: Origin, prefix: str, strays: list[Any], rows: int) -> bool:
+    """Among serial numbers any prefixed number finds a match, though CN12 is a credit note and not invoice 12.
+
+    So the keys must have it too, or every row must, or it must stand for the keys' own name.
+    """
+    if len(set(_prefixes(strays)) - {""}) > 1:
+        return False
+    names = [*name_parts(key.table.name), *name_parts(key.column), *name_parts(origin.column)]
+    is_their_name = any(name.startswith(prefix.lower()) or abbreviates(prefix, name) for name in names if name != "id")
+    return is_their_name or prefix in _prefixes([facts[key].low]) or rows == facts.filled(origin)
 
 
 def _prefixes(values: list[Any]) -> list[str]:

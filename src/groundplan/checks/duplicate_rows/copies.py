@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from groundplan.checks.facts import Facts, columns_of
+from groundplan.checks.likeness import related
 from groundplan.checks.naming import vocabulary, words_in
 from groundplan.core.catalog import Catalog, Table
 from groundplan.core.words import is_identifier, name_parts
@@ -13,7 +14,9 @@ _LOADING = vocabulary(
     "load loaded ld batch btch ingest ingested ingestion import imported etl sync synced extract extracted "
     "upload uploaded"
 )
-_MAYBE_LOADING = vocabulary("file filename feed insert inserted export exported run received rcvd pulled fetched")
+_MAYBE_LOADING = vocabulary(
+    "file filename feed insert inserted export exported run received rcvd pulled fetched source src system"
+)
 _BEYOND_CHANCE = 4
 _MOST_COPIES = 0.7  # of a table's rows; a table loaded three times over has two thirds
 
@@ -42,7 +45,9 @@ def copies_in(facts: Facts, catalog: Catalog, table: Table) -> Copies | None:
     surplus, about_load = rows - distinct, [each.column for each in loading]
     labels = (each for each in compared if is_identifier(each.column) and facts[each].distinct == distinct)
     if reference := next((e.column for e in labels if not names_other_table(catalog, table, e.column)), None):
-        return Copies(names, about_load, surplus, reference, proven=distinct >= 5 and surplus <= _MOST_COPIES * rows)
+        # In a short table of lines, an invoice's number may be unique by chance.
+        is_own = distinct >= (5 if len(name_parts(reference)) == 1 or related(reference, table.name) else 30)
+        return Copies(names, about_load, surplus, reference, proven=is_own and surplus <= _MOST_COPIES * rows)
     if surplus > _MOST_COPIES * rows:
         return None
     if surplus < _BEYOND_CHANCE * _by_chance(facts, compared, distinct) + 2 * len(serial):
@@ -68,6 +73,8 @@ def _is_about_loading(facts: Facts, origin: Origin) -> bool:
     words = words_in(origin.column)
     if not words & (_LOADING | _MAYBE_LOADING) - {word.removesuffix("s") for word in name_parts(origin.table.name)}:
         return False
+    if facts[origin].kind == "date":  # a table's only date is the record's own
+        return bool(words & _LOADING) or sum(facts[each].kind == "date" for each in columns_of(origin.table)) > 1
     return facts[origin].kind != "number" or is_identifier(origin.column) or len(name_parts(origin.column)) == 1
 
 

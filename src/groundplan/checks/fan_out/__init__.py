@@ -15,7 +15,7 @@ from groundplan.checks.grain import finest, reached
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.result import figure
 from groundplan.core.words import clipped, counted, listing
-from groundplan.sql.clauses import aggregates, argument, is_total
+from groundplan.sql.clauses import aggregates, argument, is_grouped, is_total, within
 from groundplan.sql.lineage import Source
 from groundplan.sql.links import links
 
@@ -23,9 +23,12 @@ from groundplan.sql.links import links
 def check(subject: Subject) -> Iterator[Issue]:
     lineage = subject.lineage
     for select in lineage.selects:
-        if all(len(lineage.sources(each)) < 2 for each in lineage.beneath(select)) or lineage.sources_in(select):
+        if all(len(lineage.sources(each)) < 2 for each in lineage.beneath(select)):
             continue
-        for function in dict.fromkeys(filter(_counts_copies, aggregates(select))):
+        windows = (
+            [] if is_grouped(select) else [each.this for each in within(select, exp.Window) if is_total(each.this)]
+        )
+        for function in dict.fromkeys(filter(_counts_copies, [*aggregates(select), *windows])):
             if _shares_out(subject, function):
                 continue
             alternatives = paths_of(lineage, argument(function))

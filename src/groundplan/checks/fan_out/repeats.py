@@ -8,8 +8,9 @@ from sqlglot import exp
 
 from groundplan.checks.grain import is_safe
 from groundplan.checks.subject import Subject
-from groundplan.sql.clauses import argument, branches, enclosing, is_grouped
+from groundplan.sql.clauses import argument, branches, is_grouped
 from groundplan.sql.lineage import Lineage, Source
+from groundplan.sql.links import links
 from groundplan.sql.sketch import Sketch
 
 Path = tuple[tuple[Source, exp.Select | None], ...]
@@ -53,8 +54,7 @@ def measure(subject: Subject, select: exp.Select, function: exp.Expr | None, pat
     """None if no repeat changes the function's value in any group. With no function, if no row is repeated at all."""
     sketch = Sketch(subject.lineage)
     rows = {f"_row{n}": _numbered(sketch, path, f"_row{n}_") for n, path in enumerate(paths)}
-    keys = subject.lineage.group_keys(select) if function else []
-    groups = {f"_group{n}": sketch.qualified(key) for n, key in enumerate(keys)}
+    groups = {f"_group{n}": key for n, key in enumerate(_keys(subject.lineage, sketch, select, function))}
     cells = {**rows, **groups, "_value": _value(sketch, function)}
     joined = sketch.sql(sketch.rows(select, [exp.alias_(cell, name) for name, cell in cells.items()]), select)
     is_mean = isinstance(function, exp.Avg)
@@ -71,6 +71,22 @@ def measure(subject: Subject, select: exp.Select, function: exp.Expr | None, pat
         f"SELECT COUNT(*), SUM(m), SUM(n), SUM(t), SUM(v), MAX(m) FROM ({by_group}) AS by_group WHERE {changed}"
     ).rows
     return Repeats(*found) if found[0] else None
+
+
+def _keys(lineage: Lineage, sketch: Sketch, select: exp.Select, function: exp.Expr | None) -> list[exp.Expr]:
+    """What parts the rows that the function takes together. A correlated subquery is run for each of its own keys."""
+    window = function.parent if function and isinstance(function.parent, exp.Window) else None
+    keys = (window.args.get("partition_by") or []) if window else lineage.group_keys(select) if function else []
+    ends = (
+        end
+        for link in links(lineage, select)
+        if isinstance(link.condition, exp.EQ) and not link.is_join
+        for end in link.ends
+    )
+    return [
+        *map(sketch.qualified, keys),
+        *(sketch.column(e.source, e.column) for e in ends if e.source.select is select),
+    ]
 
 
 def _value(sketch: Sketch, function: exp.Expr | None) -> exp.Expr:
@@ -102,18 +118,12 @@ def _numbered(sketch: Sketch, path: Path, prefix: str) -> exp.Column:
 
 
 def _paths(lineage: Lineage, value: exp.Expr) -> Iterator[Path]:
-    inside = {id(node) for node in value.walk()}
-    for column in value.find_all(exp.Column):
-        test = enclosing(column, exp.Predicate, exp.Window, exp.Case)
-        only_chooses = (
-            test is not None
-            and id(test) in inside
-            and (not isinstance(test, exp.Case) or (column.arg_key == "this" and column.parent is test))
-        )
-        if column.parent_select is not value.parent_select or only_chooses:
+    """A column that only chooses, in a test or a window, adds nothing to the value."""
+    for column in value.dfs(prune=lambda node: isinstance(node, exp.Predicate | exp.Window | exp.Query)):
+        if not isinstance(column, exp.Column) or (isinstance(column.parent, exp.Case) and column.arg_key == "this"):
             continue
         if source := lineage.source_of(column):
-            yield from _through(lineage, source, column.name)
+            yield from _through(lineage, source, column.name) if source.select is column.parent_select else ()
         else:
             yield from (path for t in lineage.targets(column) if isinstance(t, exp.Expr) for path in _paths(lineage, t))
 

@@ -76,7 +76,7 @@ def _is_converted(subject: Subject, value: exp.Expr, measure: Origin, unit: Orig
 
 def _compare(subject: Subject, measure: Origin, unit: Origin, is_ranking: bool) -> Iterator[Issue]:
     """A row of the result is in one unit if the query still gives it with that unit's rows alone."""
-    name, whole, units = quote(unit.column), subject.output.result, list(units_of(subject.facts, unit).values())
+    name, whole, units = quote(unit.column), subject.result, list(units_of(subject.facts, unit).values())
     parts = [*units[:_MOST_UNITS], *filter(None, [list(chain(*units[_MOST_UNITS:]))])]
     mixed, alone = {comparable(row): row for row in whole.rows}, {}
     for part in parts:

@@ -14,8 +14,9 @@ RATE = vocabulary("rate fx exchange factor conv conversion multiplier rt to per"
 _CURRENCIES = CURRENCY_CODES | vocabulary("dollars dollar cents cent pounds pence euros $ £ € ¥")
 _UNITS = vocabulary(
     "mg mcg ug g kg t lb lbs oz ton tons tonne tonnes gram grams kilogram kilograms ml cl dl l litre litres liter "
-    "liters gal gallons m3 ft3 mm cm m km mi miles ft kwh wh mwh gwh therms w kw mw kb mb gb tb ms s sec secs seconds "
-    "min mins minutes h hr hrs hours days weeks months c f °c °f celsius fahrenheit psi bar kpa mg/dl mmol/l mg/l g/l"
+    "liters ltr gal gallons m3 ft3 mm cm m km mi miles ft kwh wh mwh gwh therms w kw mw kb mb gb tb ms s sec "
+    "secs seconds min mins minutes h hr hrs hours days weeks months c f °c °f celsius fahrenheit psi bar kpa "
+    "mg/dl mmol/l mg/l g/l"
 )
 _OTHER_UNITS = vocabulary(
     "in ea each pcs box case pack pallet dozen hour day week month year hourly daily weekly monthly annual yearly"
@@ -61,7 +62,7 @@ def is_currency(facts: Facts, unit: Origin) -> bool | None:
         return True
     # Unnamed, S, M and L are sizes and FT is full time, so every value must be a unit and most must be unmistakable.
     is_plain = values <= _UNITS and 2 * len({value for value in values if len(value) > 1} - {"ft", "mi"}) >= len(values)
-    return False if "uom" in words or (is_named and 2 * len(physical) >= len(values)) or is_plain else None
+    return False if words & {"uom", "measure"} or (is_named and 3 * len(physical) >= len(values)) or is_plain else None
 
 
 def _describes(facts: Facts, unit: Origin, measure: Origin, is_money: bool) -> bool:

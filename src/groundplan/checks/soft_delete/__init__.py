@@ -6,7 +6,6 @@ Whether they should be is a matter of meaning, so this is repaired only by the c
 from collections.abc import Iterator
 
 from groundplan.checks.facts import columns_of
-from groundplan.checks.filters import filters
 from groundplan.checks.grain import finest, reached
 from groundplan.checks.soft_delete.markers import Marker, Meaning, marker_in
 from groundplan.checks.subject import Issue, Subject
@@ -15,6 +14,7 @@ from groundplan.core.words import counted
 from groundplan.sql.clauses import aggregates, is_negated
 from groundplan.sql.conventions import live_conditions
 from groundplan.sql.dialects import table_sql
+from groundplan.sql.filters import filters
 from groundplan.sql.reading import literal, reading
 
 
@@ -53,7 +53,7 @@ def _is_dealt_with(subject: Subject, marker: Marker) -> bool:
     """A query that names the column knows of it, unless it only leaves out some of several states."""
     for origin in marker.origins:
         for column in subject.lineage.uses(origin):
-            tests = list(filters(subject, column))
+            tests = list(filters(subject.lineage, column))
             is_state = subject.facts[origin].kind == "text" and subject.facts[origin].distinct > 2
             if not (is_state and tests and all(is_negated(each.test) for each in tests)):
                 return True

@@ -30,22 +30,24 @@ def _report(subject: Subject, lead: Lead) -> Issue | None:
     likely = bool(lead.reason) or sibling.order >= Order.PARTLY_EARLIER
     if not likely and sibling.order != Order.INTERLEAVED:
         return None
-    before, after = contrast(subject.output.result, lead.result)
+    before, after = contrast(subject.result, lead.result)
     if sibling.is_backup:
-        return Issue("warning", f"{_introduce(lead)} It was not read, because {lead.doubt}. The result is {before}.")
-    return Issue(
-        "warning" if likely else "note",
-        f"{_introduce(lead)} It was not read, because {lead.doubt or 'it may hold records of another kind'}. "
-        f"Without it, step {subject.step.id} gives {before}; with it, {after}. If it continues {sibling.of.name}, set "
-        f"`{_setting(subject, [sibling])}`; if not, set that to [].",
-        f"If {sibling.table.name} continues {sibling.of.name}, read the two together with UNION ALL.",
+        message = f"{_introduce(lead)} It was not read, because {lead.doubt}. The result is {before}."
+        return Issue("warning", message, f"Add those of its rows that {sibling.of.name} lacks, if they are history.")
+    message = f"{_introduce(lead)} It was not read, because {lead.doubt or 'it may hold records of another kind'}. "
+    message += f"Without it, step {subject.step.id} gives {before}" + (
+        f"; with it, {after}." if after != before else "."
     )
+    if not sibling.declared:
+        message += f" If it continues {sibling.of.name}, set `{_setting(subject, [sibling])}`; if not, set that to []."
+    hint = f"If {sibling.table.name} continues {sibling.of.name}, read the two together with UNION ALL."
+    return Issue("warning" if likely else "note", message, hint)
 
 
 def _repair(subject: Subject, leads: list[Lead]) -> Issue:
     added = [lead.sibling for lead in leads]
     edits = reading_with(subject, added)
-    before, after = contrast(subject.output.result, subject.probe(subject.query.edited(edits)))
+    before, after = contrast(subject.result, subject.probe(subject.query.edited(edits)))
     cause = " ".join(_introduce(lead) for lead in leads)
     setting = _setting(subject, [sibling for sibling in added if not sibling.declared]) or None
     return Issue(

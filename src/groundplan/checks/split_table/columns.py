@@ -4,15 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 
 from groundplan.checks.facts import Facts, columns_of
-from groundplan.checks.likeness import abbreviates
+from groundplan.checks.likeness import related
 from groundplan.core.catalog import Table
-from groundplan.core.words import is_identifier, name_parts
+from groundplan.core.words import is_identifier
 from groundplan.sql.lineage import Origin
 from groundplan.sql.reading import same_names
 
 _MOST_CANDIDATES = 6  # each must be profiled
 _SAME_SCALE = 5  # times; pence are not pounds
-_GENERIC = {"id", "no", "nr", "num", "number", "code", "cd", "key", "ref", "date", "dt", "on", "at"}
 
 
 def nearly_all(matched: Mapping[str, str], table: Table, other: Table) -> bool:
@@ -55,13 +54,6 @@ def counterparts(facts: Facts, table: Table, other: Table) -> tuple[dict[str, st
                 has_rivals = sum(a == own or b == their for a, b in free) > 1
                 guessed += [own.column] * (has_rivals or not well_known)
     return {name: matched[name] for name in table.column_names if name in matched}, guessed
-
-
-def related(one: str, other: str) -> bool:
-    """They share a word that says something, or an abbreviation of one."""
-    ours, theirs = ({word.removesuffix("s") for word in name_parts(name)} - _GENERIC for name in (one, other))
-    pairs = (sorted((a, b), key=len) for a in ours for b in theirs)
-    return any(a == b or (len(a) > 2 and (abbreviates(a, b) or b.startswith(a))) for a, b in pairs)
 
 
 def _refers(table: Table, other: Table) -> bool:

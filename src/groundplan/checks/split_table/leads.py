@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 
 from groundplan.checks.contrast import differs
 from groundplan.checks.expectations import absent
+from groundplan.checks.likeness import related
+from groundplan.checks.naming import vocabulary, words_in
 from groundplan.checks.split_table.period import asked_period
 from groundplan.checks.split_table.siblings import (
     Order,
@@ -24,6 +26,11 @@ from groundplan.core.words import counted, listing
 from groundplan.sql.parse import Edit
 from groundplan.sql.reading import columns_used, reading_also
 from groundplan.sql.steps import read_apart
+
+_OTHER_KINDS = vocabulary(
+    "forecast forecasts budget budgets plan planned target targets refund refunds cancelled canceled void voided "
+    "deleted rejected failed draft drafts test"
+)
 
 
 @dataclass(frozen=True)
@@ -61,7 +68,8 @@ def _leads(subject: Subject) -> Iterator[Lead]:
                 continue
             seen.add(sibling.table.name)
             result = subject.probe(subject.query.edited(reading_with(subject, [sibling])))
-            if differs(subject.output.result, result):
+            # Where a declared archive lacks a column, NULLs in its place prove nothing.
+            if differs(subject.result, result) or (sibling.declared and _lacking(subject, sibling)):
                 yield Lead(sibling, result, _reason(subject, sibling, result), _doubt(subject, sibling))
 
 
@@ -93,27 +101,37 @@ def _uncovered(subject: Subject) -> Iterator[tuple[str, list[object]]]:
     for step in (step for step in execution.schedule.steps if step.id in finished):
         for own, earlier, column in step.expect.coverage:
             with suppress(QueryError):  # this step does not carry the column
-                present = [*execution.output(step.id).result.values(own), *subject.output.result.values(own)]
+                present = [*execution.output(step.id).result.values(own), *subject.result.values(own)]
                 yield own, absent(execution.output(earlier).result.values(column), present)
+
+
+def _lacking(subject: Subject, sibling: Sibling) -> list[str]:
+    return [name for name in columns_used(subject.query, sibling.of) if name not in sibling.columns]
 
 
 def _doubt(subject: Subject, sibling: Sibling) -> str | None:
     if sibling.shared_keys:
         why = "as a backup would" if sibling.order != Order.EARLIER or sibling.is_backup else "perhaps for other rows"
         return f"it shares {counted(sibling.shared_keys, 'key')} with {sibling.of.name}, {why}"
-    if lacking := [name for name in columns_used(subject.query, sibling.of) if name not in sibling.columns]:
+    if sibling.of.filtered and not sibling.table.filtered:
+        return f"it lacks the row rule that {sibling.of.name} has"
+    if lacking := _lacking(subject, sibling):
         return f"it has no {listing(lacking, last='or')}"
     if unsure := [name for name in columns_used(subject.query, sibling.of) if name in sibling.guessed]:
         return f"that its {sibling.columns[unsure[0]]} stands for {unsure[0]} is only a guess"
     if not sibling.same_kinds:
         return "its columns hold other kinds of values"
-    if sibling.declared or sibling.order == Order.EARLIER:
+    if sibling.declared:
+        return None
+    if kinds := sorted(_OTHER_KINDS & (words_in(sibling.table.name) - words_in(sibling.of.name))):
+        return f"its name says {kinds[0]}"
+    if sibling.order == Order.EARLIER:
         return None
     if sibling.order == Order.UNDATED:
         return None if keys_come_first(subject, sibling) else "neither dates nor keys show that it came first"
     if sibling.order != Order.LATER:
         return "the two cover the same dates, so they may hold different kinds of records"
-    if column := asked_period(subject, sibling):
+    if related(sibling.of.name, sibling.table.name) and (column := asked_period(subject, sibling)):
         last = sibling.profile.columns[sibling.columns[column]].high
         if str(last)[:10] <= subject.execution.schedule.as_of.isoformat():
             return None

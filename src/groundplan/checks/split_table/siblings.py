@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
-from groundplan.checks.split_table.columns import counterparts, nearly_all, related, same_shape
+from groundplan.checks.likeness import related
+from groundplan.checks.split_table.columns import counterparts, nearly_all, same_shape
 from groundplan.checks.subject import Subject
 from groundplan.core.catalog import ColumnProfile, Profile, Table
 from groundplan.core.errors import Denied

@@ -2,125 +2,135 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from sqlglot import exp
 
 from groundplan.checks.contrast import shown, with_counts
-from groundplan.checks.filters import constants, filters
 from groundplan.checks.subject import Issue, Subject
 from groundplan.checks.text_typed.forms import Form, form_of
+from groundplan.checks.text_typed.last_day import last_day
 from groundplan.core.words import is_identifier, name_parts, quote
-from groundplan.sql.clauses import RANGES, other_operands, outermost
+from groundplan.sql.clauses import RANGES, innermost, other_operands, outermost
+from groundplan.sql.filters import constants
 from groundplan.sql.lineage import Origin
 from groundplan.sql.parse import Edit
 from groundplan.sql.reading import literal
-from groundplan.sql.spans import replaced, written
+from groundplan.sql.spans import replaced, wrapped, written
 
-_RAW = (exp.Nullif, exp.Coalesce, exp.Min, exp.Max, exp.Trim)
+_EXTREMES = (exp.Min, exp.Max)
+_AS_IT_IS = (exp.Nullif, exp.Trim)
 _NUMERIC = (exp.Sum, exp.Avg, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Round, exp.Abs)
 _DATE_FUNCTIONS = {"date", "datetime", "julianday", "unixepoch", "strftime", "tsordstotimestamp", "timetostr"}
-_ISO = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+@dataclass(frozen=True)
+class Site:
+    """A place where the query computes with such text."""
+
+    origin: Origin
+    form: Form
+    edits: list[Edit]
+    """Put it right and leave every value as it is stored, so that only a real fault changes the result."""
+    plainer: list[Edit] | None = None
+    """Put it right and show the converted value, which is safe only in the final result."""
 
 
 def check(subject: Subject) -> Iterator[Issue]:
     yield from _as_text(subject)
-    yield from _last_day(subject)
+    yield from last_day(subject)
 
 
 def _as_text(subject: Subject) -> Iterator[Issue]:
     """All such columns are converted together, since a query may compare one with another."""
-    edits: list[Edit] = []
-    forms: dict[Origin, Form] = {}
-    for node, value in _values(subject):
-        origins = list(dict.fromkeys(subject.lineage.origins(value, through=_RAW)))
-        if not origins or not _is_computed_with(node) or any(subject.facts[each].kind != "text" for each in origins):
-            continue
-        found = [form_of(subject.facts, each) for each in origins]
-        if (
-            (form := found[0])
-            and all(each and each.sql == form.sql for each in found)
-            and _needs(subject, node, origins[0], form)
-        ):
-            forms |= {origin: each for origin, each in zip(origins, found, strict=True) if each}
-            text = form.sql.format(written(subject.query, value))
-            comes_first = form.others and isinstance(node.parent, exp.Ordered) and node.parent.args.get("nulls_first")
-            edits.append(replaced(subject.query, node, f"{text} IS NULL, {text}" if comes_first else text))
-            edits += _constants_converted(subject, node, form)
-    if not edits or not (trial := subject.trial(edits, ordered=bool(subject.query.tree.args.get("order")))):
+    sites = list(filter(None, (_site(subject, node) for node in subject.query.tree.find_all(exp.Column, exp.Literal))))
+    ordered = bool(subject.query.tree.args.get("order"))
+    if not sites or not subject.trial([edit for site in sites for edit in site.edits], ordered=ordered):
         return
-    cause = " ".join(_describe(origin, form) for origin, form in forms.items())
-    origin, form = next(iter(forms.items()))
-    said = cause, f"as {form.kind}s", f"Convert it first: {form.sql.format(quote(origin.column))}."
-    is_proven = all(form.proven for form in forms.values())
+    if not (trial := subject.trial([edit for site in sites for edit in site.plainer or site.edits], ordered=ordered)):
+        return
+    forms, form = {site.origin: site.form for site in sites}, sites[0].form
+    cause = " ".join(_describe(*each) for each in forms.items())
+    said = cause, f"as {form.kind}s", f"Convert it first: {form.sql.format(quote(sites[0].origin.column))}."
+    is_proven = all(each.proven for each in forms.values())
     yield trial.repair(*said, f"Now reading {form.kind}s.") if is_proven else trial.issue(*said)
 
 
-def _values(subject: Subject) -> Iterator[tuple[exp.Expr, exp.Expr]]:
-    """Each column, and each alias or position in ORDER BY that stands for one."""
-    for node in subject.query.tree.find_all(exp.Column, exp.Literal):
-        order = node.parent.parent if isinstance(node.parent, exp.Ordered) else None
-        owner = order.parent if order else None
-        value = subject.lineage.stands_for(node, owner) if owner else node
-        if isinstance(value, exp.Column) and not isinstance(owner, exp.SetOperation):
-            yield node, value
-
-
-def _user(node: exp.Expr) -> exp.Expr | None:
-    return outermost(node, exp.Nullif, exp.Trim).parent
-
-
-def _is_computed_with(node: exp.Expr) -> bool:
-    return not isinstance(_user(node), exp.Select | exp.Alias | exp.Group | exp.Count | exp.Distinct | exp.Is)
-
-
-def _needs(subject: Subject, node: exp.Expr, origin: Origin, form: Form) -> bool:
-    user = _user(node)
-    values = [value for other in other_operands(node) for value in constants(subject, other)]
-    if form.kind == "date":
-        is_function = (
-            user is not None and (user.name if isinstance(user, exp.Anonymous) else user.key).lower() in _DATE_FUNCTIONS
+def _site(subject: Subject, node: exp.Expr) -> Site | None:
+    query, order = subject.query, node.parent.parent if isinstance(node.parent, exp.Ordered) else None
+    if order and isinstance(order.parent, exp.SetOperation):
+        return None
+    value = subject.lineage.stands_for(node, order.parent) if order and order.parent else node
+    column, whole = innermost(value, *_EXTREMES), _as_an_operand(node)
+    extreme = parent if isinstance(parent := outermost(node, *_AS_IT_IS).parent, _EXTREMES) else None
+    is_idle = isinstance(whole.parent, exp.Select | exp.Alias | exp.Group | exp.Count | exp.Distinct | exp.Is)
+    if not isinstance(column, exp.Column) or (is_idle and not extreme) or not (found := _form(subject, column)):
+        return None
+    origin, form = found
+    text = form.sql.format(written(query, column))
+    if _is_computed_with(subject, whole, origin, form):
+        text = f"{value.key.upper()}({text})" if isinstance(value, _EXTREMES) else text
+        if form.others and isinstance(node.parent, exp.Ordered) and node.parent.args.get("nulls_first"):
+            text = f"{text} IS NULL, {text}"
+        dates = ((each, form.converted(each.name)) for each in other_operands(whole) if each.is_string)
+        return Site(
+            origin, form, [replaced(query, node, text), *(replaced(query, n, literal(d)) for n, d in dates if d)]
         )
+    if not extreme or _is_a_code(origin):
+        return None
+    converted = [replaced(query, node, text)]
+    if form.has_numbers:
+        return Site(origin, form, converted)
+    key, width = form.sort_key(text)
+    as_stored = wrapped(query, outermost(extreme, exp.Filter, exp.Window), "substr(", f", {width + 1})")
+    as_stored.append(replaced(query, node, f"({key} || {written(query, node)})"))
+    is_final = outermost(whole, exp.Alias).parent is query.tree and not subject.hands_on(origin)
+    return Site(origin, form, as_stored, converted if is_final else None)
+
+
+def _as_an_operand(node: exp.Expr) -> exp.Expr:
+    """The node with all that only picks among its values: MIN, MAX and a subquery of one value."""
+    whole = outermost(node, *_AS_IT_IS, *_EXTREMES, exp.Filter, exp.Window)
+    select = outermost(whole, exp.Alias).parent
+    subquery = select.parent if isinstance(select, exp.Select) and len(select.expressions) == 1 else None
+    is_value = isinstance(subquery, exp.Subquery) and not isinstance(
+        subquery.parent, exp.From | exp.Join | exp.In | None
+    )
+    return _as_an_operand(subquery) if is_value and subquery else whole
+
+
+def _form(subject: Subject, column: exp.Column) -> tuple[Origin, Form] | None:
+    origins = subject.lineage.origins(column, through=(*_AS_IT_IS, *_EXTREMES, exp.Coalesce, exp.Case))
+    if not origins or any(subject.facts[each].kind != "text" for each in origins):
+        return None
+    forms = list(filter(None, (form_of(subject.facts, each) for each in origins)))
+    if len(forms) < len(origins) or len({form.kind for form in forms}) > 1:
+        return None
+    # The halves of a union may need different care. The most careful conversion serves if it is a number's.
+    origin, form = max(zip(origins, forms, strict=True), key=lambda each: (not each[1].proven, len(each[1].sql)))
+    return (origin, form) if all(each.sql == form.sql or each.is_plain for each in forms) else None
+
+
+def _is_computed_with(subject: Subject, operand: exp.Expr, origin: Origin, form: Form) -> bool:
+    user = operand.parent or operand
+    values = [value for other in other_operands(operand) for value in constants(subject.lineage, other)]
+    if form.kind == "date":
+        is_function = (user.name if isinstance(user, exp.Anonymous) else user.key).lower() in _DATE_FUNCTIONS
         asks_iso = any(re.match(r"\d{4}(-|%)", str(value)) and not form.converted(str(value)) for value in values)
         is_prefix = isinstance(user, exp.Substring) and form.has_iso and user.args["start"].name == "1"
-        return is_function or asks_iso or is_prefix or isinstance(user, (*RANGES, exp.Min, exp.Max, exp.Ordered))
-    if is_identifier(origin.column) or "version" in name_parts(origin.column):
+        return is_function or asks_iso or is_prefix or isinstance(user, (*RANGES, exp.Ordered))
+    if _is_a_code(origin):
         return isinstance(user, RANGES) and any(isinstance(value, int | float) for value in values)
     if isinstance(user, _NUMERIC) or (isinstance(user, exp.Cast) and user.is_type(*exp.DataType.NUMERIC_TYPES)):
         return not form.is_plain and subject.query.dialect.name == "sqlite"  # which reads '1,200' as 1 and 'n/a' as 0
-    if isinstance(user, RANGES):
-        return all(re.fullmatch(r"-?[\d.]+", str(value)) for value in values)
-    return isinstance(user, exp.Min | exp.Max | exp.Ordered | exp.Greatest | exp.Least)
+    return isinstance(user, (*RANGES, exp.Ordered)) and all(re.fullmatch(r"-?[\d.]+", str(each)) for each in values)
 
 
-def _constants_converted(subject: Subject, node: exp.Expr, form: Form) -> Iterator[Edit]:
-    for other in other_operands(node):
-        if other.is_string and (converted := form.converted(other.name)):
-            yield replaced(subject.query, other, literal(converted))
+def _is_a_code(origin: Origin) -> bool:
+    return is_identifier(origin.column) or "version" in name_parts(origin.column)
 
 
 def _describe(origin: Origin, form: Form) -> str:
     text = f"{origin} holds {form.kind}s as text, such as {shown(form.example)}"
-    text += ", which may have the day or the month first" * form.is_ambiguous
+    text += ", which can be read in two ways" * form.is_ambiguous
     return f"{text}, and also {with_counts(form.others, most=2)}." if form.others else f"{text}."
-
-
-def _last_day(subject: Subject) -> Iterator[Issue]:
-    """'2024-03-31 09:00' is not <= '2024-03-31', so a range that ends on a day loses that day."""
-    day = "date({})" if subject.query.dialect.name == "sqlite" else "CAST({} AS DATE)"
-    for origin, columns in subject.lineage.mentions.items():
-        for each in (each for column in columns for each in filters(subject, column) if each.operand is column):
-            is_first = each.operand.arg_key == "this"
-            is_end = each.node.arg_key == "high" or (is_first and isinstance(each.test, exp.LTE | exp.EQ))
-            if not is_end or not _ISO.fullmatch(str(each.value)) or each.node.name == "as_of":
-                continue
-            if subject.facts[origin].kind != "date" or len(str(subject.facts[origin].high)) <= len(str(each.value)):
-                continue
-            edit = replaced(subject.query, each.operand, day.format(written(subject.query, each.operand)))
-            if trial := subject.trial([edit]):
-                cause = (
-                    f"{origin} has times of day, so {shown(each.value)} means midnight and misses the rest of that day."
-                )
-                said = cause, "with that day", "End the range with < the next day, or compare dates alone."
-                # A range up to the first of a month is meant to stop at that midnight.
-                is_boundary = str(each.value).endswith("-01") and not isinstance(each.test, exp.EQ)
-                yield trial.issue(*said, "note") if is_boundary else trial.repair(*said, "Now including it.")

@@ -15,7 +15,7 @@ from groundplan.sql.reading import literal
 
 _NOTHING = {"", "-", "--", "?", "n/a", "na", "null", "none", "nan", "unknown", "\\n", "#n/a"}
 _NUMBER = re.compile(r"([$£€¥] ?)?[-+]?(\d[\d,.]*|\.\d+)( ?%| ?[$£€¥]| [^\W\d]{1,6})?")
-_THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+(\.\d+)?|[\d.]+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?|[\d.]+")
 _DECIMAL_COMMA = re.compile(r"(\d{1,3}(\.\d{3})+|\d+)(,\d+)?")
 _DATE = re.compile(r"(\d{1,4})([/. -])(\d\d?|[A-Za-z]{3})\2(\d{1,4})([ T]\d\d?:\d\d.*)?")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d.*")
@@ -33,19 +33,29 @@ class Form:
     """Whether every value is a bare number."""
     is_ambiguous: bool = False
     has_iso: bool = False
+    has_numbers: bool = False
+    """Whether SQLite stores some of its values as numbers."""
     converted: Callable[[str], str | None] = lambda text: None
     """A date that a query writes in this form, as ISO."""
     others: dict[str, int] = field(default_factory=dict)
     """Some values that it cannot convert."""
 
+    def sort_key(self, value: str) -> tuple[str, int]:
+        """Text of a fixed width that sorts as the converted value does, and that width."""
+        if self.kind == "date":
+            return f"substr({value}, 1, 10)", 10
+        negative, other = f"printf('0%029.9f', 1e15 + {value})", f"printf('1%029.9f', 1e0 * {value})"
+        return f"CASE WHEN {value} < 0 THEN {negative} WHEN {value} >= 0 THEN {other} END", 30
+
 
 def form_of(facts: Facts, origin: Origin) -> Form | None:
     counts = facts.counts(origin)
     texts = [text for value in counts if (text := str(value).strip()).lower() not in _NOTHING]
-    is_mixed = len({isinstance(value, str) for value in counts}) > 1 or len(texts) < 5
+    has_numbers = not all(isinstance(value, str) for value in counts)
+    is_mixed = has_numbers or len(texts) < 5
     if not texts or not (form := _numbers(texts, facts.dialect, is_mixed) or _dates(texts, facts.dialect)):
         return None
-    name = quote(origin.column)
+    name, form = quote(origin.column), replace(form, has_numbers=has_numbers)
     others = facts.tally(
         f"SELECT substr(CAST({name} AS TEXT), 1, 100), COUNT(*) FROM {table_sql(origin.table)} "
         f"WHERE {name} IS NOT NULL AND {form.sql.format(name)} IS NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 50"
@@ -75,7 +85,11 @@ def _numbers(texts: list[str], dialect: Dialect, is_mixed: bool) -> Form | None:
     for old, new in swaps.items():
         text = f"replace({text}, {literal(old)}, {literal(new)})"
     example = max((match[0] for match in matches), key=lambda each: ("," in each, len(each) < 8))
-    return Form("number", dialect.number_in.format(text), example, is_plain=not swaps)
+    # €1.250 is more likely 1,250 than one and a quarter.
+    dotted = [digit for digit in digits if "." in digit]
+    is_ambiguous = bool(signs and dotted and "," not in swaps and all(map(_DECIMAL_COMMA.fullmatch, dotted)))
+    sql = dialect.number_in.format(text)
+    return Form("number", sql, example, proven=not is_ambiguous, is_plain=not swaps, is_ambiguous=is_ambiguous)
 
 
 def _dates(texts: list[str], dialect: Dialect) -> Form | None:

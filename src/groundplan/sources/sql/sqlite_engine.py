@@ -12,6 +12,7 @@ from typing import Any
 
 from groundplan.core.errors import Denied, LimitError, QueryError, SourceError
 from groundplan.core.result import Result, distinct_names
+from groundplan.core.words import quote
 from groundplan.sources.sql.worker import out_of_time
 
 MAX_VALUE_MB = 64
@@ -117,10 +118,21 @@ def _describe(connection: sqlite3.Connection, table: str) -> dict[str, Any]:
         references = _key(connection, parent) if None in theirs else theirs
         foreign_keys.append({"columns": own, "table": parent, "references": references})
     return {
-        "columns": [{"name": name, "type": declared} for name, declared in columns],
+        "columns": [
+            {"name": n, "type": declared, "collation": _collation(connection, table, n)} for n, declared in columns
+        ],
         "key": _key(connection, table),
         "foreign_keys": foreign_keys,
     }
+
+
+def _collation(connection: sqlite3.Connection, table: str, column: str) -> str | None:
+    """No pragma tells. A union takes the collation of its first part, and then 'a' is the same as 'A' or as 'a '."""
+    empty = f"SELECT {quote(column)} FROM {quote(table)} WHERE 0"
+    with suppress(sqlite3.OperationalError):
+        found = connection.execute(f"{empty} UNION VALUES ('a'), ('A'), ('a '), ('a  ')").fetchall()
+        return {3: "NOCASE", 2: "RTRIM"}.get(len(found))
+    return None
 
 
 def _key(connection: sqlite3.Connection, table: str) -> list[str]:
