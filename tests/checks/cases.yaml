@@ -22,6 +22,10 @@
     - {warns: fan_out, sql: "SELECT COUNT(*) FROM lines JOIN payments USING (order_id)"}
     - {warns: fan_out, sql: "SELECT COUNT(*) AS orders FROM orders JOIN lines ON id = order_id"}
     - {warns: fan_out, sql: "SELECT region, COUNT(o.id) FROM orders o JOIN lines ON id = order_id GROUP BY 1"}
+    - {warns: fan_out, sql: "SELECT SUM(shipping) OVER (PARTITION BY region) FROM orders JOIN lines ON id = order_id"}
+    - warns: fan_out
+      sql: SELECT (SELECT SUM(shipping) FROM orders JOIN lines ON id = order_id WHERE region = r) FROM (SELECT 'N' AS r) AS x
+    - sql: SELECT (SELECT SUM(shipping) FROM orders o JOIN lines ON o.id = order_id WHERE item_id = i.id) FROM items i
     - sql: SELECT COUNT(*) AS order_lines FROM orders JOIN lines ON id = order_id
     - sql: SELECT o.id, COUNT(o.id) FROM orders o JOIN lines ON id = order_id GROUP BY 1
     - sql: SELECT SUM(price), SUM(qty * price) FROM items JOIN lines ON id = item_id
@@ -46,6 +50,16 @@
     INSERT INTO cased VALUES ('ab', 1), ('AB', 2), ('cd', 3);
     CREATE TABLE tagged (label TEXT, hits INTEGER);
     INSERT INTO tagged VALUES ('ab', 1), ('ab', 2), ('Ab', 4);
+    CREATE TABLE braced (ref TEXT, n INTEGER);
+    INSERT INTO braced VALUES ('P-001', 1), ('P-001', 2), ('{p-002}', 4);
+    CREATE TABLE invoices (num TEXT PRIMARY KEY, amount INTEGER);
+    INSERT INTO invoices VALUES ('11', 1), ('12', 2), ('13', 4);
+    CREATE TABLE papers (paper TEXT, pages INTEGER);
+    INSERT INTO papers VALUES ('11', 1), ('11', 2), ('CN12', 4);
+    CREATE TABLE posts (post TEXT, stamps INTEGER, sent DATE);
+    INSERT INTO posts VALUES ('11', 1, NULL), ('11', 2, NULL), ('INV-12', 4, NULL);
+    CREATE TABLE staff (id INTEGER PRIMARY KEY, boss INTEGER);
+    INSERT INTO staff VALUES (1, NULL), (2, 1), (3, 1);
   cases:
     - {warns: dropped_rows, gives: [[15]], sql: "SELECT SUM(n) FROM dashless JOIN parts USING (code)"}
     - {warns: dropped_rows, gives: [[15]], sql: "SELECT SUM(n) FROM dashless WHERE code IN (SELECT code FROM parts)"}
@@ -57,6 +71,12 @@
       sql: SELECT code FROM parts p WHERE NOT EXISTS (SELECT 1 FROM bare WHERE part_code = p.code)
     - {warns: dropped_rows, sql: "SELECT SUM(kg) FROM lost, parts WHERE part = code"}
     - {warns: dropped_rows, sql: "SELECT SUM(hits * size) FROM tagged JOIN cased ON label = tag"}
+    - {warns: dropped_rows, gives: [[7]], sql: "SELECT SUM(n) FROM braced JOIN parts ON ref = code"}
+    - {warns: dropped_rows, gives: [[7]], sql: "SELECT SUM(stamps) FROM posts JOIN invoices ON post = num"}
+    - {warns: dropped_rows, sql: "SELECT SUM(pages) FROM papers JOIN invoices ON paper = num"}
+    - {warns: dropped_rows, sql: "SELECT d.code FROM dashless d LEFT JOIN parts p ON p.code = d.code WHERE p.code IS NULL"}
+    - {warns: dropped_rows, sql: "SELECT n FROM dashless WHERE code NOT IN (SELECT code FROM parts)"}
+    - sql: SELECT b.id, COUNT(*) FROM staff s JOIN staff b ON b.id = s.boss GROUP BY 1
     - sql: SELECT SUM(kg) FROM lost JOIN parts ON part = code WHERE late = 0
     - sql: SELECT SUM(kg) FROM lost JOIN parts ON part = code WHERE kind = 'nut'
     - sql: SELECT kind, SUM(kg) FROM lost LEFT JOIN parts ON part = code GROUP BY 1
@@ -72,6 +92,9 @@
       CASE b.d % 5 WHEN 0 THEN 'Austria' WHEN 1 THEN 'Australia' WHEN 2 THEN 'Iceland' ELSE 'Ireland' END AS country,
       CASE b.d % 3 WHEN 0 THEN 'New York' WHEN 1 THEN 'NY' ELSE 'Ohio' END AS state,
       CASE b.d WHEN 0 THEN 'part time' WHEN 1 THEN 'PART-TIME' WHEN 2 THEN 'Full' ELSE 'Part Time' END AS hours,
+      CASE b.d % 3 WHEN 0 THEN 'mW' ELSE 'MW' END AS power,
+      CASE b.d % 3 WHEN 0 THEN 'A320' ELSE 'A320neo' END AS flies,
+      CASE b.d % 3 WHEN 0 THEN 'Ash & Elm' WHEN 1 THEN 'Ash and Elm' ELSE 'Ash &amp; Elm' END AS firm,
       b.d % 2 AS member
     FROM digits a, digits b;
   cases:
@@ -91,6 +114,11 @@
     - {warns: mixed_spelling, gives: [[90]], sql: "SELECT COUNT(*) FROM people WHERE lower(hours) = 'part-time'"}
     - {warns: mixed_spelling, gives: [[2]], sql: "SELECT COUNT(DISTINCT hours) FROM people"}
     - {warns: mixed_spelling, sql: "SELECT state, COUNT(*) FROM people GROUP BY 1"}
+    - {warns: mixed_spelling, gives: [[1]], sql: "SELECT COUNT(DISTINCT firm) FROM people"}
+    - {warns: mixed_spelling, sql: "SELECT COUNT(*) FROM people WHERE power = 'MW'"}
+    - {warns: mixed_spelling, sql: "SELECT COUNT(DISTINCT hours), COUNT(DISTINCT lower(hours)) FROM people"}
+    - {warns: mixed_spelling, sql: "SELECT COUNT(*) FROM people WHERE hours LIKE '%-%'"}
+    - sql: SELECT flies, COUNT(*) FROM people GROUP BY 1
     - sql: SELECT blood, country, COUNT(*) FROM people GROUP BY 1, 2
     - sql: SELECT COUNT(*) FROM people WHERE hours = 'Full' AND state = 'Ohio'
     - sql: SELECT COUNT(*) FROM people WHERE hours IN ('part time', 'PART-TIME', 'Part Time')
@@ -113,6 +141,10 @@
     - {warns: null_logic, only: sqlite, sql: "SELECT price FROM deals ORDER BY discount LIMIT 1"}
     - warns: null_logic
       sql: SELECT name, COUNT(shop_id) FROM shops LEFT JOIN deals ON id = shop_id WHERE price > 5 GROUP BY 1
+    - {warns: null_logic, sql: "SELECT COUNT(*) FROM deals WHERE '2024-06-01' BETWEEN began AND ended"}
+    - {warns: null_logic, sql: "SELECT COUNT(*) FROM deals WHERE began <= '2024-06-30' AND ended >= '2024-06-01'"}
+    - {warns: null_logic, sql: "SELECT COUNT(*) FROM deals WHERE NOT (tier = 'gold' OR price = 35)"}
+    - {warns: null_logic, only: duckdb, gives: [[2]], sql: "SELECT COUNT(*) FROM shops WHERE id <> ALL (SELECT discount FROM deals)"}
     - sql: SELECT COUNT(*) FROM deals WHERE tier <> 'gold' AND tier IS NOT NULL
     - sql: SELECT COUNT(*) FROM deals WHERE tier <> ''
     - sql: SELECT SUM(price - COALESCE(discount, 0)), AVG(discount) FROM deals
@@ -121,6 +153,9 @@
     - {warns: integer_division, only: sqlite, gives: [[21.7]], sql: "SELECT ROUND(SUM(price) / 3, 1) FROM deals"}
     - {warns: integer_division, only: sqlite, gives: [[1]], sql: "SELECT COUNT(*) FROM deals WHERE discount / price > 0.12"}
     - {warns: integer_division, only: sqlite, sql: "SELECT SUM(price / 6) FROM deals"}
+    - {warns: integer_division, only: sqlite, sql: "SELECT (price / 12) * 2.5, SUM(price) / MAX(shop_id) FROM deals"}
+    - {only: sqlite, sql: "SELECT (ROW_NUMBER() OVER (ORDER BY price) - 1) * 2 / COUNT(*) OVER () + 1 FROM deals"}
+    - {only: sqlite, sql: "SELECT price FROM deals ORDER BY price LIMIT 1 OFFSET (SELECT COUNT(*) / 2 FROM deals)"}
     - {only: sqlite, sql: "SELECT price / 20 AS band, COUNT(*) FROM deals GROUP BY band"}
     - {only: sqlite, sql: "SELECT price / 6, price % 6, (price + 3) / 4, CAST(price / 3 AS INTEGER), price / 5 FROM deals"}
 
@@ -143,6 +178,14 @@
     - {warns: text_typed, gives: [["2024-02-01"]], sql: "SELECT MAX(named) FROM t"}
     - {warns: text_typed, sql: "SELECT id FROM t ORDER BY either DESC LIMIT 1"}
     - {warns: text_typed, gives: [[2]], sql: "SELECT COUNT(*) FROM t WHERE seen BETWEEN '2024-03-01' AND '2024-03-31'"}
+    - {warns: text_typed, gives: [[1]], sql: "SELECT id FROM t WHERE money = (SELECT MAX(money) FROM t)"}
+    - {warns: text_typed, gives: [[3]], sql: "SELECT id FROM (SELECT *, MAX(uk) OVER () AS m FROM t) AS s WHERE uk = m"}
+    - {warns: text_typed, gives: [[2], [3]], sql: "SELECT id FROM t WHERE uk >= (SELECT uk FROM t WHERE id = 2)"}
+    - {warns: text_typed, gives: [["Feb"]], sql: "SELECT substr(MAX(named), 3, 3) FROM t"}
+    - {warns: text_typed, sql: "SELECT COUNT(*) FROM t WHERE uk >= '01/15/2024'"}
+    - warns: text_typed
+      sql: SELECT COUNT(CASE WHEN seen <= '2024-03-31' THEN 1 END), COUNT(CASE WHEN seen > '2024-03-31' THEN 1 END) FROM t
+    - sql: SELECT MAX(named) FROM t WHERE id = 1
     - sql: SELECT COUNT(*) FROM t WHERE seen BETWEEN '2024-03-01' AND '2024-04-01'
     - sql: SELECT MAX(zip), MAX(CAST(n AS INTEGER)) FROM t
     - sql: SELECT n, uk FROM t WHERE n = '9' AND uk LIKE '%/2023'
@@ -159,6 +202,8 @@
     - sql: SELECT COUNT(*) FROM t WHERE ends > '2024-06-01'
     - sql: SELECT AVG(rooms) FROM t WHERE rooms >= 0
     - sql: SELECT COUNT(*), MAX(rooms) FROM t WHERE rooms < 0
+    - {warns: sentinel, sql: "SELECT id FROM t ORDER BY rooms, id LIMIT 2"}
+    - sql: SELECT id FROM t ORDER BY rooms DESC LIMIT 1
     - sql: SELECT AVG(mood), AVG(price) FROM t
 
 - data: |
@@ -175,6 +220,8 @@
     - sql: SELECT status, SUM(amount) FROM bills GROUP BY 1
     - sql: SELECT name, SUM(amount) FROM bills JOIN clients ON id = client_id WHERE status = 'PAID' GROUP BY 1
     - sql: SELECT SUM(fare) FROM trips
+    - {only: sqlite, sql: "SELECT name, julianday('now') FROM clients WHERE id = 1"}
+    - {only: duckdb, sql: "SELECT name, now(), current_timestamp FROM clients WHERE id = 1"}
 
 - data: |
     CREATE TABLE accounts (id INTEGER PRIMARY KEY, ccy TEXT);
@@ -223,6 +270,8 @@
     - warns: tie_at_cutoff
       sql: SELECT who FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY team ORDER BY score DESC) AS k FROM runs) AS r WHERE k = 1
     - {warns: tie_at_cutoff, only: duckdb, sql: "FROM runs QUALIFY row_number() OVER (ORDER BY score DESC) = 1"}
+    - {warns: tie_at_cutoff, only: duckdb, sql: "SELECT DISTINCT ON (team) who FROM runs ORDER BY team, score DESC"}
+    - {only: duckdb, sql: "SELECT who, score FROM runs ORDER BY ALL LIMIT 1"}
     - sql: SELECT who FROM runs ORDER BY score DESC LIMIT 2
     - sql: SELECT team FROM runs ORDER BY score DESC LIMIT 1
     - sql: SELECT who FROM runs ORDER BY score DESC, day LIMIT 1
@@ -237,12 +286,20 @@
     CREATE TABLE coffees AS SELECT a.d AS till, (a.d * b.d) % 3 AS size, (a.d + b.d * b.d) % 4 AS shots FROM digits a, digits b;
     CREATE TABLE gauge AS SELECT printf('2024-01-1%d', d) AS day, 7 * d + 1 AS level, 'one' AS batch FROM digits
     UNION ALL SELECT printf('2024-01-1%d', d), 7 * d + 1, 'two' FROM digits WHERE d < 6;
+    CREATE TABLE till_lines AS SELECT 'I' || d AS invoice_no, 3 + d AS price FROM digits UNION ALL SELECT 'I0', 3;
+    CREATE TABLE now_ (id INTEGER PRIMARY KEY, seen DATE, kg INTEGER);
+    INSERT INTO now_ VALUES (2, '2023-12-31', 2), (3, '2024-01-01', 4);
+    CREATE TABLE then_ (id INTEGER PRIMARY KEY, seen DATE, kg INTEGER);
+    INSERT INTO then_ VALUES (1, '2023-12-30', 1), (2, '2023-12-31', 2);
   cases:
     - {warns: duplicate_rows, gives: [[10]], sql: "SELECT COUNT(*) FROM fees"}
     - {warns: duplicate_rows, gives: [[325]], sql: "SELECT SUM(level) FROM gauge"}
     - {warns: duplicate_rows, sql: "SELECT fee_ref FROM fees GROUP BY 1 HAVING COUNT(*) > 1"}
     - sql: SELECT SUM(amount) FROM (SELECT DISTINCT * FROM fees) AS f
     - sql: SELECT batch, SUM(level) FROM gauge GROUP BY 1
+    - {warns: duplicate_rows, sql: "SELECT SUM(price) FROM till_lines"}
+    - {warns: duplicate_rows, gives: [[7]], sql: "SELECT SUM(kg) FROM (SELECT kg FROM now_ UNION ALL SELECT kg FROM then_) AS u"}
+    - sql: SELECT SUM(kg) FROM (SELECT kg FROM now_ WHERE seen >= '2024-01-01' UNION ALL SELECT kg FROM then_) AS u
     - sql: SELECT SUM(shots) FROM coffees
 
 - data: |
@@ -260,3 +317,16 @@
       gives: [[9000]]
       sql: WITH b AS (SELECT sent_on AS day, amount FROM bills) SELECT SUM(amount) FROM b WHERE day >= '2021-06-01'
     - sql: SELECT SUM(cost) FROM jobs WHERE done_on >= '2024-01-01'
+
+- data: |
+    CREATE TABLE actuals (id INTEGER PRIMARY KEY, day DATE, amount INTEGER);
+    INSERT INTO actuals VALUES (1, '2024-01-01', 1), (2, '2024-02-01', 2);
+    CREATE TABLE outlook (id INTEGER PRIMARY KEY, day DATE, amount INTEGER);
+    INSERT INTO outlook VALUES (3, '2024-03-01', 10), (4, '2024-04-01', 20);
+    CREATE TABLE labels (tag TEXT COLLATE NOCASE, grams INTEGER, weight TEXT, cost TEXT);
+    INSERT INTO labels VALUES ('a-b', 1, '0,750', '€1.250'), ('A-B', 2, '1,250', '€950'), ('A b', 4, '2,000', '€2.750');
+  cases:
+    - {warns: split_table, sql: "SELECT SUM(amount) FROM actuals WHERE day BETWEEN '2024-01-01' AND '2024-12-31'"}
+    - {warns: mixed_spelling, gives: [[7]], sql: "SELECT SUM(grams) FROM labels WHERE tag = 'A-b'"}
+    - {warns: text_typed, only: sqlite, gives: [[4]], sql: "SELECT SUM(weight) FROM labels"}
+    - {warns: text_typed, only: sqlite, sql: "SELECT SUM(cost) FROM labels"}

@@ -95,3 +95,21 @@ def test_a_parameter_is_reported_but_not_replaced(workspace):
 def test_the_goal_says_what_is_meant(workspace, source, query, goal, found):
     run = workspace.run(plan(sql(query, source=source, goal=goal)))
     assert (open_findings(run), run.replans) == (found, [])
+
+
+@pytest.mark.parametrize(
+    ("group", "first", "second", "gives"),
+    [
+        (2, "SELECT DISTINCT hours AS v FROM people", "SELECT COUNT(*) FROM people WHERE hours IN ($a.v)", 100),
+        (4, "SELECT MAX(money) AS v FROM t", "SELECT id FROM t WHERE money = $a.v", 1),
+        (4, "SELECT uk AS v FROM t WHERE id = 2", "SELECT COUNT(*) FROM t WHERE uk >= $a.v", 2),
+    ],
+)
+def test_a_repair_leaves_a_later_step_matching(workspace, engine, group, first, second, gives):
+    run = workspace.run(plan(sql(first, "a", source=f"{engine}{group}"), sql(second, source=f"{engine}{group}")))
+    assert (run.status, rows(run)) == ("answered", [[gives]])
+
+
+def test_a_whole_row_keeps_its_columns_through_a_repair(workspace):
+    run = workspace.run(plan(sql("SELECT p FROM people p WHERE hours = 'part time' ORDER BY id", source="duckdb2")))
+    assert (len(rows(run)), rows(run)[0][0]["region"]) == (90, "North")

@@ -29,7 +29,7 @@ def test_stated_conventions_are_followed_from_the_start(holding, engine):
     run = holding(VISITS + OLD, engine, STATED).run(plan(sql(MEAN)), replan=False)
     assert (run.status, rows(run), run.plans[0].steps[0].query) == ("answered", [[7, 25]], MEAN)
     assert {finding.check for finding in run.findings} == {"split_table", "sentinel", "soft_delete"}
-    assert all(part in run.evidence[0].query for part in ("UNION ALL", "NULLIF", "state <> 'void'"))
+    assert all(part in run.evidence[0].query for part in ("UNION ALL", "9999", "state <> 'void'"))
 
 
 def test_a_query_that_deals_with_a_convention_is_left_to_it(holding):
@@ -37,6 +37,8 @@ def test_a_query_that_deals_with_a_convention_is_left_to_it(holding):
     for query, expected, found in [
         ("SELECT COUNT(*) FROM visits WHERE state = 'void'", 2, []),
         ("SELECT COUNT(*) FROM visits WHERE wait = 9999", 3, []),
+        ("SELECT COUNT(*) FROM visits WHERE wait >= 9000", 3, []),
+        ("SELECT COUNT(*) FROM visits WHERE wait = '20'", 1, []),
         ("SELECT COUNT(*) FROM visits WHERE state <> 'left'", 7, ["soft_delete"]),
     ]:
         run = workspace.run(plan(sql(query)))
@@ -50,6 +52,38 @@ def test_each_part_of_live_is_followed_unless_the_query_uses_its_column(holding)
     handed_on = "SELECT COUNT(*) FROM (SELECT state, id FROM visits)"
     queries = [handed_on, f"{handed_on} WHERE id < 13", f"{handed_on} WHERE state = 'void'"]
     assert [rows(workspace.run(plan(sql(query)))) for query in queries] == [[[4]], [[2]], [[1]]]
+
+
+def test_sentinels_match_however_the_column_is_stored(holding, engine):
+    script = """
+        CREATE TABLE t (n INTEGER, word TEXT, born TEXT);
+        INSERT INTO t VALUES (-1, '9999', '1900-01-01 00:00:00'), (9999, '4', '1980-05-01 00:00:00'), (6, '6', NULL);
+    """
+    stated = {"tables": {"t": {"sentinels": {"n": [9999, -1], "word": 9999, "born": date(1900, 1, 1)}}}}
+    workspace = holding(script, engine, stated)
+    queries = ["SELECT AVG(CAST(word AS INTEGER)), MIN(born) FROM t", "SELECT AVG(n) FROM t WHERE n <> -1"]
+    assert [rows(workspace.run(plan(sql(query)))) for query in queries] == [[[5, "1980-05-01 00:00:00"]], [[6]]]
+
+
+def test_an_archive_is_read_whole_if_it_lacks_the_live_column_and_not_at_all_if_it_lacks_a_needed_one(holding):
+    workspace = holding(VISITS + OLD + "ALTER TABLE old DROP COLUMN state;", source=STATED)
+    assert rows(workspace.run(plan(sql("SELECT COUNT(*) FROM visits")))) == [[8]]
+    run = workspace.run(plan(sql("SELECT COUNT(*) FROM visits WHERE state = 'seen'")))
+    assert (rows(run), open_findings(run)) == ([[3]], ["split_table"])
+
+
+def test_an_archive_with_no_row_rule_is_not_added_to_a_table_that_has_one(holding):
+    roles = {"r": {"db": {"tables": ["visits", "old"], "rows": {"visits": "site = 'South'"}}}}
+    workspace = holding(VISITS + OLD, source=STATED, roles=roles, users={"u": {"roles": "r"}})
+    run = workspace.run(plan(sql("SELECT COUNT(*) FROM visits")), user="u")
+    assert (rows(run), open_findings(run)) == ([[2]], ["split_table"])
+
+
+def test_a_view_says_that_conventions_do_not_reach_it(holding):
+    run = holding(VISITS + OLD + "CREATE VIEW v AS SELECT id FROM visits;", source=STATED).run(
+        plan(sql("SELECT id FROM v"))
+    )
+    assert [finding.message for finding in run.findings] == ["The conventions of visits do not reach the view v."]
 
 
 def test_a_repair_does_not_apply_a_convention_twice(holding):

@@ -183,3 +183,19 @@ def test_a_second_reading_is_a_caveat_only_if_it_changes_the_choice(ask, order, 
     assert (run.status, run.usage.model_calls, run.answer.writer) == (status, calls, "model")
     caveat = "Caveat: choice does not choose 2, unlike other (if less is better)."
     assert run.answer.text.startswith(caveat) == (status == "qualified")
+
+
+RATE = "SELECT SUM(depot_id) / COUNT(*) FROM shipments"
+
+
+def test_a_model_cannot_accept_a_finding(ask):
+    run, _ = ask(reply(sql(RATE, accept={"integer_division": "It is fine."})), TEXT, TEXT)
+    assert (rows(run), run.plans[0].steps[0].accept) == ([[2.2]], {})
+
+
+def test_a_repair_that_a_model_undoes_is_not_made_again(ask):
+    doubted = {"expect": {"min_rows": 2}}
+    undone = reply(sql(f"{RATE} WHERE 1 = 1", **doubted), why="Another way")
+    run, _ = ask(reply(sql(RATE, **doubted)), undone, reply(keep="No more to try"), TEXT, TEXT)
+    assert [change.by for change in run.replans] == ["data", "model"]
+    assert "integer_division" in open_findings(run)

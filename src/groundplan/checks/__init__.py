@@ -30,7 +30,7 @@ from groundplan.checks import (
     ties,
 )
 from groundplan.checks.subject import Check, Fix, Issue, Subject
-from groundplan.core.errors import Cancelled, LimitError, RunError
+from groundplan.core.errors import Cancelled, GroundplanError, LimitError, RunError
 from groundplan.core.flow import Execution, Repair, Report
 from groundplan.core.plan import Expect
 from groundplan.core.protocols import Door
@@ -92,8 +92,10 @@ def _run(each: Check, subject: Subject, report: Report) -> list[Fix]:
         reason = "Its probes ran past limits.check_seconds or the limits on a query."
     except RunError as error:
         reason = str(error)
-    except RecursionError:
-        reason = "The query is too deep for this check to follow."
+    except GroundplanError:
+        raise
+    except Exception as error:  # SQL has endless forms, and one that trips a check must not cost the answer
+        reason = f"It could not follow the query ({type(error).__name__})."
     name, step, version = each.name, subject.step.id, subject.execution.schedule.version
     outcome: Literal["passed", "found", "not_run"] = "not_run" if reason else "found" if issues else "passed"
     report.checks.append(CheckRecord(check=name, step=step, plan=version, outcome=outcome, reason=reason))

@@ -19,7 +19,8 @@ _SHARE = vocabulary("rate ratio share pct percent fraction avg time")
 def check(subject: Subject) -> Iterator[Issue]:
     query, lineage = subject.query, subject.lineage
     for division in query.tree.find_all(exp.Div) if query.dialect.whole_division else ():
-        if _is_fractional(division) or _rounds_on_purpose(lineage, division):
+        twins = (each for each in query.tree.find_all(exp.Div) if each == division)
+        if _is_fractional(division) or any(_rounds_on_purpose(lineage, each) for each in twins):
             continue
         start, _ = span(query, division)
         if trial := subject.trial([(start, start, "1.0 * ")]):

@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from difflib import SequenceMatcher
 
 from groundplan.core.words import name_parts
@@ -22,6 +22,13 @@ def plain(text: str) -> str:
     )
 
 
+def case_matters(texts: Iterable[str]) -> bool:
+    """Nobody types mW for MW, or aB3x for Ab3X."""
+    parts = (part for text in texts for part in re.findall(r"[^\W_]+", text))
+    is_mixed = re.compile("[a-z].*[A-Z]|[A-Z].*[A-Z].*[a-z]").search
+    return any(is_mixed(part) and (len(part) <= 4 or not part.isalpha()) for part in parts)
+
+
 def words(text: str) -> list[str]:
     letters = (each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each))
     return re.findall(r"[^\W_]+[+#]*", "".join(letters))
@@ -35,7 +42,7 @@ def resembles(one: str, other: str, among: Collection[str] = ()) -> bool:
         return False
     if few in (many, _COMPANY.sub("", " ".join(words(long))).replace(" ", "")) or _is_slip(few, many):
         return True
-    if not abbreviates(short, long):
+    if not abbreviates(short, long) or (many.startswith(few) and few[-1].isdigit()):  # X200 and X200pro
         return False
     if many.startswith(few) and (_NEW_WORD.match(rest := many[len(few) :]) or rest in map(plain, among)):
         return False

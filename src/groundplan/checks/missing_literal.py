@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from groundplan.checks.contrast import shown, with_counts
 from groundplan.checks.facts import columns_of
-from groundplan.checks.likeness import abbreviates, plain, resembles, words
+from groundplan.checks.likeness import abbreviates, case_matters, plain, resembles, words
 from groundplan.checks.mixed_units.units import CURRENCY_CODES
 from groundplan.checks.naming import vocabulary
 from groundplan.checks.subject import Issue, Subject
@@ -89,12 +89,19 @@ def _absent(subject: Subject, each: Filter, origins: list[Origin]) -> Iterator[I
         if trial := subject.trial([replaced(subject.query, each.node, _spelt_for(each, near[0]))]):
             hint = f"If that is what is meant, write {shown(near[0])}."
             said = f"{missing}, but it has {stored}.", f"with {shown(near[0])}", hint
-            proven = same and not is_pattern and not isinstance(each.node, exp.Placeholder)
+            proven = (
+                same
+                and not is_pattern
+                and not case_matters([wanted, *same])
+                and not isinstance(each.node, exp.Placeholder)
+            )
             yield trial.repair(*said, f"Now using {shown(near[0])}.") if proven else trial.issue(*said)
         return
-    # A list that names a value in several ways, or leaves out more than there is, shows care rather than a slip.
+    # A list that names a value in several ways, or is long, or leaves out more than there is, shows care.
     found = [str(value) for value in others if value in counts]
-    is_careful = found and (is_negated(each.test) or any(_is_near(wanted, value, closed) for value in found))
+    is_careful = found and (
+        len(others) > 3 or is_negated(each.test) or any(_is_near(wanted, value, closed) for value in found)
+    )
     unnamed = next((value for value in counts if value not in others), None)
     is_careful = is_careful or (is_negated(each.test) and not texts)
     if not closed or is_careful or is_pattern or unnamed is None or _is_another_of_the_kind(wanted, texts):

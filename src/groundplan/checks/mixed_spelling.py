@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from sqlglot import exp
 
 from groundplan.checks.contrast import differs, shown, with_counts
 from groundplan.checks.facts import Facts
-from groundplan.checks.likeness import is_close, plain, resembles
+from groundplan.checks.likeness import case_matters, is_close, plain, resembles
 from groundplan.checks.naming import words_in
 from groundplan.checks.subject import Issue, Subject, Trial
 from groundplan.core.result import Result
 from groundplan.core.words import listing, quote
 from groundplan.sql.clauses import TIDYING, innermost, outermost
 from groundplan.sql.dialects import table_sql
-from groundplan.sql.filters import Filter, filters
+from groundplan.sql.filters import PATTERNS, Filter, filters
 from groundplan.sql.lineage import Lineage, Origin
 from groundplan.sql.links import links
 from groundplan.sql.reading import literal, literals, reading
@@ -73,7 +74,7 @@ def _report(
     cause += f"; and so on for {len(groups) - 2:,} more." if len(groups) > 2 else "."
     hint = f"Treat {listing([shown(text) for text in groups[0]], most=8)} as one value, with CASE or IN."
     is_whole = len(groups) <= _MOST_SPELLINGS and not _is_names(subject.facts, origin)
-    if proven and is_whole and not _case_matters(groups) and not _asks_for_spellings(subject, origin):
+    if proven and is_whole and not case_matters(chain(*groups)) and not _asks_for_spellings(subject, origin, tests):
         yield proven.repair(cause, "with one spelling", hint, "Now treating them as one.")
     else:
         yield widest.issue(cause, "with one spelling", hint)
@@ -135,14 +136,10 @@ def _is_names(facts: Facts, origin: Origin) -> bool:
     return may_be and 2 * facts[origin].distinct > facts.filled(origin)
 
 
-def _case_matters(groups: list[_Spellings]) -> bool:
-    """Nobody types mW for MW, or aB3x for Ab3X."""
-    words = (word for group in groups for text in group for word in re.findall(r"\w+", text))
-    return any(re.search("[a-z].*[A-Z]", word) and (len(word) <= 4 or not word.isalpha()) for word in words)
-
-
-def _asks_for_spellings(subject: Subject, origin: Origin) -> bool:
-    """In words, or by telling the values apart both as they are stored and tidied."""
+def _asks_for_spellings(subject: Subject, origin: Origin, tests: list[Filter]) -> bool:
+    """In words, by a search for punctuation, or by telling the values apart both as they are stored and tidied."""
+    if any(isinstance(each.test, PATTERNS) and re.search(r"[^\w% ]|^[%_ ]+$", str(each.value)) for each in tests):
+        return True
     keys = [innermost(key) for key in _keys(subject.lineage) if origin in subject.lineage.origins(key)]
     both_ways = len({isinstance(key, exp.Lower | exp.Upper | exp.Trim) for key in keys}) > 1
     return both_ways or bool(_ASKS_FOR_SPELLINGS.search(subject.purpose))

@@ -19,11 +19,15 @@ def span(query: Query, node: exp.Expr) -> tuple[int, int]:
     tokens = query.marked
     starts = [token.start for token in tokens]
     places = [bisect_right(starts, part.meta["start"]) - 1 for part in node.walk() if "start" in part.meta]
-    for before, after in _REACHES if places else ():
-        first, last = min(places) - before, max(places) + after
+
+    def is_it(first: int, last: int) -> bool:
         part = tokens[first : last + 1]
-        if first >= 0 and last < len(tokens) and _is_balanced(part) and query.expression(part) == node:
-            return part[0].start, part[-1].end + 1
+        return first >= 0 and last < len(tokens) and _is_balanced(part) and query.expression(part) == node
+
+    for before, after in _REACHES if places else ():
+        if is_it(first := min(places) - before, last := max(places) + after):
+            last += next((more for more in (2, 1) if is_it(first, last + more)), 0)  # the () of OVER ()
+            return tokens[first].start, tokens[last].end + 1
     raise QueryError("The query is written in a form that this check cannot follow.")
 
 

@@ -123,8 +123,8 @@ def _doubt(subject: Subject, sibling: Sibling) -> str | None:
         return "its columns hold other kinds of values"
     if sibling.declared:
         return None
-    if kinds := sorted(_OTHER_KINDS & (words_in(sibling.table.name) - words_in(sibling.of.name))):
-        return f"its name says {kinds[0]}"
+    if kinds := sorted(_OTHER_KINDS & (words_in(sibling.table.name) ^ words_in(sibling.of.name))):
+        return f"only one of the two is named {kinds[0]}"
     if sibling.order == Order.EARLIER:
         return None
     if sibling.order == Order.UNDATED:

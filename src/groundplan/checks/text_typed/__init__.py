@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
@@ -15,7 +15,6 @@ from groundplan.sql.clauses import RANGES, innermost, other_operands, outermost
 from groundplan.sql.filters import constants
 from groundplan.sql.lineage import Origin
 from groundplan.sql.parse import Edit
-from groundplan.sql.reading import literal
 from groundplan.sql.spans import replaced, wrapped, written
 
 _EXTREMES = (exp.Min, exp.Max)
@@ -52,7 +51,7 @@ def _as_text(subject: Subject) -> Iterator[Issue]:
     forms, form = {site.origin: site.form for site in sites}, sites[0].form
     cause = " ".join(_describe(*each) for each in forms.items())
     said = cause, f"as {form.kind}s", f"Convert it first: {form.sql.format(quote(sites[0].origin.column))}."
-    is_proven = all(each.proven for each in forms.values())
+    is_proven = all(site.form.proven for site in sites)
     yield trial.repair(*said, f"Now reading {form.kind}s.") if is_proven else trial.issue(*said)
 
 
@@ -72,10 +71,12 @@ def _site(subject: Subject, node: exp.Expr) -> Site | None:
         text = f"{value.key.upper()}({text})" if isinstance(value, _EXTREMES) else text
         if form.others and isinstance(node.parent, exp.Ordered) and node.parent.args.get("nulls_first"):
             text = f"{text} IS NULL, {text}"
-        dates = ((each, form.converted(each.name)) for each in other_operands(whole) if each.is_string)
-        return Site(
-            origin, form, [replaced(query, node, text), *(replaced(query, n, literal(d)) for n, d in dates if d)]
-        )
+        edits = [replaced(query, node, text)]
+        for other in other_operands(whole):
+            given = [each for each in constants(subject.lineage, other) if not form.is_converted(each)]
+            edits += [replaced(query, other, form.sql.format(written(query, other)))] if given else []
+            form = form if all(form.reads(str(each)) for each in given) else replace(form, proven=False)
+        return Site(origin, form, edits)
     if not extreme or _is_a_code(origin):
         return None
     converted = [replaced(query, node, text)]
@@ -116,14 +117,14 @@ def _is_computed_with(subject: Subject, operand: exp.Expr, origin: Origin, form:
     values = [value for other in other_operands(operand) for value in constants(subject.lineage, other)]
     if form.kind == "date":
         is_function = (user.name if isinstance(user, exp.Anonymous) else user.key).lower() in _DATE_FUNCTIONS
-        asks_iso = any(re.match(r"\d{4}(-|%)", str(value)) and not form.converted(str(value)) for value in values)
+        asks_iso = any(re.match(r"\d{4}(-|%)", str(value)) and not form.reads(str(value)) for value in values)
         is_prefix = isinstance(user, exp.Substring) and form.has_iso and user.args["start"].name == "1"
         return is_function or asks_iso or is_prefix or isinstance(user, (*RANGES, exp.Ordered))
     if _is_a_code(origin):
         return isinstance(user, RANGES) and any(isinstance(value, int | float) for value in values)
     if isinstance(user, _NUMERIC) or (isinstance(user, exp.Cast) and user.is_type(*exp.DataType.NUMERIC_TYPES)):
         return not form.is_plain and subject.query.dialect.name == "sqlite"  # which reads '1,200' as 1 and 'n/a' as 0
-    return isinstance(user, (*RANGES, exp.Ordered)) and all(re.fullmatch(r"-?[\d.]+", str(each)) for each in values)
+    return isinstance(user, (*RANGES, exp.Ordered)) and all(form.reads(str(each)) for each in values)
 
 
 def _is_a_code(origin: Origin) -> bool:

@@ -35,10 +35,14 @@ class Form:
     has_iso: bool = False
     has_numbers: bool = False
     """Whether SQLite stores some of its values as numbers."""
-    converted: Callable[[str], str | None] = lambda text: None
-    """A date that a query writes in this form, as ISO."""
+    reads: Callable[[str], object] = _NUMBER.fullmatch
+    """Whether `sql` can convert a value that a query holds."""
     others: dict[str, int] = field(default_factory=dict)
     """Some values that it cannot convert."""
+
+    def is_converted(self, value: object) -> bool:
+        """Whether a query's value can be compared with the converted column as it is."""
+        return bool(re.fullmatch(r"\d{4}([-%].*)?" if self.kind == "date" else r"-?\d*\.?\d+", str(value)))
 
     def sort_key(self, value: str) -> tuple[str, int]:
         """Text of a fixed width that sorts as the converted value does, and that width."""
@@ -120,7 +124,7 @@ def _dates(texts: list[str], dialect: Dialect) -> Form | None:
         proven=not is_ambiguous and fits[pattern] == len(days) and not any(match[5] for match in matches),
         is_ambiguous=is_ambiguous,
         has_iso=bool(iso),
-        converted=lambda text: _parsed(text, pattern),
+        reads=lambda text: _parsed(text, pattern),
     )
 
 
