@@ -1,6 +1,7 @@
-"""How well the checks catch queries that run but mislead, and how often they warn on ordinary ones. No model is used.
+"""How well the checks catch queries that run but mislead, and how often they warn on ordinary ones.
 
 Usage: python benchmarks/checks.py --data DIR [SET ...], where DIR holds traps/, spider/, spider-train/ and defog/.
+With --model, what no repair mends goes to that model.
 """
 
 import argparse
@@ -9,7 +10,8 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -22,31 +24,34 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=["traps", "spider", "spider-train", "defog"])
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--blind", action="store_true", help="give the plans no question, only the query")
+    parser.add_argument("--model")
+    parser.add_argument("--base-url")
+    parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
+    model = arguments.model and {"name": arguments.model, "base_url": arguments.base_url}
     for name in arguments.sets:
-        score = score_trap if name == "traps" else score_gold
+        score, file = (score_trap, "cases.jsonl") if name == "traps" else (score_gold, "questions.jsonl")
         totals: Counter[str] = Counter()
-        for case, run in runs(arguments.data / name, "cases" if name == "traps" else "questions", arguments.blind):
-            marks = score(case, run)
-            totals.update(marks)
-            print(case["id"], case.get("kind", ""), run.status, ", ".join(marks[1:]), run.reason or "", file=sys.stderr)
-            for finding in run.findings:
-                print(f"    {finding.severity} {finding.check}: {finding.message}", file=sys.stderr)
-            for check in run.checks:
-                print(f"    not run {check.check}: {check.reason}\n" * bool(check.reason), end="", file=sys.stderr)
+        for case, run in runs(arguments.data / name / file, model, arguments.jobs):
+            totals.update(marks := score(case, run))
+            lines = [f"{case['id']} {case.get('kind', '')} {run.status} {', '.join(marks[1:])} {run.reason or ''}"]
+            lines += [f"{finding.severity} {finding.check}: {finding.message}" for finding in run.findings]
+            lines += [f"not run {check.check}: {check.reason}" for check in run.checks if check.reason]
+            print(*lines, sep="\n    ", file=sys.stderr)
         print(f"{name}: " + ", ".join(f"{count} {mark}" for mark, count in totals.most_common()))
 
 
-def runs(folder: Path, file: str, blind: bool) -> Iterator[tuple[Case, Run]]:
-    cases = [json.loads(line) for line in (folder / f"{file}.jsonl").read_text().splitlines()]
-    with tempfile.TemporaryDirectory() as home:
-        for database, group in groupby(sorted(cases, key=lambda case: case["db"]), key=lambda case: case["db"]):
-            with Workspace(folder / "databases" / f"{database}.sqlite", home=home) as workspace:
-                for case in group:
-                    step = {"id": "result", "kind": "sql", "query": case["sql"]}
-                    plan = {"question": None if blind else case["question"], "steps": [step]}
-                    yield case, workspace.run(plan, as_of=(case.get("as_of") or "")[:10] or None)
+def runs(file: Path, model: dict[str, str] | None, jobs: int) -> Iterator[tuple[Case, Run]]:
+    cases = [json.loads(line) for line in file.read_text().splitlines()]
+    with tempfile.TemporaryDirectory() as home, ThreadPoolExecutor(jobs) as threads, ExitStack() as stack:
+        paths = {case["db"]: file.with_name("databases") / f"{case['db']}.sqlite" for case in cases}
+        workspaces = {db: stack.enter_context(Workspace(path, model=model, home=home)) for db, path in paths.items()}
+
+        def run(case: Case) -> tuple[Case, Run]:
+            plan = {"question": case["question"], "steps": [{"id": "result", "kind": "sql", "query": case["sql"]}]}
+            return case, workspaces[case["db"]].run(plan, as_of=(case.get("as_of") or "")[:10] or None)
+
+        yield from threads.map(run, cases)
 
 
 def score_trap(case: Case, run: Run) -> list[str]:
@@ -56,7 +61,9 @@ def score_trap(case: Case, run: Run) -> list[str]:
         return ["clean", *["false alarms"] * bool(warned), *["clean results changed"] * (not right)]
     marks = ["traps", "named" if case["kind"] in warned else "missed"]
     marks += ["with another warning"] * bool(warned - {case["kind"]})
-    if run.replans:
+    if any(change.by == "model" for change in run.replans):
+        marks.append("put right by the model" if right else "changed otherwise by the model")
+    elif run.replans:
         marks.append("repaired" if right else f"wrongly repaired and {run.status}")
     return marks
 

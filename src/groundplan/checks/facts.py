@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 from datetime import date
 from typing import Any
 
-from groundplan.core.catalog import ColumnProfile, Profile, Table
+from groundplan.core.catalog import ColumnProfile, Kind, Profile, Table
 from groundplan.core.protocols import Tables
 from groundplan.core.words import quote
 from groundplan.sql.dialects import DIALECTS, table_sql
 from groundplan.sql.lineage import Origin
-from groundplan.sql.profiling import common_values_sql
+from groundplan.sql.profiling import common_values_sql, declared_kind
 
 LARGE = 20_000
 """Past this many rows, columns are profiled one at a time as they are needed."""
@@ -48,12 +48,17 @@ class Facts:
             self._columns |= {Origin.of(origin.table, name): column for name, column in found.items()}
         return self._columns[origin]
 
+    def kind(self, origin: Origin) -> Kind:
+        """With no look at the data where the engine enforces the column's type."""
+        declared = declared_kind(origin.declared, self.dialect.name)
+        return self[origin].kind if declared == "text" else declared
+
     def filled(self, origin: Origin) -> int:
         return self.rows(origin.table) - self[origin].nulls
 
     def counts(self, origin: Origin) -> dict[Any, int]:
         """The commonest values first. Past a thousand, the rarer ones are left out."""
-        if self[origin].kind == "other":
+        if self.kind(origin) == "other":
             return {}
         return self.tally(common_values_sql(origin.table, origin.column))
 

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from groundplan.core.words import name_parts
 
@@ -78,11 +79,13 @@ def abbreviates(short: str, long: str) -> bool:
 
 def related(one: str, other: str) -> bool:
     """Whether two names share a word that says something, or an abbreviation of one."""
-    ours, theirs = (
-        {word.removesuffix("s") for word in name_parts(re.sub(r"\d+", " ", name))} - _GENERIC for name in (one, other)
-    )
-    pairs = (sorted((a, b), key=len) for a in ours for b in theirs)
-    return any(a == b or (len(a) > 2 and (abbreviates(a, b) or b.startswith(a))) for a, b in pairs)
+    pairs = (sorted((a, b), key=len) for a in _telling(one) for b in _telling(other))
+    return any(a == b or (len(a) > 2 and a[0] == b[0] and (abbreviates(a, b) or b.startswith(a))) for a, b in pairs)
+
+
+@lru_cache(maxsize=10_000)
+def _telling(name: str) -> set[str]:
+    return {word.removesuffix("s") for word in name_parts(re.sub(r"\d+", " ", name))} - _GENERIC
 
 
 def _are_initials(letters: str, text: str) -> bool:

@@ -36,7 +36,7 @@ def check(subject: Subject) -> Iterator[Issue]:
     for column in mentioned.values():
         for each in (each for each in filters(subject.lineage, column) if each.is_authored):
             origins = list(dict.fromkeys(subject.lineage.origins(each.operand)))
-            kinds = {subject.facts[origin].kind for origin in origins if subject.facts[origin].distinct}
+            kinds = {subject.facts.kind(origin) for origin in origins if subject.facts[origin].distinct}
             if kinds == {"date"}:
                 yield from _date(subject, each, origins[0])
             elif _is_about_spelling(each, kinds) and not _is_stored(subject, each, origins):

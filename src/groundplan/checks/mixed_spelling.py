@@ -35,7 +35,7 @@ def check(subject: Subject) -> Iterator[Issue]:
     grouped = {origin for key in _keys(lineage) for origin in lineage.origins(key)}
     for origin, columns in lineage.mentions.items():
         tests = [each for column in columns for each in filters(subject.lineage, column)]
-        if not (tests or origin in grouped) or facts[origin].kind != "text" or any(map(_is_taken_apart, columns)):
+        if not (tests or origin in grouped) or facts.kind(origin) != "text" or any(map(_is_taken_apart, columns)):
             continue
         certain = spellings(facts, origin)
         likely = _with_lookalikes(facts, origin, certain)

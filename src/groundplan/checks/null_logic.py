@@ -91,7 +91,7 @@ def _sums(subject: Subject, select: exp.Select) -> Iterator[Issue]:
             optional = isinstance(term.parent, exp.Add) or (isinstance(term.parent, exp.Sub) and term.arg_key != "this")
             if not (is_term and optional and (nulls := _unguarded_nulls(subject, part))):
                 continue
-            if all(subject.facts[each].kind == "number" for each in subject.lineage.origins(part)) and (
+            if all(subject.facts.kind(each) == "number" for each in subject.lineage.origins(part)) and (
                 trial := subject.trial(wrapped(subject.query, part, "COALESCE(", ", 0)"))
             ):
                 cause = f"`{_text(subject, total)}` leaves out every row where {nulls}, with its other terms."

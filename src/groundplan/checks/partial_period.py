@@ -50,7 +50,7 @@ def _periods(subject: Subject, select: exp.Select) -> Iterator[Periods]:
         (each, id(each.node)): each
         for part in parts
         for each in lineage.inputs(part)
-        if subject.facts[each].kind == "date"
+        if subject.facts.kind(each) == "date"
     }
     for origin in dated.values():
         per_day = any(isinstance(argument(t), exp.Distinct) and origin in lineage.inputs(t) for t in totals)

@@ -35,8 +35,8 @@ def prepare(view: SourceView, summary: SourceSummary, emit: Emit) -> None:
 
 def _study(facts: Facts, origin: Origin) -> None:
     list(placeholders(facts, origin))
-    if facts[origin].kind == "text":
+    if facts.kind(origin) == "text":
         spellings(facts, origin)
-    elif facts[origin].kind == "date":
+    elif facts.kind(origin) == "date":
         facts.edge_days(origin, high=True)
         facts.edge_days(origin, high=False)

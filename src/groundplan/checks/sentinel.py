@@ -120,7 +120,7 @@ def _rankings(lineage: Lineage, origin: Origin) -> set[bool]:
 def _report(
     subject: Subject, origin: Origin, found: Placeholder, measured: list[exp.Column], ranks_first: bool
 ) -> Iterator[Issue]:
-    query, is_date, values = subject.query, subject.facts[origin].kind == "date", list(found.counts)
+    query, is_date, values = subject.query, subject.facts.kind(origin) == "date", list(found.counts)
     if is_date and (found.is_high or words_in(origin.column) & _STARTS):
         # What never ends does end after today, and what has always held did start before it.
         measured = [column for column in measured if enclosing(column, exp.AggFunc, exp.Sub)]

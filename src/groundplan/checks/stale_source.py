@@ -37,7 +37,7 @@ def _newest(subject: Subject, fresh: date, as_of: date) -> tuple[date, Origin] |
     for table in (*subject.lineage.tables, *subject.view.catalog().tables):
         with suppress(Denied):  # listed, but not readable by this user
             for origin in columns_of(table) if not table.problem else ():
-                if subject.facts[origin].kind == "date" and (day := _latest(subject, origin, as_of)):
+                if subject.facts.kind(origin) == "date" and (day := _latest(subject, origin, as_of)):
                     if day >= fresh:
                         return None
                     found.append((day, origin))

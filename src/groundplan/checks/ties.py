@@ -56,14 +56,14 @@ def _ranking(subject: Subject, order: exp.Order, owner: exp.Expr, skip: int = 0)
         if value.find(exp.Rand) or (value.name.upper() == "ALL" and not origins):
             return []
         if not any(
-            is_identifier(o.column) or o.column in o.table.key or subject.facts[o].kind == "text" for o in origins
+            is_identifier(o.column) or o.column in o.table.key or subject.facts.kind(o) == "text" for o in origins
         ):
             keys.append(key)
             continue
         last = lineage.origins(lineage.stands_for(keys[-1].this, owner)) if keys else []
-        is_serial = all(subject.facts[o].kind == "number" or is_identifier(o.column) for o in origins)
+        is_serial = all(subject.facts.kind(o) == "number" or is_identifier(o.column) for o in origins)
         # Within one day, the serial number tells which came first.
-        return [] if is_serial and any(subject.facts[each].kind == "date" for each in last) else keys
+        return [] if is_serial and any(subject.facts.kind(each) == "date" for each in last) else keys
     return keys
 
 

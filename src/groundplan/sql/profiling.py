@@ -28,7 +28,7 @@ def profile_table(table: Table, dialect: str, query: Callable[[str], Result]) ->
         rows, *cells = query(f"SELECT COUNT(*), {measures} FROM {table_sql(table)}").rows[0]
         for index, column in enumerate(batch):
             filled, distinct, low, high, dates, numbers = cells[index * _MEASURES : (index + 1) * _MEASURES]
-            kind = _declared_kind(column) if dialect == "duckdb" else "text"
+            kind = declared_kind(column, dialect)
             if kind == "text" and filled:
                 kind = "date" if dates == filled else "number" if numbers == filled else "text"
             columns[column.name] = ColumnProfile(
@@ -46,8 +46,10 @@ def common_values_sql(table: Table, column: str) -> str:
     )
 
 
-def _declared_kind(column: Column) -> Kind:
-    return next((kind for pattern, kind in _KINDS if re.match(pattern, column.type)), "text")
+def declared_kind(column: Column, dialect: str) -> Kind:
+    """Text stands for whatever the values turn out to be. SQLite's types promise nothing."""
+    kinds = (kind for pattern, kind in _KINDS if dialect == "duckdb" and re.match(pattern, column.type))
+    return next(kinds, "text")
 
 
 def _measures(column: Column, dialect: str) -> str:
@@ -57,7 +59,7 @@ def _measures(column: Column, dialect: str) -> str:
         dates = f"COUNT(CASE WHEN {DIALECTS[dialect].is_iso_date.format(name)} THEN 1 END)"
     if dialect == "sqlite":
         numbers = f"COUNT(CASE WHEN typeof({name}) IN ('integer', 'real') THEN 1 END)"
-    elif _declared_kind(column) == "other":
+    elif declared_kind(column, dialect) == "other":
         extremes = "NULL, NULL"
     return f"COUNT({name}), COUNT(DISTINCT {name}), {extremes}, {dates}, {numbers}"
 

@@ -29,7 +29,7 @@ def check(subject: Subject) -> Iterator[Issue]:
 def _follow(subject: Subject, link: Link, child: End, parent: End, every: list[Link]) -> Iterator[Issue]:
     facts, keys = subject.facts, parent.origins
     own = [origin for origin in child.origins if origin not in keys]
-    kinds = {facts[origin].kind for origin in (*own, *keys)}
+    kinds = {facts.kind(origin) for origin in (*own, *keys)}
     if not own or not keys or not kinds <= {"number", "text", "date"} or not all(facts[key].distinct for key in keys):
         return
     refers = all(is_reference(subject, origin, keys) for origin in own)

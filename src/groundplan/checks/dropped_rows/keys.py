@@ -62,7 +62,7 @@ def is_absent(facts: Facts, value: str, origin: Origin, keys: list[Origin], form
 
 def best_fold(facts: Facts, origin: Origin, keys: list[Origin], strays: list[Any]) -> Fold | None:
     """The mildest that matches the most rows, and leaves different keys different."""
-    if all(facts[each].kind != "text" for each in (origin, *keys)):
+    if all(facts.kind(each) != "text" for each in (origin, *keys)):
         return None
     name, best = quote(origin.column), None
     missed = f"FROM {table_sql(origin.table)} WHERE {is_absent(facts, name, origin, keys)}"

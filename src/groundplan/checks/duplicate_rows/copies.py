@@ -54,7 +54,7 @@ def copies_in(facts: Facts, catalog: Catalog, table: Table) -> Copies | None:
         return None
     # Each load is free of copies, and the records carry their own date, so they are not a series of snapshots.
     has_loads = any(words_in(name) & _LOADING for name in about_load)
-    is_dated = any(facts[each].kind == "date" for each in compared)
+    is_dated = any(facts.kind(each) == "date" for each in compared)
     proven = has_loads and is_dated and surplus >= 5 and facts.distinct(table, names + about_load) == rows
     return Copies(names, about_load, surplus, None, proven)
 
@@ -62,10 +62,11 @@ def copies_in(facts: Facts, catalog: Catalog, table: Table) -> Copies | None:
 def _is_serial(facts: Facts, catalog: Catalog, origin: Origin) -> bool:
     """A number that the database gives to whatever is inserted."""
     table = origin.table
-    if table.key != (origin.column,) and (table.key or not is_identifier(origin.column)):
+    is_named_so = is_identifier(origin.column) or "id" in words_in(origin.column)
+    if table.key != (origin.column,) and (table.key or not is_named_so):
         return False
     is_own = not names_other_table(catalog, table, origin.column)
-    return is_own and facts[origin].kind == "number" and facts.is_unique(table, [origin.column])
+    return is_own and facts.kind(origin) == "number" and facts.is_unique(table, [origin.column])
 
 
 def _is_about_loading(facts: Facts, origin: Origin) -> bool:
@@ -73,9 +74,9 @@ def _is_about_loading(facts: Facts, origin: Origin) -> bool:
     words = words_in(origin.column)
     if not words & (_LOADING | _MAYBE_LOADING) - {word.removesuffix("s") for word in name_parts(origin.table.name)}:
         return False
-    if facts[origin].kind == "date":  # a table's only date is the record's own
-        return bool(words & _LOADING) or sum(facts[each].kind == "date" for each in columns_of(origin.table)) > 1
-    return facts[origin].kind != "number" or is_identifier(origin.column) or len(name_parts(origin.column)) == 1
+    if facts.kind(origin) == "date":  # a table's only date is the record's own
+        return bool(words & _LOADING) or sum(facts.kind(each) == "date" for each in columns_of(origin.table)) > 1
+    return facts.kind(origin) != "number" or is_identifier(origin.column) or len(name_parts(origin.column)) == 1
 
 
 def _by_chance(facts: Facts, compared: list[Origin], distinct: int) -> float:

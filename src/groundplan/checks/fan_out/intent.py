@@ -38,7 +38,7 @@ def is_intended(subject: Subject, function: exp.Expr, measured: list[Source], de
     details = (each.table for _, targets in lineage.columns(detail) for t in targets for each in lineage.inputs(t))
     if max(map(facts.rows, details), default=0) >= _MANY_USES * max(facts.rows(each.table) for each in origins):
         return is_looked_up or bool(words & (_PRICE | _LIKE_A_RATE))
-    is_dated = any(facts[column].kind == "date" for origin in origins for column in columns_of(origin.table))
+    is_dated = any(facts.kind(column) == "date" for origin in origins for column in columns_of(origin.table))
     return (is_looked_up and not is_total(function)) or bool(words & _PRICE and not is_dated)
 
 

@@ -33,7 +33,7 @@ _MONEY = vocabulary(
 def unit_in(facts: Facts, table: Table, measure: Origin) -> Origin | None:
     """The table's column that gives the measure's unit, if it holds more than one."""
     states_its_own = (_CURRENCIES | _UNITS - {"min"}).intersection(name_parts(measure.column))
-    if facts[measure].kind != "number" or is_identifier(measure.column) or states_its_own:
+    if facts.kind(measure) != "number" or is_identifier(measure.column) or states_its_own:
         return None
     for unit in columns_of(table):
         if (is_money := is_currency(facts, unit)) is not None and _describes(facts, unit, measure, is_money):
@@ -52,7 +52,7 @@ def units_of(facts: Facts, unit: Origin) -> dict[str, list[str]]:
 
 def is_currency(facts: Facts, unit: Origin) -> bool | None:
     """None if the column holds no units at all."""
-    if facts[unit].kind != "text" or not 0 < facts[unit].distinct <= 200:
+    if facts.kind(unit) != "text" or not 0 < facts[unit].distinct <= 200:
         return None
     words, values = words_in(unit.column), set(units_of(facts, unit))
     is_named, physical = bool(words & (_NAMES_CURRENCY | _NAMES_UNIT)), values & (_UNITS | _OTHER_UNITS)
@@ -68,7 +68,7 @@ def is_currency(facts: Facts, unit: Origin) -> bool | None:
 def _describes(facts: Facts, unit: Origin, measure: Origin, is_money: bool) -> bool:
     """`qty_unit` is about `qty`. A bare `currency` is about money, and a bare `unit` about the number beside it."""
     numbers = [
-        each for each in columns_of(unit.table) if facts[each].kind == "number" and not is_identifier(each.column)
+        each for each in columns_of(unit.table) if facts.kind(each) == "number" and not is_identifier(each.column)
     ]
     stem = words_in(unit.column) - _NAMES_CURRENCY - _NAMES_UNIT - {"code", "cd", "of"}
     if named := [each for each in numbers if stem & words_in(each.column)]:

@@ -54,7 +54,7 @@ def _is_dealt_with(subject: Subject, marker: Marker) -> bool:
     for origin in marker.origins:
         for column in subject.lineage.uses(origin):
             tests = list(filters(subject.lineage, column))
-            is_state = subject.facts[origin].kind == "text" and subject.facts[origin].distinct > 2
+            is_state = subject.facts.kind(origin) == "text" and subject.facts[origin].distinct > 2
             if not (is_state and tests and all(is_negated(each.test) for each in tests)):
                 return True
     return False

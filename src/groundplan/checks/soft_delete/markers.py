@@ -42,11 +42,11 @@ class Marker:
 
 
 def marker_in(facts: Facts, origin: Origin) -> Marker | None:
-    column, words = facts[origin], words_in(origin.column)
+    words = words_in(origin.column)
     meaning = _meaning(words)
-    if not column.distinct or not (meaning or words & _LIVE or column.kind == "text"):
+    if not (meaning or words & _LIVE or facts.kind(origin) == "text") or not facts[origin].distinct:
         return None
-    counts = facts.counts(origin) if column.distinct <= _MOST_STATES else {}
+    counts = facts.counts(origin) if facts[origin].distinct <= _MOST_STATES else {}
     texts = {value: str(value).strip().lower().removesuffix(".0") for value in counts}
     if texts and set(texts.values()) <= _YES | _NO and (meaning or words & _LIVE):
         dead = [value for value, text in texts.items() if text in (_YES if meaning else _NO)]

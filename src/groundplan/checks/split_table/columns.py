@@ -86,5 +86,5 @@ def _holds_the_same(facts: Facts, own: Origin, their: Origin) -> bool:
 
 def _is_first_and_unique(facts: Facts, origin: Origin) -> bool:
     table = origin.table
-    is_first = not table.key and table.column_names[0] == origin.column and facts[origin].kind != "date"
+    is_first = not table.key and table.column_names[0] == origin.column and facts.kind(origin) != "date"
     return is_first and facts.is_unique(table, [origin.column])

@@ -49,7 +49,7 @@ def _asks(subject: Subject, sibling: Sibling, column: str, condition: str) -> bo
 
 def _year(subject: Subject, origin: Origin, year: int) -> str:
     """A table of a whole year's values, in the form of the column."""
-    if (kind := subject.facts[origin].kind) == "date":
+    if (kind := subject.facts.kind(origin)) == "date":
         return days_sql(subject, origin, date(year, 1, 1), 0, 365)
     value = f"'{year}'" if kind != "number" else 0 if year == _LONG_AGO else 10**17
     # The empty SELECT makes the value stand for the table's own column.

@@ -102,7 +102,7 @@ def _as_an_operand(node: exp.Expr) -> exp.Expr:
 
 def _form(subject: Subject, column: exp.Column) -> tuple[Origin, Form] | None:
     origins = subject.lineage.origins(column, through=(*_AS_IT_IS, *_EXTREMES, exp.Coalesce, exp.Case))
-    if not origins or any(subject.facts[each].kind != "text" for each in origins):
+    if not origins or any(subject.facts.kind(each) != "text" for each in origins):
         return None
     forms = list(filter(None, (form_of(subject.facts, each) for each in origins)))
     if len(forms) < len(origins) or len({form.kind for form in forms}) > 1:

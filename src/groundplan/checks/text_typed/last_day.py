@@ -23,7 +23,7 @@ def last_day(subject: Subject) -> Iterator[Issue]:
         ]
         if not (ends := list(filter(_takes_in_the_day, days))):
             continue
-        if subject.facts[origin].kind != "date" or _DAY.fullmatch(str(subject.facts[origin].high)):
+        if subject.facts.kind(origin) != "date" or _DAY.fullmatch(str(subject.facts[origin].high)):
             continue
         operands = {id(each.operand): each.operand for each in ends}.values()
         if not (
