@@ -28,7 +28,7 @@ def main() -> None:
     parser.add_argument("--base-url")
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
-    model = arguments.model and {"name": arguments.model, "base_url": arguments.base_url}
+    model = arguments.model and {"name": arguments.model, "base_url": arguments.base_url, "timeout": 1800}
     for name in arguments.sets:
         score, file = (score_trap, "cases.jsonl") if name == "traps" else (score_gold, "questions.jsonl")
         totals: Counter[str] = Counter()
@@ -41,7 +41,7 @@ def main() -> None:
         print(f"{name}: " + ", ".join(f"{count} {mark}" for mark, count in totals.most_common()))
 
 
-def runs(file: Path, model: dict[str, str] | None, jobs: int) -> Iterator[tuple[Case, Run]]:
+def runs(file: Path, model: dict[str, Any] | None, jobs: int) -> Iterator[tuple[Case, Run]]:
     cases = [json.loads(line) for line in file.read_text().splitlines()]
     with tempfile.TemporaryDirectory() as home, ThreadPoolExecutor(jobs) as threads, ExitStack() as stack:
         paths = {case["db"]: file.with_name("databases") / f"{case['db']}.sqlite" for case in cases}

@@ -79,6 +79,14 @@ def test_an_archive_with_no_row_rule_is_not_added_to_a_table_that_has_one(holdin
     assert (rows(run), open_findings(run)) == ([[2]], ["split_table"])
 
 
+def test_a_live_condition_may_name_a_state_that_no_row_has_yet(holding):
+    many = "CREATE TABLE t AS SELECT a.id, b.state FROM visits a, visits b WHERE b.state <> 'void';"
+    run = holding(VISITS + many, source={"tables": {"t": {"live": "state <> 'void'"}}}).run(
+        plan(sql("SELECT MAX(id), COUNT(*) > 9 FROM t"))
+    )
+    assert [finding.check for finding in run.findings] == ["soft_delete"]
+
+
 def test_a_view_says_that_conventions_do_not_reach_it(holding):
     run = holding(VISITS + OLD + "CREATE VIEW v AS SELECT id FROM visits;", source=STATED).run(
         plan(sql("SELECT id FROM v"))
@@ -173,6 +181,14 @@ def test_findings_come_only_from_rows_that_the_user_may_see(holding, engine):
     run = workspace.run(query, user="u")
     assert (run.status, rows(run)) == ("answered", [[20]])
     assert not any(word in str(run.findings) for word in ("South", "north", "9999", "void"))
+
+
+def test_a_query_that_doubles_at_each_step_uses_up_the_budget_and_no_more(holding):
+    doubling = "".join(f", c{n + 1} AS MATERIALIZED (SELECT max(day, day) AS day FROM c{n})" for n in range(28))
+    query = f"WITH c0 AS (SELECT day FROM visits){doubling} SELECT day, COUNT(*) FROM c28 GROUP BY 1"
+    run = holding(VISITS, limits={"check_seconds": 1}).run(plan(sql(query)))
+    assert len(rows(run)) == 6
+    assert "partial_period" in [check.check for check in run.checks if check.outcome == "not_run"]
 
 
 def test_facts_are_gathered_again_when_the_data_changes(holding):

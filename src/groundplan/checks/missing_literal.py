@@ -15,13 +15,15 @@ from groundplan.core.catalog import Kind
 from groundplan.core.words import listing, quote
 from groundplan.sql.clauses import RANGES, TIDYING, innermost, is_negated
 from groundplan.sql.dialects import table_sql
-from groundplan.sql.filters import PATTERNS, Filter, constants, filters
+from groundplan.sql.filters import PATTERNS, Filter, filters
+from groundplan.sql.formulas import in_terms_of
 from groundplan.sql.lineage import Origin
 from groundplan.sql.reading import literal
 from groundplan.sql.spans import replaced
 
 _VOCABULARY = 60  # distinct values, up to which a column that repeats them is a set of categories
 _ENOUGH_ROWS = 30
+_MOST_LOOKED_FOR, _MOST_REPORTED = 200, 10  # values of one list
 _KINDS = (
     vocabulary("north south east west northeast northwest southeast southwest"),
     vocabulary("monday tuesday wednesday thursday friday saturday sunday"),
@@ -32,84 +34,91 @@ _OTHER_DATE = re.compile(r"\d\d?[/.-]\d\d?[/.-]\d{4}|\d{4}[/.]\d\d?[/.]\d\d?|\d{
 
 
 def check(subject: Subject) -> Iterator[Issue]:
-    mentioned = {id(column): column for columns in subject.lineage.mentions.values() for column in columns}
-    for column in mentioned.values():
-        for each in (each for each in filters(subject.lineage, column) if each.is_authored):
-            origins = list(dict.fromkeys(subject.lineage.origins(each.operand)))
-            kinds = {subject.facts.kind(origin) for origin in origins if subject.facts[origin].distinct}
-            if kinds == {"date"}:
-                yield from _date(subject, each, origins[0])
-            elif _is_about_spelling(each, kinds) and not _is_stored(subject, each, origins):
-                yield from _absent(subject, each, origins)
+    lineage, facts = subject.lineage, subject.facts
+    for column in {id(column): column for columns in lineage.mentions.values() for column in columns}.values():
+        if not (tests := [each for each in filters(lineage, column) if each.is_authored]):
+            continue
+        origins = list(dict.fromkeys(lineage.origins(tests[0].operand)))
+        kinds = {facts.kind(origin) for origin in origins if facts[origin].distinct}
+        if kinds == {"date"}:
+            yield from (issue for each in tests for issue in _date(subject, each, origins[0]))
+        elif absent := _unstored(subject, [each for each in tests if _is_about_spelling(each, kinds)], origins):
+            yield from (issue for each in absent[:_MOST_REPORTED] for issue in _absent(subject, each, tests, origins))
 
 
 def _is_about_spelling(each: Filter, kinds: set[Kind]) -> bool:
-    if not (each.is_equality or isinstance(each.test, PATTERNS)) or not str(each.value).strip("% "):
-        return False
-    return kinds == {"text"} or (kinds == {"number"} and str(each.value).isalpha())
+    is_match = each.is_equality or (isinstance(each.test, PATTERNS) and not isinstance(each.test.parent, exp.Escape))
+    is_word = kinds == {"text"} or (kinds == {"number"} and str(each.value).isalpha())
+    return is_match and is_word and bool(str(each.value).strip("% "))
 
 
-def _is_stored(subject: Subject, each: Filter, origins: list[Origin]) -> bool:
-    lineage = subject.lineage
-    if any(each.value in subject.facts.counts(origin) for origin in lineage.origins(each.operand, through=())):
-        return True
-    if any(each.value in constants(subject.lineage, part) for part in lineage.workings(each.operand) if part.is_string):
-        return True  # a label that the query itself gives
+def _unstored(subject: Subject, tests: list[Filter], origins: list[Origin]) -> list[Filter]:
+    """The values of one test that match no row of the tables, nor a label that the query itself gives."""
+    if not tests:
+        return []
+    lineage, operand = subject.lineage, tests[0].operand
+    known = {value for origin in lineage.origins(operand, through=()) for value in subject.facts.counts(origin)}
+    known |= {part.name for part in lineage.workings(operand) if part.is_string}
+    tests = [each for each in tests if each.value not in known][:_MOST_LOOKED_FOR]
     for origin in origins:
-        if (formula := lineage.in_terms_of(each.operand, origin)) is None:
-            return True
-        test = each.test.key.upper() if isinstance(each.test, PATTERNS) else "="
-        value = (
-            literal(each.value) if isinstance(each.node, exp.Placeholder | exp.Column) else subject.query.sql(each.node)
-        )
-        condition = f"{subject.query.sql(formula)} {test} {value}"
-        if subject.probe(f"SELECT 1 FROM {table_sql(origin.table)} WHERE {condition} LIMIT 1").rows:
-            return True
-    return isinstance(each.test.parent, exp.Escape)
+        if not tests or (formula := in_terms_of(lineage, operand, origin)) is None:
+            return []
+        matches = [f"{subject.query.sql(formula)} {_as_test(subject, each)}" for each in tests]
+        rows = f"SELECT {quote(origin.column)} FROM {table_sql(origin.table)} WHERE {' OR '.join(matches)}"
+        rows += " LIMIT 1" * (len(tests) == 1)
+        cells = ", ".join(f"COUNT(CASE WHEN {match} THEN 1 END)" for match in matches)
+        (counts,) = subject.probe(f"SELECT {cells} FROM ({rows}) AS found").rows
+        tests = [each for each, count in zip(tests, counts, strict=True) if not count]
+    return tests
 
 
-def _absent(subject: Subject, each: Filter, origins: list[Origin]) -> Iterator[Issue]:
+def _as_test(subject: Subject, each: Filter) -> str:
+    is_named = isinstance(each.node, exp.Placeholder | exp.Column)
+    value = literal(each.value) if is_named else subject.query.sql(each.node)
+    return f"{each.test.key.upper() if isinstance(each.test, PATTERNS) else '='} {value}"
+
+
+def _absent(subject: Subject, each: Filter, tests: list[Filter], origins: list[Origin]) -> Iterator[Issue]:
     origin, is_pattern = origins[0], isinstance(each.test, PATTERNS)
+    listed = [other.value for other in tests if other is not each]
     counts = {value: n for one in origins for value, n in subject.facts.counts(one).items()}
     wanted = str(each.value).strip("%") if is_pattern else str(each.value)
     texts = [value for value in counts if isinstance(value, str)]
     same = [text for text in texts if (plain(wanted) in plain(text) if is_pattern else _is_same(wanted, text))]
     if not same and not is_pattern and not subject.facts.knows_all(origin):
         same = _same_but_for_case(subject, origin, wanted)
-    others = [v for node in each.test.args.get("expressions") or () for v in constants(subject.lineage, node)]
-    if any(text in others for text in same):
-        return  # the list covers several spellings, to be safe
+    if any(text in listed for text in same) or (not same and _is_known_elsewhere(subject, origin, each.value)):
+        return
     missing = f"No row of {origin.table.name} has {origin.column} {'like ' * is_pattern}{shown(each.value)}"
     closed = _is_vocabulary(subject, origin)
-    near = same or [text for text in texts if text not in others and _is_near(wanted, text, closed)]
-    if not same and _is_known_elsewhere(subject, origin, each.value):
-        return
-    if near:
-        stored = with_counts({text: counts[text] for text in near if text in counts}) or shown(near[0])
-        if trial := subject.trial([replaced(subject.query, each.node, _spelt_for(each, near[0]))]):
-            hint = f"If that is what is meant, write {shown(near[0])}."
-            said = f"{missing}, but it has {stored}.", f"with {shown(near[0])}", hint
-            proven = (
-                same
-                and not is_pattern
-                and not case_matters([wanted, *same])
-                and not isinstance(each.node, exp.Placeholder)
-            )
-            yield trial.repair(*said, f"Now using {shown(near[0])}.") if proven else trial.issue(*said)
-        return
-    # A list that names a value in several ways, or is long, or leaves out more than there is, shows care.
-    found = [str(value) for value in others if value in counts]
-    is_careful = found and (
-        len(others) > 3 or is_negated(each.test) or any(_is_near(wanted, value, closed) for value in found)
-    )
-    unnamed = next((value for value in counts if value not in others), None)
-    is_careful = is_careful or (is_negated(each.test) and not texts)
-    if not closed or is_careful or is_pattern or unnamed is None or _is_another_of_the_kind(wanted, texts):
+    near = same or [text for text in texts if text not in listed and _is_near(wanted, text, closed)]
+    instead = next((value for value in (*near, *counts) if value not in listed), None)
+    if instead is None or not (near or (closed and not is_pattern and _is_suspect(each, listed, list(counts)))):
         yield Issue("note", f"{missing}.")
-    elif subject.trial([replaced(subject.query, each.node, _spelt_for(each, unnamed))]):
+    elif not (trial := subject.trial([replaced(subject.query, each.node, _spelt_for(each, instead))])):
+        return
+    elif near:
+        stored = with_counts({text: counts[text] for text in near if text in counts}) or shown(instead)
+        hint = f"If that is what is meant, write {shown(instead)}."
+        said = f"{missing}, but it has {stored}.", f"with {shown(instead)}", hint
+        is_fixed = not is_pattern and not each.node.find(exp.Placeholder)
+        is_proven = same and is_fixed and not case_matters([wanted, *same])
+        yield trial.repair(*said, f"Now using {shown(instead)}.") if is_proven else trial.issue(*said)
+    else:
         known = listing([shown(value) for value in counts], most=12)
         hint = "If one of these means the same, use it. If none does, the empty match is the true answer."
         yield Issue("warning", f"{missing}, so that value matches nothing. Its values are {known}.", hint)
+
+
+def _is_suspect(each: Filter, listed: list[str | int | float], stored: list[object]) -> bool:
+    """A list that is long, names one value in several ways, or leaves out more than there is, shows care."""
+    wanted, texts = str(each.value), [value for value in stored if isinstance(value, str)]
+    found = [str(value) for value in listed if value in stored]
+    if is_negated(each.test) and (found or not texts):
+        return False
+    if found and (len(listed) > 2 or any(_is_near(wanted, value, closed=True) for value in found)):
+        return False
+    return not _is_another_of_the_kind(wanted, texts)
 
 
 def _date(subject: Subject, each: Filter, origin: Origin) -> Iterator[Issue]:
@@ -171,7 +180,10 @@ def _same_but_for_case(subject: Subject, origin: Origin, wanted: str) -> list[st
 
 
 def _is_known_elsewhere(subject: Subject, origin: Origin, value: object) -> bool:
-    """If the table that the column refers to has the value, it is spelt rightly and just has no rows here."""
+    """If the configuration or a table of such values has it, it is spelt rightly and just has no rows here."""
+    stated = origin.table.conventions
+    if literal(value) in str(stated.live) or str(value) in map(str, stated.sentinels.get(origin.column, ())):
+        return True
     catalog, facts = subject.tables.catalog(), subject.facts
     keys = (key for key in origin.table.foreign_keys if key.columns == (origin.column,) and len(key.references) == 1)
     referred = {(key.table.lower(), key.references[0].lower()) for key in keys}

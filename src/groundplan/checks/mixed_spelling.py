@@ -104,7 +104,7 @@ def _merge(group: _Spellings, tests: list[Filter]) -> tuple[str, list[str]]:
 def _by_plain(counts: dict[object, int]) -> list[_Spellings]:
     groups: dict[str, _Spellings] = {}
     for value, count in sorted(counts.items(), key=lambda item: -item[1]):
-        if isinstance(value, str) and re.search(r"\w", value):
+        if isinstance(value, str) and re.search(r"[^\W_]", value):
             groups.setdefault(plain(value), {})[value] = count
     return list(groups.values())
 

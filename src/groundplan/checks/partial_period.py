@@ -12,6 +12,7 @@ from groundplan.checks.facts import as_day
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.words import name_parts, quote
 from groundplan.sql.clauses import aggregates, argument, conjuncts, is_total, within
+from groundplan.sql.formulas import conditions_on, in_terms_of
 from groundplan.sql.lineage import Origin
 from groundplan.sql.reading import reading
 
@@ -56,10 +57,10 @@ def _periods(subject: Subject, select: exp.Select) -> Iterator[Periods]:
         per_day = any(isinstance(argument(t), exp.Distinct) and origin in lineage.inputs(t) for t in totals)
         if per_day or {"birth", "dob", "born", "brth"} & set(name_parts(origin.column)):
             continue
-        own = [formula for key in keys if (formula := lineage.in_terms_of(key, origin))]
-        tests = lineage.filters_on(select, origin)
+        own = [formula for key in keys if (formula := in_terms_of(lineage, key, origin))]
+        tests = conditions_on(lineage, select, origin)
         chosen = [
-            found for choice in choices if (found := [f for c in choice if (f := lineage.in_terms_of(c, origin))])
+            found for choice in choices if (found := [f for c in choice if (f := in_terms_of(lineage, c, origin))])
         ]
         for extra in chosen or [[]]:
             if (own or tests or extra) and not _is_continued(subject, origin, parts):

@@ -95,7 +95,7 @@ class Subject:
 
     @cached_property
     def lineage(self) -> Lineage:
-        return Lineage(self.query, self.tables.catalog(), self.output.values)
+        return Lineage(self.query, self.tables.catalog(), self.output.values, self._seconds_left)
 
     @cached_property
     def facts(self) -> Facts:
@@ -104,10 +104,7 @@ class Subject:
     @cached_property
     def result(self) -> Result:
         """What to compare a probe's result with."""
-        if any(
-            not isinstance(each.parent, exp.Ordered) or each.root().find(exp.Limit)
-            for each in self.query.tree.find_all(exp.Rand, exp.Uuid)
-        ):
+        if self.query.tree.find(exp.Rand, exp.Uuid):
             raise QueryError("The query draws random numbers, so two runs of it cannot be compared.")
         reads_the_clock = at_moment(self.query, self.moment) != self.query.text
         return self.probe(self.query.text) if reads_the_clock else self.output.result

@@ -3,7 +3,7 @@
 Where it cannot tell, as with a table function or a PIVOT, a column has no origin.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -17,6 +17,7 @@ from groundplan.sql.tables import TableUse, cte_of
 
 CARRYING = (*TIDYING, exp.Nullif, exp.Coalesce, exp.Case, exp.Min, exp.Max, exp.Subquery)
 """What hands a column's values on, tidied or chosen among."""
+_MOST_COLUMNS = 2000
 
 
 @dataclass(frozen=True)
@@ -59,13 +60,19 @@ class Source:
 
 
 class Lineage:
-    def __init__(self, query: Query, catalog: Catalog, values: Mapping[str, Any]) -> None:
-        self.query, self.values, self._catalog = query, values, catalog
+    """`tick` is called often, and may raise to end a walk: each CTE of a chain can double the ways through it."""
+
+    def __init__(
+        self, query: Query, catalog: Catalog, values: Mapping[str, Any], tick: Callable[[], object] = lambda: None
+    ) -> None:
+        self.query, self.values, self._catalog, self._tick = query, values, catalog, tick
         self.selects = list(query.tree.find_all(exp.Select))
         self._sources = {id(select): list(self._read(select)) for select in self.selects}
         self._outputs: dict[int, _Columns] = {}
+        self._columns: dict[Source, _Columns] = {}
 
     def sources(self, select: exp.Expr) -> list[Source]:
+        self._tick()
         return self._sources.get(id(select), [])
 
     @cached_property
@@ -73,19 +80,19 @@ class Lineage:
         return list({s.table.name: s.table for each in self._sources.values() for s in each if s.table}.values())
 
     def columns(self, source: Source) -> _Columns:
-        if source.node.args.get("pivots"):
-            return []
-        if table := source.table:
-            found: _Columns = [(name, [Origin.of(table, name, source.node)]) for name in table.column_names]
-        else:
-            found = self.outputs(source.query) if source.query else []
-        return _renamed(found, source.node)
+        if source not in self._columns:
+            if table := source.table:
+                found: _Columns = [(name, [Origin.of(table, name, source.node)]) for name in table.column_names]
+            else:
+                found = self.outputs(source.query) if source.query else []
+            self._columns[source] = [] if source.node.args.get("pivots") else _renamed(found, source.node)
+        return self._columns[source]
 
     def outputs(self, query: exp.Expr) -> _Columns:
         """Each column of the result, with what stands for it in each branch of a union."""
         if id(query) not in self._outputs:
             self._outputs[id(query)] = []  # for a recursive CTE, which meets itself
-            self._outputs[id(query)] = _renamed(self._project(query), query.parent if query.parent else query)
+            self._outputs[id(query)] = _renamed(self._project(query)[:_MOST_COLUMNS], query.parent or query)
         return self._outputs[id(query)]
 
     def lookup(self, source: Source, name: str) -> list[Target]:
@@ -129,13 +136,15 @@ class Lineage:
                 found.setdefault(origin, []).append(column)
         return found
 
+    @cached_property
+    def _inner(self) -> set[int]:
+        """The SELECTs that stand in a FROM clause."""
+        return {id(each) for top in self.selects for source in self.sources(top) for each in _selects(source.query)}
+
     def uses(self, origin: Origin) -> list[exp.Column]:
         """Its mentions, other than those by which a CTE or subquery only hands it on."""
-        inner = {
-            id(select) for top in self.selects for source in self.sources(top) for select in _selects(source.query)
-        }
         mentions = (each for each in self.mentions.get(origin, ()) if not isinstance(each.parent, exp.Star))
-        return [each for each in mentions if id(outermost(each, exp.Alias).parent) not in inner]
+        return [each for each in mentions if id(outermost(each, exp.Alias).parent) not in self._inner]
 
     def sources_in(self, value: exp.Expr) -> set[Source]:
         """The sources outside `value` that it draws on."""
@@ -180,26 +189,6 @@ class Lineage:
                 found |= {id(each): each for each in fresh}
                 pending += fresh
         return list(found.values())
-
-    def in_terms_of(self, value: Target, origin: Origin, depth: int = 30) -> exp.Expr | None:
-        """`value` as a formula of the bare column, if it depends on that use of that column and nothing else."""
-        if isinstance(value, Origin):
-            return exp.column(value.column, quoted=True) if value == origin and value.node is origin.node else None
-        columns = list(value.find_all(exp.Column))
-        if not columns or not depth or value.find(exp.AggFunc, exp.Window, exp.Query):
-            return None
-        formula = exp.paren(innermost(value))
-        for column, twin in zip(columns, list(formula.this.find_all(exp.Column)), strict=True):
-            found = (self.in_terms_of(target, origin, depth - 1) for target in self.targets(column))
-            if (inner := next(filter(None, found), None)) is None:
-                return None
-            twin.replace(inner)
-        return formula.this if isinstance(formula.this, exp.Column) else formula
-
-    def filters_on(self, select: exp.Select, origin: Origin) -> list[exp.Expr]:
-        """The conditions on that column alone which the SELECT's rows have met, as formulas of it."""
-        parts = (part for each in self.beneath(select) for part in self.conditions(each))
-        return [formula for part in parts if (formula := self.in_terms_of(part, origin))]
 
     def _trace(self, value: Target, through: tuple[type[exp.Expr], ...]) -> Iterator[Target]:
         seen, pending = set(), [value]
@@ -254,7 +243,8 @@ class Lineage:
             left, right = self.outputs(query.this), self.outputs(query.expression)
             if query.args.get("by_name"):
                 right = [next((r for r in right if r[0].lower() == name.lower()), (name, [])) for name, _ in left]
-            return [(name, own + (right[at][1] if at < len(right) else [])) for at, (name, own) in enumerate(left)]
+            both = ((name, own + (right[at][1] if at < len(right) else [])) for at, (name, own) in enumerate(left))
+            return [(name, list({id(each): each for each in targets}.values())) for name, targets in both]
         if isinstance(query, exp.SetOperation):
             return self.outputs(query.this)
         found: _Columns = []

@@ -10,6 +10,7 @@ from groundplan.checks.split_table.siblings import Order, Sibling
 from groundplan.checks.subject import Subject
 from groundplan.core.words import quote
 from groundplan.sql.dialects import table_sql
+from groundplan.sql.formulas import conditions_on
 from groundplan.sql.lineage import Origin
 from groundplan.sql.tables import tables_used
 
@@ -22,7 +23,9 @@ def asked_period(subject: Subject, sibling: Sibling) -> str | None:
     uses = [use.node for use in tables_used(subject.query) if use.name.lower() == sibling.of.name.lower()]
     for column in (column for column, order in sibling.orders.items() if order >= Order.LATER):
         found = (
-            lineage.filters_on(select, Origin.of(sibling.of, column, use)) for use in uses for select in lineage.selects
+            conditions_on(lineage, select, Origin.of(sibling.of, column, use))
+            for use in uses
+            for select in lineage.selects
         )
         if any(_asks(subject, sibling, column, all_of(subject, tests)) for tests in found if tests):
             return column
