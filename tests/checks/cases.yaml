@@ -330,3 +330,32 @@
     - {warns: mixed_spelling, gives: [[7]], sql: "SELECT SUM(grams) FROM labels WHERE tag = 'A-b'"}
     - {warns: text_typed, only: sqlite, gives: [[4]], sql: "SELECT SUM(weight) FROM labels"}
     - {warns: text_typed, only: sqlite, sql: "SELECT SUM(cost) FROM labels"}
+
+- data: |
+    CREATE TABLE web (id INTEGER PRIMARY KEY, method TEXT, amt INTEGER, login TEXT, country TEXT);
+    INSERT INTO web VALUES (1, 'Card', 1, 'jo.anne@x.test', 'UK'), (2, 'Card', 2, 'jo.anne@x.test', 'UK'), (3, 'card', 4, 'joanne@x.test', 'UK'),
+      (4, 'Card', 8, 'joanne@x.test', 'Ukraine'), (5, 'Card', 16, 'joanne@x.test', 'Ukraine'), (6, 'Card', 32, 'joanne@x.test', 'Ukraine');
+    CREATE TABLE till (tender TEXT, total INTEGER);
+    INSERT INTO till VALUES ('card', 100), ('card', 200), ('Card', 400);
+    CREATE TABLE fees (way TEXT PRIMARY KEY, pct INTEGER);
+    INSERT INTO fees VALUES ('card', 2), ('cash', 1);
+    CREATE TABLE calls (rung TEXT, secs INTEGER, fans TEXT);
+    INSERT INTO calls VALUES ('2024-03-08 15:00:00', 100, '120'), ('2024-03-10 10:00:00', 20, '9.5 M'), ('2024-03-15 10:00:00', 4, '450');
+    CREATE TABLE dues (ref TEXT, owed INTEGER, due_on DATE, received_on DATE);
+    INSERT INTO dues VALUES ('R1', 1, '2024-01-01', '2024-01-02'), ('R2', 2, '2024-01-02', '2024-01-03'), ('R3', 3, '2024-01-03', '2024-01-04'),
+      ('R4', 4, '2024-01-04', '2024-01-05'), ('R5', 5, '2024-01-05', '2024-01-06'), ('R5', 5, '2024-01-05', '2024-02-06');
+  cases:
+    - warns: mixed_spelling
+      gives: [[Card, 763]]
+      sql: SELECT method, SUM(amt) FROM (SELECT method, amt FROM web UNION ALL SELECT tender, total FROM till) AS u GROUP BY 1
+    - warns: dropped_rows
+      gives: [[card, 63]]
+      sql: SELECT method, SUM(amt) FROM web WHERE method IN (SELECT way FROM fees) GROUP BY 1
+    - {warns: dropped_rows, sql: "SELECT COUNT(*) - COUNT(way) FROM web LEFT JOIN fees ON way = method"}
+    - {warns: dropped_rows, sql: "SELECT method FROM web EXCEPT SELECT way FROM fees"}
+    - sql: SELECT login, country, SUM(amt) FROM web GROUP BY 1, 2
+    - {warns: text_typed, gives: [[124]], sql: "SELECT SUM(secs) FROM calls WHERE rung BETWEEN '2024-03-08 12:00:00' AND '2024-03-15'"}
+    - {warns: text_typed, sql: "SELECT secs FROM calls ORDER BY fans DESC LIMIT 1"}
+    - {warns: integer_division, only: sqlite, sql: "SELECT ROUND(SUM((secs - secs / 3) * 2.5), 2) FROM calls"}
+    - {only: sqlite, sql: "SELECT (secs - 1) / 3 + 1 FROM calls"}
+    - {warns: duplicate_rows, sql: "SELECT SUM(owed) FROM dues"}

@@ -113,3 +113,32 @@ def test_a_repair_leaves_a_later_step_matching(workspace, engine, group, first, 
 def test_a_whole_row_keeps_its_columns_through_a_repair(workspace):
     run = workspace.run(plan(sql("SELECT p FROM people p WHERE hours = 'part time' ORDER BY id", source="duckdb2")))
     assert (len(rows(run)), rows(run)[0][0]["region"]) == (90, "North")
+
+
+def test_a_repair_keeps_the_names_of_the_columns(workspace):
+    run = workspace.run(plan(sql("SELECT SUM(price) / COUNT(*) FROM deals", source="sqlite3")))
+    assert (len(run.plans), run.answer.columns) == (2, ["SUM(price) / COUNT(*)"])
+
+
+def test_a_range_is_not_stretched_into_one_that_another_step_starts(workspace):
+    halves = (
+        sql(f"SELECT COUNT(*) FROM t WHERE seen {test} '2024-03-31'", name, source="sqlite4")
+        for name, test in (("a", "<="), ("b", ">"))
+    )
+    run = workspace.run(plan(*halves))
+    assert (run.replans, open_findings(run)) == ([], ["text_typed"])
+
+
+def test_a_decision_still_finds_the_spelling_that_it_names(workspace):
+    options = sql("SELECT hours, COUNT(*) AS n FROM people GROUP BY 1", source="sqlite2")
+    rules = {"exclude": [{"when": "hours = 'PART-TIME'"}], "rank": [{"by": "n"}]}
+    assert rows(
+        workspace.run(plan(options, {"id": "d", "kind": "decide", "from": "q", "option": "hours", **rules}))
+    ) == [["Full", 10]]
+
+
+def test_a_decision_that_ranks_numbers_as_text_is_qualified(workspace):
+    choice = {"id": "d", "kind": "decide", "from": "q", "option": "id"}
+    options = sql("SELECT id, n, zip FROM t", source="sqlite4")
+    runs = [workspace.run(plan(options, choice | {"rank": [{"by": column}]})) for column in ("n", "zip")]
+    assert list(map(open_findings, runs)) == [["text_typed"], []]

@@ -87,6 +87,24 @@ def test_a_live_condition_may_name_a_state_that_no_row_has_yet(holding):
     assert [finding.check for finding in run.findings] == ["soft_delete"]
 
 
+def test_an_archive_may_type_and_spell_its_columns_in_its_own_way(holding, engine):
+    script = """
+        CREATE TABLE t (id INTEGER PRIMARY KEY, amt INTEGER, zip TEXT, gone_at DATE);
+        INSERT INTO t VALUES (4, 100, '10', NULL), (5, 40, '20', NULL);
+        CREATE TABLE was (id INTEGER PRIMARY KEY, amt TEXT, zip INTEGER, GoneAt TEXT);
+        INSERT INTO was VALUES (1, '9', 10, NULL), (2, '20', 20, NULL), (3, '500', 20, '2023-01-01');
+    """
+    workspace = holding(script, engine, {"tables": {"t": {"archive": "was", "live": "t.gone_at IS NULL"}}})
+    run = workspace.run(plan(sql("SELECT zip, MAX(amt), SUM(amt) FROM t GROUP BY 1 ORDER BY 1")))
+    assert (run.status, rows(run)) == ("answered", [["10", 100, 109], ["20", 40, 60]])
+
+
+def test_zero_is_no_line_next_to_a_distant_sentinel(holding):
+    stated = {"tables": {"t": {"sentinels": {"heat": -999}}}}
+    workspace = holding("CREATE TABLE t (heat REAL); INSERT INTO t VALUES (-999), (20), (10), (-3)", source=stated)
+    assert rows(workspace.run(plan(sql("SELECT AVG(heat), SUM(heat < 0) FROM t")))) == [[9, 1]]
+
+
 def test_a_view_says_that_conventions_do_not_reach_it(holding):
     run = holding(VISITS + OLD + "CREATE VIEW v AS SELECT id FROM visits;", source=STATED).run(
         plan(sql("SELECT id FROM v"))

@@ -35,6 +35,7 @@ from groundplan.core.flow import Execution, Repair, Report
 from groundplan.core.plan import Expect
 from groundplan.core.protocols import Door
 from groundplan.core.run import CheckRecord, Finding, Replan
+from groundplan.sql.spans import names_kept
 
 
 def _of_kind(*kinds: str) -> Callable[[Subject], bool]:
@@ -63,6 +64,7 @@ CHECKS = (
     Check("tie_at_cutoff", _QUERY, ties.check),
     Check("duplicate_rows", _SQL, duplicate_rows.check),
     Check("null_logic", _DECIDE, decisions.nulls),
+    Check("text_typed", _DECIDE, decisions.text_ranks),
     Check("sentinel", _DECIDE, decisions.sentinels),
     Check("tie_at_cutoff", _DECIDE, decisions.ties),
     Check("duplicate_rows", _DECIDE, decisions.repeated_options),
@@ -128,7 +130,8 @@ def _compatible(fixes: Iterable[Fix]) -> Iterator[Fix]:
 
 def _repair(subject: Subject, fixes: list[Fix]) -> Repair:
     step, version = subject.step, subject.execution.schedule.version + 1
-    query = subject.query.edited(edit for fix in fixes for edit in fix.edits)
+    edits = [edit for fix in fixes for edit in fix.edits]
+    query = subject.query.edited([*edits, *names_kept(subject.query, edits, subject.output.result.columns)])
     changes = (
         Replan(plan=version, step=step.id, reason=fix.reason, before=fix.before, after=fix.after, setting=fix.setting)
         for fix in fixes

@@ -63,8 +63,8 @@ def _rounds_on_purpose(lineage: Lineage, division: exp.Div) -> bool:
     if any(isinstance(part, exp.RowNumber | exp.Rank | exp.DenseRank) for part in lineage.workings(division.this)):
         return True
     top = innermost(division.this)
-    if isinstance(top, exp.Sub) and top.expression.name == "1" and divisor in top.this.iter_expressions():
-        return True
+    if isinstance(top, exp.Sub) and top.expression.name == "1":  # (n + d - 1) / d, or a quarter as (m - 1) / 3 + 1
+        return divisor in top.this.iter_expressions() or isinstance(user, exp.Add)
     if not divisor.is_int and not isinstance(divisor, exp.Placeholder):
         return False
     if isinstance(top, exp.Add) and top.expression.is_int and divisor.is_int:
@@ -91,5 +91,10 @@ def _wants_fraction(subject: Subject, division: exp.Div) -> bool:
         return True
     if isinstance(whole.parent, exp.Avg) and any(within(division.expression, exp.Column)):
         return True
-    rounded = enclosing(division, exp.Round)
-    return bool(rounded and (places := rounded.args.get("decimals")) and places.name != "0")
+    while (user := whole.parent) and (isinstance(user, exp.Paren | exp.Sum | exp.Avg) or _is_scaling(user)):
+        whole = user
+    return isinstance(user, exp.Round) and user.args.get("decimals") not in (None, exp.Literal.number(0))
+
+
+def _is_scaling(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Mul | exp.Div) and any(part.is_int for part in node.iter_expressions())

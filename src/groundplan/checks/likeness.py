@@ -18,9 +18,8 @@ _GENERIC = {"id", "no", "nr", "num", "number", "code", "cd", "key", "ref", "date
 
 def plain(text: str) -> str:
     """Equal only for texts that differ in case, spacing or punctuation."""
-    return _SEPARATORS.sub(
-        "", " ".join(unicodedata.normalize("NFC", html.unescape(text)).casefold().replace("&", " and ").split())
-    )
+    folded = " ".join(unicodedata.normalize("NFC", html.unescape(text)).casefold().replace("&", " and ").split())
+    return folded if "@" in folded else _SEPARATORS.sub("", folded)
 
 
 def case_matters(texts: Iterable[str]) -> bool:
@@ -36,33 +35,49 @@ def words(text: str) -> list[str]:
 
 
 def resembles(one: str, other: str, among: Collection[str] = ()) -> bool:
-    """Likely the same, which only a person can confirm: an abbreviation, a slip, an accent or a company's suffix."""
-    short, long = sorted((one, other), key=lambda text: len("".join(words(text))))
-    few, many = ("".join(words(text)) for text in (short, long))
-    if not few or re.findall(r"\d+|[<>+]|-$", short) != re.findall(r"\d+|[<>+]|-$", long):
+    """Perhaps the same, which only a person can confirm."""
+    if surely_resembles(one, other):
+        return True
+    short, long = _by_length(one, other)
+    few, many = _letters(short), _letters(long)
+    if not _have_the_same_figures(short, long) or not abbreviates(short, long):
+        return False
+    if not many.startswith(few):
+        return short.isupper() and not long.isupper()
+    rest = many.removeprefix(few)
+    is_new_word = few[-1].isdigit() or _NEW_WORD.match(rest) or rest in map(plain, among)
+    return not is_new_word and (len(few) >= 4 or (short.isupper() and not long.isupper()))
+
+
+def surely_resembles(one: str, other: str) -> bool:
+    """By a slip, an accent, a company's suffix, or an abbreviation that is no word itself."""
+    short, long = _by_length(one, other)
+    few, many = _letters(short), _letters(long)
+    if not few or not _have_the_same_figures(short, long):
         return False
     if few in (many, _COMPANY.sub("", " ".join(words(long))).replace(" ", "")) or _is_slip(few, many):
         return True
-    if not abbreviates(short, long) or (many.startswith(few) and few[-1].isdigit()):  # X200 and X200pro
-        return False
-    if many.startswith(few) and (_NEW_WORD.match(rest := many[len(few) :]) or rest in map(plain, among)):
-        return False
-    looks_short = short.strip().endswith(".") or (short.isupper() and not long.isupper())
-    no_vowels = any(
-        len(word) > 1 and not re.search("[aeiouy]", word[1:]) for word in set(words(short)) - set(words(long))
-    )
-    return (
-        looks_short
-        or no_vowels
-        or _are_initials(few, long)
-        or (many.startswith(few) and len(few) >= 4 and few.isalpha())
-    )
+    own = set(words(short)) - set(words(long))
+    no_vowels = any(len(word) > 2 and word.isalpha() and not re.search("[aeiouy]", word[1:]) for word in own)
+    return abbreviates(short, long) and (short.strip().endswith(".") or no_vowels or _are_initials(few, long))
+
+
+def _by_length(one: str, other: str) -> list[str]:
+    return sorted((one, other), key=lambda text: len(_letters(text)))
+
+
+def _letters(text: str) -> str:
+    return "".join(words(text))
+
+
+def _have_the_same_figures(one: str, other: str) -> bool:
+    return re.findall(r"\d+|[<>+]|-$", one) == re.findall(r"\d+|[<>+]|-$", other) and "@" not in one
 
 
 def is_close(one: str, other: str) -> bool:
     """A looser test than `resembles`."""
     ours, theirs = plain(one), plain(other)
-    if re.findall(r"\d+|\W", ours) != re.findall(r"\d+|\W", theirs) or len(words(one)[-1]) < 3:
+    if not _have_the_same_figures(one, other) or len(words(one)[-1]) < 3:
         return False
     is_alike = ours[:3] == theirs[:3] and SequenceMatcher(None, ours, theirs).ratio() >= 0.85
     return is_alike or (abbreviates(one, other) and not _NEW_WORD.match(theirs.removeprefix(ours)))
@@ -70,7 +85,7 @@ def is_close(one: str, other: str) -> bool:
 
 def abbreviates(short: str, long: str) -> bool:
     """Its letters are in the other in order, from the first, and it is not just some of the other's words."""
-    few, many = ("".join(words(text)) for text in (short, long))
+    few, many = _letters(short), _letters(long)
     if not few or len(few) > len(many) - 2 or few[0] != many[0] or set(words(short)) <= set(words(long)):
         return False
     remaining = iter(many)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from groundplan.checks.dropped_rows.keys import unmatched
 from groundplan.checks.duplicate_rows.copies import copies_in
 from groundplan.checks.facts import LARGE, Facts, columns_of
-from groundplan.checks.mixed_spelling import spellings
+from groundplan.checks.mixed_spelling.groups import stored_texts
 from groundplan.checks.sentinel import placeholders
 from groundplan.core.catalog import SourceSummary
 from groundplan.core.errors import LimitError, QueryError
@@ -36,7 +36,7 @@ def prepare(view: SourceView, summary: SourceSummary, emit: Emit) -> None:
 def _study(facts: Facts, origin: Origin) -> None:
     list(placeholders(facts, origin))
     if facts.kind(origin) == "text":
-        spellings(facts, origin)
+        stored_texts(facts, origin)
     elif facts.kind(origin) == "date":
         facts.edge_days(origin, high=True)
         facts.edge_days(origin, high=False)

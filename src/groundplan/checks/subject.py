@@ -21,6 +21,7 @@ from groundplan.core.run import Severity
 from groundplan.sql.clock import at_moment
 from groundplan.sql.lineage import Lineage, Origin
 from groundplan.sql.parse import Edit, Query, parse
+from groundplan.sql.steps import step_query
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,14 @@ class Subject:
             raise QueryError("The query draws random numbers, so two runs of it cannot be compared.")
         reads_the_clock = at_moment(self.query, self.moment) != self.query.text
         return self.probe(self.query.text) if reads_the_clock else self.output.result
+
+    @cached_property
+    def other_queries(self) -> list[exp.Expr]:
+        """Those of the plan's other finished steps, which a repair must not put at odds with this one."""
+        outputs = self.execution.outputs
+        steps = (step for step in self.execution.schedule.steps if step.id in outputs and step is not self.step)
+        sources = ((step, outputs[step.id].source) for step in steps)
+        return [parse(step_query(s), self.door.source(name).dialect if name else "duckdb").tree for s, name in sources]
 
     @property
     def purpose(self) -> str:

@@ -67,6 +67,9 @@ class Table(Model):
     def column_names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
     def among(self, names: set[str]) -> "Table":
         """This table with no mention of any table outside `names` (in lower case)."""
         archive = self.conventions.archive and tuple(name for name in self.conventions.archive if name.lower() in names)

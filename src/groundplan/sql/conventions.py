@@ -11,7 +11,7 @@ from groundplan.core.catalog import Catalog, Conventions, Table
 from groundplan.core.errors import ConfigError, QueryError, RunError
 from groundplan.core.plan import SqlStep
 from groundplan.core.protocols import SourceView
-from groundplan.core.words import did_you_mean, listing, quote
+from groundplan.core.words import did_you_mean, listing, name_parts, quote
 from groundplan.sql.clauses import conjuncts
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.filters import singles_out
@@ -19,8 +19,8 @@ from groundplan.sql.guard import guard
 from groundplan.sql.lineage import Lineage, Origin
 from groundplan.sql.names import check_names
 from groundplan.sql.parse import Edit, Query, parse
-from groundplan.sql.reading import columns_used, literals, reading, reading_also, same_names
-from groundplan.sql.spans import written
+from groundplan.sql.reading import columns_used, is_text, literals, reading, reading_also, same_names
+from groundplan.sql.spans import replaced, span
 from groundplan.sql.tables import tables_used
 
 _Change = tuple[list[Edit], list[str]]
@@ -88,12 +88,14 @@ def live_conditions(table: Table, dialect: str) -> dict[str, list[Origin]]:
     if not isinstance(table.conventions.live, str):
         return {}
     query, found = _as_query(table, table.conventions.live, dialect), {}
-    names = {name.lower(): name for name in table.column_names}
+    names = {"".join(name_parts(name)): name for name in table.column_names}  # an archive may spell them its own way
     for part in conjuncts(query.tree.args["where"]):
-        named = [column.name.lower() for column in part.find_all(exp.Column)]
-        if named and names.keys() >= set(named):
-            text = f"({written(query, part)})" if isinstance(part, exp.Or) else written(query, part)
-            found[text] = [Origin.of(table, names[name]) for name in named]
+        columns = [(each, names.get("".join(name_parts(each.name)), "")) for each in part.find_all(exp.Column)]
+        if columns and all(name for _, name in columns):
+            start, end = span(query, part)
+            edits = [replaced(query, each, quote(name)) for each, name in columns if each.table or each.name != name]
+            text = query.edited([(0, start, ""), *edits, (end, len(query.text), "")])
+            found[f"({text})" if isinstance(part, exp.Or) else text] = [Origin.of(table, name) for _, name in columns]
     return found
 
 
@@ -102,7 +104,7 @@ def differs_from(origin: Origin, values: Sequence[object]) -> str:
     name = quote(origin.column)
     if all(re.match(r"\d{4}-\d\d-\d\d", str(value)) for value in values):
         return f"substr(CAST({name} AS TEXT), 1, 10) NOT IN ({literals([str(value)[:10] for value in values])})"
-    return f"{name} NOT IN ({literals(list(map(str, values)) if _is_text(origin) else values)})"
+    return f"{name} NOT IN ({literals(list(map(str, values)) if is_text(origin.declared) else values)})"
 
 
 def blanked(origin: Origin, values: Sequence[object], dialect: str) -> str:
@@ -111,13 +113,9 @@ def blanked(origin: Origin, values: Sequence[object], dialect: str) -> str:
     if dialect != "sqlite":
         return f"CASE WHEN {test} THEN {name} END"
     # After a bare CASE, SQLite would no longer take '5' for 5.
-    if _is_text(origin) or not test.startswith(name):
+    if is_text(origin.declared) or not test.startswith(name):
         return f"CAST(CASE WHEN {test} THEN {name} END AS TEXT)"
     return f"(SELECT {name} WHERE {test})"
-
-
-def _is_text(origin: Origin) -> bool:
-    return bool(re.search("CHAR|TEXT|CLOB", origin.declared.type, re.IGNORECASE))
 
 
 def _with_archives(table: Table, catalog: Catalog, query: Query) -> Iterator[Table]:
@@ -148,11 +146,11 @@ def _sentinels(lineage: Lineage, table: Table) -> _Change:
     cells, said = {}, []
     for column in (column for column in columns_used(lineage.query, table) if column in table.conventions.sentinels):
         origin = Origin.of(table, column)
-        if values := [
-            value for value in table.conventions.sentinels[column] if not singles_out(lineage, origin, value)
-        ]:
+        left = [value for value in table.conventions.sentinels[column] if singles_out(lineage, origin, value)]
+        if values := [value for value in table.conventions.sentinels[column] if value not in left]:
             cells[column] = blanked(origin, values, lineage.query.dialect.name)
             said.append(f"As configured, {listing(values, last='or')} in {origin} counted as unknown.")
+        said += [f"The query tests for {listing(left)} in {origin}, so that was not made unknown."] * bool(left)
     return reading(lineage.query, table, cells) if cells else [], said
 
 

@@ -80,6 +80,6 @@ def singles_out(lineage: Lineage, origin: Origin, placeholder: object) -> bool:
 
 def _is_near(line: object, value: object) -> bool:
     if isinstance(line, int | float) and isinstance(value, int | float):
-        return value < 0 == line or abs(line - value) <= abs(value) / 10
+        return -10 < value < 0 == line or abs(line - value) <= abs(value) / 10
     years = [int(text[:4]) for text in map(str, (line, value)) if re.match(r"\d{4}-", text)]
     return len(years) == 2 and (abs(years[0] - years[1]) <= 10 or min(years) >= 2090)

@@ -35,7 +35,7 @@ class Origin:
 
     @property
     def declared(self) -> Column:
-        return next(each for each in self.table.columns if each.name == self.column)
+        return self.table.column(self.column)
 
     def __str__(self) -> str:
         return self.name

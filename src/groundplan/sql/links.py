@@ -26,7 +26,7 @@ class Link:
 
     @property
     def is_join(self) -> bool:
-        """Rather than a test by IN or a correlated subquery."""
+        """Rather than a test by IN, EXCEPT, INTERSECT or a correlated subquery."""
         return self.ends[0].source.select is self.ends[1].source.select
 
     @property
@@ -40,6 +40,10 @@ def links(lineage: Lineage, select: exp.Select) -> Iterator[Link]:
         for name in _shared_names(lineage, source):
             if earlier := next((each for each in sources[:at] if lineage.lookup(each, name)), None):
                 yield Link((_end(lineage, earlier, name, True), _end(lineage, source, name, True)), None)
+    if isinstance(pair := select.parent, exp.Except | exp.Intersect) and select.arg_key == "this":
+        for items in zip(select.expressions, pair.expression.expressions, strict=False):
+            left, right = (_operand(lineage, item) for item in items)
+            yield from [Link((left, right), pair)] if left and right else ()
     for condition in lineage.conditions(select):
         test = innermost(condition, exp.Not)
         if isinstance(condition, exp.EQ | exp.NullSafeEQ):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlglot import exp
 
-from groundplan.core.catalog import Table
+from groundplan.core.catalog import Column, Table
 from groundplan.core.errors import QueryError
 from groundplan.core.words import name_parts, quote
 from groundplan.sql.dialects import table_sql
@@ -26,7 +26,9 @@ def reading_also(query: Query, table: Table, others: Sequence[Continuation]) -> 
     columns = columns_used(query, table)
     lines = [_select(query, table, columns, {})]
     for other, names in others:
-        cells = ", ".join(quote(names[name]) if name in names else "NULL" for name in columns)
+        cells = ", ".join(
+            _as_typed(query, table, other, name, names[name]) if name in names else "NULL" for name in columns
+        )
         lines += ["UNION ALL", f"SELECT {cells} FROM {name_in(query, other)}"]
     return _instead(query, table, lines)
 
@@ -63,6 +65,20 @@ def literal(value: object) -> str:
 
 def literals(values: Sequence[object]) -> str:
     return ", ".join(map(literal, values))
+
+
+def is_text(column: Column) -> bool:
+    return bool(re.search("CHAR|TEXT|CLOB", column.type, re.IGNORECASE))
+
+
+def _as_typed(query: Query, table: Table, other: Table, own: str, their: str) -> str:
+    """The other table's column as this table would store it, where only one of them is text."""
+    ours, theirs, name = table.column(own), other.column(their), quote(their)
+    if is_text(ours) == is_text(theirs):
+        return name
+    if is_text(ours) or query.dialect.name != "sqlite":
+        return f"CAST({name} AS {'TEXT' if is_text(ours) or ours.type == 'ENUM' else ours.type})"
+    return f"COALESCE({query.dialect.number_in.format(name)}, {name})" if ours.type else name
 
 
 def _select(query: Query, table: Table, columns: list[str], cells: Mapping[str, str], tail: str = "") -> str:

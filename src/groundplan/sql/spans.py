@@ -1,13 +1,16 @@
 """Where an expression stands in a query's text, so that it can be edited while the rest stays as written."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import accumulate, product
 
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
 from groundplan.core.errors import QueryError
+from groundplan.core.words import quote
+from groundplan.sql.clauses import branches
 from groundplan.sql.parse import Edit, Query
 
 # How many tokens an expression may have before its first name or value, and after its last: `CASE WHEN`, `AS REAL)`.
@@ -44,6 +47,16 @@ def wrapped(query: Query, node: exp.Expr, before: str, after: str = "") -> list[
     """Insertions around the node, which leave room for other edits inside it."""
     start, end = span(query, node)
     return [(start, start, before), (end, end, after)]
+
+
+def names_kept(query: Query, edits: Sequence[Edit], names: Sequence[str]) -> Iterator[Edit]:
+    """Aliases for the result's columns that are named after their text, where `edits` would rename them."""
+    items = branches(query.tree)[0].expressions
+    for item, name in zip(items, names, strict=True) if len(items) == len(names) else ():
+        if not isinstance(item, exp.Alias) and not item.is_star:
+            with suppress(QueryError):
+                start, end = span(query, item)
+                yield from [(end, end, f" AS {quote(name)}")] * any(start <= edit[0] <= end for edit in edits)
 
 
 def _is_balanced(tokens: Sequence[Token]) -> bool:

@@ -68,10 +68,11 @@ def _seeks_the_unmatched(subject: Subject, link: Link, parent: End) -> bool:
     """A search for rows with no parent may well be after the misspelt keys themselves."""
     lineage, select = subject.lineage, parent.source.select
     if link.is_join:
-        tests = (each for each in select.find_all(exp.Is) if not is_negated(each))
-        return is_optional(lineage, parent.source) and any(
-            lineage.sources_in(each) == {parent.source} for each in tests
-        )
+        asking = (part for each in lineage.query.tree.find_all(exp.Is, exp.Count) for part in lineage.workings(each))
+        sources = (lineage.source_of(part) for part in asking if isinstance(part, exp.Column))
+        return is_optional(lineage, parent.source) and parent.source in sources
+    if isinstance(link.condition, exp.SetOperation):
+        return isinstance(link.condition, exp.Except) and parent is link.ends[1]
     test = select.find_ancestor(exp.In, exp.Exists)
     is_inner = all(select.depth >= end.source.select.depth for end in link.ends)
     return is_inner and test is not None and is_negated(test)

@@ -47,6 +47,9 @@ def copies_in(facts: Facts, catalog: Catalog, table: Table) -> Copies | None:
     if reference := next((e.column for e in labels if not names_other_table(catalog, table, e.column)), None):
         # In a short table of lines, an invoice's number may be unique by chance.
         is_own = distinct >= (5 if len(name_parts(reference)) == 1 or related(reference, table.name) else 30)
+        # A second `received_on` may be a second instalment, and a few second batches may be split deliveries.
+        doubtful = [each for each in loading if not words_in(each.column) & _LOADING - {"batch", "btch"}]
+        is_own &= all(facts.kind(each) != "date" and surplus >= 10 for each in doubtful)
         return Copies(names, about_load, surplus, reference, proven=is_own and surplus <= _MOST_COPIES * rows)
     if surplus > _MOST_COPIES * rows:
         return None

@@ -62,7 +62,11 @@ def _measured(subject: Subject, select: exp.Select, function: exp.Expr, paths: l
 def _counted(subject: Subject, select: exp.Select, function: exp.Expr) -> Iterator[Issue]:
     """COUNT(*) counts the rows of the finest table. That is wrong if there is none, or the words name another."""
     sources = subject.lineage.sources(select)
-    if len(sources) < 2 or len(set(map(str, sources))) < len(sources) or not any(links(subject.lineage, select)):
+    if (
+        len(sources) < 2
+        or len(set(map(str, sources))) < len(sources)
+        or not any(link.is_join for link in links(subject.lineage, select))
+    ):
         return  # pairs are what a self-join or a cross join is for
     detail = _one_row_each(subject, select)
     source = named_source(subject, function, sources, detail) or (None if detail else sources[0])

@@ -8,9 +8,9 @@ from sqlglot import exp
 
 from groundplan.checks.contrast import shown, with_counts
 from groundplan.checks.subject import Issue, Subject
-from groundplan.checks.text_typed.forms import Form, form_of
+from groundplan.checks.text_typed.forms import Form, form_of, is_a_code
 from groundplan.checks.text_typed.last_day import last_day
-from groundplan.core.words import is_identifier, name_parts, quote
+from groundplan.core.words import quote
 from groundplan.sql.clauses import RANGES, innermost, other_operands, outermost
 from groundplan.sql.filters import constants
 from groundplan.sql.lineage import Origin
@@ -77,7 +77,7 @@ def _site(subject: Subject, node: exp.Expr) -> Site | None:
             edits += [replaced(query, other, form.sql.format(written(query, other)))] if given else []
             form = form if all(form.reads(str(each)) for each in given) else replace(form, proven=False)
         return Site(origin, form, edits)
-    if not extreme or _is_a_code(origin):
+    if not extreme or is_a_code(origin):
         return None
     converted = [replaced(query, node, text)]
     if form.has_numbers:
@@ -85,7 +85,11 @@ def _site(subject: Subject, node: exp.Expr) -> Site | None:
     key, width = form.sort_key(text)
     as_stored = wrapped(query, outermost(extreme, exp.Filter, exp.Window), "substr(", f", {width + 1})")
     as_stored.append(replaced(query, node, f"({key} || {written(query, node)})"))
-    is_final = outermost(whole, exp.Alias).parent is query.tree and not subject.hands_on(origin)
+    # A later step may match it with the stored text, which only a bare number survives.
+    is_last = len(subject.execution.schedule.downstream(subject.step.id)) == 1
+    is_final = outermost(whole, exp.Alias).parent is query.tree and (
+        is_last or (form.is_plain and not subject.hands_on(origin))
+    )
     return Site(origin, form, as_stored, converted if is_final else None)
 
 
@@ -120,15 +124,11 @@ def _is_computed_with(subject: Subject, operand: exp.Expr, origin: Origin, form:
         asks_iso = any(re.match(r"\d{4}(-|%)", str(value)) and not form.reads(str(value)) for value in values)
         is_prefix = isinstance(user, exp.Substring) and form.has_iso and user.args["start"].name == "1"
         return is_function or asks_iso or is_prefix or isinstance(user, (*RANGES, exp.Ordered))
-    if _is_a_code(origin):
+    if is_a_code(origin):
         return isinstance(user, RANGES) and any(isinstance(value, int | float) for value in values)
     if isinstance(user, _NUMERIC) or (isinstance(user, exp.Cast) and user.is_type(*exp.DataType.NUMERIC_TYPES)):
         return not form.is_plain and subject.query.dialect.name == "sqlite"  # which reads '1,200' as 1 and 'n/a' as 0
     return isinstance(user, (*RANGES, exp.Ordered)) and all(form.reads(str(each)) for each in values)
-
-
-def _is_a_code(origin: Origin) -> bool:
-    return is_identifier(origin.column) or "version" in name_parts(origin.column)
 
 
 def _describe(origin: Origin, form: Form) -> str:

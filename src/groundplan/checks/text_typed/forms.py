@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Literal
 
 from groundplan.checks.facts import Facts
-from groundplan.core.words import quote
+from groundplan.core.words import is_identifier, name_parts, quote
 from groundplan.sql.dialects import Dialect, table_sql
 from groundplan.sql.lineage import Origin
 from groundplan.sql.reading import literal
@@ -70,6 +70,13 @@ def form_of(facts: Facts, origin: Origin) -> Form | None:
     return replace(form, others=others, proven=proven, is_plain=form.is_plain and not others)
 
 
+def is_a_code(origin: Origin) -> bool:
+    """In a version, 2.10 comes after 2.9."""
+    return is_identifier(origin.column) or not {"version", "firmware", "release", "revision"}.isdisjoint(
+        name_parts(origin.column)
+    )
+
+
 def _numbers(texts: list[str], dialect: Dialect, is_mixed: bool) -> Form | None:
     matches = list(filter(None, map(_NUMBER.fullmatch, texts)))
     digits = [match[2] for match in matches]
@@ -92,6 +99,7 @@ def _numbers(texts: list[str], dialect: Dialect, is_mixed: bool) -> Form | None:
     # €1.250 is more likely 1,250 than one and a quarter.
     dotted = [digit for digit in digits if "." in digit]
     is_ambiguous = bool(signs and dotted and "," not in swaps and all(map(_DECIMAL_COMMA.fullmatch, dotted)))
+    is_ambiguous |= "".join(signs).isalpha() and not all(match[3] for match in matches)  # 9.5 M beside 450
     sql = dialect.number_in.format(text)
     return Form("number", sql, example, proven=not is_ambiguous, is_plain=not swaps, is_ambiguous=is_ambiguous)
 

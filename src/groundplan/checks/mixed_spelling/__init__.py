@@ -1,0 +1,134 @@
+"""`mixed_spelling`: one category is stored under several spellings."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
+
+from sqlglot import exp
+
+from groundplan.checks.contrast import differs, shown, with_counts
+from groundplan.checks.likeness import case_matters
+from groundplan.checks.mixed_spelling.groups import VOCABULARY, Spellings, certain_groups, likely_groups, stored_texts
+from groundplan.checks.naming import words_in
+from groundplan.checks.subject import Issue, Subject, Trial
+from groundplan.core.result import Result
+from groundplan.core.words import listing, quote
+from groundplan.sql.clauses import TIDYING, innermost, outermost
+from groundplan.sql.filters import PATTERNS, Filter, filters
+from groundplan.sql.lineage import Lineage, Origin
+from groundplan.sql.links import links
+from groundplan.sql.reading import literal, literals, reading
+
+_MOST_GROUPS = 200
+_ASKS_FOR_SPELLINGS = re.compile(r"\b(spel[lt]|variant|raw\b|as (stored|entered|typed|written|recorded))")
+_TAKING_APART = (exp.Substring, exp.Replace, exp.RegexpReplace, exp.Length, exp.StrPosition, exp.Left)
+
+
+def check(subject: Subject) -> Iterator[Issue]:
+    lineage, facts = subject.lineage, subject.facts
+    # Respelt, a key would no longer match. Keys are for `dropped_rows`.
+    ends = (link.ends for select in lineage.selects for link in links(lineage, select))
+    linked = {
+        origin for one, other in ends if one.origins != other.origins for origin in (*one.origins, *other.origins)
+    }
+    grouped = {origin for key in _keys(lineage) for origin in lineage.origins(key)}
+    for family in _families(lineage):
+        columns = list({id(column): column for origin in family for column in lineage.mentions[origin]}.values())
+        tests = [each for column in columns for each in filters(lineage, column)]
+        if not (tests or grouped & {*family}) or linked & {*family} or any(facts.kind(o) != "text" for o in family):
+            continue
+        if any(isinstance(outermost(column, *TIDYING).parent, _TAKING_APART) for column in columns):
+            continue  # the query has its own idea of the spelling
+        counts = sum((stored_texts(facts, origin) for origin in family), Counter[str]())
+        certain, likely = certain_groups(counts), likely_groups(counts)
+        if not grouped & {*family}:
+            certain, likely = ([group for group in each if _is_tested(group, tests)] for each in (certain, likely))
+        yield from _report(subject, family, tests, certain, likely)
+
+
+def _families(lineage: Lineage) -> list[list[Origin]]:
+    """The columns that the query names, together where a union makes them one."""
+    families: list[list[Origin]] = []
+    for column in chain(*lineage.mentions.values()):
+        origins = lineage.origins(column)
+        joined = [family for family in families if set(family) & set(origins)]
+        families = [family for family in families if family not in joined]
+        families.append(list(dict.fromkeys(chain(*joined, origins))))
+    return families
+
+
+def _report(
+    subject: Subject, family: list[Origin], tests: list[Filter], certain: list[Spellings], likely: list[Spellings]
+) -> Iterator[Issue]:
+    widest = _respelt(subject, family, tests, likely)
+    if widest is None or not differs(_unspelt(subject.result, likely), _unspelt(widest.result, likely)):
+        return  # at most a label changed
+    safest = _respelt(subject, family, tests, certain)
+    proven = safest if safest and not differs(safest.result, widest.result) else None
+    groups = certain if proven else sorted(likely, key=lambda group: group in certain)
+    cause = f"{' with '.join(map(str, family))} {'spells' if proven else 'seems to spell'} one value as "
+    cause += "; another as ".join(map(with_counts, groups[:2]))
+    cause += f"; and so on for {len(groups) - 2:,} more." if len(groups) > 2 else "."
+    hint = f"Treat {listing([shown(text) for text in groups[0]], most=8)} as one value, with CASE or IN."
+    may_differ = case_matters(chain(*groups)) or any(_holds_names(subject, origin) for origin in family)
+    if proven and len(groups) <= _MOST_GROUPS and not may_differ and not _asks_for_spellings(subject, family, tests):
+        yield proven.repair(cause, "with one spelling", hint, "Now treating them as one.")
+    else:
+        yield widest.issue(cause, "with one spelling", hint)
+
+
+def _respelt(subject: Subject, family: list[Origin], tests: list[Filter], groups: list[Spellings]) -> Trial | None:
+    later = {each.name for tree in subject.other_queries for each in tree.find_all(exp.Literal)} if groups else set()
+    merges = [merge for group in groups[:_MOST_GROUPS] if (merge := _merge(group, tests, later))[1]]
+
+    def cell(origin: Origin) -> str:
+        name = quote(origin.column)
+        cases = " ".join(f"WHEN {name} IN ({literals(others)}) THEN {literal(kept)}" for kept, others in merges)
+        return f"CASE {cases} ELSE {name} END"
+
+    tables = {origin.table.name: origin.table for origin in family}.values()
+    edits = (reading(subject.query, t, {o.column: cell(o) for o in family if o.table is t}) for t in tables)
+    return subject.trial(list(chain(*edits))) if merges else None
+
+
+def _merge(group: Spellings, tests: list[Filter], later: set[str]) -> tuple[str, list[str]]:
+    """The spelling to keep, and those to replace by it. One that the plan names stays, so that it still matches."""
+    exact = [text for text in group if any(text == each.value for each in tests)]
+    named = exact or [text for text in group if any(each.names(text) for each in tests)]
+    kept = (named or sorted(group, key=lambda text: (text not in later, text != text.strip())))[0]
+    return kept, [text for text in group if text != kept and text not in exact]
+
+
+def _unspelt(result: Result, groups: list[Spellings]) -> Result:
+    same = {text: next(iter(group)) for group in groups for text in group}
+    rows = [tuple(same.get(cell, cell) if isinstance(cell, str) else cell for cell in row) for row in result.rows]
+    return Result(result.columns, rows)
+
+
+def _holds_names(subject: Subject, origin: Origin) -> bool:
+    """Where most values occur once, two that look alike may well be two things."""
+    distinct = subject.facts[origin].distinct
+    return (distinct > VOCABULARY or "name" in words_in(origin.column)) and 2 * distinct > subject.facts.filled(origin)
+
+
+def _asks_for_spellings(subject: Subject, family: list[Origin], tests: list[Filter]) -> bool:
+    """In words, by a search for punctuation, or by telling the values apart both as they are stored and tidied."""
+    if any(isinstance(each.test, PATTERNS) and re.search(r"[^\w% ]|^[%_ ]+$", str(each.value)) for each in tests):
+        return True
+    keys = [innermost(key) for key in _keys(subject.lineage) if set(family) & set(subject.lineage.origins(key))]
+    both_ways = len({isinstance(key, exp.Lower | exp.Upper | exp.Trim) for key in keys}) > 1
+    return both_ways or bool(_ASKS_FOR_SPELLINGS.search(subject.purpose))
+
+
+def _keys(lineage: Lineage) -> list[exp.Expr]:
+    """What the query tells rows apart by."""
+    keys = [key for select in lineage.selects for key in lineage.group_keys(select)]
+    keys += [item for select in lineage.selects if select.args.get("distinct") for item in select.expressions]
+    keys += [key for each in lineage.query.tree.find_all(exp.Distinct) for key in each.expressions]
+    keys += [key for each in lineage.query.tree.find_all(exp.Window) for key in each.args.get("partition_by") or ()]
+    return keys
+
+
+def _is_tested(group: Spellings, tests: list[Filter]) -> bool:
+    return any(each.names(text) for each in tests for text in group)
