@@ -58,6 +58,8 @@
     INSERT INTO papers VALUES ('11', 1), ('11', 2), ('CN12', 4);
     CREATE TABLE posts (post TEXT, stamps INTEGER, sent DATE);
     INSERT INTO posts VALUES ('11', 1, NULL), ('11', 2, NULL), ('INV-12', 4, NULL);
+    CREATE TABLE offers (title TEXT, free_part TEXT);
+    INSERT INTO offers VALUES ('a', 'P-001'), ('b', 'P-001'), ('c', NULL), ('d', NULL), ('e', NULL);
     CREATE TABLE staff (id INTEGER PRIMARY KEY, boss INTEGER);
     INSERT INTO staff VALUES (1, NULL), (2, 1), (3, 1);
   cases:
@@ -76,6 +78,7 @@
     - {warns: dropped_rows, sql: "SELECT SUM(pages) FROM papers JOIN invoices ON paper = num"}
     - {warns: dropped_rows, sql: "SELECT d.code FROM dashless d LEFT JOIN parts p ON p.code = d.code WHERE p.code IS NULL"}
     - {warns: dropped_rows, sql: "SELECT n FROM dashless WHERE code NOT IN (SELECT code FROM parts)"}
+    - sql: SELECT COUNT(*) FROM offers JOIN parts ON free_part = code
     - sql: SELECT b.id, COUNT(*) FROM staff s JOIN staff b ON b.id = s.boss GROUP BY 1
     - sql: SELECT SUM(kg) FROM lost JOIN parts ON part = code WHERE late = 0
     - sql: SELECT SUM(kg) FROM lost JOIN parts ON part = code WHERE kind = 'nut'
@@ -227,6 +230,8 @@
     CREATE TABLE accounts (id INTEGER PRIMARY KEY, ccy TEXT);
     INSERT INTO accounts VALUES (1, 'GBP'), (2, 'JPY');
     CREATE TABLE moves (account_id INTEGER, amount INTEGER, amount_usd INTEGER, rate DOUBLE);
+    CREATE TABLE claims (amount INTEGER, paid_in TEXT, k DOUBLE, n INTEGER);
+    INSERT INTO claims VALUES (10, 'EUR', 1, 2), (20, 'EUR', 1, 1), (90, 'PLN', 0.23, 3);
     INSERT INTO moves VALUES (1, 10, 13, 1.3), (1, 20, 26, 1.3), (2, 900, 9, 0.01);
     CREATE TABLE stock (item TEXT, cost INTEGER, qty INTEGER, uom TEXT, size TEXT);
     INSERT INTO stock VALUES ('salt', 3, 2, 'kg', 'S'), ('salt', 1, 500, 'g', 'M'), ('rice', 9, 7, 'kg', 'L'), ('rice', 5, 4, 'KG', 'L');
@@ -236,6 +241,8 @@
     - {warns: mixed_units, sql: "SELECT item FROM stock ORDER BY qty DESC LIMIT 2"}
     - sql: SELECT SUM(amount * rate), SUM(amount_usd) FROM moves JOIN accounts ON id = account_id
     - sql: SELECT id, SUM(amount) FROM moves JOIN accounts ON id = account_id GROUP BY 1
+    - {warns: mixed_units, sql: "SELECT SUM(amount * n) FROM claims"}
+    - sql: SELECT SUM(amount * k) FROM claims
     - sql: SELECT SUM(qty) FROM stock WHERE item = 'rice'
     - sql: SELECT SUM(cost), SUM(qty * CASE uom WHEN 'g' THEN 1 ELSE 1000 END) FROM stock
 

@@ -6,7 +6,7 @@ from groundplan.core.words import name_parts
 
 _RUN_TOGETHER = re.compile(
     r"(is|load|etl|total|unit|amt)?(\w{3,}?)"
-    r"(unit|uom|status|sts|stat|state|flag|flg|ind|currency|ccy|amount|amt|price|rate|fee|date|dt|ts|at|on|id)?"
+    r"(unit|uom|status|sts|stat|state|flag|flg|fl|ind|currency|ccy|amount|amt|price|rate|fee|date|dt|ts|at|on|id)?"
 )
 
 

@@ -52,7 +52,8 @@ def lost_rows(subject: Subject, link: Link, child: End, parent: End, fold: Fold 
     is_harmless = (
         is_selection or _is_filtered(lineage, link, side) or _leaves_figures_right(lineage, side, share, orphans)
     )
-    is_harmless |= not orphans and origin.table is parent.origins[0].table  # the top of a hierarchy has no parent
+    # The top of a hierarchy has no parent, and a link that most rows lack is optional.
+    is_harmless |= not orphans and (origin.table is parent.origins[0].table or 2 * nulls > rows)
     is_harmless |= is_optional(lineage, child.source) and not totals
     hint = (
         f"To keep them, LEFT JOIN {parent.source} and label their group. To drop them on purpose, accept the finding."

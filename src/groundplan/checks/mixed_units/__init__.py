@@ -6,8 +6,7 @@ from itertools import chain
 from sqlglot import exp
 
 from groundplan.checks.contrast import comparable, differs, row_text, with_counts
-from groundplan.checks.mixed_units.units import RATE, is_currency, unit_in, units_of
-from groundplan.checks.naming import words_in
+from groundplan.checks.mixed_units.units import is_currency, is_rate, unit_in, units_of
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.result import Result
 from groundplan.core.words import listing, quote
@@ -70,7 +69,7 @@ def _is_converted(subject: Subject, value: exp.Expr, measure: Origin, unit: Orig
     if not scaling or not others:
         return False
     is_ratio = any(isinstance(part, exp.Div) and lineage.inputs(part.expression) for part in scaling)
-    has_rate = any(RATE & words_in(each.column) for each in others)
+    has_rate = any(is_rate(subject.facts, each, unit) for each in others)
     return is_ratio or has_rate or not is_currency(subject.facts, unit)  # a quantity times its unit price is money
 
 

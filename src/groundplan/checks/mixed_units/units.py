@@ -3,14 +3,15 @@
 from groundplan.checks.facts import Facts, columns_of
 from groundplan.checks.naming import vocabulary, words_in
 from groundplan.core.catalog import Table
-from groundplan.core.words import is_identifier, name_parts
+from groundplan.core.words import is_identifier, name_parts, quote
+from groundplan.sql.dialects import table_sql
 from groundplan.sql.lineage import Origin
 
 CURRENCY_CODES = vocabulary(
     "usd eur gbp jpy cny chf cad aud nzd sek nok dkk pln czk huf ron inr pkr brl mxn ars clp cop zar ngn kes ugx tzs "
     "ghs egp sgd hkd krw twd thb idr myr php vnd aed sar qar ils rub uah"
 )
-RATE = vocabulary("rate fx exchange factor conv conversion multiplier rt to per")
+_RATE = vocabulary("rate fx exchange factor conv conversion multiplier rt to per")
 _CURRENCIES = CURRENCY_CODES | vocabulary("dollars dollar cents cent pounds pence euros $ £ € ¥")
 _UNITS = vocabulary(
     "mg mcg ug g kg t lb lbs oz ton tons tonne tonnes gram grams kilogram kilograms ml cl dl l litre litres liter "
@@ -19,11 +20,12 @@ _UNITS = vocabulary(
     "mg/dl mmol/l mg/l g/l"
 )
 _OTHER_UNITS = vocabulary(
-    "in ea each pcs box case pack pallet dozen hour day week month year hourly daily weekly monthly annual yearly"
+    "in ea each pcs box case pack pallet dozen hour day week month year hourly daily weekly monthly annual yearly "
+    "pw pcm pa"
 )
 """As values these are units. In a column's name they are just words."""
 _NAMES_CURRENCY = vocabulary("currency ccy curr crncy cur denomination")
-_NAMES_UNIT = vocabulary("unit units uom um unt measure basis scale")
+_NAMES_UNIT = vocabulary("unit units uom um unt measure basis scale per")
 _MONEY = vocabulary(
     "amount amt price prc cost total fee salary wage pay paid revenue sales balance bal charge chg premium net gross "
     "tax spend budget refund fare rent income profit value val"
@@ -39,6 +41,15 @@ def unit_in(facts: Facts, table: Table, measure: Origin) -> Origin | None:
         if (is_money := is_currency(facts, unit)) is not None and _describes(facts, unit, measure, is_money):
             return unit if len(units_of(facts, unit)) > 1 else None
     return None
+
+
+def is_rate(facts: Facts, factor: Origin, unit: Origin) -> bool:
+    """By its name, or because it is 1 throughout for one unit and not for the others."""
+    if _RATE & words_in(factor.column) or factor.table is not unit.table:
+        return bool(_RATE & words_in(factor.column))
+    name = quote(factor.column)
+    ranges = facts.ask(f"SELECT MIN({name}), MAX({name}) FROM {table_sql(unit.table)} GROUP BY {quote(unit.column)}")
+    return 0 < ranges.count([1, 1]) < len(ranges)
 
 
 def units_of(facts: Facts, unit: Origin) -> dict[str, list[str]]:
@@ -80,4 +91,4 @@ def _describes(facts: Facts, unit: Origin, measure: Origin, is_money: bool) -> b
         return not is_money and bool(words & {"value", "val", "reading", "quantity", "qty"})
     places = {name: place for place, name in enumerate(unit.table.column_names)}
     beside = [each for each in numbers if abs(places[each.column] - places[unit.column]) == 1]
-    return beside[:1] == [measure] and not (is_money and words & {"units", "quantity", "qty", *RATE})
+    return beside[:1] == [measure] and not (is_money and words & {"units", "quantity", "qty", *_RATE})
