@@ -115,6 +115,12 @@ def test_a_whole_row_keeps_its_columns_through_a_repair(workspace):
     assert (len(rows(run)), rows(run)[0][0]["region"]) == (90, "North")
 
 
+def test_a_period_given_by_dates_is_checked_on_a_column_of_text(workspace, engine):
+    step = sql("SELECT SUM(n) FROM sales WHERE day >= $since AND day < $as_of", source=f"{engine}8")
+    run = workspace.run(plan(step, params={"since": "2024-03-01"}), as_of="2024-04-01")
+    assert open_findings(run) == ["partial_period"]
+
+
 def test_a_repair_keeps_the_names_of_the_columns(workspace):
     run = workspace.run(plan(sql("SELECT SUM(price) / COUNT(*) FROM deals", source="sqlite3")))
     assert (len(run.plans), run.answer.columns) == (2, ["SUM(price) / COUNT(*)"])

@@ -79,12 +79,12 @@ def _print_checks(console: Console, run: Run) -> None:
     for reason in dict.fromkeys(record.reason for record in records if record.outcome == "not_run"):
         names = _names([record for record in records if record.reason == reason], records)
         print_indented(console, Text.assemble(("not run  ", "yellow"), text(f"{names}. {reason}")), 2, 9)
-    for finding in run.findings:
+    # A fault that waited a plan for its repair was found twice.
+    shown = (each for each in run.findings if not (each.resolved and each.severity == "note"))
+    for finding in {(each.check, each.step, each.resolved or each.message): each for each in shown}.values():
         label, style = (
             ("resolved", "green") if finding.resolved else (finding.severity, "yellow" if finding.is_open else "dim")
         )
-        if finding.resolved and finding.severity == "note":
-            continue
         # An open finding's message has led the answer, and a resolved one's is with its re-plan.
         detail = finding.message if label == "note" else finding.hint if finding.is_open else None
         line = text(f"{finding.check}: {finding.step}{f'. {detail}' if detail else ''}")
