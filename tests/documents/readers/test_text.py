@@ -54,5 +54,10 @@ def test_binary_is_refused(data):
         read(data, "a.txt")
 
 
+def test_colours_and_hard_spaces():
+    data = "\x1b[32mAll\x1b[0m\xa0\x1b[1mwell\x1b[0m".encode()
+    assert read(data, "a.txt").blocks[0].text == "All well"
+
+
 def test_empty():
     assert read(b"", "a.txt").blocks == []

@@ -13,6 +13,7 @@ from groundplan.sources.documents.blocks import Block, Place, Reading
 _RULE = re.compile(r"""([-=~^*#+_"'`])\1{2,}""")
 _NUMBERED = re.compile(r"(\d{1,2}(?:(?:\.\d{1,2})+\.?|\.))\s+(\S.*)")
 _COLUMNS = re.compile(r"\S(\s{3,}|\t)\S|\|")
+_UNPRINTED = re.compile(r"\x00|\x1b\[[\d;]*m")  # Padding, and a terminal's colours.
 _TITLE_CHARS = 60
 _TITLE_WORDS = 8
 
@@ -32,12 +33,13 @@ def read(data: bytes, name: str) -> Reading:
 
 
 def from_text(text: str) -> Reading:
+    text = _UNPRINTED.sub("", text).replace("\xa0", " ")
     return Reading(list(_blocks(list(_paragraphs(lines_of(text))))))
 
 
 def text_of(data: bytes) -> str:
     text = decode(data).rstrip("\0\x1a")
-    sample = text[:4096]
+    sample = _UNPRINTED.sub(lambda found: found[0][-1], text[:4096])  # A colour code is text, and a NUL is not.
     odd = sum(c == "\ufffd" or (unicodedata.category(c) in ("Cc", "Cn", "Co") and not c.isspace()) for c in sample)
     if odd > max(2, len(sample) // 20):
         raise SourceError("It holds binary data, not text.")
