@@ -12,12 +12,14 @@ from groundplan.sources.documents.readers.html.unseen import remove_unseen
 _LEGACY_CHARSET = re.compile(rb"""<(?:meta\b[^<>]*charset|\?xml[^<>]*encoding)\s*=\s*["']?(?!utf)\w""", re.I)
 # XHTML closes these in their opening tag, after which an HTML parser would take the rest of the page for their text.
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)\b[^<>]*/>", re.I)
+# Browsers take Latin-1 to mean Windows-1252, which has quotes and the euro where Latin-1 has control codes.
+_WINDOWS = {code: bytes([code]).decode("cp1252", errors="ignore") for code in range(0x80, 0xA0)}
 
 
 def read(data: bytes, name: str) -> Reading:
     # Editors save as Unicode and leave the old declaration in place, and other text is never valid Unicode by chance.
     if _LEGACY_CHARSET.search(data[:1024]) and (data.isascii() or not detect_encoding(data).startswith("utf")):
-        data = LexborHTMLParser(data, encoding=True).raw_html
+        return from_text(decode(LexborHTMLParser(data, encoding=True).raw_html).translate(_WINDOWS))
     return from_text(decode(data))
 
 
