@@ -8,7 +8,6 @@ from groundplan.sources.documents.readers.pdf.layout import Region
 from groundplan.sources.documents.readers.pdf.paragraphs import CAPTION, Paragraph, Rank, Typography
 from groundplan.sources.documents.readers.pdf.tables import NUMBER, Table
 
-_DEEPEST = 6
 _LONGEST_CAPTION = 300
 
 
@@ -21,7 +20,7 @@ class _Text:
 def assemble(pages: Sequence[tuple[Sequence[Region], Sequence[Region]]]) -> list[Block]:
     style = Typography([region for regions, _ in pages for region in regions])
     read = [_captioned([_read(item, style) for item in style.paragraphs(regions)]) for regions, _ in pages]
-    ranks = sorted({item.rank for items in read for item in items if isinstance(item, _Text) and item.rank})
+    outline: list[Rank] = []
     blocks = []
     before: _Text | Table | None = None
     for number, (items, (_, asides)) in enumerate(zip(read, pages, strict=True), 1):
@@ -29,7 +28,7 @@ def assemble(pages: Sequence[tuple[Sequence[Region], Sequence[Region]]]) -> list
         if items and isinstance(before, Table) and isinstance(items[0], Table):
             items[0] = _continued(before, items[0])
         before = items[-1] if items else None
-        blocks += [_block(item, place, ranks) for item in items]
+        blocks += [_block(item, place, outline) for item in items]
         aside = [_read(item, style) for region in asides for item in style.paragraphs([region])]
         if text := "\n".join(item.text for item in aside if isinstance(item, _Text)):
             blocks.append(Block("text", text, place))
@@ -71,9 +70,11 @@ def _continued(before: Table, after: Table) -> Table:
     return replace(before, rows=[*header, *after.rows])
 
 
-def _block(item: _Text | Table, place: Place, ranks: Sequence[Rank]) -> Block:
+def _block(item: _Text | Table, place: Place, outline: list[Rank]) -> Block:
+    """`outline` holds the styles of the headings that are open, and is brought up to date."""
     if isinstance(item, Table):
         return table(item.rows, place, item.caption, item.header_rows)
     if item.rank:
-        return Block("heading", item.text, place, min(ranks.index(item.rank) + 1, _DEEPEST))
+        outline[:] = [*(rank for rank in outline if rank < item.rank), item.rank]
+        return Block("heading", item.text, place, len(outline))
     return Block("text", item.text, place)

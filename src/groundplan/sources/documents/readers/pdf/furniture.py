@@ -64,7 +64,8 @@ def _margins(page: Page, body: float) -> list[Line]:
     for inward, edge in ((every, page.top), (every[::-1], page.bottom)):
         end = 0
         for index, line in enumerate(inward[:4], 1):
-            if abs(line.y - edge) > margin or line.size > 1.3 * body or _is_table_row(line, inward[index:]):
+            reach = margin * (1.6 if _PAGE_NUMBER.fullmatch(line.text) else 1)
+            if abs(line.y - edge) > reach or line.size > 1.3 * body or _is_table_row(line, inward[index:]):
                 break
             if index == len(inward) or abs(inward[index].y - line.y) > _APART * line.size:
                 end = index

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from groundplan.sources.documents.readers.pdf.layout import Region
 from groundplan.sources.documents.readers.pdf.lines import BULLET, MARKER, Line
+from groundplan.sources.documents.readers.pdf.runs import LEADER
 from groundplan.sources.documents.readers.pdf.tables import Table
 
 CAPTION = re.compile(
@@ -63,7 +64,8 @@ class Typography:
             yield current
 
     def unwrap(self, text: str) -> str:
-        return _BROKEN.sub(self._mend, text).replace("\n", " ").replace("\u00ad", "")
+        joined = _BROKEN.sub(self._mend, text).replace("\u00ad", "")
+        return " ".join(LEADER.sub(" … ", joined).split())
 
     def rank(self, paragraph: Paragraph, text: str) -> Rank | None:
         """None unless it is a heading."""
@@ -71,6 +73,8 @@ class Typography:
         if len(text) > _LONGEST_HEADING or text[0].islower() or BULLET.match(text) or CAPTION.match(text):
             return None
         if not re.search(r"[^\W\d]{2}", text) or text[-1] in ",;" or (text[-1] == "." and len(text.split()) > 5):
+            return None
+        if " … " in text:  # An entry in a table of contents.
             return None
         depth = number[1].count(".") + 1 if (number := _NUMBERED.match(text)) else 0
         larger = first.size > 1.12 * self._size

@@ -18,7 +18,7 @@ _PLAIN = {
 }
 _PHRASE = re.compile(r"\S+(?:\s\S+)*")
 _SPACE = re.compile(r"\s")
-_LEADER = re.compile(r"(?:\. ?){5,}")
+LEADER = re.compile(r"(?:\. ?){5,}")
 _USUAL_WIDTH = 0.55
 _WIDEST_DIGIT = 0.85
 _WIDEST = 1.3
@@ -46,7 +46,7 @@ class Run(NamedTuple):
         words, lefts, first = self.text.split(" "), (self.left, *self.starts), 0
         if borders and len(words) == len(lefts):
             for index, left in enumerate(self.starts, 1):
-                if any(left - _USUAL_WIDTH * self.size < x <= left for x in borders):
+                if any(lefts[index - 1] + 1 < x <= left + 1 for x in borders):
                     yield self._replace(text=" ".join(words[first:index]), left=lefts[first], right=left)
                     first = index
         yield self._replace(text=" ".join(words[first:]), left=lefts[first]) if first else self
@@ -81,7 +81,7 @@ def _direction(span: TextSpan) -> complex:
 
 def _split(span: TextSpan, direction: complex, spaced: bool) -> Iterator[Run]:
     """At padding, at dotted leaders, and at the gaps that the library counts into the width of a character."""
-    text = _LEADER.sub(lambda dots: " " * len(dots[0]), span.text)
+    text = LEADER.sub(lambda dots: " " * len(dots[0]), span.text)
     (x, y, width, _), widths = span.bbox, span.char_widths
     origin, size = upright(x, y, direction), max(round(span.font_size, 1), 1)
     if len(widths) != len(text) or sum(widths) <= 0:
@@ -144,5 +144,5 @@ def _dropped(
     return [
         run._replace(text=text, order=min(runs, key=lambda other: math.dist(other[1:4], run[1:4])).order)
         for run in joined
-        if (text := " ".join(_LEADER.sub(" ", run.text).translate(_PLAIN).split()))
+        if (text := " ".join(LEADER.sub(" ", run.text).translate(_PLAIN).split()))
     ]
