@@ -9,7 +9,7 @@ from support import DEPOTS, ENGINES, database
 
 from groundplan import Workspace
 from groundplan.config import Config
-from groundplan.models.embedder import OnnxEmbedder
+from groundplan.models.encoders import OnnxEmbedder
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)

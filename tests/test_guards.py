@@ -7,8 +7,8 @@ from support import FOREVER, compute, plan, rows, sql
 from groundplan.core.errors import RunError
 from groundplan.core.limits import Budget
 from groundplan.core.protocols import Statement
+from groundplan.sources.pool import WorkerPool
 from groundplan.sources.sql.database import FileDatabase
-from groundplan.sources.sql.pool import WorkerPool
 
 REFUSED = (Path(__file__).parent / "data" / "refused.sql").read_text().splitlines()[1:]
 

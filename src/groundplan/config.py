@@ -16,7 +16,7 @@ from groundplan.core.result import distinct_names
 from groundplan.core.words import did_you_mean
 from groundplan.models.settings import Models
 from groundplan.policy.roles import Grant, User
-from groundplan.sources.locate import kind_of, locate
+from groundplan.sources.locate import kinds_of, locate
 from groundplan.sources.settings import SourceSettings
 from groundplan.yamlfile import read_yaml
 
@@ -30,7 +30,9 @@ class Config(Model):
     as_of: date | None = None
     """The date of runs that are given none, for data that is a snapshot. Default: today."""
     embedder: str | None = "Xenova/all-MiniLM-L6-v2"
-    """A hub name or a folder with an ONNX model; null matches playbooks by their words alone."""
+    reranker: str | None = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    reader: str | None = "distilbert/distilbert-base-cased-distilled-squad"
+    """Each a hub name or a folder, or null to do without."""
     limits: Limits = Limits()
     sources: dict[str, SourceSettings] = {}
     roles: dict[str, dict[str, Grant]] = {}
@@ -69,13 +71,14 @@ def with_model(config: Config, model: object) -> Config:
     return config.model_copy(update={"model": chosen, "answer_model": () if by_engine else None})
 
 
-def name_sources(urls: Iterable[str | os.PathLike[str]]) -> dict[str, list[Path]]:
-    """Each database or script under its stem, and all data files and folders together as `files`."""
-    paths = dict.fromkeys(locate(url, Path.cwd()) for url in urls)
-    files = [path for path in paths if kind_of(path) == "files"]
-    named = [("files", files)] if files else []
-    named += [(path.stem, [path]) for path in paths if path not in files]
-    return dict(zip(distinct_names(name for name, _ in named), (paths for _, paths in named), strict=True))
+def name_sources(urls: Iterable[str | os.PathLike[str]]) -> dict[str, SourceSettings]:
+    """Data files, also those in folders, together as `files`. Anything else under its stem."""
+    kinds = {path: kinds_of(path) for path in (locate(url, Path.cwd()) for url in urls)}
+    files = tuple(str(path) for path in kinds if "files" in kinds[path])
+    named = [("files", SourceSettings(url=files, kind="files"))] if files else []
+    for path in kinds:
+        named += [(path.stem, SourceSettings(url=(str(path),), kind=kind)) for kind in kinds[path] - {"files"}]
+    return dict(zip(distinct_names(name for name, _ in named), (entry for _, entry in named), strict=True))
 
 
 def _with_environment(value: Any, path: Path) -> Any:

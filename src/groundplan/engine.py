@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from groundplan.answering import write_answer
 from groundplan.answering.model import ModelWriter
+from groundplan.answering.passages import weakness
 from groundplan.checks import check
 from groundplan.core.events import Checked, Planned, Replanned
 from groundplan.core.flow import Attempt, Draft, Execution, doubt
@@ -11,6 +12,7 @@ from groundplan.core.limits import Limits
 from groundplan.core.protocols import Door
 from groundplan.core.record import Recorder
 from groundplan.core.run import Answer
+from groundplan.execution.runners import Means
 from groundplan.execution.scheduler import execute
 from groundplan.planning.replan import Replanner
 from groundplan.planning.schedule import schedule
@@ -18,41 +20,47 @@ from groundplan.policy.approval import refusals
 
 
 def answer(
-    draft: Draft, door: Door, limits: Limits, replanner: Replanner, writer: ModelWriter | None, record: Recorder
+    draft: Draft, means: Means, limits: Limits, replanner: Replanner, writer: ModelWriter | None, record: Recorder
 ) -> Answer:
     """Raises RunError if there is none. What happened on the way is in `record` either way."""
-    attempt, last_good, objection = _attempt(draft, None, door, limits, record), None, None
+    attempt, last_good, objection = _attempt(draft, None, means, limits, record), None, None
     while True:
         revised = replanner.revise(attempt)
-        if revised is None and attempt.ran and writer and attempt.draft.planner == "model":
-            written = writer.write(record.run)
+        if revised is None and attempt.ran and writer and attempt.draft.planner in ("model", "rules"):
+            written = writer.write(record.run, replanner.can_revise(attempt))
             if isinstance(written, Answer):
                 return written
             if objection := written or objection:  # one stands until the writer has accepted other results
                 attempt = attempt.doubted(objection.reason)
                 record(Checked(findings=[doubt(attempt.execution.schedule, objection.reason)], checks=[]))
-                revised = replanner.revise(attempt)
+                revised = replanner.revise(attempt, objection.reason)
         if revised is None:
             break
-        last_good = attempt if attempt.ran else last_good
-        attempt = _attempt(revised, attempt if attempt.execution.outputs else last_good, door, limits, record)
+        if attempt.draft.planner == "rules":  # a look-up that was not enough is nothing to go back to
+            objection = None
+        elif attempt.ran:
+            last_good = attempt
+        attempt = _attempt(revised, attempt if attempt.execution.outputs else last_good, means, limits, record)
     if not attempt.ran and last_good:
         why = f"Plan {attempt.version} failed, so this is plan {last_good.version} again, with its caveats."
         back = attempt.draft.changed_to(last_good.draft.plan, why, "engine", attempt.version + 1)
-        attempt = _attempt(replace(back, doubts=last_good.draft.doubts), last_good, door, limits, record)
+        attempt = _attempt(replace(back, doubts=last_good.draft.doubts), last_good, means, limits, record)
     attempt.execution.raise_errors()
+    if weak := weakness(record.run):
+        record(Checked(findings=[doubt(attempt.execution.schedule, weak, "weak_match")], checks=[]))
     return write_answer(record.run)
 
 
-def _attempt(draft: Draft, earlier: Attempt | None, door: Door, limits: Limits, record: Recorder) -> Attempt:
-    planned = schedule(draft.plan, len(record.run.plans) + 1, draft.as_of, door)
+def _attempt(draft: Draft, earlier: Attempt | None, means: Means, limits: Limits, record: Recorder) -> Attempt:
+    planned = schedule(draft.plan, len(record.run.plans) + 1, draft.as_of, means.door)
     if planned.version == 1:
         record(Planned(plan=draft.plan, planner=draft.planner, as_of=draft.as_of))
     else:
-        record(Replanned(plan=draft.plan, changes=list(draft.changes)))
-    execution = execute(planned, refusals(planned, door), earlier.execution if earlier else None, door, record)
-    report = check(execution, door, limits.check_seconds)
-    doubts = [] if execution.errors else [doubt(planned, reason) for reason in draft.doubts]
+        record(Replanned(plan=draft.plan, changes=list(draft.changes), planner=draft.planner))
+    execution = execute(planned, refusals(planned, means.door), earlier.execution if earlier else None, means, record)
+    report = check(execution, means.door, limits.check_seconds)
+    kind = "weak_match" if draft.planner == "rules" else "model_doubt"
+    doubts = [] if execution.errors else [doubt(planned, reason, kind) for reason in draft.doubts]
     record(Checked(findings=[*report.findings, *doubts], checks=report.checks))
     return Attempt(draft, execution, report.repairs)
 

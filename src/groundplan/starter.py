@@ -10,7 +10,8 @@ from groundplan.core.catalog import SourceSummary
 from groundplan.core.errors import GroundplanError
 from groundplan.core.words import listing, name_parts, quote
 from groundplan.core.yamltext import as_yaml
-from groundplan.sources.locate import sources_in
+from groundplan.sources.locate import kinds_of, sources_in
+from groundplan.sources.settings import SourceSettings
 from groundplan.sql.dialects import table_sql
 from groundplan.workspace import Workspace
 
@@ -34,12 +35,11 @@ def write_starter(config: Path, sources: Sequence[str], home: Path | None) -> st
     folder = config.absolute().parent
     try:
         named = name_sources(sources or sources_in(folder))
-        urls = {name: [os.path.relpath(path, folder) for path in paths] for name, paths in named.items()}
-        entries = {name: {"url": paths[0] if len(paths) == 1 else paths} for name, paths in urls.items()}
+        entries = {name: _entry(settings, folder) for name, settings in named.items()}
         (folder / "playbooks").mkdir(parents=True, exist_ok=True)
         config.write_text(as_yaml({"version": 1, "playbooks": "playbooks/", "sources": entries}) + _MORE, "utf-8")
         if not named:
-            return f"Wrote {config}. There is no database or data file here yet: add yours under `sources`."
+            return f"Wrote {config}. There is no data or folder of documents here yet: add yours under `sources`."
         with Workspace.load(config, home=home) as workspace:
             question = _write_playbook(folder / "playbooks" / "example.yaml", workspace.sources())
     except OSError as error:
@@ -48,6 +48,12 @@ def write_starter(config: Path, sources: Sequence[str], home: Path | None) -> st
     where = "" if config == Path("groundplan.yaml") else f" --config {shlex.quote(str(config))}"
     wrote = f"Wrote {config} with {listing(list(named))}{', and playbooks/example.yaml' if question else ''}. Try:"
     return "\n".join([wrote, *(f"  groundplan {command}{where}" for command in commands)])
+
+
+def _entry(settings: SourceSettings, folder: Path) -> dict[str, object]:
+    urls = [os.path.relpath(url, folder) for url in settings.url]
+    is_mixed = any(len(kinds_of(Path(url))) > 1 for url in settings.url)
+    return {"url": urls[0] if len(urls) == 1 else urls} | ({"kind": settings.kind} if is_mixed else {})
 
 
 def _write_playbook(path: Path, sources: Sequence[SourceSummary]) -> str | None:

@@ -1,5 +1,6 @@
 """The public API: configuration in, a wired engine out."""
 
+import logging
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -7,33 +8,39 @@ from contextlib import contextmanager
 from datetime import date
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self, get_args
 
 from groundplan import engine
 from groundplan.answering.model import ModelWriter
 from groundplan.checks.prepare import prepare
 from groundplan.config import Config, name_sources, read_config, with_model
 from groundplan.core.catalog import SourceSummary
-from groundplan.core.errors import GroundplanError, PlanError, RunError
-from groundplan.core.events import Emit, Finished, Notice
+from groundplan.core.errors import GroundplanError, PlanError, RunError, SourceError
+from groundplan.core.events import Emit, Event, Finished, Notice
 from groundplan.core.flow import Draft, Request
 from groundplan.core.model import validated
 from groundplan.core.params import to_date
-from groundplan.core.plan import Plan
+from groundplan.core.plan import MAX_PASSAGES, MAX_QUERY, Depth, Plan
+from groundplan.core.protocols import Search
 from groundplan.core.record import Recorder
-from groundplan.core.run import Run, RunSummary
+from groundplan.core.run import Passage, Run, RunSummary
 from groundplan.core.threads import CANCEL, in_thread
+from groundplan.core.watch import Watch
+from groundplan.core.words import did_you_mean
+from groundplan.execution.extract import Extractor
+from groundplan.execution.extract.local import LocalReader
+from groundplan.execution.runners import Means
 from groundplan.models.chat import LanguageModels
-from groundplan.models.embedder import OnnxEmbedder
+from groundplan.models.encoders import OnnxEmbedder, OnnxReader, OnnxReranker
 from groundplan.planning.model import ModelPlanner
 from groundplan.planning.replan import Replanner
 from groundplan.planning.tiers import Tiers
 from groundplan.policy.door import Estate, ScopedDoor
 from groundplan.policy.roles import Policy
-from groundplan.sources.open import open_source
-from groundplan.sources.settings import SourceSettings
+from groundplan.sources.documents.search import Searcher
+from groundplan.sources.open import open_sources
+from groundplan.sources.pool import WorkerPool
 from groundplan.sources.sql.database import DuckDBCalculator
-from groundplan.sources.sql.pool import WorkerPool
 from groundplan.sql.keys import summarise
 from groundplan.store.sqlite import Store
 from groundplan.yamlfile import read_plan, read_playbooks
@@ -41,11 +48,40 @@ from groundplan.yamlfile import read_plan, read_playbooks
 StrPath = str | os.PathLike[str]
 ModelChoice = str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]
 _Planning = Callable[[ScopedDoor, ModelPlanner | None, Emit], Draft]
-MAX_QUESTION = 4000
+
+
+class _Assistants(NamedTuple):
+    """The parts of one run that models play."""
+
+    planner: ModelPlanner | None
+    extractor: Extractor
+    writer: ModelWriter | None
 
 
 def _ignore(event: object) -> None:
     pass
+
+
+def _warn(event: Event) -> None:
+    """For calls that have no run to keep their notices in."""
+    if isinstance(event, Notice):
+        logging.getLogger("groundplan").warning(event.message)
+
+
+def _check_text(text: str, what: str) -> None:
+    if not text.strip() or len(text) > MAX_QUERY:
+        raise GroundplanError(f"A {what} must have from 1 to {MAX_QUERY:,} characters.")
+    if text != text.encode(errors="replace").decode():
+        raise GroundplanError(f"The {what} holds bytes that are not text. Check the terminal's encoding.")
+
+
+def _summary(door: ScopedDoor, name: str) -> SourceSummary:
+    summary = summarise(door.source(name)) if name in door.names else SourceSummary(name=name)
+    try:
+        documents = door.documents.summary(name) if name in door.documents.names else None
+    except SourceError as error:
+        return summary.model_copy(update={"problem": str(error)})
+    return summary.model_copy(update={"documents": documents})
 
 
 class Workspace:
@@ -62,8 +98,7 @@ class Workspace:
         playbooks: StrPath | None = None,
         home: StrPath | None = None,
     ) -> None:
-        named = {name: SourceSettings(url=tuple(map(str, paths))) for name, paths in name_sources(sources).items()}
-        self._open(with_model(Config(sources=named), model), Path.cwd(), playbooks, home)
+        self._open(with_model(Config(sources=name_sources(sources)), model), Path.cwd(), playbooks, home)
 
     @classmethod
     def load(
@@ -88,11 +123,16 @@ class Workspace:
         if self._playbooks and not self._playbooks.exists():
             raise GroundplanError(f"The playbook folder {playbooks or config.playbooks} does not exist.")
         self._embedder = OnnxEmbedder(config.embedder, base) if config.embedder else None
+        reranker = OnnxReranker(config.reranker, base) if config.reranker else None
+        self._reader = OnnxReader(config.reader, base) if config.reader else None
         self._models = LanguageModels(config.model, config.answer_model, base)
-        databases = {name: open_source(name, entry, base, state, self._pool) for name, entry in config.sources.items()}
+        opened = open_sources(config.sources, base, state, self._pool)
+        priorities = {name: config.sources[name].priority for name in opened.collections}
+        self._library = Searcher(opened.collections, priorities, self._embedder, reranker, config.limits)
         self._store = Store(state)
         self._estate = Estate(
-            databases=databases,
+            databases=opened.databases,
+            library=self._library,
             conventions={name: entry.conventions for name, entry in config.sources.items()},
             max_ages={name: entry.max_age for name, entry in config.sources.items()},
             policy=Policy({name: entry.expose for name, entry in config.sources.items()}, config.roles, config.users),
@@ -110,6 +150,7 @@ class Workspace:
     def close(self) -> None:
         self._pool.close()
         self._models.close()
+        self._library.close()
         self._store.close()
 
     def ask(
@@ -168,25 +209,46 @@ class Workspace:
         planning = self._planning(question, as_of, planner, params)
         with self._door(user, on_event) as door:
             emit = on_event or _ignore
-            draft = planning(door, self._assistants(door, emit)[0], emit)
+            draft = planning(door, self._assistants(door, emit).planner, emit)
             engine.approve(draft, door)
         if on_event and draft.as_of != self._date(as_of):
             on_event(Notice(message=f"A plan does not hold its date. Run this one with --as-of {draft.as_of}."))
         return draft.plan
 
+    def search(
+        self,
+        query: str,
+        k: int = 5,
+        user: str | None = None,
+        depth: Depth = "rerank",
+        *,
+        as_of: date | str | None = None,
+        on_event: Emit | None = None,
+    ) -> list[Passage]:
+        """The best passages of all the documents that `user` may see. It leaves no run."""
+        _check_text(query, "query")
+        if depth not in get_args(Depth):
+            raise GroundplanError(f"There is no depth {depth}.{did_you_mean(str(depth), get_args(Depth))}")
+        if not (isinstance(k, int) and 1 <= k <= MAX_PASSAGES):
+            raise GroundplanError(f"k must be from 1 to {MAX_PASSAGES:,}.")
+        with self._door(user, on_event or _warn) as door:
+            return door.documents.search(Search(query, k, depth, self._date(as_of)))
+
     def sources(self, user: str | None = None, *, on_event: Emit | None = None) -> list[SourceSummary]:
-        """Each source's tables, keys and profiles, as `user` sees them."""
+        """Each source's tables, keys and profiles, and its documents, as `user` sees them."""
         with self._door(user, on_event) as door:
-            return [summarise(door.source(name)) for name in door.names]
+            return [_summary(door, name) for name in door.access if name in (*door.names, *door.documents.names)]
 
     def sync(self, *, on_event: Emit | None = None) -> list[SourceSummary]:
-        """Load and profile every source, and fetch the encoder, now rather than when first needed."""
+        """Load, profile and index every source now rather than when first needed, and wait for every vector."""
+        emit = on_event or _warn
         if self._playbooks and self._embedder:
-            self._embedder.load(on_event or _ignore)
+            self._embedder.load(emit)
+        self._library.sync(Watch(emit, CANCEL.get() or threading.Event()))
         summaries = self.sources(on_event=on_event)
         with self._door(None, on_event) as door:
-            for summary in summaries:
-                prepare(door.source(summary.name), summary, on_event or _ignore)
+            for summary in (each for each in summaries if each.name in door.names):
+                prepare(door.source(summary.name), summary, emit)
         return summaries
 
     def runs(self, user: str | None = None, limit: int | None = 20) -> list[RunSummary]:
@@ -209,10 +271,7 @@ class Workspace:
     def _planning(
         self, question: str, as_of: date | str | None, planner: str | None, params: Mapping[str, Any] | None
     ) -> _Planning:
-        if not question.strip() or len(question) > MAX_QUESTION:
-            raise GroundplanError(f"A question must have from 1 to {MAX_QUESTION:,} characters.")
-        if question != question.encode(errors="replace").decode():
-            raise GroundplanError("The question holds bytes that are not text. Check the terminal's encoding.")
+        _check_text(question, "question")
         tiers = Tiers(planner, read_playbooks(self._playbooks) if self._playbooks else [], self._embedder)
         request = Request(question, self._date(as_of), as_of is not None, params or {})
         return lambda door, model, emit: tiers.plan(request, door, model, emit)
@@ -232,10 +291,10 @@ class Workspace:
         try:
             with self._door(user, record) as door:
                 access = door.access
-                planner, writer = self._assistants(door, record)
+                planner, extractor, writer = self._assistants(door, record)
                 draft = planning(door, planner, record)
                 replanner = Replanner(planner, limits.replans if replan else 0, record)
-                run = record.finish(engine.answer(draft, door, limits, replanner, writer, record))
+                run = record.finish(engine.answer(draft, Means(door, extractor), limits, replanner, writer, record))
         except RunError as error:
             run = record.finish(error)
         except GroundplanError:
@@ -248,14 +307,14 @@ class Workspace:
         record(Finished(run=run))
         return run
 
-    def _assistants(self, door: ScopedDoor, emit: Emit) -> tuple[ModelPlanner | None, ModelWriter | None]:
-        """The parts of one run that a language model plays."""
+    def _assistants(self, door: ScopedDoor, emit: Emit) -> _Assistants:
         limits = self._config.limits
         planning, answering = self._models.for_run(limits, CANCEL.get() or threading.Event(), emit)
-        rules = [rule for source in door.names for rule in self._config.sources[source].business_rules]
-        return (
+        rules = [rule for source in door.access for rule in self._config.sources[source].business_rules]
+        return _Assistants(
             ModelPlanner(planning, door, rules, limits.rows, emit) if planning else None,
-            ModelWriter(answering, rules, emit) if answering else None,
+            Extractor(planning, LocalReader(self._reader, self._embedder, emit), door.documents.priority, emit),
+            ModelWriter(answering, door, rules, emit) if answering else None,
         )
 
     @contextmanager

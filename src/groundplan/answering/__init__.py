@@ -3,8 +3,9 @@
 from typing import Literal
 
 from groundplan.answering.decision import write_decision
+from groundplan.answering.passages import write_quotes, write_readings
 from groundplan.answering.writer import Writer
-from groundplan.core.plan import DecideStep
+from groundplan.core.plan import DecideStep, ExtractStep, SearchStep
 from groundplan.core.run import Answer, Evidence, Run
 
 ROWS_IN_TEXT = 10
@@ -15,6 +16,11 @@ def write_answer(run: Run) -> Answer:
     step = plan.answer_step
     if isinstance(step, DecideStep):
         write_decision(writer, step, _first_choice(run, step), ROWS_IN_TEXT)
+    elif isinstance(step, SearchStep):
+        write_quotes(writer, run)
+    elif isinstance(step, ExtractStep):
+        label = " ".join((step.goal or "The value").split()).rstrip(".:")
+        writer.claim(f"{label}: ", writer.cell(writer.evidence(step.id), 0, 0), ".")
     else:
         _write_rows(writer, writer.evidence(step.id), step.goal)
     if run.planner == "model" and plan.description:
@@ -35,7 +41,15 @@ def begin_answer(run: Run) -> Writer:
 
 def finish_answer(run: Run, writer: Writer, by: Literal["engine", "model"]) -> Answer:
     result = writer.evidence(run.plans[-1].answer_step.id)
-    return Answer(text=writer.text, columns=result.columns, rows=result.rows, claims=writer.claims, writer=by)
+    write_readings(writer, run)
+    return Answer(
+        text=writer.text,
+        columns=result.columns,
+        rows=result.rows,
+        passages=writer.passages,
+        claims=writer.claims,
+        writer=by,
+    )
 
 
 def _first_choice(run: Run, step: DecideStep) -> list[object]:

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from importlib.resources import files
 
 from groundplan.answering import begin_answer, finish_answer, write_answer
 from groundplan.answering.figures import figures_in
+from groundplan.answering.lookup import write_from_passages
 from groundplan.answering.references import Filling
-from groundplan.answering.writer import Writer
+from groundplan.answering.writer import Objection, Writer
 from groundplan.core.chat import Chat, Prompt, Room
 from groundplan.core.digest import Digest, digest, plan_text, replans_text, sections
-from groundplan.core.errors import ModelError
+from groundplan.core.errors import ModelError, SourceError
 from groundplan.core.events import Emit, Notice, Writing
+from groundplan.core.plan import SearchStep
+from groundplan.core.protocols import Door
 from groundplan.core.run import Answer, Run
 from groundplan.core.words import clipped, sentence
 
@@ -21,21 +24,30 @@ _NO_OBJECTION = re.compile(r"^\W*RE-?PLAN\W*:\W*(?i:none|no|not|n/a)( needed| ne
 _LONGEST_ANSWER = 8_000
 
 
-@dataclass(frozen=True)
-class Objection:
-    """The model has read the results, and holds that they do not answer the question."""
-
-    reason: str
-
-
 class ModelWriter:
-    def __init__(self, chat: Chat, rules: Sequence[str], emit: Emit) -> None:
-        self._chat, self._rules, self._emit = chat, rules, emit
+    def __init__(self, chat: Chat, door: Door, rules: Sequence[str], emit: Emit) -> None:
+        self._chat, self._door, self._rules, self._emit = chat, door, rules, emit
 
-    def write(self, run: Run) -> Answer | Objection | None:
+    def write(self, run: Run, can_replan: bool) -> Answer | Objection | None:
         """None where the engine must write it instead: the plan is already in doubt, or no text would do."""
         if any(finding.check == "model_doubt" and finding.is_open for finding in run.findings):
             return None
+        if not isinstance(run.plans[-1].answer_step, SearchStep):
+            return self._from_rows(run)
+        try:
+            return write_from_passages(self._chat, run, self._tables() if can_replan else None)
+        except ModelError as error:
+            self._emit(Notice(message=f"The engine quotes the passages instead. {error}"))
+            return None
+
+    def _tables(self) -> list[str]:
+        names: list[str] = []
+        for source in self._door.names:
+            with suppress(SourceError):
+                names += self._door.source(source).catalog().names
+        return names
+
+    def _from_rows(self, run: Run) -> Answer | Objection | None:
         text = _Text(run, self._rules, self._emit)
         try:
             for _ in range(2):

@@ -73,7 +73,7 @@ class Pairing:
             if isinstance(part, str):
                 yield from self._typed.findall(part)
                 continue
-            for cite in part.cites:
+            for cite in (cite for cite in part.cites if isinstance(cite, Cite)):
                 yield self._name(cite.step, cite.row, cite.column) if cite.column in self._labels[cite.step] else cite
 
     def _name(self, step: str, row: int, column: int) -> Name:

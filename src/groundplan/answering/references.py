@@ -82,10 +82,11 @@ class Filling:
             return self._fault(reference, "is not in a row that you were shown.")
         if name.lower() not in names:
             return self._fault(reference, f"names no column.{did_you_mean(name, evidence.columns)}")
-        cell = self.writer.cell(evidence, row, names.index(name.lower()))
-        if problem := self._wrong_scale(cell.cites[0], found[4] == "%", following):
+        cite = Cite(step=evidence.step, row=row, column=names.index(name.lower()))
+        cell = self.writer.cell(evidence, row, cite.column)
+        if problem := self._wrong_scale(cite, found[4] == "%", following):
             return self._fault(reference, problem)
-        value = evidence.rows[row][cell.cites[0].column]
+        value = evidence.rows[row][cite.column]
         return Cited(_styled(value, found[4]) or cell.text, cell.cites)
 
     def _wrong_scale(self, cite: Cite, as_percentage: bool, following: str) -> str | None:

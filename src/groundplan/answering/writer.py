@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from groundplan.core.result import figure
-from groundplan.core.run import Cite, Claim, Evidence
+from groundplan.core.run import Cite, Claim, Evidence, Passage, PassageCite
 from groundplan.core.words import clipped, is_identifier, name_parts
 
 _LONGEST_CELL = 200
@@ -13,10 +13,17 @@ _LONGEST_CELL = 200
 @dataclass(frozen=True)
 class Cited:
     text: str
-    cites: Sequence[Cite]
+    cites: Sequence[Cite | PassageCite]
 
 
 Part = str | Cited
+
+
+@dataclass(frozen=True)
+class Objection:
+    """A model has read the results, and holds that they do not answer the question."""
+
+    reason: str
 
 
 class Writer:
@@ -28,6 +35,13 @@ class Writer:
     @property
     def text(self) -> str:
         return "\n".join(self._lines)
+
+    @property
+    def passages(self) -> list[Passage]:
+        """Those that are cited, in the order of the text."""
+        cites = (cite for claim in self.claims for cite in claim.cites if isinstance(cite, PassageCite))
+        cited = (self.evidence(cite.step).passages[cite.passage] for cite in cites)
+        return list({(each.source, each.document, each.text): each for each in cited}.values())
 
     def evidence(self, step: str) -> Evidence:
         return self._latest[step.lower()]
@@ -46,6 +60,15 @@ class Writer:
         for text, parts in zip(texts, sentences, strict=True):
             if cited := [part for part in parts if isinstance(part, Cited)]:
                 self.claims.append(Claim(text=text, cites=[c for part in cited for c in part.cites], verified=True))
+
+    def quote(self, evidence: Evidence, passage: int) -> None:
+        """A whole passage, set off so that none of its lines can pass for the engine's."""
+        lines = evidence.passages[passage].body.splitlines()
+        self.claim(self.passage(evidence, passage, "\n".join(f"> {line}".rstrip() for line in lines)))
+
+    @staticmethod
+    def passage(evidence: Evidence, passage: int, text: str) -> Cited:
+        return Cited(text, [PassageCite(step=evidence.step, passage=passage)])
 
     @staticmethod
     def cell(evidence: Evidence, row: int, column: int, exact: bool = False) -> Cited:

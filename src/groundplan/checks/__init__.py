@@ -22,6 +22,7 @@ from groundplan.checks import (
     mixed_units,
     null_logic,
     partial_period,
+    passages,
     sentinel,
     soft_delete,
     split_table,
@@ -40,6 +41,11 @@ from groundplan.sql.spans import names_kept
 
 def _of_kind(*kinds: str) -> Callable[[Subject], bool]:
     return lambda subject: subject.step.kind in kinds
+
+
+def _states_a_rule(subject: Subject) -> bool:
+    is_answer = subject.step.id == subject.execution.schedule.plan.answer_step.id
+    return subject.step.kind == "extract" or (subject.step.kind == "search" and is_answer)
 
 
 _SQL, _QUERY, _DECIDE = _of_kind("sql"), _of_kind("sql", "compute"), _of_kind("decide")
@@ -63,6 +69,8 @@ CHECKS = (
     Check("partial_period", _QUERY, partial_period.check),
     Check("tie_at_cutoff", _QUERY, ties.check),
     Check("duplicate_rows", _SQL, duplicate_rows.check),
+    Check("conflicting_passages", _states_a_rule, passages.conflicts),
+    Check("weak_match", _of_kind("extract"), passages.weak_match),
     Check("null_logic", _DECIDE, decisions.nulls),
     Check("text_typed", _DECIDE, decisions.text_ranks),
     Check("sentinel", _DECIDE, decisions.sentinels),

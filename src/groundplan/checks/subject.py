@@ -14,7 +14,7 @@ from groundplan.checks.step_tables import StepTables
 from groundplan.core.catalog import Table
 from groundplan.core.errors import LimitError, QueryError
 from groundplan.core.flow import Execution, Output
-from groundplan.core.plan import Step
+from groundplan.core.plan import QueryStep, Step
 from groundplan.core.protocols import Door, SourceView, Tables
 from groundplan.core.result import Result
 from groundplan.core.run import Severity
@@ -115,7 +115,7 @@ class Subject:
         """Those of the plan's other finished steps, which a repair must not put at odds with this one."""
         outputs = self.execution.outputs
         steps = (step for step in self.execution.schedule.steps if step.id in outputs and step is not self.step)
-        sources = ((step, outputs[step.id].source) for step in steps)
+        sources = ((step, outputs[step.id].source) for step in steps if isinstance(step, QueryStep))
         return [parse(step_query(s), self.door.source(name).dialect if name else "duckdb").tree for s, name in sources]
 
     @property

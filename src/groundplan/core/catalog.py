@@ -124,11 +124,21 @@ class Profile(Model):
         return self.rows > 0 and self.columns[column].distinct == self.rows
 
 
+class DocumentsSummary(Model):
+    documents: int
+    passages: int
+    problems: dict[str, str] = {}
+    """By file, why it could not be read."""
+    notices: dict[str, list[str]] = {}
+
+
 class SourceSummary(Model):
     """One source as a user sees it."""
 
     name: str
-    dialect: str
+    dialect: str | None = None
+    """None for a source that holds only documents."""
     tables: tuple[Table, ...] = ()
     profiles: dict[str, Profile] = {}
+    documents: DocumentsSummary | None = None
     problem: str | None = None

@@ -1,12 +1,12 @@
 """A plan's results as a language model is shown them. A large one is summarised, and says so."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from groundplan.core.plan import DecideStep, Plan
-from groundplan.core.run import Decision, Evidence, Run
+from groundplan.core.plan import DecideStep, Plan, SearchStep
+from groundplan.core.run import Decision, Evidence, Passage, Run
 from groundplan.core.words import clipped, counted, listing
 
 _ROWS_OF_ANSWER = 50
@@ -36,6 +36,18 @@ def sections(parts: Mapping[str, str]) -> str:
     return "\n\n".join(f"# {title}\n{text}" for title, text in parts.items() if text)
 
 
+def passages_text(passages: Sequence[Passage], characters: int) -> str:
+    """Numbered from 1, each as JSON on a line. The last are left out if they do not fit."""
+    lines: list[str] = []
+    for number, each in enumerate(passages, 1):
+        fields = {"document": each.place, "effective": each.effective, "NOT IN FORCE": each.lapsed}
+        shown = {name: str(value) for name, value in fields.items() if value} | {"text": clipped(each.text, characters)}
+        if (characters := characters - len(each.text) - 100) < 0 and lines:
+            break
+        lines.append(f"[{number}] {json.dumps(shown, ensure_ascii=False)}")
+    return "\n".join(lines)
+
+
 def replans_text(run: Run) -> str:
     return "\n".join(dict.fromkeys(f"- {change.reason}" for change in run.replans))
 
@@ -59,9 +71,14 @@ def digest(run: Run, characters: int) -> Digest:
             pointed[next(name for name in results if name.lower() == step.from_.lower())] |= _rows_of_note(decision)
     ranges = {step: _ranges(each) for step, each in results.items()}
     while True:
-        shown, parts = {}, []
+        shown: dict[str, set[int]] = {}
+        parts = []
         for step in (step for step in plan.steps if step.id in results):
             evidence, most = results[step.id], answer_rows if step is plan.answer_step else other_rows
+            if isinstance(step, SearchStep):
+                shown[step.id] = set()
+                parts.append(f"### {step.id}: passages\n{passages_text(evidence.passages, 400 * other_rows)}")
+                continue
             extremes = {row for ends in ranges[step.id].values() for row in ends} if other_rows > 3 else set()
             shown[step.id] = set(range(min(most, len(evidence.rows)))) | pointed[step.id] | extremes
             parts.append(_table(evidence, sorted(shown[step.id]), ranges[step.id]))

@@ -52,6 +52,8 @@ class Replanned(Model):
     event: Literal["replanned"] = "replanned"
     plan: Plan
     changes: list[Replan]
+    planner: PlannerName | None = None
+    """Of the new plan. It differs from the first where a look-up was handed to the model."""
 
 
 class ModelCalled(Model):

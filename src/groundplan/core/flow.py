@@ -1,6 +1,6 @@
 """The values that one stage hands to the next."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Literal
@@ -8,7 +8,7 @@ from typing import Any, Literal
 from groundplan.core.errors import RunError
 from groundplan.core.plan import Plan, Step
 from groundplan.core.result import Result
-from groundplan.core.run import CheckRecord, Decision, Finding, PlannerName, Replan
+from groundplan.core.run import CheckRecord, Decision, Finding, Passage, PlannerName, Replan
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Draft:
     """How it differs from the version before."""
     doubts: tuple[str, ...] = ()
     """Reasons to distrust it that no check would find."""
+    otherwise: "Callable[[], Draft] | None" = None
+    """For a look-up, the planner to turn to if one search is not enough."""
 
     @property
     def authored(self) -> bool:
@@ -66,6 +68,17 @@ class Schedule:
 
 
 @dataclass(frozen=True)
+class Quoted:
+    """A value, and the words of a passage that state it."""
+
+    value: Any
+    quote: str
+    passage: Passage
+    doubt: str | None = None
+    """Why it may not be the value that was asked for."""
+
+
+@dataclass(frozen=True)
 class Output:
     """What a finished step produced, and from what."""
 
@@ -75,6 +88,9 @@ class Output:
     source: str | None = None
     query: str | None = None
     decision: Decision | None = None
+    passages: tuple[Passage, ...] = ()
+    quoted: tuple[Quoted, ...] = ()
+    """The value that an extract step read, then any others that the passages give for the same thing."""
     conventions: tuple[tuple[str, str], ...] = ()
     """Each stated convention that `query` follows beyond the step's own text: the check that it settles, and how."""
     probes: dict[str, Result] = field(default_factory=dict)
@@ -92,9 +108,9 @@ class Execution:
         return next(output for name, output in self.outputs.items() if name.lower() == step.lower())
 
     def raise_errors(self) -> None:
-        """Raise one error that names every failed step. A refusal outranks a failure."""
+        """Raise one error that names every failed step. A refusal outranks a failure, and that a miss."""
         if self.errors:
-            worst = max(self.errors.values(), key=lambda error: error.status == "denied")
+            worst = max(self.errors.values(), key=lambda error: ("unanswered", "failed", "denied").index(error.status))
             raise type(worst)(" ".join(f"Step {step}: {error}" for step, error in self.errors.items()))
 
 
@@ -138,6 +154,6 @@ def work_of(step: Step) -> dict[str, Any]:
     return step.model_dump(exclude={"goal", "expect"})
 
 
-def doubt(schedule: Schedule, reason: str) -> Finding:
+def doubt(schedule: Schedule, reason: str, check: str = "model_doubt") -> Finding:
     step = schedule.plan.answer_step.id
-    return Finding(check="model_doubt", step=step, plan=schedule.version, severity="warning", message=reason)
+    return Finding(check=check, step=step, plan=schedule.version, severity="warning", message=reason)

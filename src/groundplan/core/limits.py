@@ -13,6 +13,8 @@ class Limits(Model):
     seconds: float = Field(30, gt=0, le=86_400, description="Time for one step's query.")
     memory_mb: int = Field(1024, ge=64, description="Memory for one step's query.")
     check_seconds: float = Field(10, ge=0, description="Time for the probes that check one step.")
+    vector_seconds: float = Field(3, ge=0, description="Time that a search spends on vectors that are not made yet.")
+    hop_seconds: float = Field(1, ge=0, description="Time that a multihop search spends following leads.")
     replans: int = Field(3, ge=0, le=20)
     model_calls: int = Field(12, ge=0, description="Replies from language models in one run.")
     model_tokens: int = Field(200_000, ge=0, description="Tokens that they read and write in one run.")

@@ -12,13 +12,14 @@ from groundplan.core.result import as_dates
 
 Value = bool | int | float | str | date
 Kind = Literal["integer", "number", "string", "date", "boolean"]
+TypeName = Literal[Kind, "int", "float", "text", "str", "bool"]
 _SYNONYMS: dict[str, Any] = {"int": "integer", "float": "number", "text": "string", "str": "string", "bool": "boolean"}
 _LOCAL_DATE = re.compile(r"\d\d?([-/. ])(\d\d?|[A-Z][a-z]{2,8})\1\d{4}|\d{4}([/.])\d\d?\2\d\d?")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 class Param(Model):
-    type: Kind | Literal["int", "float", "text", "str", "bool"] | None = None
+    type: TypeName | None = None
     default: Value | list[Value] | None = Field(None, description="With no default, the parameter is required.")
     description: str | None = None
     values: str | None = Field(

@@ -9,10 +9,14 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, field_va
 
 from groundplan.core.errors import GroundplanError
 from groundplan.core.model import Model, OneOrMany
-from groundplan.core.params import Param, Value
+from groundplan.core.params import Param, TypeName, Value
 from groundplan.core.words import did_you_mean
 
 MAX_STEPS = 200
+MAX_PASSAGES = 1000
+MAX_QUERY = 4000
+SEARCH_COLUMNS = ("document", "locator", "text", "score")
+EXTRACT_COLUMNS = ("value", "quote")
 
 
 def _name(text: str) -> str:
@@ -33,8 +37,9 @@ Name = Annotated[str, AfterValidator(_name)]
 Acceptable = Literal[
     "split_table", "fan_out", "dropped_rows", "missing_literal", "mixed_spelling", "null_logic", "integer_division",
     "text_typed", "sentinel", "soft_delete", "duplicate_rows", "mixed_units", "partial_period", "tie_at_cutoff",
-    "stale_source",
+    "stale_source", "conflicting_passages", "weak_match",
 ]  # fmt: skip
+Depth = Literal["keyword", "hybrid", "rerank", "multihop"]
 Bound = StrictInt | float | str | date | None
 
 
@@ -96,6 +101,27 @@ class ComputeStep(BaseStep):
     query: str
 
 
+class SearchStep(BaseStep):
+    """Finds passages in documents. Its rows are `document`, `locator`, `text` and `score`."""
+
+    kind: Literal["search"]
+    source: str | None = Field(None, description="Default: every source of documents.")
+    query: str = Field(
+        pattern=r"\S", max_length=MAX_QUERY, description="$references are filled in; $$ is a dollar sign."
+    )
+    k: int = Field(5, ge=1, le=MAX_PASSAGES)
+    depth: Depth = "rerank"
+
+
+class ExtractStep(BaseStep):
+    """Reads one value from the passages of a search step. Its one row is `value` and `quote`."""
+
+    kind: Literal["extract"]
+    from_: str = Field(alias="from")
+    question: str = Field(pattern=r"\S", max_length=MAX_QUERY, description="It should name the unit of a number.")
+    type: TypeName = "string"
+
+
 class Exclusion(Model):
     when: str = Field(description="A DuckDB condition on an option's row. NULL excludes nothing.")
     because: str | None = None
@@ -133,7 +159,8 @@ class DecideStep(BaseStep):
         return self
 
 
-Step = Annotated[SqlStep | ComputeStep | DecideStep, Field(discriminator="kind")]
+QueryStep = SqlStep | ComputeStep | DecideStep
+Step = Annotated[SqlStep | SearchStep | ExtractStep | ComputeStep | DecideStep, Field(discriminator="kind")]
 _ParamOrDefault = Annotated[
     Param,
     BeforeValidator(
@@ -166,6 +193,9 @@ class Plan(Model):
                 raise ValueError(f"two {what} are called {repeated}")
         for name in (name for ask in self.asks for name in re.findall(r"\{(\w+)\}", ask) if name not in self.params):
             raise ValueError(f"asks has {{{name}}}, which is not a parameter.{did_you_mean(name, self.params)}")
+        for step in (step for step in self.steps if isinstance(step, ExtractStep)):
+            if (source := self.find(step.from_)) and not isinstance(source, SearchStep):
+                raise ValueError(f"the step {step.id} must extract from a search step, which {source.id} is not")
         if self.answer and self.find(self.answer) is None:
             raise ValueError(f"answer names an unknown step {self.answer}.{did_you_mean(self.answer, self.ids)}")
         return self

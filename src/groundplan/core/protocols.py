@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING, Any, Protocol
 
-from groundplan.core.catalog import Catalog, Profile, Scalar, Table
+from groundplan.core.catalog import Catalog, DocumentsSummary, Profile, Scalar, Table
 from groundplan.core.events import Emit
 from groundplan.core.limits import Budget
+from groundplan.core.plan import Depth
 from groundplan.core.result import Result
+from groundplan.core.run import Passage
+from groundplan.core.watch import Watch
 
 if TYPE_CHECKING:
     import numpy as np
@@ -83,11 +86,61 @@ class SourceView(Tables, Protocol):
         """The most frequent first. Rare ones may be left out."""
 
 
+@dataclass(frozen=True)
+class Search:
+    query: str
+    k: int
+    depth: Depth
+    as_of: date
+    for_run: bool = False
+    """A run's search looks at the files anew however many they are, and judges its best passages."""
+
+
+Patterns = tuple[str, ...] | None
+"""The documents of a source that a caller may see. None is all."""
+
+
+class Library(Protocol):
+    """Every source of documents, with no policy applied. Only the door holds it."""
+
+    @property
+    def priorities(self) -> Mapping[str, int]:
+        """Of each of its sources."""
+
+    def search(self, request: Search, scope: Mapping[str, Patterns], watch: Watch) -> list[Passage]: ...
+
+    def summary(self, source: str, patterns: Patterns, watch: Watch) -> DocumentsSummary: ...
+
+    def titles(self, source: str, patterns: Patterns, watch: Watch) -> list[str]: ...
+
+
+class Documents(Protocol):
+    """The documents that one caller may see."""
+
+    @property
+    def names(self) -> list[str]: ...
+
+    def sources(self, name: str | None) -> list[str]:
+        """The one named or, with no name, all. Raises if there is none."""
+
+    def search(self, request: Search, source: str | None = None) -> list[Passage]: ...
+
+    def summary(self, source: str) -> DocumentsSummary: ...
+
+    def titles(self, source: str) -> list[str]: ...
+
+    def priority(self, source: str) -> int: ...
+
+
 class Door(Protocol):
     """The one way to the data, already scoped to the caller."""
 
     @property
-    def names(self) -> list[str]: ...
+    def names(self) -> list[str]:
+        """Of the sources that hold tables."""
+
+    @property
+    def documents(self) -> Documents: ...
 
     def source(self, name: str | None) -> SourceView:
         """The named source or, with no name, the only one."""
@@ -100,12 +153,41 @@ class Door(Protocol):
         """Stop every query that is running through this door."""
 
 
-class Embedder(Protocol):
+class Encoder(Protocol):
+    identity: str
+    """Once it is loaded, what tells it from any other."""
+
     def load(self, emit: Emit) -> bool:
         """Get ready. If that cannot be done, emit a notice and return False."""
 
-    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
-        """One unit vector for each text."""
+    def knows(self, text: str) -> bool:
+        """Whether the text is in a language that it was made for, as far as its vocabulary shows."""
+
+
+class Embedder(Encoder, Protocol):
+    @property
+    def floor(self) -> float:
+        """The cosine that it gives unrelated texts, which for some models is far above 0."""
+
+    def embed(self, texts: Sequence[str], *, passages: bool = False) -> "NDArray[np.float32]":
+        """One unit vector for each text. They are questions, unless they are `passages`."""
+
+
+class Reranker(Encoder, Protocol):
+    def score(self, query: str, text: str) -> float:
+        """The log-odds that the text answers the query."""
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+    likelihood: float
+
+
+class Reader(Encoder, Protocol):
+    def read(self, question: str, text: str) -> Span:
+        """The part of the text that best answers the question. It finds one even where there is none."""
 
 
 class Cache(Protocol):

@@ -38,6 +38,7 @@ class Recorder:
             case Replanned():
                 run.plans.append(event.plan)
                 run.replans.extend(event.changes)
+                self.run = run.model_copy(update={"planner": event.planner or run.planner})
         self._listener(event)
 
     def finish(self, outcome: Answer | RunError) -> Run:

@@ -1,5 +1,6 @@
 """A run: the record of one question, from its plans to its cited answer."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Any, Literal
 
@@ -9,7 +10,8 @@ from groundplan.core.plan import Plan
 Status = Literal["answered", "qualified", "unanswered", "denied", "failed"]
 PlannerName = Literal["supplied", "playbook", "rules", "model"]
 Severity = Literal["note", "warning", "error"]
-Purpose = Literal["plan", "replan", "answer"]
+Purpose = Literal["plan", "replan", "extract", "answer"]
+Match = Literal["strong", "weak", "poor"]
 
 
 class Finding(Model):
@@ -87,13 +89,33 @@ class Decision(Model):
     ties: list[list[int]]
 
 
+def below_headings(text: str, headings: Sequence[str]) -> str:
+    return text.partition("\n\n")[2] if headings else text
+
+
 class Passage(Model):
     source: str
     document: str
     version: str
+    """Of the document's content."""
     locator: str
     text: str
+    """Its headings on the first line, if it has any, then a blank line and its body."""
     score: float
+    headings: list[str] = []
+    effective: date | None = None
+    lapsed: str | None = None
+    """Why its document is not in force on the run's date."""
+    match: Match | None = None
+    """How well it answers the query. Only the first few of a `search` step are judged."""
+
+    @property
+    def body(self) -> str:
+        return below_headings(self.text, self.headings)
+
+    @property
+    def place(self) -> str:
+        return f"{self.document} ({self.locator})"
 
 
 class Evidence(Model):
@@ -116,9 +138,16 @@ class Cite(Model):
     column: int
 
 
+class PassageCite(Model):
+    """A passage in the latest evidence of `step`, counted from 0."""
+
+    step: str
+    passage: int
+
+
 class Claim(Model):
     text: str
-    cites: list[Cite]
+    cites: list[Cite | PassageCite]
     verified: bool
 
 

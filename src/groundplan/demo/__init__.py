@@ -37,10 +37,12 @@ def next_steps(program: str, folder: Path) -> str:
     return f"""The demo is an ordinary workspace in {folder}. Try:
   {program} ask "{QUESTION}" --no-replan {config}
   {program} ask "Pick three branches for the next AML review" --as north_analyst {config}
+  {program} ask "How long are audit reports kept?" {config}
   {program} show --evidence {config}
+Change the six months in {folder / "policies" / "audit-policy.md"}, ask again, and the choice changes.
 To ask what no playbook covers, add a language model: --model openai:NAME, or anthropic:, google:, ollama:.
 
-On your own files (SQLite, DuckDB, CSV, Parquet or a SQL script):
+On your own files (SQLite, DuckDB, CSV, Parquet, a SQL script or a folder of documents):
   {program} sources sales.sqlite targets.csv
   {program} init sales.sqlite targets.csv
   {program} run playbooks/example.yaml"""

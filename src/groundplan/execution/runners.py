@@ -1,21 +1,41 @@
 """Runs one step of any kind."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, assert_never
 
 from groundplan.core.errors import LimitError
 from groundplan.core.flow import Output, Schedule
-from groundplan.core.plan import ComputeStep, DecideStep, SqlStep, Step
-from groundplan.core.protocols import Door
+from groundplan.core.plan import (
+    SEARCH_COLUMNS,
+    ComputeStep,
+    DecideStep,
+    ExtractStep,
+    QueryStep,
+    SearchStep,
+    SqlStep,
+    Step,
+)
+from groundplan.core.protocols import Door, Search
 from groundplan.core.result import Result, as_dates
 from groundplan.execution.decide import run_decide
+from groundplan.execution.extract import Extractor
 from groundplan.sql.conventions import with_conventions
 from groundplan.sql.parse import parse
-from groundplan.sql.steps import read_apart, step_query, step_references
+from groundplan.sql.steps import filled_in, read_apart, step_query, step_references
 from groundplan.sql.tables import tables_used
 
 
-def run_step(step: Step, inputs: Mapping[str, Result], schedule: Schedule, door: Door) -> Output:
+@dataclass(frozen=True)
+class Means:
+    """What steps are run with."""
+
+    door: Door
+    extractor: Extractor
+
+
+def run_step(step: Step, needed: Mapping[str, Output], schedule: Schedule, means: Means) -> Output:
+    door, inputs = means.door, {name: output.result for name, output in needed.items()}
     for name, result in inputs.items():
         if result.truncated:
             raise LimitError(
@@ -29,6 +49,17 @@ def run_step(step: Step, inputs: Mapping[str, Result], schedule: Schedule, door:
             values = _values(step, view.dialect, results, schedule)
             query, followed = with_conventions(step, view, values, read_apart(step, schedule, door))
             return Output(view.query(query, values), values, view.name, query, conventions=followed)
+        case SearchStep():
+            values = _values(step, "duckdb", results, schedule)
+            request = Search(filled_in(step, values), step.k, step.depth, schedule.as_of, for_run=True)
+            found = tuple(door.documents.search(request, step.source))
+            rows = [(each.document, each.locator, each.text, each.score) for each in found]
+            result = Result(SEARCH_COLUMNS, rows, ("VARCHAR", "VARCHAR", "VARCHAR", "DOUBLE"))
+            return Output(result, values, ", ".join(door.documents.sources(step.source)), request.query, passages=found)
+        case ExtractStep():
+            values = _values(step, "duckdb", results, schedule)
+            passages = next(output.passages for name, output in needed.items() if name.lower() == step.from_.lower())
+            return means.extractor.run(filled_in(step, values), step.type, passages, values)
         case ComputeStep():
             values = _values(step, "duckdb", results, schedule)
             return Output(door.compute(step.query, _tables(step, results), values), values, query=step.query)
@@ -50,5 +81,5 @@ def _values(step: Step, dialect: str, results: Mapping[str, Result], schedule: S
     return values
 
 
-def _tables(step: Step, results: Mapping[str, Result]) -> dict[str, Result]:
+def _tables(step: QueryStep, results: Mapping[str, Result]) -> dict[str, Result]:
     return {use.name.lower(): results[use.name.lower()] for use in tables_used(parse(step_query(step), "duckdb"))}

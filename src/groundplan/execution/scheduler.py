@@ -9,19 +9,18 @@ from groundplan.core.errors import Cancelled, RunError
 from groundplan.core.events import Emit, StepEnded, StepStarted
 from groundplan.core.flow import Execution, Output, Schedule, work_of
 from groundplan.core.plan import Step
-from groundplan.core.protocols import Door
 from groundplan.core.result import to_json
 from groundplan.core.run import Evidence, StepRecord
-from groundplan.execution.runners import run_step
+from groundplan.execution.runners import Means, run_step
 
 STEPS_AT_ONCE = 4
 
 
 def execute(
-    schedule: Schedule, refused: Mapping[str, RunError], earlier: Execution | None, door: Door, emit: Emit
+    schedule: Schedule, refused: Mapping[str, RunError], earlier: Execution | None, means: Means, emit: Emit
 ) -> Execution:
     """Run the plan, unless any step was `refused`. A step that is as it was in `earlier`, inputs too, is reused."""
-    scheduler = _Scheduler(schedule, earlier, door, emit)
+    scheduler = _Scheduler(schedule, earlier, means, emit)
     if refused:
         for step in schedule.steps:
             scheduler.end(step, refused.get(step.id), "The plan was not approved.")
@@ -31,8 +30,8 @@ def execute(
 
 
 class _Scheduler:
-    def __init__(self, schedule: Schedule, earlier: Execution | None, door: Door, emit: Emit) -> None:
-        self._schedule, self._earlier, self._door, self._emit = schedule, earlier, door, emit
+    def __init__(self, schedule: Schedule, earlier: Execution | None, means: Means, emit: Emit) -> None:
+        self._schedule, self._earlier, self._means, self._emit = schedule, earlier, means, emit
         self.outputs: dict[str, Output] = {}
         self.errors: dict[str, RunError] = {}
         self._ended: set[str] = set()
@@ -47,7 +46,7 @@ class _Scheduler:
                         error = future.exception()
                         self.end(self._running.pop(future), error if isinstance(error, RunError) else future.result())
             except BaseException:
-                self._door.cancel()
+                self._means.door.cancel()
                 for step in self._schedule.steps:
                     if step.id not in self._ended:
                         stopped = Cancelled("The run was stopped.")
@@ -67,8 +66,8 @@ class _Scheduler:
             elif len(self._running) < STEPS_AT_ONCE:
                 self._started[step.id] = time.monotonic()
                 self._emit(StepStarted(step=step.id, plan=self._schedule.version))
-                inputs = {name: self.outputs[name].result for name in needs}
-                self._running[threads.submit(run_step, step, inputs, self._schedule, self._door)] = step
+                inputs = {name: self.outputs[name] for name in needs}
+                self._running[threads.submit(run_step, step, inputs, self._schedule, self._means)] = step
         return bool(self._running)
 
     def _unchanged(self, step: Step) -> Output | None:
@@ -112,6 +111,7 @@ def _evidence(step: Step, version: int, output: Output) -> Evidence:
         columns=list(output.result.columns),
         rows=[[to_json(cell) for cell in row] for row in output.result.rows],
         truncated=output.result.truncated,
+        passages=list(output.passages),
         source=output.source,
         query=output.query,
         decision=output.decision,

@@ -5,6 +5,7 @@ import os
 import re
 import threading
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 
 from groundplan.core.events import Emit, Progress
@@ -13,6 +14,9 @@ from groundplan.models.endpoint import Failure
 _REACH_SECONDS = 4
 _NEEDED = ["config.json", "generation_config.json", "tokenizer*", "special_tokens_map.json", "chat_template.*"]
 _WEIGHTS = ["model*.safetensors", "model.safetensors.index.json"]
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_ENCODER_WEIGHTS = ("onnx/model.onnx", "model.onnx", "model.safetensors")
+ENCODER_SETTINGS = ("config.json", "1_Pooling/config.json", "config_sentence_transformers.json")
 
 
 def reach_hub(name: str, file: str) -> None:
@@ -32,11 +36,46 @@ def reach_hub(name: str, file: str) -> None:
     reached.result(_REACH_SECONDS)
 
 
+def encoder_files(name: str, base: Path, role: str, emit: Emit) -> tuple[Path, Path]:
+    """An encoder's folder, and its weights there. Raises whatever the hub does."""
+    folder = base / Path(name).expanduser()
+    if not folder.is_dir():
+        if not _HUB_NAME.fullmatch(name):
+            raise LookupError("it is neither a folder nor a hub name such as owner/model")
+        folder = _download_encoder(name, role, emit)
+    if found := _encoder_weights(folder):
+        return folder, found
+    raise LookupError("it needs tokenizer.json, and model.onnx or model.safetensors")
+
+
+def _encoder_weights(folder: Path) -> Path | None:
+    present = (folder / file for file in _ENCODER_WEIGHTS if (folder / file).exists())
+    return next(present, None) if (folder / "tokenizer.json").exists() else None
+
+
+def _download_encoder(name: str, role: str, emit: Emit) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import EntryNotFoundError
+
+    cached = try_to_load_from_cache(name, "tokenizer.json")
+    if isinstance(cached, str) and _encoder_weights(Path(cached).parent):
+        return Path(cached).parent
+    reach_hub(name, "tokenizer.json")
+    emit(Progress(message=f"Downloading the {role} {name}, once"))
+    folder = Path(hf_hub_download(name, "tokenizer.json")).parent
+    for file in (*ENCODER_SETTINGS, *_ENCODER_WEIGHTS):  # weights last, since they say that all is there
+        with suppress(EntryNotFoundError):
+            if not _encoder_weights(folder):
+                hf_hub_download(name, file)
+    return folder
+
+
 def weights(name: str, base: Path, emit: Emit) -> Path:
     """The folder of a chat model. Raises Failure."""
     folder = base / Path(name).expanduser()
     if not folder.exists():
-        if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
+        if not _HUB_NAME.fullmatch(name):
             raise Failure("final", "is neither a folder nor a hub name such as owner/model")
         folder = _download(name, emit)
     if not _is_whole(folder):

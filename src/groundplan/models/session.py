@@ -13,7 +13,7 @@ from groundplan.models.budget import ModelBudget, tokens_in
 from groundplan.models.endpoint import Completion, Endpoint, Failure
 from groundplan.models.reasoning import json_after_reasoning, without_reasoning
 
-_DOING = {"plan": "Planning", "replan": "Re-planning", "answer": "Writing the answer"}
+_DOING = {"extract": "Reading passages", "plan": "Planning", "replan": "Re-planning", "answer": "Writing the answer"}
 _BACKOFF_SECONDS = (0.5, 2.0)
 _LONGEST_WAIT = 60
 _LONGEST_REPLY = 200_000  # characters; past this a model is going round in circles

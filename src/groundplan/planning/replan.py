@@ -18,10 +18,16 @@ class Replanner:
         self._model, self._limit, self._record = model, limit, record
         self._seen: set[str] = set()
 
-    def revise(self, attempt: Attempt) -> Draft | None:
+    def can_revise(self, attempt: Attempt) -> bool:
+        has_a_way = attempt.draft.planner != "rules" or attempt.draft.otherwise is not None
+        return has_a_way and len(self._record.run.plans) <= self._limit
+
+    def revise(self, attempt: Attempt, objection: str | None = None) -> Draft | None:
         run, draft = self._record.run, attempt.draft
-        if len(run.plans) > self._limit:
+        if not self.can_revise(attempt):
             return None
+        if draft.otherwise:
+            return _handed_over(draft, draft.otherwise(), objection, len(run.plans) + 1) if objection else None
         # A repair that has been made, and is needed again with the same results, did not hold or was undone.
         made = set(map(_effect, run.replans))
         if repairs := [repair for repair in attempt.repairs if not made.issuperset(map(_effect, repair.changes))]:
@@ -53,6 +59,10 @@ class Replanner:
         findings = {each.message for each in self._record.run.findings if each.is_open}
         new, self._seen = findings - self._seen, findings | self._seen
         return bool(errors or new)
+
+
+def _handed_over(lookup: Draft, planned: Draft, why: str, version: int) -> Draft:
+    return replace(planned, changes=lookup.changed_to(planned.plan, why, "model", version).changes)
 
 
 def _effect(change: Replan) -> object:

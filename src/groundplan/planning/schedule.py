@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from groundplan.core.errors import PlanError, RunError
 from groundplan.core.flow import Schedule
-from groundplan.core.plan import DecideStep, Plan, SqlStep, Step
+from groundplan.core.plan import ComputeStep, DecideStep, ExtractStep, Plan, SqlStep, Step
 from groundplan.core.protocols import Door
 from groundplan.core.words import did_you_mean
 from groundplan.sql.parse import Reference, parse
@@ -49,8 +49,8 @@ def references_of(step: Step, door: Door) -> list[Reference]:
 
 def _steps_named(step: Step, plan: Plan) -> Iterator[str]:
     yield from (earlier for _, earlier, _ in step.expect.coverage)
-    if isinstance(step, DecideStep):
+    if isinstance(step, DecideStep | ExtractStep):
         yield step.from_
-    if not isinstance(step, SqlStep):
+    if isinstance(step, ComputeStep | DecideStep):
         with suppress(RunError):
             yield from (use.name for use in tables_used(parse(step_query(step), "duckdb")) if plan.find(use.name))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from groundplan.core.errors import QueryError, RunError
 from groundplan.core.flow import Schedule
-from groundplan.core.plan import DecideStep, SqlStep, Step
+from groundplan.core.plan import EXTRACT_COLUMNS, SEARCH_COLUMNS, DecideStep, ExtractStep, SearchStep, SqlStep, Step
 from groundplan.core.protocols import Door
 from groundplan.core.words import did_you_mean
 from groundplan.sql.guard import guard
@@ -31,6 +31,11 @@ def refusals(schedule: Schedule, door: Door) -> dict[str, RunError]:
 
 def _approve_query(step: Step, columns: _Columns, door: Door) -> tuple[Sequence[str] | None, str]:
     """The columns that the step may produce, and its dialect."""
+    if isinstance(step, SearchStep):
+        door.documents.sources(step.source)
+        return SEARCH_COLUMNS, "duckdb"
+    if isinstance(step, ExtractStep):
+        return EXTRACT_COLUMNS, "duckdb"
     if isinstance(step, SqlStep):
         view = door.source(step.source)
         view.approve(step.query)

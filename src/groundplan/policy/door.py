@@ -12,9 +12,11 @@ from groundplan.core.catalog import Catalog, Conventions, Profile, Scalar, Table
 from groundplan.core.errors import Denied, LimitError, PlanError, QueryError
 from groundplan.core.events import Emit, Notice, Progress
 from groundplan.core.limits import Budget, Limits
-from groundplan.core.protocols import Cache, Calculator, Database, Statement
+from groundplan.core.protocols import Cache, Calculator, Database, Library, Statement
 from groundplan.core.result import Result, to_json
+from groundplan.core.watch import Watch
 from groundplan.core.words import did_you_mean, listing
+from groundplan.policy.documents import ScopedDocuments
 from groundplan.policy.roles import Access, Policy
 from groundplan.policy.scope import Scope
 from groundplan.sql.bind import Binder
@@ -31,6 +33,7 @@ class Estate:
     """Everything that stands behind the door."""
 
     databases: Mapping[str, Database]
+    library: Library
     conventions: Mapping[str, Mapping[str, Conventions]]
     """By source and table."""
     max_ages: Mapping[str, timedelta | None]
@@ -46,10 +49,13 @@ class ScopedDoor:
     def __init__(self, estate: Estate, user: str | None, emit: Emit, cancel: threading.Event) -> None:
         self._estate, self._user = estate, user
         self._budget = Budget(estate.limits.rows, estate.limits.seconds, cancel)
+        self._access = estate.policy.access(user)
         self._views = {
             name: ScopedSource(name, estate, access, self._budget, emit)
-            for name, access in estate.policy.access(user).items()
+            for name, access in self._access.items()
+            if name in estate.databases and any(grant.tables for grant in access.grants)
         }
+        self.documents = ScopedDocuments(estate.library, self._access, user, Watch(emit, cancel))
 
     @property
     def names(self) -> list[str]:
@@ -58,7 +64,7 @@ class ScopedDoor:
     @property
     def access(self) -> dict[str, str]:
         """A digest of the caller's access to each source."""
-        return {name: view.access.digest for name, view in self._views.items()}
+        return {name: access.digest for name, access in self._access.items()}
 
     def source(self, name: str | None) -> "ScopedSource":
         if name is None:
@@ -66,6 +72,8 @@ class ScopedDoor:
         for view in self._views.values():
             if view.name.lower() == name.lower():
                 return view
+        if name.lower() in map(str.lower, self.documents.names):
+            raise QueryError(f"The source {name} holds documents, not tables. Use a search step.")
         if self._user is not None:  # whether or not there is such a source
             raise Denied(f"The user {self._user} has no grant on a source called {name}.")
         raise QueryError(f"There is no source {name}.{did_you_mean(name, self.names)}")
@@ -86,8 +94,12 @@ class ScopedDoor:
         views = list(self._views.values())
         if len(views) > 1:  # a folder with no tables in it is no rival
             views = [view for view in views if view.catalog().tables] or views
+        if not views and self._user is not None:
+            raise Denied(f"The user {self._user} has no grant on any table.")
         if not views:
-            raise PlanError("The plan has a sql step, but no source was given. Name a file, or run `groundplan init`.")
+            raise PlanError(
+                "The plan has a sql step, but no source holds tables. Name a file, or run `groundplan init`."
+            )
         if len(views) > 1:
             names = listing([view.name for view in views], last="or")
             raise PlanError(f"A sql step has no `source`, and there are several. Say which: {names}.")

@@ -16,8 +16,8 @@ from groundplan.core.events import Emit
 from groundplan.core.limits import Budget
 from groundplan.core.protocols import Statement
 from groundplan.core.result import Result
+from groundplan.sources.pool import WorkerPool
 from groundplan.sources.sql.database import FileDatabase, file_version, last_change
-from groundplan.sources.sql.pool import WorkerPool
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

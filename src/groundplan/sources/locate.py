@@ -3,16 +3,19 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
 
 from groundplan.core.errors import GroundplanError
 from groundplan.core.result import distinct_names
 from groundplan.core.words import did_you_mean
+from groundplan.sources.documents import listing as documents
+from groundplan.sources.documents.documents import is_corpus
+from groundplan.sources.documents.listing import is_visible
 from groundplan.sources.files import SUFFIXES
 
-SourceKind = Literal["sqlite", "duckdb", "script", "files"]
+SourceKind = Literal["sqlite", "duckdb", "script", "files", "documents"]
 MAX_FILES = 2000
 _BY_SUFFIX: dict[str, SourceKind] = {
     **dict.fromkeys((".sqlite", ".sqlite3", ".db", ".db3"), "sqlite"),
@@ -41,9 +44,17 @@ def locate(url: str | os.PathLike[str], base: Path) -> Path:
     raise GroundplanError(f"The source {text} does not exist.{did_you_mean(path.name, neighbours, or_list=False)}")
 
 
-def kind_of(path: Path) -> SourceKind:
-    if path.is_dir():
-        return "files"
+def kinds_of(path: Path) -> set[SourceKind]:
+    """A folder may hold both tables and documents. An empty one may come to hold either."""
+    if not path.is_dir():
+        return {_kind_of_file(path)}
+    has_tables, has_documents = any(_data_files(path)), any(documents.document_files([path]))
+    if has_tables == has_documents:
+        return {"files", "documents"}
+    return {"files"} if has_tables else {"documents"}
+
+
+def _kind_of_file(path: Path) -> SourceKind:
     try:
         with path.open("rb") as file:
             start = file.read(16)
@@ -55,19 +66,30 @@ def kind_of(path: Path) -> SourceKind:
         return "duckdb"
     if kind := _BY_SUFFIX.get(path.suffix.lower()):
         return kind
-    raise GroundplanError(
-        f"{path.name} is not a kind of file that can be read. These can: {' '.join(sorted(_BY_SUFFIX))}"
-    )
+    if path.suffix.lower() == documents.CORPUS and not is_corpus(path):
+        raise GroundplanError(f"{path.name} is not a corpus: each line must be a JSON object with `id` and `text`.")
+    if path.suffix.lower() in documents.SUFFIXES:
+        return "documents"
+    known = " ".join(sorted({*_BY_SUFFIX, *documents.PROSE}))
+    raise GroundplanError(f"{path.name} is not a kind of file that can be read. These can: {known}, and source code.")
 
 
 def sources_in(folder: Path) -> list[Path]:
-    """The files directly in a folder whose names say that they are sources."""
-    return sorted(path for path in folder.iterdir() if path.suffix.lower() in _BY_SUFFIX and _is_visible(path.name))
+    """What lies directly in a folder and looks like a source: databases, data files, and folders of documents."""
+
+    def is_source(path: Path) -> bool:
+        if not path.is_dir():
+            return path.suffix.lower() in _BY_SUFFIX
+        return any(Path(file.name).suffix.lower() in documents.PROSE for file in documents.document_files([path]))
+
+    return sorted(path for path in folder.iterdir() if is_visible(path.name) and is_source(path))
 
 
 def table_files(paths: Iterable[Path]) -> dict[str, Path]:
     """The data files at or under `paths`, by table name: the stem, with folders in front where stems collide."""
-    files = list(dict.fromkeys(file for path in paths for file in (_data_files(path) if path.is_dir() else [path])))
+    files = list(
+        dict.fromkeys(file for path in paths for file in (sorted(_data_files(path)) if path.is_dir() else [path]))
+    )
     depth = dict.fromkeys(files, 1)
 
     def name(file: Path) -> str:
@@ -86,15 +108,12 @@ def table_files(paths: Iterable[Path]) -> dict[str, Path]:
     return dict(zip(distinct_names(names), files, strict=True))
 
 
-def _data_files(folder: Path) -> Sequence[Path]:
-    found: list[Path] = []
+def _data_files(folder: Path) -> Iterator[Path]:
+    count = 0
     for parent, folders, names in os.walk(folder):
-        folders[:] = filter(_is_visible, folders)
-        found += [Path(parent, name) for name in names if _is_visible(name) and Path(name).suffix.lower() in SUFFIXES]
-        if len(found) > MAX_FILES:
-            raise GroundplanError(f"{folder.name} holds more than {MAX_FILES:,} data files. Name a smaller folder.")
-    return sorted(path for path in found if path.is_file())
-
-
-def _is_visible(name: str) -> bool:
-    return not name.startswith((".", "~$"))  # the second is a spreadsheet program's lock file
+        folders[:] = filter(is_visible, folders)
+        for name in (name for name in names if is_visible(name) and name.lower().endswith(tuple(SUFFIXES))):
+            if (count := count + 1) > MAX_FILES:
+                raise GroundplanError(f"{folder.name} holds more than {MAX_FILES:,} data files. Name a smaller folder.")
+            if Path(parent, name).is_file():
+                yield Path(parent, name)

@@ -1,7 +1,7 @@
 """Opens each kind of source. Nothing is read until a run needs it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,12 +10,13 @@ from groundplan.core.catalog import Table
 from groundplan.core.errors import ConfigError, SourceError
 from groundplan.core.events import Emit, Progress
 from groundplan.core.protocols import Database
+from groundplan.sources.documents.collection import Collection
 from groundplan.sources.files import ReadOptions, load_table
 from groundplan.sources.loaded import LoadedDatabase
-from groundplan.sources.locate import SourceKind, kind_of, locate, table_files
+from groundplan.sources.locate import SourceKind, kinds_of, locate, table_files
+from groundplan.sources.pool import WorkerPool
 from groundplan.sources.settings import SourceSettings
 from groundplan.sources.sql.database import FileDatabase
-from groundplan.sources.sql.pool import WorkerPool
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -30,12 +31,31 @@ class _Place:
     pool: WorkerPool
 
 
-def open_source(name: str, settings: SourceSettings, base: Path, home: Path, pool: WorkerPool) -> Database:
-    paths = [locate(url, base) for url in settings.url]
-    kinds = {settings.kind or kind_of(path) for path in paths}
-    if not paths or (len(paths) > 1 and kinds != {"files"}):
-        raise ConfigError(f"sources.{name}.url must name one database or script, or any number of data files.")
-    return _OPENERS[kinds.pop()](_Place(name, paths, settings, home, pool))
+@dataclass(frozen=True)
+class Opened:
+    """By source. A folder that holds both tables and documents is in both."""
+
+    databases: dict[str, Database]
+    collections: dict[str, Collection]
+
+
+def open_sources(sources: Mapping[str, SourceSettings], base: Path, home: Path, pool: WorkerPool) -> Opened:
+    opened = Opened({}, {})
+    not_documents = {str(home)}  # and any script that is a database: as text, its rows would escape the policy
+    for name, settings in sources.items():
+        paths: dict[SourceKind, list[Path]] = {}
+        for path in (locate(url, base) for url in settings.url):
+            for kind in [settings.kind] if settings.kind else kinds_of(path):
+                paths.setdefault(kind, []).append(path)
+        if not paths or (len(settings.url) > 1 and not paths.keys() <= {"files", "documents"}):
+            raise ConfigError(f"sources.{name}.url must name one database or script, or any files and folders.")
+        not_documents.update(map(str, paths.get("script", ())))
+        for kind, own in paths.items():
+            if kind == "documents":
+                opened.collections[name] = Collection(name, own, not_documents, home, pool)
+            else:
+                opened.databases[name] = _OPENERS[kind](_Place(name, own, settings, home, pool))
+    return opened
 
 
 def _files(place: _Place) -> Database:

@@ -28,6 +28,8 @@ class SourceSettings(Model):
     business_rules: OneOrMany = ()
     """Prose for a model that plans: what the organisation means by its terms, and how it decides."""
     max_age: timedelta | None = None
+    priority: int = 0
+    """Where documents disagree, those of the source with the higher one prevail."""
     tables: dict[str, TableSettings] = {}
 
     @field_validator("max_age", mode="before")

@@ -1,14 +1,22 @@
-"""The SQL that a step holds, whatever its kind."""
+"""The SQL and the $references that a step holds, whatever its kind."""
 
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from groundplan.core.errors import QueryError
 from groundplan.core.flow import Schedule
-from groundplan.core.plan import DecideStep, Exclusion, SqlStep, Step
+from groundplan.core.plan import DecideStep, Exclusion, ExtractStep, QueryStep, SearchStep, SqlStep, Step
 from groundplan.core.protocols import Door
-from groundplan.core.words import quote
+from groundplan.core.result import figure
+from groundplan.core.words import counted, quote
 from groundplan.sql.parse import Reference, parse, references
 from groundplan.sql.tables import tables_used
 
+_IN_PROSE = re.compile(r'\$\$|\$([^\W\d]\w*)(?:\.(?:([^\W\d]\w*)|"([^"]+)"))?')
 
-def step_query(step: Step) -> str:
+
+def step_query(step: QueryStep) -> str:
     """The step's query. A `decide` step's gives the verdict of each of its rules on each option."""
     if not isinstance(step, DecideStep):
         return step.query
@@ -22,10 +30,42 @@ def verdict_sql(rule: Exclusion) -> str:
 
 
 def step_references(step: Step, dialect: str) -> list[Reference]:
+    if isinstance(step, SearchStep | ExtractStep):
+        return [_reference(found) for found in _IN_PROSE.finditer(_prose(step)) if found[1]]
     found = references(step_query(step), dialect)
     if isinstance(step, DecideStep) and isinstance(step.take, str):
         found += references(step.take)
     return found
+
+
+def filled_in(step: SearchStep | ExtractStep, values: Mapping[str, Any]) -> str:
+    """Its query or its question, with each reference's value as text."""
+
+    def value_of(found: re.Match[str]) -> str:
+        if not found[1]:
+            return "$"
+        reference = _reference(found)
+        given = values[reference.key]
+        if reference.column and len(given) != 1:
+            raise QueryError(f"{reference} must be exactly one value here, and has {counted(len(given), 'row')}.")
+        if None in (items := given if isinstance(given, list) else [given]):
+            raise QueryError(f"{reference} is NULL, so there is nothing to look for.")
+        return ", ".join(figure(item, exact=True) for item in items)
+
+    return _IN_PROSE.sub(value_of, _prose(step))
+
+
+def as_prose(text: str) -> str:
+    """A user's words, with nothing in them that reads as a reference."""
+    return re.sub(r"\$(?![\d\s]|$)", "$$", text) if "$$" not in text else text.replace("$", "$$")
+
+
+def _prose(step: SearchStep | ExtractStep) -> str:
+    return step.query if isinstance(step, SearchStep) else step.question
+
+
+def _reference(found: re.Match[str]) -> Reference:
+    return Reference(found[1], found[2] or found[3], *found.span())
 
 
 def read_apart(step: SqlStep, schedule: Schedule, door: Door) -> list[set[str]]:

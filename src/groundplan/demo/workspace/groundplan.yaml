@@ -11,7 +11,7 @@ sources:
       - Branches are chosen for an anti-money-laundering (AML) audit by their alert rate, which is the alerts raised
         in the last two full quarters per 1,000 active accounts.
       - An account is active from the day it is opened until the day it is closed.
-      - At least six months must pass between two audits of the same branch.
+  policies: policies/
 roles:
   regional:
     bank:
@@ -22,5 +22,6 @@ roles:
         alerts: *in_region
         audits: *in_region
         audits_archive: *in_region
+    policies: {documents: "*"}
 users:
   north_analyst: {roles: [regional], attributes: {region: North}}

@@ -21,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(asking.demo, asking.ask, asking.run, asking.plan),
+    *(asking.demo, asking.ask, asking.run, asking.plan, asking.search),
     *(setup.init, setup.sync, setup.sources, setup.schema),
     *(history.runs, history.show),
 ):

@@ -1,16 +1,18 @@
 """Commands that plan and answer."""
 
+import json
 import shlex
 import shutil
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 from typer import Argument, Exit, Option
 
 from groundplan.interfaces.cli import options as o
 
 if TYPE_CHECKING:
+    from groundplan.core.plan import Depth
     from groundplan.core.run import Run
 
 
@@ -108,6 +110,33 @@ def plan(
         print(found.model_dump_json(indent=2, exclude_defaults=True))
     else:
         print(as_yaml(found.model_dump(mode="json", exclude_defaults=True)), end="")
+
+
+def search(
+    query: Annotated[str, Argument(metavar="QUERY")],
+    sources: o.Sources = None,
+    k: Annotated[int, Option("-k", metavar="N", help="How many passages.")] = 5,
+    depth: Annotated[str, Option("--depth", metavar="DEPTH", help="keyword, hybrid, rerank or multihop.")] = "rerank",
+    user: o.User = None,
+    as_of: o.AsOf = None,
+    as_json: o.Json = False,
+    config: o.Config = None,
+    home: o.Home = None,
+) -> None:
+    """Find passages in documents."""
+    from groundplan.interfaces.terminal.live import LiveView
+    from groundplan.interfaces.terminal.passages import print_passages
+    from groundplan.interfaces.terminal.text import output
+
+    o.require_sources(sources, config)
+    with o.open_workspace(sources, config, home) as workspace:
+        found = workspace.search(query, k, user, cast("Depth", depth), as_of=as_of, on_event=LiveView())
+    if as_json:
+        print(json.dumps([passage.model_dump(mode="json") for passage in found]))
+    elif found:
+        print_passages(output(), found)
+    else:
+        print("No passage matches.")
 
 
 def finish(run: "Run", strict: bool, as_json: bool) -> int:

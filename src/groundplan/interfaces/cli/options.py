@@ -16,7 +16,9 @@ EXIT_STRICT = 5
 
 Sources = Annotated[
     list[str] | None,
-    Argument(metavar="[SOURCE]...", help=f"Databases, SQL scripts, data files or folders. Default: {CONFIG_NAME}."),
+    Argument(
+        metavar="[SOURCE]...", help=f"Databases, SQL scripts, data files, documents or folders. Default: {CONFIG_NAME}."
+    ),
 ]
 Question = Annotated[str, Argument(metavar="QUESTION")]
 Config = Annotated[
@@ -29,7 +31,9 @@ User = Annotated[str | None, Option("--as", metavar="USER", help="See what this 
 AsOf = Annotated[str | None, Option("--as-of", metavar="DATE", help="The run's date. Default: today.")]
 Params = Annotated[list[str] | None, Option("--param", metavar="K=V", help="Set a parameter. May be repeated.")]
 Playbooks = Annotated[Path | None, Option("--playbooks", metavar="DIR", help="A folder of playbooks.")]
-Planner = Annotated[str | None, Option("--planner", metavar="NAME", help="Use only this planner: playbook or model.")]
+Planner = Annotated[
+    str | None, Option("--planner", metavar="NAME", help="Use only this planner: playbook, rules or model.")
+]
 Models = Annotated[
     list[str] | None,
     Option(

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 def init(
     sources: Annotated[
-        list[str] | None, Argument(metavar="[SOURCE]...", help="Default: the databases and data files in this folder.")
+        list[str] | None,
+        Argument(metavar="[SOURCE]...", help="Default: the databases, data files and document folders in this folder."),
     ] = None,
     config: o.Config = None,
     home: o.Home = None,
@@ -27,8 +28,9 @@ def init(
 
 
 def sync(sources: o.Sources = None, config: o.Config = None, home: o.Home = None) -> None:
-    """Load and profile every source now, rather than when first needed."""
+    """Load, profile and index every source now, rather than when first needed."""
     from groundplan.core.words import counted
+    from groundplan.interfaces.terminal.catalog import documents_in, print_unread
     from groundplan.interfaces.terminal.live import LiveView
     from groundplan.interfaces.terminal.text import output, text
 
@@ -36,7 +38,9 @@ def sync(sources: o.Sources = None, config: o.Config = None, home: o.Home = None
     with o.open_workspace(sources, config, home) as workspace:
         found = workspace.sync(on_event=LiveView())
     for source in found:
-        output().print(text(f"{source.name}: {source.problem or counted(len(source.profiles), 'table') + ' ready'}"))
+        ready = [*([counted(len(source.profiles), "table")] if source.dialect else []), *documents_in(source)]
+        output().print(text(f"{source.name}: {source.problem or ' and '.join(ready) + ' ready'}"))
+        print_unread(output(), source)
         for table in source.tables:
             if table.problem:
                 output().print(text(f"  {table.problem}", "red"))
@@ -50,7 +54,7 @@ def sources(
     config: o.Config = None,
     home: o.Home = None,
 ) -> None:
-    """List each source's tables, columns and keys."""
+    """List each source's tables, columns and keys, and count its documents."""
     from groundplan.interfaces.terminal.catalog import print_sources
     from groundplan.interfaces.terminal.live import LiveView
 
@@ -73,4 +77,5 @@ def schema() -> None:
 
 def _status(found: "list[SourceSummary]") -> int:
     unreadable = any(source.problem or any(table.problem for table in source.tables) for source in found)
+    unreadable = unreadable or any(source.documents and source.documents.problems for source in found)
     return o.EXIT_STATUS["failed"] if unreadable else 0

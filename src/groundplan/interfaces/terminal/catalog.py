@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rich.console import Console
 from rich.text import Text
 
 from groundplan.core.catalog import Profile, SourceSummary, Table
@@ -13,7 +14,9 @@ from groundplan.interfaces.terminal.text import output, print_indented, print_ta
 def print_sources(sources: Sequence[SourceSummary]) -> None:
     console = output()
     for source in sources:
-        console.print(text(f"{source.name}: {counted(len(source.tables), 'table')}, {source.dialect} SQL", "bold"))
+        tables = [f"{counted(len(source.tables), 'table')}, {source.dialect} SQL"] if source.dialect else []
+        console.print(text(f"{source.name}: {'; '.join([*tables, *documents_in(source)])}", "bold"))
+        print_unread(console, source)
         if source.problem:
             print_indented(console, text(source.problem, "red"), 2)
         for each in source.tables:
@@ -27,6 +30,20 @@ def print_sources(sources: Sequence[SourceSummary]) -> None:
             if profile:
                 print_table(console, ["column", "type", "key", "distinct", "nulls", "range"], _rows(each, profile))
         console.print()
+
+
+def documents_in(source: SourceSummary) -> list[str]:
+    found = source.documents
+    return [f"{counted(found.documents, 'document')} in {counted(found.passages, 'passage')}"] if found else []
+
+
+def print_unread(console: Console, source: SourceSummary) -> None:
+    """Each file that could not be read, wholly or in part."""
+    if found := source.documents:
+        for name, problem in found.problems.items():
+            print_indented(console, text(f"{name}: {problem}", "red"), 2, 2)
+        for name, notices in found.notices.items():
+            print_indented(console, text(f"{name}: {' '.join(notices)}", "yellow"), 2, 2)
 
 
 def _rows(described: Table, profile: Profile) -> list[list[object]]:

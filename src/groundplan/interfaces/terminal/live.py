@@ -5,6 +5,7 @@ from rich.live import Live
 from rich.text import Text
 
 from groundplan.core.events import Checked, Event, Notice, Planned, Progress, Replanned, StepEnded, StepStarted, Writing
+from groundplan.core.plan import SEARCH_COLUMNS
 from groundplan.core.run import Run
 from groundplan.core.words import counted
 from groundplan.interfaces.terminal.text import output, text
@@ -60,7 +61,9 @@ class LiveView:
         if plan.question:
             self._console.print(text(plan.question, "bold"))
         chosen = f"playbook {plan.name}, chosen by the model" if plan.name else "model"
-        origin = {"playbook": f"playbook {plan.name}", "model": chosen}.get(event.planner, event.planner)
+        origin = {"playbook": f"playbook {plan.name}", "model": chosen, "rules": "a look-up"}.get(
+            event.planner, event.planner
+        )
         settings = [origin, f"as of {event.as_of}", *(f"{name} = {value}" for name, value in plan.arguments.items())]
         self._console.print(Text.assemble(("\nPlan 1", "bold"), text(f" ({', '.join(settings)})")))
         if event.planner == "model" and plan.description:
@@ -73,7 +76,8 @@ class LiveView:
         record, detail = event.record, event.record.reason if event.record.status == "skipped" else ""
         if event.evidence:
             timing = "unchanged" if record.reused else f"{record.seconds:.2f} s"
-            detail = f"{counted(len(event.evidence.rows), 'row')}, {timing}"
+            noun = "passage" if tuple(event.evidence.columns) == SEARCH_COLUMNS else "row"
+            detail = f"{counted(len(event.evidence.rows), noun)}, {timing}"
         self._line(record.status, _STYLES[record.status], record.step, detail or "")
 
     def _replan(self, event: Replanned) -> None:

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 
 from rich.console import Console
 from rich.text import Text
 
-from groundplan.core.run import Answer, CheckRecord, Claim, Run
+from groundplan.core.run import Answer, CheckRecord, Cite, Claim, Passage, Run
 from groundplan.core.words import counted, listing
+from groundplan.interfaces.terminal.passages import print_passages
 from groundplan.interfaces.terminal.text import output, print_indented, print_table, text
 
 _STYLES = {"answered": "green", "qualified": "yellow", "unanswered": "yellow", "denied": "red", "failed": "red"}
@@ -26,10 +28,10 @@ def print_run(run: Run) -> None:
     if run.answer is None:
         print_indented(console, text(run.reason or ""), 2)
         return
-    _print_answer(console, run.answer)
+    _print_answer(console, run, run.answer)
     console.print("\nQueries", style="bold")
     for evidence in run.latest_evidence:
-        if evidence.query:
+        if evidence.query and (evidence.source or not evidence.passages):
             print_indented(console, text(f"{evidence.step} ({evidence.source or 'computed'})", "cyan"), 2)
             print_indented(console, text(evidence.query.strip(), "dim"), 4, hanging=4)
     _print_checks(console, run)
@@ -43,20 +45,28 @@ def print_evidence(run: Run) -> None:
     console = output()
     for evidence in run.latest_evidence:
         console.print(text(f"\n{evidence.step}", "bold"))
+        if evidence.source and evidence.passages:
+            print_passages(console, evidence.passages, first=0)
+            continue
         print_table(console, ["row", *evidence.columns], [[number, *row] for number, row in enumerate(evidence.rows)])
 
 
-def _print_answer(console: Console, answer: Answer) -> None:
-    claims = list(answer.claims)
+def _print_answer(console: Console, run: Run, answer: Answer) -> None:
+    places = {each.step: each.passages for each in run.latest_evidence}
+    claims = [claim for claim in answer.claims if not claim.text.startswith(">")]  # a quote stands under its source
     for line in answer.text.split("\n"):
         shown, rest = Text(), line
         while claims and claims[0].text in rest and not line.startswith("Caveat:"):
             claim = claims.pop(0)
             before, _, rest = rest.partition(claim.text)
-            shown += text(before + claim.text) + text(f" [{_citation(claim)}]" if claim.cites else "", "dim")
+            shown += text(before + claim.text) + text(
+                f" [{cited}]" if (cited := _citation(claim, places)) else "", "dim"
+            )
         shown += text(rest, "yellow" if line.startswith("Caveat:") else "")
-        lead = re.match(r"(- |\d+\. )?", line)
+        lead = re.match(r"(> )?(- |\d+\. )?", line)
         print_indented(console, shown, 2, hanging=len(lead[0]) if lead else 0)
+    if run.plans[-1].answer_step.kind == "search":
+        return
     if len(answer.rows) > (1 if answer.writer == "model" else _ROWS_IN_TEXT):
         console.print()
         print_table(console, answer.columns, answer.rows[:_ROWS_IN_TABLE])
@@ -64,11 +74,16 @@ def _print_answer(console: Console, answer: Answer) -> None:
         console.print(f"... and {len(answer.rows) - _ROWS_IN_TABLE:,} more: use --json, or `show --evidence`.")
 
 
-def _citation(claim: Claim) -> str:
+def _citation(claim: Claim, passages: Mapping[str, Sequence[Passage]]) -> str:
     rows: dict[str, dict[int, None]] = {}
+    places = []
     for cite in claim.cites:
-        rows.setdefault(cite.step, {})[cite.row] = None
-    return "; ".join(f"{step} row{'s' * (len(at) > 1)} {listing(list(at), most=5)}" for step, at in rows.items())
+        if isinstance(cite, Cite):
+            rows.setdefault(cite.step, {})[cite.row] = None
+        elif (place := passages[cite.step][cite.passage].place) not in claim.text:
+            places.append(place)
+    cells = (f"{step} row{'s' * (len(at) > 1)} {listing(list(at), most=5)}" for step, at in rows.items())
+    return "; ".join([*cells, *places])
 
 
 def _print_checks(console: Console, run: Run) -> None:

@@ -43,9 +43,11 @@ class ModelPlanner:
         """Raises Unanswered if the model declines, and ModelError if no model gives a plan."""
         self._request = request
         briefing = self._briefing(request, nearest(request.question, playbooks, self._door, embedder, self._emit))
-        if not briefing.shelf.entries:
-            raise next(iter(briefing.shelf.dead.values()), Unanswered("The sources hold no tables."))
+        if not (briefing.shelf.entries or briefing.shelf.documents):
+            raise next(iter(briefing.shelf.dead.values()), Unanswered("The sources hold no tables or documents."))
         while True:
+            if self._chat.simple and not briefing.shelf.entries:
+                raise ModelError("The model cannot be asked for a plan, and there is no table to query.")
             try:
                 reply, plan = converse(
                     self._chat,

@@ -9,7 +9,7 @@ from typing import Any
 from groundplan.core.errors import GroundplanError, PlanError, RunError
 from groundplan.core.flow import Request, work_of
 from groundplan.core.model import validated
-from groundplan.core.plan import DecideStep, Expect, Plan, SqlStep, Step
+from groundplan.core.plan import ComputeStep, DecideStep, Expect, Plan, QueryStep, SearchStep, SqlStep, Step
 from groundplan.core.protocols import Door
 from groundplan.core.words import did_you_mean
 from groundplan.planning.model.reply import Reply
@@ -43,7 +43,7 @@ def first_plan(reply: Reply, request: Request, playbooks: Sequence[Plan], door: 
 
 
 def _queries(plan: Plan) -> set[str]:
-    return {" ".join(step.query.split()) for step in plan.steps if not isinstance(step, DecideStep)}
+    return {" ".join(step.query.split()) for step in plan.steps if isinstance(step, SqlStep | ComputeStep)}
 
 
 def next_plan(reply: Reply, old: Plan, authored: bool, request: Request, door: Door) -> Plan:
@@ -110,16 +110,22 @@ def _filled(plan: Plan, arguments: Mapping[str, Any]) -> Plan:
 def _checked(fields: Mapping[str, Any], arguments: Mapping[str, Any], request: Request, door: Door) -> Plan:
     plan = _filled(validated(Plan, fields, "The plan", PlanError), arguments)
     for step in plan.steps:
-        if _CLOCK.search(step_query(step)) and request.as_of != date.today():
+        if isinstance(step, QueryStep) and _CLOCK.search(step_query(step)) and request.as_of != date.today():
             raise PlanError(f"The step {step.id} reads the clock, but today is {request.as_of} here. Write $as_of.")
+    for step in (step for step in plan.steps if isinstance(step, SearchStep) and not door.documents.names):
+        raise PlanError(f"The step {step.id} is a search, but there are no documents.")
     ordered = schedule(plan, 0, request.as_of, door)
-    reading = (step for step in plan.steps if isinstance(step, SqlStep) and _reads_a_table(step, door))
+    reading = (step for step in plan.steps if _reads_a_source(step, door))
     if not any(plan.answer_step.id in ordered.downstream(step.id) for step in reading):
-        raise PlanError(f"The answer step {plan.answer_step.id} draws on no table. An answer must come from the data.")
+        raise PlanError(
+            f"The answer step {plan.answer_step.id} draws on no table or document. An answer must come from the data."
+        )
     return plan
 
 
-def _reads_a_table(step: SqlStep, door: Door) -> bool:
+def _reads_a_source(step: Step, door: Door) -> bool:
+    if not isinstance(step, SqlStep):
+        return isinstance(step, SearchStep)
     with suppress(RunError):  # a bad query is for approval to report, where it leaves a record
         query = parse(step.query, door.source(step.source).dialect)
         guard(query)

@@ -2,21 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import log
 
 from groundplan.core.catalog import Table
 from groundplan.core.chat import Room
+from groundplan.core.digest import as_data
 from groundplan.core.errors import SourceError
 from groundplan.core.protocols import Door, SourceView
-from groundplan.core.words import counted, name_parts
+from groundplan.core.words import counted, listing, name_parts
 from groundplan.planning.model.tables import in_brief, in_full
 from groundplan.planning.playbooks.english import stem, terms
 from groundplan.sql.keys import summarise
 
 _DIALECTS = {"sqlite": "SQLite", "duckdb": "DuckDB"}
 _MOST_IN_FULL = 40  # each must be profiled
+_MOST_TITLES = 30
 _PER_COLUMN = {False: 65, True: 35}  # characters in a full description, by whether it is for a simple request
 
 
@@ -27,7 +29,7 @@ class Entry:
 
 
 class Shelf:
-    """Every table that the caller may see."""
+    """Every table and document that the caller may see."""
 
     def __init__(self, door: Door) -> None:
         self.entries: list[Entry] = []
@@ -36,6 +38,14 @@ class Shelf:
             view = door.source(name)
             try:
                 self.entries += [Entry(view, table) for table in view.catalog().tables]
+            except SourceError as error:
+                self.dead[name] = error
+        self.documents: dict[str, list[str]] = {}
+        """By source, their titles."""
+        for name in door.documents.names:
+            try:
+                if door.documents.summary(name).passages:
+                    self.documents[name] = door.documents.titles(name)
             except SourceError as error:
                 self.dead[name] = error
 
@@ -79,7 +89,17 @@ class Shelf:
             if (left := left - len(brief)) < 0 and texts:
                 break
             texts.append(brief[: room.characters])
-        return self._by_source(dict(zip(map(id, ranked), texts, strict=False)), room.simple)
+        tables = self._by_source(dict(zip(map(id, ranked), texts, strict=False)), room.simple)
+        return "\n\n".join(filter(None, [tables, *(() if room.simple else self._titles(question))]))
+
+    def _titles(self, question: str) -> Iterator[str]:
+        asked = _stems([question])
+        for source, titles in self.documents.items():
+            nearest = sorted(titles[:5000], key=lambda title: -len(asked & _stems([title])))
+            shown = listing(
+                [as_data(title) for title in nearest[:_MOST_TITLES]] + titles[_MOST_TITLES:], most=_MOST_TITLES
+            )
+            yield f"## Source {source} (documents)\n{shown or 'They have no titles.'}"
 
     def in_full(self, entries: Sequence[Entry], question: str, simple: bool = False) -> list[str]:
         texts = {}

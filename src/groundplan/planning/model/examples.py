@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from groundplan.core.errors import GroundplanError
 from groundplan.core.events import Emit
-from groundplan.core.plan import Plan, SqlStep
+from groundplan.core.plan import Plan, SearchStep, SqlStep
 from groundplan.core.protocols import Door, Embedder
 from groundplan.planning.playbooks.english import content_stems
 from groundplan.sql.names import check_names
@@ -25,6 +25,8 @@ def nearest(question: str, playbooks: Sequence[Plan], door: Door, embedder: Embe
 def _is_visible(playbook: Plan, door: Door) -> bool:
     try:
         for step in playbook.steps:
+            if isinstance(step, SearchStep):
+                door.documents.sources(step.source)
             if isinstance(step, SqlStep):
                 view = door.source(step.source)
                 check_names(parse(step.query, view.dialect), view.catalog().columns)

@@ -85,6 +85,9 @@ class Briefing:
             ending,
         ]
         instructions = _template("plan").replace("{rows}", f"{self.row_limit:,}")
+        instructions = instructions.replace(
+            "{documents}\n", f"{_template('documents')}\n" if self.shelf.documents else ""
+        )
         return Prompt(instructions, ("\n\n".join(filter(None, parts)),), plan_schema())
 
 

@@ -60,7 +60,13 @@ def read_reply(text: str, simple: bool) -> Reply:
 
 def _step(fields: dict[str, Any]) -> dict[str, Any]:
     """With the slips mended that have only one reading. Only a person may accept a finding."""
-    kind = {"kind": "decide"} if "from" in fields else {"kind": "sql"} if "source" in fields else {}
+    kind = (
+        {"kind": "extract" if "question" in fields else "decide"}
+        if "from" in fields
+        else {"kind": "sql"}
+        if "source" in fields
+        else {}
+    )
     return kind | {"query" if name == "sql" else name: value for name, value in fields.items() if name != "accept"}
 
 
@@ -126,6 +132,6 @@ def _bare(schema: Any) -> Any:
             kept[key] = {name: _bare(part) for name, part in value.items()}
         elif key == "prefixItems":
             kept["items"] = _bare(value[0])
-        elif key not in ("title", "description", "default", "discriminator", "format"):
+        elif key not in ("title", "description", "default", "discriminator", "format", "pattern", "maxLength"):
             kept["anyOf" if key == "oneOf" else key] = _bare(value)
     return kept

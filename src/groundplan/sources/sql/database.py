@@ -14,7 +14,7 @@ from groundplan.core.events import Emit
 from groundplan.core.limits import Budget
 from groundplan.core.protocols import Statement
 from groundplan.core.result import Result
-from groundplan.sources.sql.pool import WorkerPool
+from groundplan.sources.pool import WorkerPool
 from groundplan.sql.dialects import DIALECTS
 
 

@@ -14,7 +14,7 @@ import duckdb
 from groundplan.core.errors import Denied, QueryError, SourceError
 from groundplan.core.result import Result, distinct_names
 from groundplan.sources.sql.duckdb_inputs import load_inputs
-from groundplan.sources.sql.worker import out_of_time
+from groundplan.sources.worker import out_of_time
 
 _MEMORY = ":memory:"
 _SMALL_BYTES = 16 << 20

@@ -13,7 +13,7 @@ from typing import Any
 from groundplan.core.errors import Denied, LimitError, QueryError, SourceError
 from groundplan.core.result import Result, distinct_names
 from groundplan.core.words import quote
-from groundplan.sources.sql.worker import out_of_time
+from groundplan.sources.worker import out_of_time
 
 MAX_VALUE_MB = 64
 _TABLE_FUNCTIONS = ("json_each", "json_tree")

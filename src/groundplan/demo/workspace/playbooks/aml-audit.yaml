@@ -7,7 +7,6 @@ asks:
   - Which bank branches should the internal compliance team audit for suspicious transactions?
 params:
   n: {type: integer, default: 5, description: how many branches}
-  gap_months: {type: integer, default: 6, description: months that must pass between two audits}
 steps:
   - id: branches
     goal: Active accounts in each branch
@@ -52,6 +51,18 @@ steps:
     expect:
       unique: [branch_id]
       covers: {branch_id: branches.branch_id}    # every branch has been audited at some time
+  - id: policy
+    goal: The audit policy on repeat audits
+    kind: search
+    source: policies
+    query: interval between audits of the same branch
+    depth: hybrid
+  - id: gap
+    goal: Months that must pass between two audits
+    kind: extract
+    from: policy
+    question: How many months must pass between two audits of the same branch?
+    type: integer
   - id: candidates
     goal: Alerts per 1,000 active accounts, beside the last audit
     kind: compute
@@ -70,7 +81,7 @@ steps:
     from: candidates
     option: branch
     exclude:
-      - when: last_audit >= $as_of - to_months($gap_months)
+      - when: last_audit >= $as_of - to_months($gap.value)
         because: audited too recently
     rank: [{by: alerts_per_1000_accounts, order: desc}]
     take: $n

@@ -6,15 +6,14 @@ from pathlib import PurePath
 from groundplan.core.errors import SourceError
 from groundplan.sources.documents.blocks import Reading
 
-_CODE = (
-    ".py .js .jsx .ts .tsx .java .kt .scala .go .rs .c .h .cc .cpp .hpp .cs .rb .php .swift .r .sh .ps1 .sql .tf .lua"
-)
+_CODE = "py js jsx ts tsx java kt scala go rs c h cc cpp hpp cs rb php swift r sh ps1 sql tf lua"
+CODE = frozenset(f".{suffix}" for suffix in _CODE.split())
 # Module names rather than functions, so that listing a folder imports no reader.
 _READERS = {
     **dict.fromkeys((".md", ".markdown", ".mdx"), "markdown"),
     **dict.fromkeys((".txt", ".text", ".rst"), "text"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
-    **dict.fromkeys(_CODE.split(), "code"),
+    **dict.fromkeys(CODE, "code"),
     ".pdf": "pdf",
     ".docx": "docx",
     ".pptx": "pptx",

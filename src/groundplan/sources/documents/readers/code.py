@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from pygments.lexers import TextLexer, find_lexer_class_for_filename  # type: ignore[import-untyped]
-from pygments.token import Comment, String  # type: ignore[import-untyped]
+from pygments.lexers import TextLexer, find_lexer_class_for_filename
+from pygments.token import Comment, String
 
 from groundplan.core.errors import SourceError
 from groundplan.sources.documents.blocks import Block, Place, Reading

@@ -12,6 +12,7 @@ from typing import Any
 from groundplan.core.errors import LimitError, QueryError, RunError
 
 MAX_RESULT_MB = 256
+_ENGINES = {"sqlite": "sql.sqlite_engine", "duckdb": "sql.duckdb_engine", "documents": "documents.documents"}
 _HEADROOM_MB = 768  # the interpreter, thread stacks and the allocator's reserve
 
 
@@ -42,7 +43,7 @@ def _end_with(parent: int) -> None:
 
 def _reply(engine: str, function: str, arguments: dict[str, Any], memory_mb: int) -> bytes:
     try:
-        module = import_module(f"groundplan.sources.sql.{engine}_engine")
+        module = import_module(f"groundplan.sources.{_ENGINES[engine]}")
         reply = pickle.dumps(getattr(module, function)(**arguments))
         if len(reply) > MAX_RESULT_MB << 20:
             raise LimitError(f"The result is larger than {MAX_RESULT_MB} MB. Select fewer rows or shorter values.")

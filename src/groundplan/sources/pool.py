@@ -9,7 +9,7 @@ from typing import Any
 from groundplan.core.errors import Cancelled, LimitError, RunError, SourceError
 from groundplan.core.limits import Budget
 from groundplan.process import Child
-from groundplan.sources.sql.worker import out_of_time
+from groundplan.sources.worker import out_of_time
 
 _GRACE_SECONDS = 2.0  # to start, and for the engine's own timeout to come first and spare the process
 _IDLE_WORKERS = 8
@@ -19,7 +19,7 @@ class _Worker(Child):
     def __init__(self, memory_mb: int) -> None:
         ended = LimitError("The query's process ended, most likely for lack of memory (limits.memory_mb).")
         # DuckDB imports numpy, whose threads would otherwise reserve much of the memory limit on a large machine.
-        super().__init__("groundplan.sources.sql.worker", str(memory_mb), {"OPENBLAS_NUM_THREADS": "1"}, ended)
+        super().__init__("groundplan.sources.worker", str(memory_mb), {"OPENBLAS_NUM_THREADS": "1"}, ended)
 
     def call(self, request: tuple[str, str, dict[str, Any]], budget: Budget) -> Any:
         self.send(request)
@@ -39,7 +39,7 @@ class WorkerPool:
         self._lock = threading.Lock()
 
     def call(self, engine: str, function: str, budget: Budget, **arguments: Any) -> Any:
-        """Call a function of `<engine>_engine.py` in a worker, and raise what it raises."""
+        """Call one of an engine's functions in a worker, and raise what it raises."""
         worker = self._take(engine)
         try:
             reply = worker.call((engine, function, arguments), budget)

@@ -1,0 +1,66 @@
+"""Answers that rest on passages: a look-up's quotes, and the words that a plan read its values from."""
+
+from groundplan.answering.writer import Writer
+from groundplan.core.errors import Unanswered
+from groundplan.core.plan import ExtractStep, SearchStep
+from groundplan.core.run import Evidence, Passage, Run
+from groundplan.core.words import listing
+
+MOST_QUOTED = 3
+
+
+def to_quote(run: Run) -> list[int]:
+    """Of the answer step's passages. Raises Unanswered if none will do."""
+    passages = _found(run).passages
+    matching = [at for at, each in enumerate(passages) if each.match in ("strong", "weak")]
+    current = [at for at in matching if not passages[at].lapsed]
+    if passages and not matching and run.planner != "rules":  # whoever wrote the search wants what it found
+        return list(range(len(passages)))[:MOST_QUOTED]
+    if not matching:
+        closest = listing([each.place for each in passages[:MOST_QUOTED]])
+        raise Unanswered(
+            f"The documents do not seem to hold the answer.{f' The closest passages are {closest}.' * bool(closest)}"
+        )
+    return (current or matching)[:MOST_QUOTED]
+
+
+def weakness(run: Run) -> str | None:
+    """Why the passages that the engine would quote cannot be called an answer."""
+    if not isinstance(run.plans[-1].answer_step, SearchStep):
+        return None
+    passages = _found(run).passages
+    quoted = [passages[at] for at in to_quote(run)]
+    if quoted[0].lapsed:
+        return f"No document in force matches the question. {quoted[0].document} is {quoted[0].lapsed}."
+    if all(each.match != "strong" for each in quoted):
+        return "No passage matches the question well. These are the closest, and they may not hold the answer."
+    return None
+
+
+def write_quotes(writer: Writer, run: Run) -> None:
+    evidence, chosen = _found(run), to_quote(run)
+    is_doubted = any(finding.check == "weak_match" and finding.is_open for finding in run.findings)
+    writer.say("The closest passages:" if is_doubted else "From the documents:")
+    for at in chosen:
+        writer.say("")
+        writer.say(f"{_heading(evidence.passages[at])}:")
+        writer.quote(evidence, at)
+
+
+def write_readings(writer: Writer, run: Run) -> None:
+    """Whoever writes an answer, it shows the rule behind each value that was read from a document."""
+    for number, step in enumerate(step for step in run.plans[-1].steps if isinstance(step, ExtractStep)):
+        evidence = writer.evidence(step.id)
+        if not number:
+            writer.say("")
+        quote = " ".join(evidence.rows[0][1].split())
+        writer.claim(f"From {_heading(evidence.passages[0])}: ", writer.passage(evidence, 0, f'"{quote}"'))
+
+
+def _heading(passage: Passage) -> str:
+    standing = passage.lapsed or (passage.effective and f"in force from {passage.effective}")
+    return f"{passage.place}, {standing}" if standing else passage.place
+
+
+def _found(run: Run) -> Evidence:
+    return next(each for each in run.latest_evidence if each.step == run.plans[-1].answer_step.id)

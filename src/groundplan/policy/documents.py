@@ -1,0 +1,45 @@
+"""The door's side for documents. A search is told what its caller may see, and never looks at the rest."""
+
+from collections.abc import Mapping
+
+from groundplan.core.catalog import DocumentsSummary
+from groundplan.core.errors import Denied, PlanError, QueryError
+from groundplan.core.protocols import Library, Search
+from groundplan.core.run import Passage
+from groundplan.core.watch import Watch
+from groundplan.core.words import did_you_mean
+from groundplan.policy.roles import Access
+
+
+class ScopedDocuments:
+    def __init__(self, library: Library, access: Mapping[str, Access], user: str | None, watch: Watch) -> None:
+        self._library, self._user, self._watch = library, user, watch
+        granted = ((name, each.documents) for name, each in access.items() if name in library.priorities)
+        self._scope = {name: patterns for name, patterns in granted if patterns != ()}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._scope)
+
+    def sources(self, name: str | None) -> list[str]:
+        if found := [source for source in self._scope if name is None or source.lower() == name.lower()]:
+            return found
+        if self._user is not None:  # whether or not there is such a source
+            raise Denied(
+                f"The user {self._user} has no grant on {f'documents in {name}' if name else 'any documents'}."
+            )
+        if name is None:
+            raise PlanError("There is nothing to search: no source holds documents. Name a folder or a file of them.")
+        raise QueryError(f"There is no source of documents called {name}.{did_you_mean(name, self.names)}")
+
+    def search(self, request: Search, source: str | None = None) -> list[Passage]:
+        return self._library.search(request, {name: self._scope[name] for name in self.sources(source)}, self._watch)
+
+    def summary(self, source: str) -> DocumentsSummary:
+        return self._library.summary(source, self._scope[source], self._watch)
+
+    def titles(self, source: str) -> list[str]:
+        return self._library.titles(source, self._scope[source], self._watch)
+
+    def priority(self, source: str) -> int:
+        return self._library.priorities[source]

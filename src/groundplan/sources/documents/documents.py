@@ -1,0 +1,116 @@
+"""From a file to its documents: one, or in a corpus one for each line."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import Any
+
+from groundplan.core.decoding import detect_encoding
+from groundplan.core.errors import SourceError
+from groundplan.core.words import counted, listing, whole_characters
+from groundplan.sources.documents import readers
+from groundplan.sources.documents.blocks import Block, Place, Reading
+from groundplan.sources.documents.chunks import Chunk, chunks
+from groundplan.sources.documents.validity import Validity, validity
+from groundplan.text.terms import language_of
+
+MAX_LINE_MB = 10
+MAX_PASSAGES = 50_000
+"""Of one document."""
+_CORPUS_PASSAGE = 4000  # characters: a corpus has been cut into passages already
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    version: str
+    title: str
+    language: str
+    chunks: Sequence[Chunk]
+    validity: Validity
+
+
+def version_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]
+
+
+def read_document(data: bytes, name: str) -> tuple[Document, list[str]]:
+    """With notices. Raises SourceError."""
+    reading = readers.read(data, name)
+    title = " ".join((reading.title or _own_title(reading) or PurePath(name).stem.replace("_", " ")).split())
+    text = "\n".join(block.text for block in reading.blocks if block.kind != "code")
+    life, notices = validity(name, title, reading.fields, text)
+    if len(passages := chunks(reading.blocks, title)) > MAX_PASSAGES:
+        raise SourceError(f"It makes more than {MAX_PASSAGES:,} passages.")
+    notices = [*reading.notices, *notices] or ["It holds no text."] * (not passages and bool(data.strip()))
+    middle = text[max(0, len(text) // 2 - 300) :]
+    return Document(name, version_of(data), title, language_of(middle), passages, life), notices
+
+
+def _own_title(reading: Reading) -> str:
+    """A heading that comes first or nearly so, and outranks all others."""
+    headings = [block for block in reading.blocks if block.kind == "heading" and block.text]
+    if not headings or headings[0] not in reading.blocks[:3] or any(b.kind == "code" for b in reading.blocks[:2]):
+        return ""
+    first, *others = headings
+    is_numbered = first.text[0].isdigit() and any(other.level <= first.level for other in others)
+    return "" if is_numbered or any(other.level < first.level for other in others) else first.text
+
+
+def is_corpus(path: Path) -> bool:
+    """Whether a file of JSON lines holds texts rather than a table."""
+    try:
+        return any(_entry(line) for _, line in zip(range(5), _lines(path), strict=False))
+    except (OSError, SourceError):
+        return False
+
+
+def read_corpus(path: Path, notices: list[str]) -> Iterator[Document]:
+    """One line at a time, adding to `notices` at the end."""
+    skipped = []
+    for number, line in enumerate(_lines(path), 1):
+        if entry := _entry(line):
+            name, title, text, fields = entry
+            blocks = [Block("text", text if text.strip() else title, Place(f"line {number}"))]
+            life = validity("", "", fields, "")[0] if fields else Validity()
+            version = version_of(f"{title}\n{text}".encode())
+            yield Document(name, version, title, language_of(text), chunks(blocks, title, _CORPUS_PASSAGE), life)
+        elif line.strip():
+            skipped.append(number)
+    if skipped:
+        which = f"{counted(len(skipped), 'line')} ({listing(skipped, most=5)})"
+        notices.append(f"Left out {which}: each must be a JSON object with `id` or `_id`, and `text`.")
+
+
+def _lines(path: Path) -> Iterator[str]:
+    with path.open("rb") as file:
+        encoding = detect_encoding(file.read(1 << 20))
+    with path.open(encoding=encoding, errors="replace") as file:
+        while line := file.readline(MAX_LINE_MB << 20):
+            if len(line) == MAX_LINE_MB << 20:
+                raise SourceError(f"It has a line of more than {MAX_LINE_MB} MB.")
+            yield line
+
+
+def _entry(line: str) -> tuple[str, str, str, Mapping[str, str]] | None:
+    try:
+        fields: Any = json.loads(line.lstrip("\ufeff"), strict=False)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(fields, dict):
+        return None
+    fields = {name.strip().lower(): value for name, value in fields.items()}
+    name, title, text = fields.pop("id", fields.pop("_id", None)), fields.pop("title", None), fields.pop("text", None)
+    if not (isinstance(name, str | int) and isinstance(text, str)):
+        return None
+    others = {
+        key: whole_characters(value) for key, value in fields.items() if isinstance(value, str) and len(value) < 200
+    }
+    return (
+        whole_characters(str(name)),
+        " ".join(whole_characters(str(title or "")).split()),
+        whole_characters(text),
+        others,
+    )

@@ -1,0 +1,121 @@
+"""A source's index at one moment, and the part of it that one caller may see."""
+
+import json
+import re
+import threading
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tantivy import Query
+
+from groundplan.core.catalog import DocumentsSummary
+from groundplan.core.protocols import Embedder
+from groundplan.core.watch import Watch
+from groundplan.sources.documents.keywords import Keywords
+from groundplan.sources.documents.shelf import AMONG, Shelf
+from groundplan.sources.documents.validity import Validity
+
+if TYPE_CHECKING:
+    from groundplan.sources.documents.vectors import Vectors
+
+_STATE = "SELECT COUNT(*), MAX(id) FROM files"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A document."""
+
+    source: str
+    id: int
+    name: str
+    title: str
+    validity: Validity
+
+
+class Edition:
+    def __init__(self, source: str, shelf: Shelf, keywords: Keywords) -> None:
+        self.source, self.shelf, self.keywords = source, shelf, keywords
+        self._state = shelf.rows(_STATE)
+        self._views: dict[tuple[str, ...] | None, View] = {}
+        self._vectors: Vectors | None = None
+        self._lock = threading.Lock()
+
+    def is_current(self) -> bool:
+        return self.shelf.rows(_STATE) == self._state
+
+    def view(self, patterns: tuple[str, ...] | None) -> "View":
+        with self._lock:
+            if patterns not in self._views:
+                self._views[patterns] = View(self, patterns)
+            return self._views[patterns]
+
+    def vectors(self, embedder: Embedder) -> "Vectors":
+        from groundplan.sources.documents.vectors import Vectors
+
+        with self._lock:
+            self._vectors = self._vectors or Vectors(self.shelf, embedder)
+            return self._vectors
+
+    def complete_vectors(self, embedder: Embedder, watch: Watch) -> None:
+        vectors = self.vectors(embedder)
+        for passage in watch.over(vectors.ids[~vectors.known].tolist(), f"Making vectors for {self.source}", "passage"):
+            vectors.make(passage)
+        vectors.drop_unused()
+
+    def entries(self, condition: str, *values: object) -> list[Entry]:
+        found = self.shelf.rows(f"SELECT id, name, title, validity FROM documents WHERE {condition}", *values)
+        return [
+            Entry(self.source, row[0], row[1], row[2], Validity.model_validate_json(row[3] or "{}")) for row in found
+        ]
+
+    def called(self, keys: Iterable[str]) -> list[tuple[str, int]]:
+        """The documents with one of these as their title or their file's name."""
+        return self.shelf.rows(f"SELECT key, document FROM names WHERE key {AMONG}", list(keys))
+
+    @cached_property
+    def dated(self) -> list[Entry]:
+        return self.entries("validity IS NOT NULL")
+
+
+class View:
+    """Its counts are of what the caller may see, so that nothing else bears on a score."""
+
+    def __init__(self, edition: Edition, patterns: Sequence[str] | None) -> None:
+        self.edition, self.source, self.shelf = edition, edition.source, edition.shelf
+        self._pattern = None if patterns is None else re.compile("|".join(map(_expression, patterns)), re.DOTALL)
+        self.documents: frozenset[int] | None = None
+        """None for all."""
+        self.within: Query | None = None
+        among: list[object] = []
+        if self._pattern:
+            named = self.shelf.rows("SELECT id, name FROM documents")
+            self.documents = frozenset(number for number, name in named if self._pattern.fullmatch(name))
+            self.within, among = Keywords.only(self.documents), [list(self.documents)]
+        where = f"WHERE {{}} {AMONG}" if among else ""
+        sizes = f"SELECT COUNT(*), TOTAL(length) FROM passages {where.format('document')}"
+        ((self.passages, self.terms),) = self.shelf.rows(sizes, *among)
+        counts = f"SELECT language, COUNT(*) FROM documents {where.format('id')} GROUP BY 1"
+        self.languages: dict[str, int] = dict(self.shelf.rows(counts, *among))
+
+    def shows(self, document: int) -> bool:
+        return self.documents is None or document in self.documents
+
+    @cached_property
+    def summary(self) -> DocumentsSummary:
+        remarked = self.shelf.rows("SELECT name, problem, notices FROM files WHERE problem != '' OR notices != '[]'")
+        files = sorted(row for row in remarked if not self._pattern or self._pattern.fullmatch(row[0]))
+        return DocumentsSummary(
+            documents=sum(self.languages.values()),
+            passages=self.passages,
+            problems={name: problem for name, problem, _ in files if problem},
+            notices={name: json.loads(notices) for name, problem, notices in files if not problem},
+        )
+
+
+def _expression(pattern: str) -> str:
+    """`*` stays within a folder and `**` goes through any. A folder's own name stands for all that is in it."""
+    wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    parts = re.split(r"(\*\*/|\*\*|\*|\?)", pattern.removeprefix("./").strip("/"))
+    return f"(?:{''.join(wild.get(part) or re.escape(part) for part in parts)}{'(?:/.*)?' * (len(parts) == 1)})"

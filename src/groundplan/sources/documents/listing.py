@@ -1,0 +1,67 @@
+"""The files of a source that hold documents."""
+
+import os
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from stat import S_ISREG
+
+from groundplan.core.errors import SourceError
+from groundplan.sources.documents import readers
+
+MAX_FILES = 200_000
+CORPUS = ".jsonl"
+SUFFIXES = readers.SUFFIXES | {CORPUS}
+PROSE = SUFFIXES - readers.CODE
+UNREAD = frozenset((".doc", ".ppt", ".odt", ".odp", ".rtf", ".msg", ".epub", ".pages"))
+"""Documents with no reader, which are reported rather than passed over."""
+_NOT_THE_USERS = ("node_modules", "__pycache__", "site-packages", "__MACOSX", "venv")
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    path: str
+    size: int
+    stamp: str
+    """Changes whenever the content may have."""
+
+
+def is_visible(name: str) -> bool:
+    return not name.startswith((".", "~$"))  # the second is an office program's lock file
+
+
+def document_files(paths: Sequence[Path], skip: Collection[str] = ()) -> Iterator[File]:
+    """Each named by its path within its folder, with that folder in front if there are several paths."""
+    count = 0
+    for root in paths:
+        if not root.exists():
+            raise SourceError(f"{root.name} is no longer there.")
+        prefix = f"{root.name}/" if len(paths) > 1 else ""
+        for name, path in _under(str(root), prefix, skip) if root.is_dir() else [(root.name, str(root))]:
+            if (count := count + 1) > MAX_FILES:
+                raise SourceError(f"{root.name} holds more than {MAX_FILES:,} documents. Name a smaller folder.")
+            name = name if name.isascii() else unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
+            try:
+                status = os.stat(path)  # noqa: PTH116 - a Path for each file would double the time
+            except OSError:
+                yield File(name, path, 0, "missing")
+                continue
+            if S_ISREG(status.st_mode) or name.endswith("/"):
+                yield File(name, path, status.st_size, f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
+
+
+def _under(folder: str, prefix: str, skip: Collection[str]) -> Iterator[tuple[str, str]]:
+    """A folder that cannot be listed is given as a file, so that it is reported as one that cannot be read."""
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:
+        yield prefix or "./", folder
+        return
+    for entry in entries:
+        if is_visible(entry.name) and entry.path not in skip and entry.name not in _NOT_THE_USERS:
+            if entry.is_dir(follow_symlinks=False):
+                yield from _under(entry.path, f"{prefix}{entry.name}/", skip)
+            elif (suffix := entry.name[entry.name.rfind(".") :].lower()) in SUFFIXES or suffix in UNREAD:
+                yield prefix + entry.name, entry.path

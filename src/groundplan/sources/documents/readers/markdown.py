@@ -1,0 +1,68 @@
+"""Markdown. Paragraphs keep their own markup, so that a quote can be found in the file as it stands."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import yaml
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from groundplan.core.decoding import decode
+from groundplan.core.errors import SourceError
+from groundplan.sources.documents.blocks import Block, Place, Reading, table
+from groundplan.text.terms import plain
+
+_PARSER = MarkdownIt("commonmark").enable("table")
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+
+
+def read(data: bytes, name: str) -> Reading:
+    text = re.sub(r"\r\n?", "\n", decode(data))
+    if "\0" in text.rstrip("\0"):
+        raise SourceError("It holds binary data, not text.")
+    fields, text = _front_matter(text.rstrip("\0"))
+    lines = text.split("\n")
+    blocks = [block for node in SyntaxTreeNode(_PARSER.parse(text)).children for block in _blocks(node, lines)]
+    return Reading(blocks, fields.get("title", ""), fields)
+
+
+def _front_matter(text: str) -> tuple[dict[str, str], str]:
+    """The fields, and the text with blank lines in their place."""
+    if found := _FRONT_MATTER.match(text):
+        with suppress(yaml.YAMLError, RecursionError):
+            if isinstance(fields := yaml.load(found[1], yaml.BaseLoader), dict):  # every value as the text it is
+                flat = {str(name).lower(): _flat(value) for name, value in fields.items()}
+                return flat, "\n" * found[0].count("\n") + text[found.end() :]
+    return {}, text
+
+
+def _flat(value: object) -> str:
+    return "\n".join(item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
+
+
+def _blocks(node: SyntaxTreeNode, lines: Sequence[str]) -> Iterator[Block]:
+    assert node.map is not None
+    source = "\n".join(lines[slice(*node.map)]).rstrip()
+    place = Place(lines=(node.map[0] + 1, node.map[0] + 1 + source.count("\n")))
+    links = tuple(str(each.attrs["href"]) for each in node.walk() if each.type == "link")
+    match node.type:
+        case "heading":
+            title = re.sub(r"\s*\{[#:][^}]*\}$|</?\w[^<>]*>", "", plain(node.children[0].content))
+            yield Block("heading", " ".join(title.split()), place, int(node.tag[1]), links)
+        case "bullet_list" | "ordered_list":
+            yield from (block for item in node.children for block in _blocks(item, lines))
+        case "table":
+            rows = ([cell.children[0].content for cell in row.children] for row in node.walk() if row.type == "tr")
+            yield replace(table(list(rows), place), links=links)
+        case "fence" | "code_block":
+            yield Block("code", source, place)
+        case "html_block":
+            from groundplan.sources.documents.readers.html import from_text
+
+            yield from (replace(block, place=place) for block in from_text(source).blocks)
+        case "paragraph" | "list_item" | "blockquote":
+            has_comment = any(each.type.startswith("html") and "<!--" in each.content for each in node.walk())
+            yield Block("text", _COMMENT.sub("", source) if has_comment else source, place, links=links)

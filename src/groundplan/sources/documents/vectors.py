@@ -1,0 +1,60 @@
+"""A vector for each passage, searched exactly. They are kept by the passage's text, so an edit redoes only its own."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from groundplan.core.protocols import Embedder
+from groundplan.sources.documents.shelf import Shelf
+from groundplan.text.terms import plain
+
+_OF_PASSAGE = "JOIN vectors v ON encoder = ? AND v.digest = p.digest"
+
+
+class Vectors:
+    """Those of the passages that were on the shelf when it was made. A row of the matrix is 0 until it is known."""
+
+    def __init__(self, shelf: Shelf, embedder: Embedder) -> None:
+        self._shelf, self._embedder = shelf, embedder
+        found = np.array(shelf.rows("SELECT id, document FROM passages ORDER BY id"), np.int64).reshape(-1, 2)
+        self.ids, self._documents = found.T.copy()
+        self.known = np.zeros(len(self.ids), bool)
+        self.matrix = np.zeros((len(self.ids), len(embedder.embed([""])[0])), np.float32)
+        self.among = lru_cache(64)(self._among)
+        self._read_to = 0
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take in those that have been stored since, by this process or another."""
+        with self._shelf.transaction() as connection:
+            since, (self._read_to,) = self._read_to, connection.execute("SELECT MAX(rowid) FROM vectors").fetchone()
+            query = f"SELECT id, vector FROM passages p {_OF_PASSAGE} WHERE v.rowid > ?"
+            for passage, vector in connection.execute(query, [self._embedder.identity, since or 0]):
+                self._set(passage, vector)
+
+    def make(self, passage: int) -> None:
+        """It is stored at once, so that work which is stopped is not lost."""
+        if (at := self.position(passage)) is None or self.known[at]:
+            return
+        identity, query = self._embedder.identity, f"SELECT p.digest, text, vector FROM passages p LEFT {_OF_PASSAGE}"
+        for digest, text, vector in self._shelf.rows(f"{query} WHERE id = ?", identity, passage):
+            if vector is None:
+                vector = self._embedder.embed([plain(text)], passages=True).tobytes()
+                self._shelf.rows("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", identity, digest, vector)
+            self._set(passage, vector)
+
+    def drop_unused(self) -> None:
+        unused = "encoder != ? OR digest NOT IN (SELECT digest FROM passages)"
+        self._shelf.rows(f"DELETE FROM vectors WHERE {unused}", self._embedder.identity)
+
+    def position(self, passage: int) -> int | None:
+        at = int(self.ids.searchsorted(passage))
+        return at if at < len(self.ids) and self.ids[at] == passage else None
+
+    def _set(self, passage: int, vector: bytes) -> None:
+        if (at := self.position(passage)) is not None:
+            self.matrix[at], self.known[at] = np.frombuffer(vector, np.float32), True
+
+    def _among(self, documents: frozenset[int] | None) -> NDArray[np.bool]:
+        return np.ones(len(self.ids), bool) if documents is None else np.isin(self._documents, list(documents))
