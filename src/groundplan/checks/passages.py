@@ -28,7 +28,7 @@ def conflicts(subject: Subject) -> Iterator[Issue]:
             open_rivals.append(rival)
     if open_rivals:
         used = f" Step {subject.step.id} uses the first." if subject.output.quoted else ""
-        said = " ".join(map(_says, [found, *open_rivals[:3]]))
+        said = " ".join(dict.fromkeys(map(_says, [found, *open_rivals[:3]])))
         more = f" So do {listing([each.passage.document for each in open_rivals[3:]], most=3)}." * (
             len(open_rivals) > 3
         )

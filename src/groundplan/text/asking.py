@@ -55,14 +55,17 @@ class Asking:
     own_numbers: tuple[Quantity, ...]
 
     def admits(self, quantity: Quantity) -> bool:
-        if any(
-            (own.value, own.unit, own.following) == (quantity.value, quantity.unit, quantity.following)
-            for own in self.own_numbers
-        ):
+        if _said(quantity) in map(_said, self.own_numbers):
             return False
-        if quantity.unit is None:  # which a table's header or a label may supply
-            return not (self.unit and quantity.following and quantity.following not in STOP_WORDS)
-        return not self.counted and (not self.kinds or quantity.unit.kind in self.kinds)
+        if quantity.unit:
+            return not self.counted and (not self.kinds or quantity.unit.kind in self.kinds)
+        noun = terms_of(quantity.following, self.language)
+        is_bare = not noun or is_light(noun[0])  # a table's header or a label may then give it a unit
+        return is_bare or not (self.unit or (self.counted and self.counted.isdisjoint(noun)))
+
+
+def _said(quantity: Quantity) -> object:
+    return quantity.value, quantity.unit, quantity.following.partition(" ")[0]
 
 
 def asking(question: str) -> Asking:

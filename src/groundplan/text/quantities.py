@@ -62,7 +62,7 @@ class Quantity:
     value: Fraction
     unit: Unit | None
     following: str
-    """Where it has no unit, the word after it, which is often what it counts."""
+    """Where it has no unit, the word or two after it, which are often what it counts."""
 
     def measured_in(self, unit: Unit | None) -> Fraction | None:
         if unit is None or self.unit is None:
@@ -96,7 +96,12 @@ def quantities_in(text: str, decimal_comma: bool = False) -> Iterator[Quantity]:
             end, value = after.end(), value + Fraction(1, 2) * bool(after["and_a_half"])
         elif found["lone"] and found["lone"].lower() == "half":
             value, unit = Fraction(50), UNITS["%"]
-        yield Quantity(start, end, value, unit, after["word"].lower() if after and not unit else "")
+        yield Quantity(start, end, value, unit, "" if unit else _following(text, end))
+
+
+def _following(text: str, end: int) -> str:
+    words = re.match(r"[*_]*[ -]?([^\W\d]+(?:[ -][^\W\d]+)?)?", text[end : end + 60])
+    return (words[1] or "").lower() if words else ""
 
 
 def _value(found: re.Match[str], before: str, decimal_comma: bool) -> Fraction | None:

@@ -4,32 +4,35 @@ from collections.abc import Iterable, Sequence
 
 from groundplan.text.quantities import SPANS
 from groundplan.text.statements import Statement
-from groundplan.text.terms import content_terms, name_key
+from groundplan.text.terms import name_key
 
 _CLOSE = 0.04  # in fit
 
 
 def best_first(found: Iterable[Statement]) -> list[Statement]:
-    """Of two that fit alike, the one with less else to say. The search's order settles the rest."""
+    """One that says more than was asked may be a special case. The search's order settles ties."""
     usable = (each for each in found if not each.other_subject)
-    return sorted(
-        usable, key=lambda each: (len(each.missing), -round(each.fit, 2), len(content_terms(each.clause)) // 4)
-    )
+    return sorted(usable, key=lambda each: (len(each.missing), round(0.06 * min(each.extra, 2) - each.fit, 2)))
 
 
 def rivals_of(best: Statement, found: Sequence[Statement]) -> list[Statement]:
-    """A document seldom contradicts itself, so there a rival must fit as well. Another one may word it differently."""
-    rivals: dict[tuple[object, ...], Statement] = {}
-    for each in best_first(found):
-        if each.document == best.document:
-            competes = each.fit >= best.fit - _CLOSE and set(each.missing) <= set(best.missing)
-        else:
-            first = next((other for key, other in rivals.items() if key[0] == each.document), each)
-            worded = len(each.missing) <= max(len(best.missing), 1) and each.fit >= min(0.66, best.fit - _CLOSE)
-            competes = worded and each.fit >= first.fit - _CLOSE
-        if competes and _kind(best) == _kind(each):
-            rivals.setdefault((each.document, _amount(each)), each)
-    return [each for each in rivals.values() if _amount(each) != _amount(best)]
+    """Those with another value that fit as well or, in another document, nearly so."""
+
+    def competes(each: Statement) -> bool:
+        if each.document != best.document:
+            return len(each.missing) <= len(best.missing)
+        is_plainer = each.extra < best.extra and each.quote != best.quote
+        return (each.fit >= best.fit - _CLOSE or is_plainer) and set(each.missing) <= set(best.missing)
+
+    ranked = [each for each in best_first(found) if competes(each) and _kind(each) == _kind(best)]
+    firsts = {each.document: each for each in reversed(ranked)}
+    return differing(best, [each for each in ranked if each.document == best.document or each is firsts[each.document]])
+
+
+def differing(best: Statement, others: Sequence[Statement]) -> list[Statement]:
+    """Once for each value that a document gives."""
+    comparable = (each for each in reversed(others) if _kind(each) == _kind(best) and _amount(each) != _amount(best))
+    return list({(each.document, _amount(each)): each for each in comparable}.values())[::-1]
 
 
 def _kind(statement: Statement) -> str | None:

@@ -34,6 +34,10 @@ class Statement:
     borrows: bool = False
     """Whether it fits only by the words of an earlier clause, which has a value of its own."""
     fit: float = 0
+    extra: int = 0
+    """How many words of its clause say something that the question does not."""
+    in_title: tuple[str, ...] = ()
+    """The question's words that only an outer heading has."""
     missing: tuple[str, ...] = ()
     """The question's words that are not beside it, before it in its sentence, or above it."""
     other_subject: bool = False
@@ -98,10 +102,14 @@ def fitted(asked: Asking, statement: Statement) -> Statement:
     bound = bound_of(set(terms[_BESIDE]))
     opposed = bool(asked.bound and bound and asked.bound != bound)
     distant = {word for word, weight in weights.items() if weight < _BESIDE}
+    near = terms_of(" ".join([*passage.headings[-1:], *lead_in, quote]), asked.language)
+    known = set(terms_of(f"{asked.question} {statement.written}", asked.language)).union(*asked.words.values())
     return replace(
         statement,
         fit=sum(weights.values()) / max(len(weights), 1) + 0.06 * bool(bound and bound == asked.bound),
         missing=tuple(sorted(missing | _displaced(asked, distant, terms[_BESIDE]))),
+        extra=len({term for term in terms[_BESIDE] if term.isalpha() and not is_light(term)} - known),
+        in_title=tuple(word for word in distant - missing if asked.words[word].isdisjoint(near)),
         borrows=_EARLIER_CLAUSE in weights.values(),
         other_subject=opposed or any(_displaced(asked, missing, terms[place]) for place in (_ABOVE, _BESIDE)),
     )
@@ -110,8 +118,13 @@ def fitted(asked: Asking, statement: Statement) -> Statement:
 def _displaced(asked: Asking, words: set[str], terms: Sequence[str]) -> set[str]:
     """Those of the words in whose place the text has another: "car loan" for the question's "personal loan"."""
     own = terms_of(asked.question, asked.language)
-    qualified = {head for word, head in pairwise(terms) if word not in own and word.isalpha() and not is_light(word)}
-    return {word for word, head in pairwise(own) if word in words and head in qualified and head in asked.words}
+    foreign = {term for term in terms if term not in own and term.isalpha() and not is_light(term)}
+    qualified = {second for first, second in pairwise(terms) if first in foreign}
+    qualifying = {first for first, second in pairwise(terms) if second in foreign}
+    pairs = [(first, second) for first, second in pairwise(own) if first in asked.words and second in asked.words]
+    return words & (
+        {a for a, b in pairs if b in qualified} | {b for a, b in pairs if a in qualifying and b not in terms}
+    )
 
 
 def _is_span(asked: Asking, quantity: Quantity) -> bool:

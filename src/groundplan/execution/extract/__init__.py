@@ -19,7 +19,7 @@ from groundplan.core.words import clipped
 from groundplan.execution.extract import model
 from groundplan.execution.extract.local import LocalReader
 from groundplan.text.asking import Asking, asking
-from groundplan.text.rivals import best_first, rivals_of
+from groundplan.text.rivals import best_first, differing, rivals_of
 from groundplan.text.statements import Statement
 
 _TYPES = {"integer": "BIGINT", "number": "DOUBLE", "string": "VARCHAR", "date": "DATE", "boolean": "BOOLEAN"}
@@ -74,17 +74,18 @@ class Extractor:
 
     def _by_wording(self, asked: Asking, kind: Kind, passages: Sequence[Passage]) -> list[Quoted]:
         found = self._local.statements(asked, kind, passages)
-        current = [each for each in found if not each.passage.lapsed]
-        in_force = [each for each in passages if not each.lapsed]
-        answers = self._local.answers(asked, current, in_force) or self._local.answers(asked, found, passages)
-        if not answers:
-            closest = "".join(f" The closest is {_where(_quoted(each))}" for each in best_first(found)[:1])
-            raise Unanswered(
-                f'No passage plainly answers "{asked.question}"{closest} Word the question as the document does, '
-                "or name a language model with --model."
-            )
-        best = answers[0]
-        return [_quoted(each, self._local.doubt(asked, each)) for each in (best, *rivals_of(best, found))]
+        candidates = self._local.candidates(asked, found, passages)
+        answers = [each for each in candidates if self._local.is_answer(asked, each, passages)]
+        if best := next((each for each in answers if not each.passage.lapsed), next(iter(answers), None)):
+            rivals = rivals_of(best, [each for each in found if each.document == best.document])
+            if not (best.missing and rivals):
+                others = (each for each in differing(best, candidates) if each.document != best.document)
+                return [_quoted(each, self._local.doubt(asked, each)) for each in (best, *rivals, *others)]
+        closest = "".join(f" The closest is {_where(_quoted(each))}" for each in best_first(found)[:1] if each.fit)
+        raise Unanswered(
+            f'No passage plainly answers "{asked.question}"{closest} Word the question as the document does, '
+            "or name a language model with --model."
+        )
 
 
 def _quoted(statement: Statement, doubt: str | None = None) -> Quoted:

@@ -19,7 +19,8 @@ from groundplan.text.rivals import best_first
 from groundplan.text.statements import Statement, fitted, sentences_of, statements
 from groundplan.text.terms import plain, terms_of
 
-_SYNONYM = 0.5  # the cosine of two words
+_LEAST_FIT = 0.45
+_SAME_SUBJECT, _SAME_SENSE, _SYNONYM = 0.65, 0.8, 0.57  # cosines: of two sentences, and of two words
 _LIKELY_SPAN = 0.3
 _MOST_READ = 8  # passages
 
@@ -37,37 +38,49 @@ class LocalReader:
             return list(self._spans(asked, passages[:_MOST_READ]))
         return [each for passage in passages for each in statements(asked, passage, of_dates=kind == "date")]
 
-    def answers(self, asked: Asking, found: Sequence[Statement], passages: Sequence[Passage]) -> list[Statement]:
-        """Those that answer the question, best first."""
-        ranked = best_first(found)
-        if whole := [each for each in ranked if not each.missing]:
-            return whole
-        return [each for each in ranked[:3] if self._is_reworded(asked, each, passages)]
+    def candidates(self, asked: Asking, found: Sequence[Statement], passages: Sequence[Passage]) -> list[Statement]:
+        """The best of each document that may be about what is asked, in its words or in others. The best is first."""
+        best: dict[tuple[str, str], Statement] = {}
+        for each in best_first(found):
+            if each.document not in best and (not each.missing or self._may_be_reworded(asked, each, passages)):
+                best[each.document] = each
+        return list(best.values())
+
+    def is_answer(self, asked: Asking, statement: Statement, passages: Sequence[Passage]) -> bool:
+        """It takes more to be used than to be a rival."""
+        if statement.extra and _elsewhere(asked, statement, passages).intersection(statement.in_title):
+            return False  # a title speaks for every sentence, unless the document has the word where it means it
+        if not statement.missing:
+            return True
+        others = [word for word in _words(_context(statement), asked) if not _is_asked(word, asked)]
+        if self._likeness(asked, _spelt(asked, statement.missing), others) >= _SYNONYM:
+            return True
+        lacks_little = len(statement.missing) == 1 and len(asked.words) >= 4
+        return lacks_little and self._likeness(asked, [asked.question], [_context(statement)]) >= _SAME_SENSE
 
     def doubt(self, asked: Asking, statement: Statement) -> str | None:
         if statement.missing:
-            words = [f'"{word}"' for word in _words(asked.question, asked) if {*terms_of(word)} & {*statement.missing}]
-            return f"it does not say {listing(words, last='or')}"
+            return f"its sentence does not say {listing(_spelt(asked, statement.missing), last='or')}"
         if statement.borrows and not self._points_to(asked, statement):
             return "its sentence holds other values too"
         return None
 
-    def _is_reworded(self, asked: Asking, statement: Statement, passages: Sequence[Passage]) -> bool:
-        """Documents that use one of the question's words elsewhere would have used it here."""
-        elsewhere = {
-            term for each in passages for term in terms_of(each.body.replace(statement.quote, ""), asked.language)
-        }
-        if len(statement.missing) > len(asked.words) / 2 or elsewhere.intersection(statement.missing):
+    def _may_be_reworded(self, asked: Asking, statement: Statement, passages: Sequence[Passage]) -> bool:
+        """A number has no synonym, and a document that has one of the words elsewhere would have used it here."""
+        elsewhere = _elsewhere(asked, statement, passages)
+        if statement.fit < _LEAST_FIT or any(word in elsewhere or word[0].isdigit() for word in statement.missing):
             return False
-        if len(statement.missing) == 1 and len(asked.words) >= 4:
-            return self._points_to(asked, statement)
-        lacking = [word for word in _words(asked.question, asked) if {*terms_of(word)} & {*statement.missing}]
-        context = " ".join([*statement.passage.headings[-1:], plain(statement.quote)])
-        others = [word for word in _words(context, asked) if asked.words.keys().isdisjoint(terms_of(word))]
-        if not (lacking and others and self.embedder and self.embedder.load(self.emit)):
-            return False
-        cosines = (self.embedder.embed(lacking) @ self.embedder.embed(others).T).max(axis=1)
-        return bool(cosines.min() >= self.embedder.floor + _SYNONYM * (1 - self.embedder.floor))
+        return (len(statement.missing) == 1 and len(asked.words) > 2) or self._likeness(
+            asked, [asked.question], [_context(statement)]
+        ) >= _SAME_SUBJECT
+
+    def _likeness(self, asked: Asking, ours: Sequence[str], theirs: Sequence[str]) -> float:
+        """How near the furthest of ours is to any of theirs."""
+        embedder = self.embedder
+        if not (ours and theirs and embedder and embedder.load(self.emit) and embedder.knows(asked.question)):
+            return 0
+        cosine = float((embedder.embed(ours) @ embedder.embed(theirs).T).max(axis=1).min())
+        return (cosine - embedder.floor) / (1 - embedder.floor)
 
     def _points_to(self, asked: Asking, statement: Statement) -> bool:
         if not (self.reader and self.reader.load(self.emit) and self.reader.knows(asked.question)):
@@ -89,6 +102,24 @@ class LocalReader:
                     yield fitted(
                         asked, Statement(passage, sentence, (start, end), value, passage.text[slice(*sentence)])
                     )
+
+
+def _context(statement: Statement) -> str:
+    return f"{' > '.join(statement.passage.headings)}: {plain(statement.quote)}"
+
+
+def _is_asked(word: str, asked: Asking) -> bool:
+    return not asked.words.keys().isdisjoint(terms_of(word, asked.language))
+
+
+def _elsewhere(asked: Asking, statement: Statement, passages: Sequence[Passage]) -> set[str]:
+    """The terms of the rest of its document, as far as that was found."""
+    own = (each for each in passages if (each.source, each.document) == statement.document)
+    return {term for each in own for term in terms_of(each.body.replace(statement.quote, ""), asked.language)}
+
+
+def _spelt(asked: Asking, terms: Sequence[str]) -> list[str]:
+    return [word for word in _words(asked.question, asked) if {*terms}.intersection(terms_of(word, asked.language))]
 
 
 def _words(text: str, asked: Asking) -> list[str]:
