@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 import yaml
 from hypothesis import HealthCheck, settings
-from support import DEPOTS, ENGINES, database
+from support import DEPOTS, ENGINES, database, write
 
 from groundplan import Workspace
 from groundplan.config import Config
-from groundplan.models.encoders import OnnxEmbedder
+from groundplan.models.encoders import OnnxEmbedder, OnnxReader, OnnxReranker
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)
@@ -30,7 +30,7 @@ def configured(tmp_path):
 
         def open_workspace(**fields):
             path = tmp_path / "groundplan.yaml"
-            path.write_text(yaml.safe_dump({"embedder": None, **fields}))
+            path.write_text(yaml.safe_dump({"embedder": None, "reranker": None, "reader": None, **fields}))
             return stack.enter_context(Workspace.load(path))
 
         yield open_workspace
@@ -54,10 +54,27 @@ def calculator(tmp_path_factory):
         yield workspace
 
 
-@pytest.fixture(scope="session")
-def encoder():
-    """The default encoder's name, once it is downloaded."""
-    name, notices = Config().embedder, []
-    if not OnnxEmbedder(name, Path()).load(notices.append):
+@pytest.fixture
+def library(configured, tmp_path):
+    """Opens a workspace whose source `docs` holds these files."""
+    return lambda files, **fields: configured(**{"sources": {"docs": str(write(tmp_path / "docs", files))}, **fields})
+
+
+def _downloaded(kind, name):
+    notices = []
+    if not kind(name, Path()).load(notices.append):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(notices[-1].message)
     return name
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    """The default embedder's name, once it is downloaded."""
+    return _downloaded(OnnxEmbedder, Config().embedder)
+
+
+@pytest.fixture(scope="session")
+def encoders(encoder):
+    """The settings for all three defaults."""
+    reranker, reader = _downloaded(OnnxReranker, Config().reranker), _downloaded(OnnxReader, Config().reader)
+    return {"embedder": encoder, "reranker": reranker, "reader": reader}

@@ -45,6 +45,26 @@ def compute(query, id="c", **fields):
     return {"id": id, "kind": "compute", "query": query, **fields}
 
 
+def search(query, id="found", **fields):
+    return {"id": id, "kind": "search", "query": query, **fields}
+
+
+def extract(question, type="integer", id="rule", source="found", **fields):
+    return {"id": id, "kind": "extract", "from": source, "question": question, "type": type, **fields}
+
+
+def extraction(question, type="integer", **fields):
+    return plan(search(question, k=10, depth="hybrid"), extract(question, type, **fields))
+
+
+def write(folder, files):
+    """Text or bytes, by path."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
 def plan(*steps, **fields):
     return {"steps": list(steps), **fields}
 

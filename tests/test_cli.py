@@ -33,7 +33,7 @@ def write_plan(folder, query, **fields):
         ("SELECT 1", {"quary": 1}, "ops.sqlite", 2, "unknown field"),
         ("SELECT 1", {}, "ops.sqlite --as-of soon", 2, "must be a date"),
         ("SELECT 1", {}, "ops.sqlite --param n", 2, "NAME=VALUE"),
-        ("SELECT 1", {}, "", 2, "no source was given"),
+        ("SELECT 1", {}, "", 2, "no source holds tables"),
         ("DELETE FROM depots", {}, "ops.sqlite", 4, "DELETE is refused"),
         ("SELECT 1", {}, "ops.sqlite --as stranger", 4, "not known"),
     ],

@@ -26,7 +26,7 @@ def bank(folder):
         yield workspace
 
 
-def recomputed(folder, audit_tables, region=None):
+def recomputed(folder, audit_tables, region=None, before="2023-10-01"):
     """The five, in plain Python from the base tables."""
     with closing(sqlite3.connect(folder / "bank.sqlite")) as db:
         names = {id: name for id, name, where in db.execute("SELECT * FROM core_branch") if region in (None, where)}
@@ -37,7 +37,7 @@ def recomputed(folder, audit_tables, region=None):
     active = Counter(branch for _, branch, closed in accounts if closed is None or closed >= "2024-04-01")
     alerts = Counter(branch_of[account] for account, day in raised if "2023-10-01" <= day <= "2024-03-31")
     last = dict.fromkeys(names, (None, None)) | {branch: (day, severity) for day, branch, severity in audits}
-    eligible = [branch for branch in names if (last[branch][0] or "") < "2023-10-01"]
+    eligible = [branch for branch in names if (last[branch][0] or "") < before]
     eligible.sort(key=lambda branch: -alerts[branch] / active[branch])
     return [[names[b], pytest.approx(1000 * alerts[b] / active[b]), *last[b]] for b in eligible[:5]]
 
@@ -51,7 +51,7 @@ def test_the_five_are_those_of_an_independent_computation(bank, folder):
         ("split_table", 1, True),
     ]
     assert "40 of the 60" in run.findings[0].message
-    assert {step.step for step in run.steps if step.reused} == {"branches", "quarters", "alerts"}
+    assert {step.step for step in run.steps if step.reused} == {"branches", "quarters", "alerts", "policy", "gap"}
 
 
 def test_without_a_replan_the_wrong_five_are_qualified(bank, folder):
@@ -63,6 +63,19 @@ def test_without_a_replan_the_wrong_five_are_qualified(bank, folder):
     assert len(dropped) == 2
     for name in dropped:
         assert f"- {name}: audited too recently (last audit 2023-1" in right.answer.text
+
+
+@pytest.mark.parametrize(("rule", "before"), [("three months", "2024-01-01"), ("one year", "2023-04-01")])
+def test_editing_the_policy_changes_the_recommendation(tmp_path, rule, before):
+    with Workspace.load(create(tmp_path)) as workspace:
+        first = workspace.ask(QUESTION)
+        policy = tmp_path / "policies" / "audit-policy.md"
+        policy.write_text(policy.read_text().replace("six months", rule))
+        second = workspace.ask(QUESTION)
+        assert "At least six months" in workspace.get_run(first.id).answer.passages[0].text
+    assert (second.status, rows(second) != rows(first)) == ("answered", True)
+    assert [row[:4] for row in rows(second)] == recomputed(tmp_path, ["core_audit", "core_audit_old"], before=before)
+    assert f'"At least {rule} must pass' in second.answer.text
 
 
 def test_a_regional_analyst_gets_the_five_of_their_region(bank, folder):
@@ -96,7 +109,7 @@ def test_the_commands_that_it_ends_with_work(tmp_path):
     done = cli("demo", "--dir", "my demo", cwd=tmp_path)
     assert "Plan 2 (re-planned)" in done.stderr
     commands = [shlex.split(line) for line in done.stdout.splitlines() if " -m groundplan " in line]
-    assert len(commands) == 6
+    assert len(commands) == 7
     for command in commands:
         assert cli(*command[3:], cwd=tmp_path).returncode == 0, command
 

@@ -6,7 +6,7 @@ from typing import get_args
 
 import pytest
 import yaml
-from support import database, plan, rows, sql
+from support import database, extraction, plan, rows, sql, write
 
 from groundplan import Workspace
 from groundplan.config import Config
@@ -46,7 +46,7 @@ def test_the_readme_quotes_the_demo_truly(demo):
     with Workspace.load(demo) as workspace:
         run = workspace.ask(QUESTION)
     quoted = re.findall(r"^  (?:error +expectation +)?(.*?)(?: \[.*)?$", block("README.md", "text"), re.MULTILINE)
-    assert len(quoted) == 4
+    assert len(quoted) == 5
     assert all(line in run.answer.text + run.findings[0].message for line in quoted)
 
 
@@ -62,7 +62,24 @@ EXAMPLES = re.findall(
 )
 
 
-@pytest.mark.parametrize("check", get_args(Acceptable))
+ON_PASSAGES = ("conflicting_passages", "weak_match")
+
+
+@pytest.mark.parametrize("check", ON_PASSAGES)
+def test_each_check_on_passages_says_what_the_manual_quotes(configured, tmp_path, encoder, check):
+    section = (ROOT / "docs/checks.md").read_text().partition(f"## `{check}`")[2]
+    texts, question, quoted = re.search(r"```text\n(.*?)\n\n(.*?)\n```\n\n(.*?)\n\n", section, re.DOTALL).groups()
+    folder = write(tmp_path / "docs", dict(line.split(": ") for line in texts.splitlines()))
+    (finding,) = configured(sources={"docs": str(folder)}, embedder=encoder).run(extraction(question)).findings
+    assert (finding.check, quoted.replace("\n> ", " ")) == (check, f"> {finding.message}")
+
+
+def test_the_extraction_runs(demo):
+    with Workspace.load(demo) as workspace:
+        assert rows(workspace.run(yaml.safe_load(block("docs/search.md", "yaml"))))[0][0] == 6
+
+
+@pytest.mark.parametrize("check", [name for name in get_args(Acceptable) if name not in ON_PASSAGES])
 def test_each_check_says_of_its_example_what_the_manual_quotes(configured, tmp_path, check):
     ((script, query, quoted),) = [example[1:] for example in EXAMPLES if example[0] == check]
     database(tmp_path / "db.sqlite", script)

@@ -21,6 +21,8 @@ from groundplan.sources.sql.database import FileDatabase
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+_OF_TABLES = ("expose", "tables", "dialect", "max_age")
+
 
 @dataclass(frozen=True)
 class _Place:
@@ -49,6 +51,10 @@ def open_sources(sources: Mapping[str, SourceSettings], base: Path, home: Path, 
                 paths.setdefault(kind, []).append(path)
         if not paths or (len(settings.url) > 1 and not paths.keys() <= {"files", "documents"}):
             raise ConfigError(f"sources.{name}.url must name one database or script, or any files and folders.")
+        for setting in (
+            each for each in _OF_TABLES if each in settings.model_fields_set and list(paths) == ["documents"]
+        ):
+            raise ConfigError(f"sources.{name}.{setting} is for tables, and {name} holds only documents.")
         not_documents.update(map(str, paths.get("script", ())))
         for kind, own in paths.items():
             if kind == "documents":

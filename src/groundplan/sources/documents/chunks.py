@@ -141,7 +141,8 @@ def _locator(headings: Sequence[str], group: Sequence[Block]) -> str:
     first, last = place.lines or (0, 0)
     lines = "" if not first else f"line {first}" if first == last else f"lines {first}-{last}"
     trail = " > ".join(clipped(heading, 80) for heading in headings[-2:])
-    return ", ".join(filter(None, (place.part, trail, lines)))
+    opening = " ".join(group[0].text.split()[:6])[:50]
+    return ", ".join(filter(None, (place.part, trail, lines))) or f'from "{opening}"'
 
 
 def _told_apart(found: Sequence[Chunk]) -> list[Chunk]:
@@ -151,5 +152,5 @@ def _told_apart(found: Sequence[Chunk]) -> list[Chunk]:
         group = list(same)
         for number, chunk in enumerate(group, 1):
             which = f"part {number} of {len(group)}" if len(group) > 1 else ""
-            named.append(replace(chunk, locator=", ".join(filter(None, (locator, which))) or "whole text"))
+            named.append(replace(chunk, locator=", ".join(filter(None, (locator, which)))))
     return named

@@ -50,13 +50,17 @@ def read_document(data: bytes, name: str) -> tuple[Document, list[str]]:
 
 
 def _own_title(reading: Reading) -> str:
-    """A heading that comes first or nearly so, and outranks all others."""
-    headings = [block for block in reading.blocks if block.kind == "heading" and block.text]
-    if not headings or headings[0] not in reading.blocks[:3] or any(b.kind == "code" for b in reading.blocks[:2]):
+    """A heading that comes first or nearly so, and either outranks all others or stands over little, as on a cover."""
+    blocks = [block for block in reading.blocks if block.text]
+    headings = [at for at, block in enumerate(blocks) if block.kind == "heading"]
+    if not headings or headings[0] > 2 or all(block.kind in ("heading", "code") for block in blocks):
         return ""
-    first, *others = headings
-    is_numbered = first.text[0].isdigit() and any(other.level <= first.level for other in others)
-    return "" if is_numbered or any(other.level < first.level for other in others) else first.text
+    first, *others = (blocks[at] for at in headings)
+    if all(other.level > first.level for other in others):
+        return first.text
+    is_cover = not any(block.text.rstrip().endswith(".") for block in blocks[headings[0] + 1 : headings[1]])
+    is_top = all(other.level >= first.level for other in others)
+    return first.text if is_cover and is_top and not first.text[0].isdigit() else ""
 
 
 def is_corpus(path: Path) -> bool:
