@@ -243,7 +243,7 @@ class Workspace:
         """Load, profile and index every source now rather than when first needed, and wait for every vector."""
         emit = on_event or _warn
         if self._playbooks and self._embedder:
-            self._embedder.load(emit)
+            self._embedder.load(emit, only_files=True)
         self._library.sync(Watch(emit, CANCEL.get() or threading.Event()))
         summaries = self.sources(on_event=on_event)
         with self._door(None, on_event) as door:

@@ -7,21 +7,20 @@ from groundplan.core.run import Evidence, Passage, Run
 from groundplan.core.words import listing
 
 MOST_QUOTED = 3
+_NEARLY = 0.7  # of the best one's score
 
 
 def to_quote(run: Run) -> list[int]:
     """Of the answer step's passages. Raises Unanswered if none will do."""
     passages = _found(run).passages
-    matching = [at for at, each in enumerate(passages) if each.match in ("strong", "weak")]
-    current = [at for at in matching if not passages[at].lapsed]
-    if passages and not matching and run.planner != "rules":  # whoever wrote the search wants what it found
-        return list(range(len(passages)))[:MOST_QUOTED]
-    if not matching:
-        closest = listing([each.place for each in passages[:MOST_QUOTED]])
-        raise Unanswered(
-            f"The documents do not seem to hold the answer.{f' The closest passages are {closest}.' * bool(closest)}"
-        )
-    return (current or matching)[:MOST_QUOTED]
+    matching = [each for each in passages if each.match in ("strong", "weak")]
+    if not (matching if run.planner == "rules" else passages):  # whoever wrote a search wants what it found
+        closest = f" The closest passages are {listing([each.place for each in passages[:MOST_QUOTED]])}."
+        raise Unanswered(f"The documents do not seem to hold the answer.{closest if passages else ''}")
+    is_current = not matching or not all(each.lapsed for each in matching)
+    usable = [at for at, each in enumerate(passages) if (not each.lapsed if is_current else each in matching)]
+    first, *others = (usable or range(len(passages)))[:MOST_QUOTED]
+    return [first, *(at for at in others if passages[at].score >= _NEARLY * passages[first].score)]
 
 
 def weakness(run: Run) -> str | None:

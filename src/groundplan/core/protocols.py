@@ -155,10 +155,10 @@ class Door(Protocol):
 
 class Encoder(Protocol):
     identity: str
-    """Once it is loaded, what tells it from any other."""
+    """Once its files are found, what tells it from any other."""
 
-    def load(self, emit: Emit) -> bool:
-        """Get ready. If that cannot be done, emit a notice and return False."""
+    def load(self, emit: Emit, *, only_files: bool = False) -> bool:
+        """Get ready, or only find its files. If that cannot be done, emit a notice and return False."""
 
     def knows(self, text: str) -> bool:
         """Whether the text is in a language that it was made for, as far as its vocabulary shows."""

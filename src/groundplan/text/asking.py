@@ -13,6 +13,12 @@ _NAMES_UNIT = re.compile(
     r"|(?P<share>\bpercent(?:age)?\b|%)",
     re.IGNORECASE,
 )
+_AMOUNT = re.compile(
+    r"\bhow (?:(?P<span>long|soon|quickly|fast|far in advance|much (?:time|notice)"
+    r"|many (?:\w+ )?(?:hour|day|week|month)s)|(?P<much>much)|many)\b"
+    r"|\bwhat(?:'?s| is)? (?:percent|the (?:\w+ )?(?:cap|limit|max|maximum|minimum)\b)",
+    re.IGNORECASE,
+)
 
 
 @cache
@@ -103,3 +109,11 @@ def asking(question: str) -> Asking:
 
 def _kinds(terms: set[str]) -> tuple[str, ...]:
     return SPANS if terms & _listed("span") else (*CURRENCIES, "share") if terms & _listed("money") else ()
+
+
+def lacks_amount(question: str, text: str) -> bool:
+    """Whether the question asks how much, how many or how long, and the text states no such amount."""
+    if not (wanted := _AMOUNT.search(question)):
+        return False
+    kinds = {each.unit.kind if each.unit else "" for each in quantities_in(text) if each.unit or not wanted["much"]}
+    return kinds.isdisjoint(SPANS) if wanted["span"] else not kinds

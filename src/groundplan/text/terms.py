@@ -22,7 +22,6 @@ _LANGUAGES = (
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 _OPTIONAL_MARKS = re.compile("[\u00ad\u200b-\u200d\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u0652]")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*)?(?: \"[^\"]*\")?\)")
-_ADDRESS = re.compile(r"\S*[/@]\S*")
 _CAMEL = re.compile(r"\b[A-Za-z][a-z\d]+(?:[A-Z][a-z\d]+)+\b")
 
 
@@ -33,9 +32,10 @@ def plain(text: str) -> str:
 
 def language_of(text: str, among: Collection[str] = _LANGUAGES) -> str:
     """The one whose stop words it uses most. English if none stands out."""
-    words = _analyser("words").analyze(sample := _ADDRESS.sub("", text[:3000])[:600])
+    sample = " ".join([part for part in text[:2000].split() if "/" not in part and "@" not in part][:80])
+    words = _analyser("words").analyze(sample)
     english = sum(word in STOP_WORDS for word in words)
-    if english > 0.3 * len(words):
+    if english > 0.25 * len(words):
         return "english"
     others = (name for name in _LANGUAGES[1:] if name in among)
     used = {name: len(words) - len(_analyser("content", name).analyze(sample)) for name in others}

@@ -68,7 +68,8 @@ class Network:
 
 
 @lru_cache(maxsize=4)
-def _shared(folder: Path, weights: Path, _changed: float) -> Network:
+def _shared(folder: Path, weights: Path, _identity: str) -> Network:
+    """Workspaces in one process share it."""
     return Network(folder, weights)
 
 
@@ -81,18 +82,20 @@ class Encoder:
     def __init__(self, name: str, base: Path) -> None:
         self.name, self._base = name, base
         self.identity = ""
+        self._files: tuple[Path, Path] | None = None
         self._problem: str | None = None
         self._lock = threading.Lock()
 
-    def load(self, emit: Emit) -> bool:
+    def load(self, emit: Emit, *, only_files: bool = False) -> bool:
         with self._lock:
-            if not (self.identity or self._problem):
-                try:
-                    folder, weights = encoder_files(self.name, self._base, self.role, emit)
-                    self.network = _shared(folder, weights, weights.stat().st_mtime)
+            try:
+                if not (self._files or self._problem):
+                    _, weights = self._files = encoder_files(self.name, self._base, self.role, emit)
                     self.identity = f"{weights.resolve()}:{weights.stat().st_size}:{weights.stat().st_mtime_ns}"
-                except Exception as error:  # the hub, the tokenizer and the runtime share no error class
-                    self._problem = clipped(str(error), 100) if type(error) is LookupError else type(error).__name__
+                if self._files and not (only_files or self._problem or hasattr(self, "network")):
+                    self.network = _shared(*self._files, self.identity)
+            except Exception as error:  # the hub, the tokenizer and the runtime share no error class
+                self._problem = clipped(str(error), 100) if type(error) is LookupError else type(error).__name__
         if self._problem:
             cause = f"could not be downloaded or loaded ({self._problem})"
             emit(Notice(message=f"The {self.role} {self.name} {cause}, so {self.without}."))

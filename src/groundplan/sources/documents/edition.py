@@ -59,10 +59,19 @@ class Edition:
             return self._vectors
 
     def complete_vectors(self, embedder: Embedder, watch: Watch) -> None:
-        vectors = self.vectors(embedder)
-        for passage in watch.over(vectors.ids[~vectors.known].tolist(), f"Making vectors for {self.source}", "passage"):
-            vectors.make(passage)
-        vectors.drop_unused()
+        """Make those that are missing, and drop those of other encoders and of passages that are gone."""
+        if not embedder.load(watch.emit, only_files=True):
+            return
+        made = "SELECT digest FROM vectors WHERE encoder = ?"
+        missing = self.shelf.rows(
+            f"SELECT id FROM passages WHERE digest NOT IN ({made}) ORDER BY id", embedder.identity
+        )
+        if missing and not embedder.load(watch.emit):
+            return
+        for (passage,) in watch.over(missing, f"Making vectors for {self.source}", "passage"):
+            self.vectors(embedder).make(passage)
+        unused = "encoder != ? OR digest NOT IN (SELECT digest FROM passages)"
+        self.shelf.rows(f"DELETE FROM vectors WHERE {unused}", embedder.identity)
 
     def entries(self, condition: str, *values: object) -> list[Entry]:
         found = self.shelf.rows(f"SELECT id, name, title, validity FROM documents WHERE {condition}", *values)

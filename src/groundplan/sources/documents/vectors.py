@@ -1,12 +1,13 @@
 """A vector for each passage, searched exactly. They are kept by the passage's text, so an edit redoes only its own."""
 
+import json
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from groundplan.core.protocols import Embedder
-from groundplan.sources.documents.shelf import Shelf
+from groundplan.sources.documents.shelf import AMONG, Shelf
 from groundplan.text.terms import plain
 
 _OF_PASSAGE = "JOIN vectors v ON encoder = ? AND v.digest = p.digest"
@@ -22,15 +23,14 @@ class Vectors:
         self.known = np.zeros(len(self.ids), bool)
         self.matrix = np.zeros((len(self.ids), len(embedder.embed([""])[0])), np.float32)
         self.among = lru_cache(64)(self._among)
-        self._read_to = 0
         self.refresh()
 
     def refresh(self) -> None:
         """Take in those that have been stored since, by this process or another."""
+        query = f"SELECT id, vector FROM passages p {_OF_PASSAGE} WHERE id {AMONG}"
         with self._shelf.transaction() as connection:
-            since, (self._read_to,) = self._read_to, connection.execute("SELECT MAX(rowid) FROM vectors").fetchone()
-            query = f"SELECT id, vector FROM passages p {_OF_PASSAGE} WHERE v.rowid > ?"
-            for passage, vector in connection.execute(query, [self._embedder.identity, since or 0]):
+            wanted = json.dumps(self.ids[~self.known].tolist())
+            for passage, vector in connection.execute(query, [self._embedder.identity, wanted]):
                 self._set(passage, vector)
 
     def make(self, passage: int) -> None:
@@ -43,10 +43,6 @@ class Vectors:
                 vector = self._embedder.embed([plain(text)], passages=True).tobytes()
                 self._shelf.rows("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", identity, digest, vector)
             self._set(passage, vector)
-
-    def drop_unused(self) -> None:
-        unused = "encoder != ? OR digest NOT IN (SELECT digest FROM passages)"
-        self._shelf.rows(f"DELETE FROM vectors WHERE {unused}", self._embedder.identity)
 
     def position(self, passage: int) -> int | None:
         at = int(self.ids.searchsorted(passage))

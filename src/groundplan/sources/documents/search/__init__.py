@@ -48,7 +48,7 @@ class Searcher:
             with suppress(SourceError):  # its summary says why
                 editions.append(collection.current(watch, retry=True))
         for edition in (each for each in editions if each.view(None).passages):
-            if self.embedder and self.embedder.load(watch.emit):
+            if self.embedder:
                 edition.complete_vectors(self.embedder, watch)
 
     def close(self) -> None:
@@ -80,7 +80,7 @@ class Searcher:
 
         score(pool.candidates)
         if reranker:
-            ranking.rerank(pool, reranker, ranking.RERANKED, watch)
+            ranking.rerank(pool, reranker, watch)
         if request.depth == "multihop":
             found = hops.follow(pool, score, request.k, self.limits.hop_seconds, watch)
         else:

@@ -9,12 +9,14 @@ from groundplan.core.protocols import Reranker
 from groundplan.core.run import Match
 from groundplan.core.watch import Watch
 from groundplan.sources.documents.search.pool import Candidate, Pool, best_first
+from groundplan.text.asking import lacks_amount
 from groundplan.text.sentences import sentences
 from groundplan.text.terms import plain
 
-RERANKED = 16
+_RERANKED = 16
 _PER_LOG_ODDS = 0.025
 _LOWEST_LOG_ODDS = -12
+_HAS_AMOUNT = 0.1
 # Where a weak and a strong match begin, by the signals at hand.
 _WITH_RERANKER, _WITH_VECTORS, _BY_WORDS = (0.14, 0.35), (0.35, 0.52), (0.3, 0.8)
 
@@ -30,17 +32,21 @@ def fuse(pool: Pool, candidates: Sequence[Candidate], *, understood: bool, to_re
         each.score = each.similarity + weight * each.by_words if pool.meaning else each.by_words
 
 
-def rerank(pool: Pool, reranker: Reranker, most: int, watch: Watch) -> None:
-    """One more signal for the best candidates. All scores move, but the rest cannot pass those that were read."""
-    for place, each in enumerate(best_first(pool.candidates)):
-        if place < most:
-            watch.check()
-            each.log_odds = reranker.score(pool.query, plain(each.passage.text))
-        odds = _LOWEST_LOG_ODDS if each.log_odds is None else max(each.log_odds, _LOWEST_LOG_ODDS)
-        each.score += _PER_LOG_ODDS * (odds - _LOWEST_LOG_ODDS)
+def rerank(pool: Pool, reranker: Reranker, watch: Watch) -> None:
+    """Two more signals for the best candidates. They only add, so the rest cannot pass those that were read."""
+    for each in best_first(pool.candidates)[:_RERANKED]:
+        watch.check()
+        each.log_odds = reranker.score(pool.query, plain(each.passage.text))
+        each.score += _PER_LOG_ODDS * max(each.log_odds - _LOWEST_LOG_ODDS, 0)
+        each.score += _HAS_AMOUNT * (not lacks_amount(pool.query, plain(each.passage.body)))
 
 
 def judge(pool: Pool, candidate: Candidate, *, understood: bool) -> Match:
+    match = _by_relevance(pool, candidate, understood)
+    return "weak" if match == "strong" and lacks_amount(pool.query, plain(candidate.passage.body)) else match
+
+
+def _by_relevance(pool: Pool, candidate: Candidate, understood: bool) -> Match:
     # By weight alone, a word that no passage has would outweigh all others in a small collection.
     covered = sum(pool.weights[word] + 1 / len(pool.weights) for word in candidate.words) / 2
     if pool.meaning is None or not understood:

@@ -1,0 +1,87 @@
+"""The time of a search among 100,000 passages, beside bm25s, and of a sync of 1,000 files when none has changed.
+
+Usage: python benchmarks/search_speed.py [--passages N] [--files N]
+
+The text is generated, with words as unevenly common as in prose. Embedding it would take an hour, so the passages get
+random vectors, which cost as much to search. Queries go through the real encoder.
+"""
+
+import argparse
+import itertools
+import json
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import median
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+from retrieval import baseline, show
+
+from groundplan import Workspace
+from groundplan.models.encoders import OnnxEmbedder
+
+RANDOM = np.random.default_rng(0)
+WORDS = np.array(["".join(parts) for parts in itertools.product(*[[c + v for c in "bdklmnprt" for v in "aiou"]] * 3)])
+SHARES = 1 / np.arange(20, len(WORDS) + 20)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--passages", type=int, default=100_000)
+    parser.add_argument("--files", type=int, default=1000)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        searching(Path(scratch), given.passages)
+        syncing(Path(scratch), given.files)
+
+
+def searching(scratch: Path, count: int) -> None:
+    passages, queries = texts(count, 100), texts(200, 8)
+    corpus = scratch / "corpus.jsonl"
+    corpus.write_text("".join(f"{json.dumps({'id': n, 'text': text})}\n" for n, text in enumerate(passages)))
+    with Workspace(corpus, home=scratch / "home") as workspace:
+        print(f"{count:,} passages, read and indexed: {timed(workspace.sources):.1f} s")
+        sync_at_random(workspace)
+        rankers = {"bm25s": baseline(dict(enumerate(passages)))}
+        for depth in ("keyword", "hybrid"):
+            rankers[depth] = lambda query, k, depth=depth: workspace.search(query, k, depth=depth)
+        for name, rank in rankers.items():
+            print(f"  {name:<8} {1000 * median(timed(rank, query, 5) for query in queries):5.1f} ms")
+
+
+def syncing(scratch: Path, count: int) -> None:
+    for number, text in enumerate(texts(count, 400)):
+        (folder := scratch / "files" / str(number % 20)).mkdir(parents=True, exist_ok=True)
+        (folder / f"{number}.md").write_text(f"# Page {number}\n\n{text}\n")
+    with Workspace(scratch / "files", home=scratch / "home") as workspace:
+        print(f"{count:,} files, read and indexed: {timed(workspace.sources):.1f} s")
+        sync_at_random(workspace)
+        print(f"  a sync with nothing changed: {timed(workspace.sync):.2f} s")
+    with Workspace(scratch / "files", home=scratch / "home") as workspace:
+        print(f"  the same in a workspace just opened: {timed(workspace.sync):.2f} s")
+
+
+def sync_at_random(workspace: Workspace) -> None:
+    def vector(*_: object) -> Any:
+        values = RANDOM.normal(size=384).astype(np.float32)
+        return values / np.linalg.norm(values)
+
+    with patch.object(OnnxEmbedder, "_vector", vector):
+        workspace.sync(on_event=show)
+
+
+def texts(count: int, length: int) -> Sequence[str]:
+    return [" ".join(row) for row in RANDOM.choice(WORDS, (count, length), p=SHARES / SHARES.sum())]
+
+
+def timed(work: Callable[..., object], *arguments: object) -> float:
+    began = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - began
+
+
+if __name__ == "__main__":
+    main()
