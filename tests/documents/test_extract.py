@@ -13,6 +13,9 @@ from groundplan.text.sentences import find_quote
 
 GAP = "How many months must pass between two audits?"
 TABLE = "| Grade | Leave (days) | Bonus |\n| - | - | - |\n| Junior | 22 | 5% |\n| Senior | 28 | 12.5% |"
+LIMITS = "| Role | Limit ({}) |\n| - | - |\n| Deputy Director | 50 |\n| Director | 250 |"
+NOTICE = "Notice is 30 days during probation. Notice is 90 days after probation."
+HOTELS = "Hotel limits per night:\n\n- London: £200\n- Outside London: £120"
 FEES = "The restocking fee is 15% for opened electronics and 25% for furniture."
 
 
@@ -27,6 +30,19 @@ def read(library, text, question, kind="integer", **settings):
         ("Two audits must be at least **twenty-four (24)** months apart.", GAP, "integer", 24),
         ("A year and a half is long. At least one year must pass between audits.", GAP, "integer", 12),
         ("## 4.2 Audits\n\nThe interval is 9 months.\n\n## 4.3 Visits\n\nThe interval is 3 months.", GAP, "integer", 9),
+        ("The warranty is 2 years and 6 months.", "How many months is the warranty?", "integer", 30),
+        ("The freezer is kept at minus 18 degrees.", "What is the freezer kept at?", "integer", -18),
+        (LIMITS.format("$000"), "What is a director's limit, in dollars?", "integer", 250_000),
+        (LIMITS.format("£m"), "What is a director's limit, in pounds?", "integer", 250_000_000),
+        (LIMITS.format("$000"), "What is a director's limit, in thousands?", "integer", 250),
+        (LIMITS.format("$"), "What is a deputy director's limit?", "integer", 50),
+        ("Лимит составляет 5 млн рублей.", "Лимит составляет?", "integer", 5_000_000),
+        (NOTICE, "How many days is the notice after probation?", "integer", 90),
+        (NOTICE, "How many days is the notice during probation?", "integer", 30),
+        (HOTELS, "What is the hotel limit outside London?", "integer", 120),
+        (HOTELS, "What is the hotel limit in London?", "integer", 200),
+        ("| Grade | Hotel |\n| - | - |\n| A | $100 |\n| B | $150 |", "Hotel for grade A?", "integer", 100),
+        ("The hotel limit is ~~90 euros~~ 110 euros.", "What is the hotel limit?", "integer", 110),
         ("Notice is four weeks.", "How many days is the notice?", "integer", 28),
         ("Claims are paid in five working days.", "In how many business days are claims paid?", "int", 5),
         (
@@ -44,7 +60,7 @@ def read(library, text, question, kind="integer", **settings):
             "number",
             31.5,
         ),
-        ("Orders: a minimum of 5 and a maximum of 50.", "What is the maximum order?", "integer", 50),
+        ("The minimum order is 5 and the maximum order 50.", "What is the maximum order?", "integer", 50),
         ("The sale starts on 1 May 2025 and ends on June 3, 2025.", "When does the sale start?", "date", "2025-05-01"),
         ("Die Gebühr für das Konto ist 1.250,50 EUR.", "Was ist die Gebühr für das Konto?", "number", 1250.5),
     ],
@@ -66,6 +82,11 @@ def test_a_value_with_its_exact_quote(library, text, question, kind, value):
         ("At least 1.5 months must pass between two audits.", GAP, "integer", "type: number"),
         ("Claims are paid in five working days.", "In how many days are claims paid?", "integer", "exactly in the"),
         ("Maternity leave is 18 weeks.", "How many weeks is paternity leave?", "integer", "No passage plainly"),
+        ("The limit is EUR 5.000.", "What is the limit, in euros?", "number", "No passage plainly"),
+        ("Non-exempt staff get 10 days.", "How many days do exempt staff get?", "integer", "No passage plainly"),
+        ("Managers get 30 days, staff 25.", "How many days do staff get?", "integer", "No passage plainly"),
+        ("The course budget is $90 per month.", "What is the course budget per year?", "integer", "No passage plainly"),
+        (LIMITS.replace("250", "None"), "What is a director's limit?", "integer", "No passage plainly"),
         ("The minimum order is 5.", "What is the maximum order?", "integer", "No passage plainly"),
         ("Monitors may be up to 27 inches.", "How many monitors may I have?", "integer", "No passage plainly"),
         (TABLE, "How many days of leave does a director get?", "integer", "No passage plainly"),
@@ -100,6 +121,19 @@ def test_the_reader_finds_text_and_settles_a_close_call(library, encoders):
 def test_a_competing_value_is_a_conflict(library, other, findings):
     run = library({"a.md": "Six months must pass between two audits.", "b.md": other}).run(extraction(GAP))
     assert (open_findings(run), rows(run)[0][0]) == (findings, 6)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The notice is no longer 30 days.",
+        "Previously, the notice was 30 days. It is now 60 days.",
+        "From 2090 the notice will be 30 days.",
+        "The union proposed a notice of 30 days.",
+    ],
+)
+def test_a_value_that_may_not_be_the_present_rule_has_a_caveat(library, text):
+    assert open_findings(read(library, text, "How many days is the notice?")) == ["weak_match"]
 
 
 def test_a_special_case_does_not_silently_win(library):

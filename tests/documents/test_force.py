@@ -40,6 +40,15 @@ PAIRS = {
     "a successor named": {"a.md": matter(superseded_by="b.md") + TITLE + OLD, "b.md": "# Trips" + NEW},
     "a status": {"a.md": f"{TITLE}\n\nStatus: Withdrawn{OLD}", "b.md": "# Trips" + NEW},
     "a draft": {"a.md": f"{TITLE} (DRAFT){OLD}", "b.md": "# Trips" + NEW},
+    "a draft by its name": {"Travel Policy 2024 DRAFT.md": TITLE + OLD, "Travel Policy 2023.md": TITLE + NEW},
+    "a folder of drafts": {"drafts/travel.md": TITLE + OLD, "travel.md": TITLE + NEW},
+    "an archive": {"archive/travel.md": TITLE + OLD, "travel.md": TITLE + NEW},
+    "version numbers": {"travel_v9.md": TITLE + OLD, "travel_v10.md": TITLE + NEW},
+    "fiscal years": {"Travel Policy FY25.md": TITLE + OLD, "Travel Policy FY24.md": TITLE + NEW},
+    "a row of particulars": {
+        "a.md": f"{TITLE}\n\n| Version | Status | Owner |\n| - | - | - |\n| 3 | Pending approval | Finance |{OLD}",
+        "b.md": "# Trips" + NEW,
+    },
     "an end": {"a.md": f"{TITLE}\n\nEffective 1 January 2023 to 31 December 2023{OLD}", "b.md": "# Trips" + NEW},
     "not begun": {"a.md": matter(effective="2025-01-01", supersedes="b.md") + TITLE + OLD, "b.md": "# Trips" + NEW},
 }
@@ -57,20 +66,20 @@ def test_the_rule_in_force_is_found_read_and_quoted(library, pair):
     assert "$75" in asked.answer.text and "$50" not in asked.answer.text
 
 
-def test_an_earlier_date_or_a_year_in_the_question_gives_the_earlier_rule(library):
-    workspace = library(PAIRS["front matter"], as_of="2024-06-01")
-    assert rows(workspace.run(extraction(QUESTION), as_of="2023-12-31"))[0][0] == 50
-    run = workspace.ask("What was the daily meal allowance in 2023?")
-    assert ([each.document for each in run.answer.passages], "2023-12-31" in run.notices[0]) == (
-        ["travel-old.md"],
-        True,
-    )
+def test_an_earlier_date_gives_the_earlier_rule(library):
+    assert rows(library(PAIRS["front matter"]).run(extraction(QUESTION), as_of="2023-12-31"))[0][0] == 50
+
+
+@pytest.mark.parametrize(("time", "warns"), [("in 2023", True), ("last year", True), ("in March 2024", False)])
+def test_a_question_about_another_time_gets_todays_rule_with_a_caveat(library, time, warns):
+    run = library(PAIRS["front matter"], as_of="2024-06-01").ask(f"What was the daily meal allowance {time}?")
+    assert ("$75" in run.answer.text, "names another time" in run.answer.text) == (True, warns)
 
 
 def test_a_rule_that_only_a_lapsed_document_has_is_not_passed_off(library):
     workspace = library({"a.md": matter(expires="2023-12-31") + TITLE + OLD}, as_of="2024-06-01")
     read, asked = workspace.run(extraction(QUESTION)), workspace.ask(QUESTION)
-    assert (read.status, "expired on 2023-12-31" in read.reason) == ("unanswered", True)
+    assert (read.status, "past its last day, 2023-12-31" in read.reason) == ("unanswered", True)
     assert asked.answer.text.startswith("Caveat: No document in force matches")
 
 
@@ -81,6 +90,12 @@ RIVALS = {
     },
     "yearly reports": {"report-2023.md": "# Report 2023" + OLD, "report-2024.md": "# Report 2024" + NEW},
     "one section": {"a.md": TITLE + OLD, "b.md": f"# Memo\n\nThis memo replaces section 2 of the Travel Policy.{NEW}"},
+    "nothing": {"a.md": TITLE + OLD, "b.md": f"# Memo\n\nNothing in this memo supersedes the Travel Policy.{NEW}"},
+    "precedence": {"a.md": TITLE + OLD, "b.md": f"# Memo\n\nIn a conflict, this memo replaces the Travel Policy.{NEW}"},
+    "contracts by year": {
+        "2023/contract.md": matter(effective="2023-01-01") + "# Contract" + OLD,
+        "2024/contract.md": matter(effective="2024-01-01") + "# Contract" + NEW,
+    },
     "a denial": {"a.md": TITLE + OLD, "b.md": f"# Memo\n\nThis memo does not replace the Travel Policy.{NEW}"},
 }
 
@@ -109,6 +124,9 @@ def test_the_source_with_the_higher_priority_prevails(configured, tmp_path):
         ("Effective 1 May 2024.", {"effective": date(2024, 5, 1)}),
         ("Valid until: June 2024", {"expires": date(2024, 6, 30)}),
         ("Effective 1 May 2030, fares rise by a tenth.", {}),
+        ("# Claims\n\n## Portal\n\nA new claim shows as:\n\nStatus: draft", {}),
+        ("Valid: 1 January 2024 – 31 December 2024", {"effective": date(2024, 1, 1), "expires": date(2024, 12, 31)}),
+        ("Applies to all travel booked from 1 February 2027.", {"effective": date(2027, 2, 1)}),
         ("Your card expires on 1 May 2020.", {}),
         ("Replace the filter monthly. A draft is kept for a week.", {}),
         ("This document is archived after ten years.", {}),

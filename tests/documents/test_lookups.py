@@ -4,7 +4,7 @@ import pytest
 from support import DEPOTS, cli, database, open_findings, write
 
 SHOP = {
-    "refunds.md": "# Refunds\n\n## Window\n\nCustomers may return any item within 30 days of delivery for a full refund.",
+    "refunds.md": "# Refunds\n\n## Window\n\nCustomers may return any item within 30 days for a full refund.",
     "shipments.md": "# Shipments\n\nA damaged shipment must be reported to the depot within two days.",
     "leave.md": "# Leave\n\nEmployees have 25 days of paid holiday. Sick leave needs a doctor's note.",
 }
@@ -29,8 +29,9 @@ def test_what_the_documents_do_not_hold_is_declined(library, encoders, with_enco
     assert (run.status, run.answer, run.reason.startswith("The documents do not")) == ("unanswered", None, True)
 
 
-def test_a_weak_match_is_shown_as_the_closest_and_not_as_an_answer(library, encoders):
-    run = library(SHOP, **encoders).ask("How many weeks of parental leave are there?")
+@pytest.mark.parametrize("question", ["How many weeks of parental leave are there?", "What is bereavement leave?"])
+def test_a_weak_match_is_shown_as_the_closest_and_not_as_an_answer(library, encoders, question):
+    run = library(SHOP, **encoders).ask(question)
     assert (run.status, open_findings(run)) == ("qualified", ["weak_match"])
     assert "The closest passages:" in run.answer.text and "From the documents" not in run.answer.text
 
@@ -49,6 +50,8 @@ def test_a_passage_without_the_amount_asked_for_is_no_answer(library, encoders):
         ("Within how many days must a damaged shipment be reported?", "rules", "answered"),
         ("How many shipments were damaged?", None, "unanswered"),
         ("Which depot has the most damaged shipments?", None, "unanswered"),
+        ("Has damaged shipment 12 been reported?", "rules", "qualified"),
+        ("Which damaged shipments must be reported?", "rules", "qualified"),
         ("total kg by depot", None, "unanswered"),
         ("What is the total paid holiday of employees?", "rules", "qualified"),
     ],
@@ -59,6 +62,24 @@ def test_a_question_about_the_tables_is_not_answered_from_documents(
     sources = {"ops": str(database(tmp_path / "ops.sqlite", DEPOTS)), "docs": str(write(tmp_path / "docs", SHOP))}
     run = configured(sources=sources, **encoders).ask(question)
     assert (run.planner, run.status) == (planner, status)
+
+
+@pytest.mark.parametrize(
+    ("question", "answered"),
+    [
+        ("Haben die Mitarbeiter Urlaub?", True),
+        ("Wie hoch ist das Gehalt der Mitarbeiter?", False),
+        ("Ежегодного отпуска дней?", True),
+        ("Какая зарплата у сотрудников?", False),
+    ],
+)
+def test_a_language_that_the_encoders_lack_is_judged_by_its_words(library, encoders, question, answered):
+    files = {
+        "de.md": "Die Mitarbeiter haben 30 Tage Urlaub.",
+        "ru.md": "Ежегодный отпуск сотрудников составляет 28 дней.",
+    }
+    run = library(SHOP | files, **encoders).ask(question)
+    assert (run.status == "answered", bool(run.answer) or not answered) == (answered, True)
 
 
 def test_a_dollar_sign_in_a_question_is_no_reference(library):

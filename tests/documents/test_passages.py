@@ -81,7 +81,7 @@ def test_each_part_of_a_long_table_has_its_caption_and_header():
 def test_a_list_stays_with_the_line_that_introduces_it():
     filler = "This is long. " * 55
     found = passages(f"{filler}\n\nYou will need:\n\n- {filler}\n- A pen")
-    assert [part.body.startswith("You will need:\n\n- This") for part in found] == [False, True]
+    assert [part.body.startswith("You will need:\n\n- This") for part in found] == [False, True, False]
 
 
 def test_without_headings_or_lines_the_locator_quotes_the_opening():

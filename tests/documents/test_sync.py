@@ -129,7 +129,7 @@ def test_a_bad_file_is_named_and_the_rest_go_on(library, tmp_path):
     assert sorted(summary.problems) == ["broken.pdf", "huge.txt", "lost.md", "old.doc"]
     assert (summary.problems["huge.txt"], list(summary.notices)) == ("It is larger than 100 MB.", ["scan.pdf"])
     run = workspace.ask("What is the refund window?")
-    assert (run.status, "broken.pdf, huge.txt, lost.md and old.doc" in run.notices[0]) == ("answered", True)
+    assert (run.status, "broken.pdf, huge.txt, lost.md, old.doc and scan.pdf" in run.notices[0]) == ("answered", True)
     done = cli("sync", cwd=tmp_path)
     assert (done.returncode, "old.doc: .doc files cannot be read" in done.stdout) == (1, True)
 

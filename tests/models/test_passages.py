@@ -75,7 +75,7 @@ def test_a_look_up_that_needs_more_goes_to_the_planner(asking):
 def test_without_a_replan_it_cannot_ask_for_a_plan(asking):
     workspace, provider = asking("PLAN: It needs the tables.")
     assert workspace.ask(WINDOW, replan=False).status == "unanswered"
-    assert "PLAN:" not in str(provider.requests[0])
+    assert "PLAN:" not in provider.requests[0].text
 
 
 def test_a_models_plan_mixes_a_rule_with_data(asking):
@@ -84,14 +84,14 @@ def test_a_models_plan_mixes_a_rule_with_data(asking):
     run = workspace.ask("What is the total audit interval of all depots?")
     assert (run.status, rows(run), purposes(run)) == ("answered", [[48]], ["plan", "extract", "answer"])
     assert run.answer.text.endswith('"A depot’s audits must be at least **one year** apart."')
-    assert "Audit policy" in str(provider.requests[0]) and "`extract` reads" in str(provider.requests[0])
+    assert "Audit policy" in provider.requests[0].text and "`extract` reads" in provider.requests[0].text
 
 
 def test_the_planner_is_shown_only_titles_that_the_user_may_see(asking):
     grants = {"ops": {"tables": "*"}, "docs": {"documents": "refunds.md"}}
     workspace, provider = asking(reply(cannot="No."), roles={"r": grants}, users={"clerk": {"roles": ["r"]}})
     workspace.ask("How many depots are there?", "clerk")
-    assert "Refunds" in str(provider.requests[0]) and "Audit policy" not in str(provider.requests[0])
+    assert "Refunds" in provider.requests[0].text and "Audit policy" not in provider.requests[0].text
 
 
 @pytest.mark.parametrize(

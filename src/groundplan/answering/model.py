@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib.resources import files
 
 from groundplan.answering import begin_answer, finish_answer, write_answer
@@ -12,10 +11,10 @@ from groundplan.answering.references import Filling
 from groundplan.answering.writer import Objection, Writer
 from groundplan.core.chat import Chat, Prompt, Room
 from groundplan.core.digest import Digest, digest, plan_text, replans_text, sections
-from groundplan.core.errors import ModelError, SourceError
+from groundplan.core.errors import ModelError
 from groundplan.core.events import Emit, Notice, Writing
 from groundplan.core.plan import SearchStep
-from groundplan.core.protocols import Door
+from groundplan.core.protocols import Door, tables_behind
 from groundplan.core.run import Answer, Run
 from groundplan.core.words import clipped, sentence
 
@@ -35,17 +34,11 @@ class ModelWriter:
         if not isinstance(run.plans[-1].answer_step, SearchStep):
             return self._from_rows(run)
         try:
-            return write_from_passages(self._chat, run, self._tables() if can_replan else None)
+            tables = [table.name for table in tables_behind(self._door)] if can_replan else None
+            return write_from_passages(self._chat, run, tables)
         except ModelError as error:
             self._emit(Notice(message=f"The engine quotes the passages instead. {error}"))
             return None
-
-    def _tables(self) -> list[str]:
-        names: list[str] = []
-        for source in self._door.names:
-            with suppress(SourceError):
-                names += self._door.source(source).catalog().names
-        return names
 
     def _from_rows(self, run: Run) -> Answer | Objection | None:
         text = _Text(run, self._rules, self._emit)

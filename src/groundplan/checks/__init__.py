@@ -70,7 +70,7 @@ CHECKS = (
     Check("tie_at_cutoff", _QUERY, ties.check),
     Check("duplicate_rows", _SQL, duplicate_rows.check),
     Check("conflicting_passages", _states_a_rule, passages.conflicts),
-    Check("weak_match", _of_kind("extract"), passages.weak_match),
+    Check("weak_match", _states_a_rule, passages.weak_match),
     Check("null_logic", _DECIDE, decisions.nulls),
     Check("text_typed", _DECIDE, decisions.text_ranks),
     Check("sentinel", _DECIDE, decisions.sentinels),

@@ -7,6 +7,7 @@ from groundplan.core.flow import Quoted
 from groundplan.core.run import Passage
 from groundplan.core.words import clipped, listing
 from groundplan.text.asking import asking
+from groundplan.text.dates import days_named
 from groundplan.text.rivals import best_first, rivals_of
 from groundplan.text.statements import statements
 
@@ -36,13 +37,23 @@ def conflicts(subject: Subject) -> Iterator[Issue]:
 
 
 def weak_match(subject: Subject) -> Iterator[Issue]:
-    found = subject.output.quoted[0]
-    if found.doubt:
+    output, as_of = subject.output, subject.execution.schedule.as_of
+    for found in (each for each in output.quoted[:1] if each.doubt):
         yield Issue(
             "warning",
             f"The value of {subject.step.id} may not be the one asked for, since {found.doubt}. {_says(found)}",
             "If it is, word the question as the document does, or accept the finding.",
         )
+    used = next((each for each in output.passages if not each.lapsed and each.match != "poor"), None)
+    is_to_change = any(each.effective and each.effective > as_of for each in output.passages)
+    for day in days_named(output.query or "", as_of)[:1]:
+        if used and used.effective and (day < used.effective or (day > as_of and is_to_change)):
+            yield Issue(
+                "warning",
+                f"The question names another time, but {used.document} is the version in force on {as_of}, "
+                f"and has been since {used.effective}.",
+                f"For the rule at that time, run as of it, as in --as-of {day}.",
+            )
 
 
 def _stated(question: str, passages: Sequence[Passage]) -> list[Quoted]:

@@ -1,11 +1,13 @@
 """How the stages reach sources, models and the store. Only the workspace knows what stands behind these."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING, Any, Protocol
 
 from groundplan.core.catalog import Catalog, DocumentsSummary, Profile, Scalar, Table
+from groundplan.core.errors import SourceError
 from groundplan.core.events import Emit
 from groundplan.core.limits import Budget
 from groundplan.core.plan import Depth
@@ -151,6 +153,14 @@ class Door(Protocol):
 
     def cancel(self) -> None:
         """Stop every query that is running through this door."""
+
+
+def tables_behind(door: Door) -> list[Table]:
+    tables: list[Table] = []
+    for source in door.names:
+        with suppress(SourceError):  # a dead source matters only to a plan that reads it
+            tables += door.source(source).catalog().tables
+    return tables
 
 
 class Encoder(Protocol):

@@ -5,8 +5,8 @@ from typing import Literal
 
 from groundplan.core.flow import Draft, Request
 from groundplan.core.plan import Plan, SearchStep
-from groundplan.core.protocols import Door
-from groundplan.planning.playbooks import data_words
+from groundplan.core.protocols import Door, tables_behind
+from groundplan.core.words import name_parts
 from groundplan.planning.playbooks.english import UNITS, stem, terms, words
 from groundplan.sql.steps import as_prose
 
@@ -14,7 +14,7 @@ Home = Literal["documents", "tables", "either"]
 _PASSAGES = 8
 _ABOUT_RULES = re.compile(
     r"\b(polic(y|ies)|rules?|procedures?|guidelines?|handbook|manual|contract|allowed|permitted|must|may|required"
-    r"|deadline|entitled|eligible|defined?|definition|counts as|supposed to|have to)\b"
+    r"|approval|deadline|entitled|eligible|defined?|definition|counts as|supposed to|have to)\b"
     r"|\b(can|should|do|am) i\b|\bhow (do|does|can|should|to|are|is|long|often|soon|quickly)\b|\bwhat happens\b"
 )
 _ABOUT_FIGURES = re.compile(
@@ -24,6 +24,8 @@ _ABOUT_FIGURES = re.compile(
 _ABOUT_RECORDS = re.compile(
     r"\b(how many|how much|number of|was|were|did|(last|this) (week|month|quarter|year)|20\d\d)\b"
 )
+_PICKING = re.compile(r"\b(?:which|how many)((?: \w+){1,2})")
+_NAMES_A_RECORD = re.compile(r"\d|(?<=[a-z] )[A-Z][a-z]|\b[Hh]a(s|ve) .* been\b")
 _PERHAPS_TABLES = (
     "The question may be about the tables, which were not consulted: that takes a playbook, a plan or a model."
 )
@@ -33,24 +35,23 @@ def home_of(question: str, door: Door) -> Home:
     """Where the answer is likely to be, by whether the question uses the tables' names and asks for figures."""
     if not door.documents.names:
         return "tables"
-    tables, columns = data_words(door)
-    if not tables:
+    if not (known := tables_behind(door)):
         return "documents"
+    tables = {stem(part) for table in known for part in name_parts(table.name)[-1:]}
+    names = {stem(part) for table in known for name in (table.name, *table.column_names) for part in name_parts(name)}
     said = " ".join(words(question))
     content = {term.stem for term in terms(question) if term.role == "content"} - UNITS
-    named, about_rules = content & (tables | columns), _ABOUT_RULES.search(said)
-    picked = {
-        stem(word) for ending in re.findall(r"\b(?:which|how many)((?: \w+){1,2})", said) for word in ending.split()
-    }
-    if not picked & UNITS and picked & tables:
-        return "either" if about_rules and "which" not in said else "tables"
+    named, about_rules = content & names, _ABOUT_RULES.search(said)
+    picked = {stem(word) for ending in _PICKING.findall(said) for word in ending.split()}
     if _ABOUT_FIGURES.search(said):
-        return "tables" if named and not about_rules else "either"
-    if about_rules:
+        return "tables" if (named and not about_rules) or picked & tables else "either"
+    if picked & tables and not picked & UNITS:
+        return "either" if about_rules else "tables"
+    if about_rules or not named:
         return "documents"
-    if _ABOUT_RECORDS.search(said) and named:
-        return "either" if picked & UNITS else "tables"
-    return "either" if named and named == content else "documents"
+    if _ABOUT_RECORDS.search(said) and not picked & UNITS:
+        return "tables"
+    return "either" if named == content or picked or _NAMES_A_RECORD.search(question) else "documents"
 
 
 def lookup(request: Request, home: Home) -> Draft:

@@ -1,8 +1,9 @@
 """What a question for one value asks: its unit, its bound, and the words that say of what."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from groundplan.text.quantities import CURRENCIES, SPANS, UNITS, Quantity, Unit, quantities_in, unit_of
 from groundplan.text.terms import ENGLISH, STOP_WORDS, language_of, query_terms, terms_of
@@ -22,13 +23,14 @@ _AMOUNT = re.compile(
 
 
 @cache
-def _listed(name: str) -> frozenset[str]:
+def listed(name: str) -> frozenset[str]:
     return frozenset(terms_of(ENGLISH["asking"][name]))
 
 
-@cache
-def _synonyms() -> list[frozenset[str]]:
-    return [frozenset(terms_of(line)) for line in ENGLISH["asking"]["same"]]
+@lru_cache(maxsize=4096)
+def synonyms(term: str) -> frozenset[str]:
+    lines = (terms_of(line) for line in ENGLISH["asking"]["same"])
+    return frozenset([term]).union(*(line for line in lines if term in line))
 
 
 def is_light(term: str) -> bool:
@@ -38,11 +40,11 @@ def is_light(term: str) -> bool:
 
 @cache
 def _light() -> frozenset[str]:
-    return frozenset(terms_of(ENGLISH["stop"])) | _listed("form") | _listed("upper") | _listed("lower")
+    return frozenset(terms_of(ENGLISH["stop"])) | listed("form") | listed("actors") | listed("upper") | listed("lower")
 
 
 def bound_of(terms: set[str]) -> str | None:
-    bounds = [name for name in ("upper", "lower") if terms & _listed(name)]
+    bounds = [name for name in ("upper", "lower") if terms & listed(name)]
     return bounds[0] if len(bounds) == 1 else None
 
 
@@ -59,6 +61,8 @@ class Asking:
     """What "how many" counts, where that is no unit."""
     bound: str | None
     own_numbers: tuple[Quantity, ...]
+    terms: Sequence[str]
+    """All of them, in order."""
 
     def admits(self, quantity: Quantity) -> bool:
         if _said(quantity) in map(_said, self.own_numbers):
@@ -75,40 +79,39 @@ def _said(quantity: Quantity) -> object:
 
 
 def asking(question: str) -> Asking:
-    language, terms = language_of(question), set(terms_of(question))
-    named = [found for found in _NAMES_UNIT.finditer(question) if not re.search(r"\d\s?$", question[: found.start()])]
-    # "In a month" says per what, and "what year" asks for no span.
-    named = [
-        f
-        for f in named
-        if f["share"] or not re.match(r"(in (an?|one|each|any|the|\d+)|what (\w+ )?(day|year|month))\b", f[0], re.I)
-    ]
-    found = next((each for each in named if each[0].lower().startswith(("how", "number"))), None) or next(
-        iter(named), None
-    )
+    language = language_of(question)
+    terms, found = terms_of(question, language), _unit_named(question)
     unit = found and unit_of(found["unit"] or "%", found["kind"] or "")
     counting = None if unit else re.search(r"(?:how many|number of) ([\w -]+)", question, re.IGNORECASE)
-    rest = question.replace(found["unit"] or found["share"], " ", 1) if found else question
+    rest = question
+    if found and unit:
+        start = found.start("kind" if unit.kind == "working time" else "unit" if found["unit"] else "share")
+        rest = question[:start] + question[found.end() :]
     words = [term for spellings in query_terms(rest, [language]) for term in spellings]
+    weighty = [word for word in words if not is_light(word) or word in STOP_WORDS] or words
     return Asking(
-        question,
-        language,
-        {
-            w: frozenset([w]).union(*(line for line in _synonyms() if w in line))
-            for w in words
-            if not is_light(w) or w in STOP_WORDS
-        }
-        or {w: frozenset([w]) for w in words},
-        unit,
-        (unit.kind,) if unit else () if counting else _kinds(terms),
-        frozenset(terms_of(counting[1])[:3]) if counting else frozenset(),
-        bound_of(terms),
-        tuple(quantities_in(question)),
+        question=question,
+        language=language,
+        words={word: synonyms(word) for word in weighty},
+        unit=unit,
+        kinds=(unit.kind,) if unit else () if counting else _kinds(set(terms)),
+        counted=frozenset(terms_of(counting[1])[:3] if counting else ()),
+        bound=bound_of(set(terms)),
+        own_numbers=tuple(quantities_in(question)),
+        terms=terms,
     )
+
+
+def _unit_named(question: str) -> re.Match[str] | None:
+    """Not that of a number which it gives. "In a month" says per what, and "what year" asks for no span."""
+    no_unit = re.compile(r"(in (an?|one|each|any|the|\d+)|what (\w+ )?(day|year|month))\b", re.IGNORECASE)
+    named = [found for found in _NAMES_UNIT.finditer(question) if not re.search(r"\d\s?$", question[: found.start()])]
+    named = [found for found in named if found["share"] or not no_unit.match(found[0])]
+    return min(named, key=lambda found: not found[0].lower().startswith(("how", "number")), default=None)
 
 
 def _kinds(terms: set[str]) -> tuple[str, ...]:
-    return SPANS if terms & _listed("span") else (*CURRENCIES, "share") if terms & _listed("money") else ()
+    return SPANS if terms & listed("span") else (*CURRENCIES, "share") if terms & listed("money") else ()
 
 
 def lacks_amount(question: str, text: str) -> bool:

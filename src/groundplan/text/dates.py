@@ -47,3 +47,16 @@ def dates_in(text: str) -> Iterator[DateMention]:
             with suppress(ValueError):
                 readings.add(date(*option))
         yield DateMention(*found.span(), tuple(sorted(readings)), bool(numeric or day))
+
+
+def years_in(text: str) -> set[int]:
+    found = re.findall(r"(?<!\d)((?:19|20)\d\d)(?!\d)|(?<![a-z])fy ?(\d\d)(?!\d)", text, re.IGNORECASE)
+    return {int(whole or f"20{fiscal}") for whole, fiscal in found}
+
+
+def days_named(text: str, today: date) -> list[date]:
+    """The first day of each date, month or year that it names, also as "last year"."""
+    dated = [day for each in dates_in(text) for day in each.readings]
+    years = years_in(text) - {day.year for day in dated}
+    years |= {today.year + step for word, step in (("last", -1), ("next", 1)) if f"{word} year" in text.lower()}
+    return [*dated, *(date(year, 1, 1) for year in sorted(years - {today.year}))]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from groundplan.text.dates import dates_in
@@ -26,15 +26,17 @@ CURRENCIES = ("dollars", "euros", "pounds", "money")
 _WORDS = {word: value for value, word in enumerate(ENGLISH["numbers"]["small"].split())}
 _WORDS |= {word: 20 + 10 * place for place, word in enumerate(ENGLISH["numbers"]["tens"].split())}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-_SUFFIXES = _SCALES | {"k": 10**3, "m": 10**6, "mn": 10**6, "bn": 10**9}
+SCALES = {word: int(size) for size, words in ENGLISH["scales"].items() for word in words.split()}
+_SUFFIXES = _SCALES | SCALES
 _WORD, _SCALE = "|".join(_WORDS), "|".join(_SCALES)
+_SUFFIX = "|".join(word for word in _SUFFIXES if word != "m")
 _SIGN = "|".join(re.escape(word) for word, unit in UNITS.items() if unit.kind in CURRENCIES and len(word) <= 3)
 _SPAN = "hour|day|week|fortnight|month|year"
 _NUMBER = re.compile(
-    rf"""(?<![\w.,/:#§])(?:(?P<minus>(?<![\w%])[-−])|(?<![A-Za-z]-))(?:(?:US|[ACS])?(?P<currency>{_SIGN})\s?)?
+    rf"""(?<![\w.,/:#§])(?:(?P<minus>(?<![\w%])[-−]|minus\s)|(?<![A-Za-z]-))(?:(?:US|[ACS])?(?P<currency>{_SIGN})\s?)?
     (?: (?P<digits>\d{{1,3}}(?:[ \u00a0\u202f'’]\d{{3}})+(?:[.,]\d+)?(?!\d) | \d+(?:[.,]\d+)*+ | \.\d+)
         (?P<part>\s?[½¼¾]|\s[13]/[24])? (?![:/]?\d|\s?[ap]\.?m\b) (?:st|nd|rd|th)?
-        (?:\s?(?P<suffix>{_SCALE}|k|bn|mn|(?(currency)m|(?!)))\b)?
+        (?:\s?(?P<suffix>{_SUFFIX}|(?(currency)m|(?!)))(?:\b|(?<=[万億亿千])))?
       | (?P<words>(?:{_WORD}|a(?=\s(?:{_SCALE})))
           (?:(?:[\s-]+|(?<=dred|sand)\sand\s)(?:{_WORD}|{_SCALE})\b)*)\b
       | (?P<lone>half(?:\san?(?=\s(?:{_SPAN})))?
@@ -79,7 +81,26 @@ def unit_of(word: str, qualifier: str = "") -> Unit | None:
 
 
 def quantities_in(text: str, decimal_comma: bool = False) -> Iterator[Quantity]:
-    """Not the numbers of dates, times, sections or list items."""
+    """Not the numbers of dates, times, sections or list items. "2 years and 6 months" is one."""
+    last: Quantity | None = None
+    for each in _singly(text, decimal_comma):
+        goes_on = last and re.fullmatch(r",? (and )?", text[last.end : each.start])
+        if (
+            goes_on
+            and last
+            and last.unit
+            and each.unit
+            and last.unit.size > each.unit.size
+            and (whole := last.measured_in(each.unit))
+        ):
+            last = replace(each, start=last.start, value=whole + each.value)
+            continue
+        yield from [last] if last else []
+        last = each
+    yield from [last] if last else []
+
+
+def _singly(text: str, decimal_comma: bool) -> Iterator[Quantity]:
     dates = [(each.start, each.end) for each in dates_in(text)]
     for found in _NUMBER.finditer(text):
         start, end = found.span()
@@ -116,13 +137,17 @@ def _value(found: re.Match[str], before: str, decimal_comma: bool) -> Fraction |
         return None
     part = {"½": "1/2", "¼": "1/4", "¾": "3/4"}.get(written := (found["part"] or "0").strip(), written)
     value += Fraction(part) + Fraction(1, 2) * bool(found["and_a_half"])
-    is_negative = found["minus"] and before.strip()  # at the start of a line it is a bullet
+    is_negative = found["minus"] and (
+        before.strip() or len(found["minus"]) > 1
+    )  # at the start of a line it is a bullet
     return value * _SUFFIXES.get((found["suffix"] or "").lower(), 1) * (-1 if is_negative else 1)
 
 
 def _in_digits(digits: str, decimal_comma: bool) -> Fraction | None:
-    """Only 1,500 and 1.500 depend on the language."""
+    """Only 1,500 and 1.500 depend on the language. In English the second is too often meant as the first to be read."""
     digits = re.sub(r"[^\d.,]", "", digits)
+    if not decimal_comma and re.fullmatch(r"[1-9]\d{0,2}\.\d\d0", digits):
+        return None
     for group, point in (".,", ",.") if decimal_comma else (",.", ".,"):
         if len(digits) < 30 and re.fullmatch(
             rf"([1-9]\d{{0,2}}([{group}]\d{{2,3}})*[{group}]\d{{3}}|\d*)([{point}]\d+)?", digits

@@ -8,14 +8,19 @@ from fractions import Fraction
 from itertools import pairwise
 
 from groundplan.core.run import Passage
-from groundplan.text.asking import Asking, bound_of, is_light
+from groundplan.text.asking import Asking, bound_of, is_light, listed, synonyms
+from groundplan.text.contrary import displaced, is_contrary
 from groundplan.text.dates import DateMention, dates_in
-from groundplan.text.quantities import SPANS, Quantity, quantities_in, unit_of
+from groundplan.text.quantities import CURRENCIES, SCALES, SPANS, Quantity, quantities_in, unit_of
 from groundplan.text.sentences import sentences
 from groundplan.text.terms import language_of, plain, terms_of
 
 _BREAKS = (r";|,? (?:but|while|whereas|except|otherwise|unless)\b", r", (?:and|or)\b", r",| \(", r" (?:and|or)\b")
 _LEAD_IN = re.compile(r"^.*:[*_ ]*$|^[^|\n]+(?=\n.* \| )", re.MULTILINE)
+_SCALED = re.compile(
+    r"\b(thousands|millions|billions)\b|(?:[$€£]|\b(?:USD|EUR|GBP)) ?(k|m|mn|bn|million)\b|[$€£(]['’]?000s?\b",
+    re.IGNORECASE,
+)
 # How much a word of the question counts, by where it stands.
 _BESIDE, _ABOVE, _EARLIER_CLAUSE, _IN_PASSAGE = 1.0, 0.9, 0.85, 0.4
 
@@ -41,7 +46,7 @@ class Statement:
     missing: tuple[str, ...] = ()
     """The question's words that are not beside it, before it in its sentence, or above it."""
     other_subject: bool = False
-    """Whether it plainly speaks of something else: the opposite bound, or another kind of the same thing."""
+    """Whether it plainly speaks of something else, or is struck out."""
 
     @property
     def document(self) -> tuple[str, str]:
@@ -72,7 +77,7 @@ def statements(asked: Asking, passage: Passage, *, of_dates: bool) -> Iterator[S
             if isinstance(each, DateMention):
                 day = each.readings[0] if len(each.readings) == 1 and each.whole else None
                 yield fitted(asked, Statement(passage, (start, end), span, day, clause))
-            elif amount := _with_unit(asked, each, clause):
+            elif amount := _with_unit(asked, _scaled(asked, each, clause, text[:start] if header else ""), clause):
                 yield fitted(
                     asked, Statement(passage, (start, end), span, amount.measured_in(asked.unit), clause, amount)
                 )
@@ -86,7 +91,7 @@ def sentences_of(passage: Passage) -> list[tuple[int, int]]:
 def fitted(asked: Asking, statement: Statement) -> Statement:
     passage, quote = statement.passage, statement.quote
     is_item = re.match(r"[-*•]|\w{1,3}[.)] |.* \| ", quote)
-    lead_in = _LEAD_IN.findall(passage.text[: statement.sentence[0]] + " | ")[-1:] if is_item else []
+    lead_in = _lead_in(passage.text, statement.sentence[0]) if is_item else []
     places = {
         _IN_PASSAGE: passage.text,
         _EARLIER_CLAUSE: quote.rpartition(statement.clause)[0],
@@ -100,36 +105,45 @@ def fitted(asked: Asking, statement: Statement) -> Statement:
     }
     missing = {word for word, weight in weights.items() if weight <= _IN_PASSAGE}
     bound = bound_of(set(terms[_BESIDE]))
-    opposed = bool(asked.bound and bound and asked.bound != bound)
+    own = {*terms[_BESIDE], *terms[_ABOVE], *terms[_EARLIER_CLAUSE]}
+    actors = (word for word in asked.terms if word in listed("actors") and word in terms_of(quote))
+    is_anothers = any(own.isdisjoint(synonyms(word)) for word in actors)
+    is_struck = passage.text.count("~~", 0, statement.span[0]) % 2 == 1
+    is_displaced = any(displaced(asked, missing, terms[place]) for place in (_ABOVE, _BESIDE))
     distant = {word for word, weight in weights.items() if weight < _BESIDE}
     near = terms_of(" ".join([*passage.headings[-1:], *lead_in, quote]), asked.language)
     known = set(terms_of(f"{asked.question} {statement.written}", asked.language)).union(*asked.words.values())
     return replace(
         statement,
         fit=sum(weights.values()) / max(len(weights), 1) + 0.06 * bool(bound and bound == asked.bound),
-        missing=tuple(sorted(missing | _displaced(asked, distant, terms[_BESIDE]))),
+        missing=tuple(sorted(missing | displaced(asked, distant, terms[_BESIDE]))),
         extra=len({term for term in terms[_BESIDE] if term.isalpha() and not is_light(term)} - known),
         in_title=tuple(word for word in distant - missing if asked.words[word].isdisjoint(near)),
         borrows=_EARLIER_CLAUSE in weights.values(),
-        other_subject=opposed or any(_displaced(asked, missing, terms[place]) for place in (_ABOVE, _BESIDE)),
-    )
-
-
-def _displaced(asked: Asking, words: set[str], terms: Sequence[str]) -> set[str]:
-    """Those of the words in whose place the text has another: "car loan" for the question's "personal loan"."""
-    own = terms_of(asked.question, asked.language)
-    foreign = {term for term in terms if term not in own and term.isalpha() and not is_light(term)}
-    qualified = {second for first, second in pairwise(terms) if first in foreign}
-    qualifying = {first for first, second in pairwise(terms) if second in foreign}
-    pairs = [(first, second) for first, second in pairwise(own) if first in asked.words and second in asked.words]
-    return words & (
-        {a for a, b in pairs if b in qualified} | {b for a, b in pairs if a in qualifying and b not in terms}
+        other_subject=is_struck or is_anothers or is_displaced or is_contrary(asked, terms[_BESIDE], passage.body),
     )
 
 
 def _is_span(asked: Asking, quantity: Quantity) -> bool:
     """180 days where months are asked for is the rule all the same, and must not be passed over for another number."""
     return bool(asked.unit and quantity.unit and asked.unit.kind in SPANS and quantity.unit.kind in SPANS)
+
+
+def _lead_in(text: str, start: int) -> list[str]:
+    """The line that introduces a list or a table."""
+    return _LEAD_IN.findall(text[:start])[-1:]
+
+
+def _scaled(asked: Asking, quantity: Quantity, clause: str, above: str) -> Quantity:
+    """A table's header or caption may say that its figures are in thousands, and so may the question."""
+
+    def scale(text: str) -> int:
+        found = _SCALED.search(text)
+        return SCALES.get((found[1] or found[2] or "k").lower(), 1) if found else 1
+
+    labels = " ".join([clause.rpartition(" | ")[0], *_lead_in(above, len(above))]) if above else ""
+    is_amount = quantity.unit is None or quantity.unit.kind in CURRENCIES
+    return replace(quantity, value=quantity.value * scale(labels) / scale(asked.question)) if is_amount else quantity
 
 
 def _with_unit(asked: Asking, quantity: Quantity, clause: str) -> Quantity | None:

@@ -13,11 +13,12 @@ if TYPE_CHECKING:
 
 ENGLISH = tomllib.loads((files("groundplan.text") / "english.toml").read_text(encoding="utf-8"))
 STOP_WORDS = frozenset(ENGLISH["stop"].split())
-# Those for which tantivy has both a stemmer and stop words. The words of any other are matched as they are spelt.
+# Those for which tantivy has both a stemmer and stop words. Of the second group it has the stemmer.
 _LANGUAGES = (
     *("english", "german", "french", "spanish", "italian", "portuguese", "dutch"),
     *("swedish", "danish", "norwegian", "finnish", "hungarian", "russian"),
 )
+_BY_SCRIPT = {"russian": "[\u0400-\u04ff]", "greek": "[\u0370-\u03ff]", "arabic": "[\u0600-\u06ff]"}
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces do not mark the words.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 _OPTIONAL_MARKS = re.compile("[\u00ad\u200b-\u200d\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u0652]")
@@ -30,17 +31,25 @@ def plain(text: str) -> str:
     return _LINK.sub(r"\1", text).replace("**", "").replace("`", "")
 
 
-def language_of(text: str, among: Collection[str] = _LANGUAGES) -> str:
-    """The one whose stop words it uses most. English if none stands out."""
+def language_of(text: str, among: Collection[str] = (*_LANGUAGES, *_BY_SCRIPT)) -> str:
+    """By its script, or as the one whose stop words it uses most. English if none stands out."""
     sample = " ".join([part for part in text[:2000].split() if "/" not in part and "@" not in part][:80])
     words = _analyser("words").analyze(sample)
     english = sum(word in STOP_WORDS for word in words)
-    if english > 0.25 * len(words):
+    if english > 0.25 * len(words) > 5:
         return "english"
+    for name, letters in _BY_SCRIPT.items():
+        if name in among and len(re.findall(letters, sample)) > len(sample) / 3:
+            return name
     others = (name for name in _LANGUAGES[1:] if name in among)
     used = {name: len(words) - len(_analyser("content", name).analyze(sample)) for name in others}
     best = max(used, key=used.__getitem__, default="english")
     return best if used.get(best, 0) > max(1.5 * english, 0.1 * len(words)) else "english"
+
+
+def is_english(text: str) -> bool:
+    letters = re.findall(r"[^\W\d_]", text)
+    return language_of(text) == "english" and sum(letter < "\u0250" for letter in letters) >= 0.8 * len(letters)
 
 
 def terms_of(text: str, language: str = "english") -> list[str]:
@@ -53,7 +62,9 @@ def query_terms(text: str, languages: Collection[str] = ("english",)) -> list[fr
     """Each word that matters, as its term in each of the languages. Capitals tell US and IT from us and it."""
     spaced, language = _spaced(text), language_of(text, languages)
     words = _analyser("words").analyze(spaced)
-    capitals = set() if text.isupper() else {word.lower() for word in re.findall(r"\b[A-Z]{2,3}\b", text)}
+    capitals = (
+        set() if text.isupper() else {word.lower() for word in re.findall(r"\b[A-Z]{2,3}\b|(?<=[a-z] )A\b", text)}
+    )
     content = [word for word in words if word not in STOP_WORDS or word in capitals]
     kept = (content if language == "english" else _analyser("content", language).analyze(spaced)) or words
     stemmers = [_analyser("stems", name) for name in languages]
@@ -97,7 +108,7 @@ def _analyser(kind: str, language: str = "english") -> "TextAnalyzer":
 
     builder = TextAnalyzerBuilder(Tokenizer.regex(r"[\p{L}\p{N}\p{M}]+"))
     builder = builder.filter(Filter.remove_long(100)).filter(Filter.lowercase())
-    if kind == "content":
+    if kind == "content" and language in _LANGUAGES:
         builder = builder.filter(Filter.stopword(language))
     if kind in ("folded", "stems"):  # before stemming, so that a word typed without its accents has the same stem
         builder = builder.filter(Filter.ascii_fold())

@@ -15,6 +15,7 @@ from groundplan.core.protocols import Embedder, Reader
 from groundplan.core.run import Passage
 from groundplan.core.words import clipped, listing
 from groundplan.text.asking import Asking, is_light
+from groundplan.text.contrary import hedge
 from groundplan.text.rivals import best_first
 from groundplan.text.statements import Statement, fitted, sentences_of, statements
 from groundplan.text.terms import plain, terms_of
@@ -61,6 +62,10 @@ class LocalReader:
     def doubt(self, asked: Asking, statement: Statement) -> str | None:
         if statement.missing:
             return f"its sentence does not say {listing(_spelt(asked, statement.missing), last='or')}"
+        if words := hedge(asked, statement.quote, of_text=isinstance(statement.value, str)):
+            return f'its sentence says "{words}"'
+        if statement.passage.document.lower().endswith(".eml") and statement.quote.startswith(">"):
+            return "it is in an earlier message that this one replies to"
         if statement.borrows and not self._points_to(asked, statement):
             return "its sentence holds other values too"
         return None

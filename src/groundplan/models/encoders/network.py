@@ -11,9 +11,11 @@ from typing import Any, ClassVar
 from groundplan.core.events import Emit, Notice
 from groundplan.core.words import clipped
 from groundplan.models.hub import ENCODER_SETTINGS, encoder_files
+from groundplan.text.terms import is_english
 
 _WORD = re.compile(r"[^\W_\u3400-\u9fff]+|\S")
 _MOST_CHARACTERS = 20_000
+_NOT_ENGLISH = "Die Mitarbeiter haben Anspruch auf bezahlten Urlaub."  # which only a model for more languages knows
 
 
 class Network:
@@ -102,4 +104,4 @@ class Encoder:
         return not self._problem
 
     def knows(self, text: str) -> bool:
-        return self.network.knows(text)
+        return self.network.knows(text) and (is_english(text) or self.network.knows(_NOT_ENGLISH))

@@ -1,16 +1,14 @@
 """The `playbook` planner: a reviewed plan, run only for a question that means what its examples mean."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from groundplan.core.catalog import Table
-from groundplan.core.errors import Denied, QueryError, RunError, SourceError, Unanswered
+from groundplan.core.errors import Denied, QueryError, RunError, Unanswered
 from groundplan.core.events import Emit, Notice
 from groundplan.core.flow import Draft, Request
 from groundplan.core.plan import Plan
-from groundplan.core.protocols import Door, Embedder
+from groundplan.core.protocols import Door, Embedder, tables_behind
 from groundplan.core.words import listing, name_parts, quote
 from groundplan.planning.playbooks.english import content_stems, stem, terms
 from groundplan.planning.playbooks.matcher import Match, match
@@ -30,7 +28,7 @@ class PlaybookPlanner:
         """Raises Unanswered, with what would help, unless exactly one playbook fits."""
         if not self._playbooks:
             raise Unanswered(f"Nothing could plan this question: there is no playbook. {_WHAT_HELPS}")
-        similarity, names = self._similarity(emit), data_words(door)
+        similarity, names = self._similarity(emit), _data_words(door)
         matches: list[Match] = []
         misfits: list[tuple[Plan, RunError]] = []
         for playbook in self._playbooks:
@@ -102,11 +100,8 @@ def choices_at(door: Door, path: str) -> dict[tuple[str, ...], list[Any]]:
     return choices
 
 
-def data_words(door: Door) -> list[set[str]]:
+def _data_words(door: Door) -> list[set[str]]:
     """What the caller's tables, and their columns, are called, by the last word of each name."""
-    tables: list[Table] = []
-    for source in door.names:
-        with suppress(SourceError):  # a dead source matters only to a plan that reads it
-            tables += door.source(source).catalog().tables
+    tables = tables_behind(door)
     groups = ([table.name for table in tables], [name for table in tables for name in table.column_names])
     return [{stem(part) for name in names for part in name_parts(name)[-1:]} for names in groups]

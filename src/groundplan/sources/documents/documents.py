@@ -41,7 +41,7 @@ def read_document(data: bytes, name: str) -> tuple[Document, list[str]]:
     reading = readers.read(data, name)
     title = " ".join((reading.title or _own_title(reading) or PurePath(name).stem.replace("_", " ")).split())
     text = "\n".join(block.text for block in reading.blocks if block.kind != "code")
-    life, notices = validity(name, title, reading.fields, text)
+    life, notices = validity(name, title, reading)
     if len(passages := chunks(reading.blocks, title)) > MAX_PASSAGES:
         raise SourceError(f"It makes more than {MAX_PASSAGES:,} passages.")
     notices = [*reading.notices, *notices] or ["It holds no text."] * (not passages and bool(data.strip()))
@@ -78,7 +78,7 @@ def read_corpus(path: Path, notices: list[str]) -> Iterator[Document]:
         if entry := _entry(line):
             name, title, text, fields = entry
             blocks = [Block("text", text if text.strip() else title, Place(f"line {number}"))]
-            life = validity("", "", fields, "")[0] if fields else Validity()
+            life = validity("", "", Reading([], fields=fields))[0] if fields else Validity()
             version = version_of(f"{title}\n{text}".encode())
             yield Document(name, version, title, language_of(text), chunks(blocks, title, _CORPUS_PASSAGE), life)
         elif line.strip():

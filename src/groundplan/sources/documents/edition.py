@@ -112,6 +112,16 @@ class View:
         return self.documents is None or document in self.documents
 
     @cached_property
+    def unread(self) -> list[str]:
+        """The files of which nothing could be read, such as scans."""
+        passages = "SELECT 1 FROM documents d JOIN passages p ON p.document = d.id WHERE d.file = f.id"
+        empty = {
+            name
+            for (name,) in self.shelf.rows(f"SELECT name FROM files f WHERE version != '' AND NOT EXISTS ({passages})")
+        }
+        return sorted(self.summary.problems.keys() | (self.summary.notices.keys() & empty))
+
+    @cached_property
     def summary(self) -> DocumentsSummary:
         remarked = self.shelf.rows("SELECT name, problem, notices FROM files WHERE problem != '' OR notices != '[]'")
         files = sorted(row for row in remarked if not self._pattern or self._pattern.fullmatch(row[0]))

@@ -60,14 +60,12 @@ class Searcher:
         editions = {name: self.collections[name].current(watch, recent_will_do=not request.for_run) for name in scope}
         views = [edition.view(scope[name]) for name, edition in editions.items()]
         for view in views:
-            if unread := list(view.summary.problems):
+            if unread := view.unread:
                 what = f"{counted(len(unread), 'file')} in {view.source} could not be read, and so not searched"
                 watch.emit(Notice(message=f"{what}: {listing(unread, most=5)}. `groundplan sources` says why."))
         if not (views := [view for view in views if view.passages]):
             return []
-        force = self._force(views)
-        if (day := force.day_asked_about(request.query, request.as_of)) != request.as_of:
-            watch.emit(Notice(message=f"The question names {day.year}, so documents count as they stood on {day}."))
+        force, day = self._force(views), request.as_of
         pool = self._gather(request, views, watch)
         understood = bool(pool.meaning and self.embedder and self.embedder.knows(request.query))
         wanted = self.reranker if request.depth in ("rerank", "multihop") else None

@@ -9,14 +9,19 @@ from pathlib import PurePath
 
 from groundplan.sources.documents.edition import Entry, View
 from groundplan.sources.documents.shelf import AMONG
+from groundplan.sources.documents.validity import Validity
+from groundplan.text.dates import years_in
 from groundplan.text.terms import name_key, name_keys
 
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 # What tells one version's name from another's.
 _VERSIONING = re.compile(
-    r"\b(?:fy ?)?(?:19|20)\d\d(?:\d{4}|(?: \d\d\b){0,2})\b|\b(?:v|ver|version|rev|revision|edition) ?\d+(?: \d\b)?"
-    r"|\b(?:old|new|current|previous|prior|latest|final|draft|archived?|archives|superseded|updated|revised|edition)\b"
+    r"\bfy ?\d\d\b|\b(?:fy ?)?(?:19|20)\d\d(?:\d{4}|(?: \d\d\b){0,2})\b"
+    r"|\b(?:v|ver|version|rev|revision|edition) ?\d+(?: \d\b)?"
+    r"|\b(?:old|new|current|previous|prior|latest|final|drafts?|archived?|archives|superseded|obsolete|updated|revised"
+    r"|edition|versions)\b"
 )
+# Each of these stands by itself, however alike their names are.
+_RECORD = re.compile(r"\b(agreement|contract|lease|order|invoice|offer|minutes|report|statement|certificate)s?\b")
 _EARLIER = re.compile(r"\b(previous|prior|earlier|former|preceding|last)\b", re.IGNORECASE)
 Key = tuple[str, int]
 
@@ -44,14 +49,9 @@ class Force:
             for words in entry.validity.replaced_by:
                 for new in self._meant(words, entry):
                     self._link(entry, new)
-
-    def day_asked_about(self, query: str, today: date) -> date:
-        """The end of a past year that the query names, if a document was then in force that no longer is."""
-        years = set(_YEAR.findall(query))
-        if len(years) != 1 or (day := date(int(years.pop()), 12, 31)) >= today:
-            return today
-        known = (key for key, entry in self._entries.items() if entry.validity.effective and self._is_shown(entry))
-        return day if any(self.of(key, today).lapsed and not self.of(key, day).lapsed for key in known) else today
+            if (entry.validity.archived or entry.validity.number) and not _is_record(entry):
+                for new in (each for each in self._kin(entry) if _is_named_later(each.validity, entry.validity)):
+                    self._link(entry, new)
 
     def effective(self, key: Key) -> date | None:
         return self._entries[key].validity.effective if key in self._entries else None
@@ -63,7 +63,8 @@ class Force:
         later = [
             each for each in self._namesakes[_unversioned(entry.title)] if _start(each) > (life.effective or date.max)
         ]
-        successors = [*self._successors[key], *(each for each in later if _family(each) == _family(entry))]
+        versions = (each for each in later if _family(each) == _family(entry) and not _is_record(entry))
+        successors = [*self._successors[key], *versions]
         if life.status == "draft":
             return Standing("a draft")
         if life.effective and life.effective > day:
@@ -72,7 +73,7 @@ class Force:
             shown = sorted(filter(self._is_shown, begun), key=_start)
             return Standing(f"superseded by {shown[-1].name}" if shown else "superseded")
         if life.expires and life.expires < day:
-            return Standing(f"expired on {life.expires}")
+            return Standing(f"past its last day, {life.expires}")
         if (life.status == "retired" or life.replaced_by) and not successors:
             return Standing("marked as no longer in force")
         return Standing(older=any(_has_begun(each, day) and self._is_shown(each) for each in later))
@@ -87,23 +88,28 @@ class Force:
 
     def _meant(self, words: str, speaker: Entry) -> Iterator[Entry]:
         """By its file's name, else by its title, else as "the 2022 edition" or "all earlier versions" of this one."""
-        keys = {key for _, _, key in name_keys(words)}
-        stem, title = PurePath(speaker.name).stem, speaker.title
-        ranges = [(base, f"{base}\uffff") for base in {_unversioned(stem), _unversioned(title)} if base]
-        named, kin = [], []
-        for view in self._views.values():
-            found = [document for key, document in view.edition.called(keys) if " " in key or "." in words]
-            named += view.edition.entries(f"id {AMONG}", found)
-            for bounds in ranges:
-                kin += view.edition.entries("id IN (SELECT document FROM names WHERE key BETWEEN ? AND ?)", *bounds)
-        named, kin = ([each for each in found if _key(each) != _key(speaker)] for found in (named, kin))
-        years = set(_YEAR.findall(words))
-        kin = [each for each in kin if _family(each) == _family(speaker)]
+        files = {name.lower() for name in re.findall(r"[\w-]+\.[A-Za-z]{2,8}\b", words)}
+        keys = {key for _, _, key in name_keys(words) if " " in key} | {name_key(PurePath(name).stem) for name in files}
+        named = [
+            entry
+            for view in self._views.values()
+            for entry in view.edition.entries(f"id {AMONG}", [document for _, document in view.edition.called(keys)])
+            if _key(entry) != _key(speaker)
+        ]
         if by_file := [each for each in named if PurePath(each.name).name.lower() in words.lower()]:
             yield from _nearest(by_file, speaker)
         else:
-            meant = _nearest(named, speaker) or (kin if years or _EARLIER.search(words) else [])
+            years = years_in(words)
+            meant = _nearest(named, speaker) or (self._kin(speaker) if years or _EARLIER.search(words) else [])
             yield from (each for each in meant if not (years and _years(each)) or years & _years(each))
+
+    def _kin(self, entry: Entry) -> list[Entry]:
+        """Its other versions, found by how their names begin."""
+        starts = [start for start in _family(entry)[1:] if start]
+        condition = "id IN (SELECT document FROM names WHERE key BETWEEN ? AND ?)"
+        editions = [view.edition for view in self._views.values()]
+        found = {_key(e): e for each in editions for s in starts for e in each.entries(condition, s, f"{s} \uffff")}
+        return [each for key, each in found.items() if key != _key(entry) and _family(each) == _family(entry)]
 
     def _is_shown(self, entry: Entry) -> bool:
         return self._views[entry.source].shows(entry.id)
@@ -115,6 +121,14 @@ def _nearest(entries: list[Entry], speaker: Entry) -> list[Entry]:
     own = [each for each in entries if _family(each) == _family(speaker)]
     beside = [each for each in entries if _family(each)[0] == place]
     return own or beside or (entries if len({_family(each)[0] for each in entries}) == 1 else [])
+
+
+def _is_named_later(new: Validity, old: Validity) -> bool:
+    return new.number > old.number if new.number and old.number else old.archived and not new.archived
+
+
+def _is_record(entry: Entry) -> bool:
+    return bool(_RECORD.search(name := name_key(f"{PurePath(entry.name).stem} {entry.title}"))) and "polic" not in name
 
 
 def _key(entry: Entry) -> Key:
@@ -129,8 +143,8 @@ def _has_begun(entry: Entry, day: date) -> bool:
     return _start(entry) <= day and entry.validity.status != "draft"
 
 
-def _years(entry: Entry) -> set[str]:
-    return set(_YEAR.findall(f"{entry.name} {entry.title} {entry.validity.effective}"))
+def _years(entry: Entry) -> set[int]:
+    return years_in(f"{entry.name} {entry.title} {entry.validity.effective}")
 
 
 def _family(entry: Entry) -> tuple[str, str, str]:

@@ -9,7 +9,8 @@ from groundplan.core.protocols import Reranker
 from groundplan.core.run import Match
 from groundplan.core.watch import Watch
 from groundplan.sources.documents.search.pool import Candidate, Pool, best_first
-from groundplan.text.asking import lacks_amount
+from groundplan.text.asking import asking, lacks_amount
+from groundplan.text.contrary import displaced
 from groundplan.text.sentences import sentences
 from groundplan.text.terms import plain
 
@@ -43,7 +44,12 @@ def rerank(pool: Pool, reranker: Reranker, watch: Watch) -> None:
 
 def judge(pool: Pool, candidate: Candidate, *, understood: bool) -> Match:
     match = _by_relevance(pool, candidate, understood)
-    return "weak" if match == "strong" and lacks_amount(pool.query, plain(candidate.passage.body)) else match
+    if match != "strong":
+        return match
+    asked, passage = asking(pool.query), candidate.passage
+    absent = [word for word, ways in asked.words.items() if ways.isdisjoint(passage.terms)]
+    is_of_another_kind = displaced(asked, absent, passage.terms, heads_too=False)
+    return "weak" if is_of_another_kind or lacks_amount(pool.query, plain(passage.body)) else match
 
 
 def _by_relevance(pool: Pool, candidate: Candidate, understood: bool) -> Match:
