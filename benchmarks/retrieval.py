@@ -1,4 +1,4 @@
-"""Search at each depth, and look-ups, beside bm25s on the same files. No language model is involved.
+"""Search at each depth, and look-ups, beside bm25s on the same files. Only --model involves a language model.
 
 Usage: python benchmarks/retrieval.py --data DIR [--home DIR] [SET ...]
 
@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from math import log2
 from pathlib import Path
 from statistics import mean, median
@@ -35,12 +36,15 @@ def main() -> None:
     parser.add_argument("--home", type=Path)
     parser.add_argument("--depth", action="append", choices=DEPTHS, help="Default: all.")
     parser.add_argument("--questions", type=Path, help="Other questions on the handbook, in the same form.")
+    parser.add_argument("--model", help="Writes the answers to the handbook's questions.")
+    parser.add_argument("--base-url")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         home, depths = given.home or Path(scratch), given.depth or DEPTHS
+        model = given.model and {"name": given.model, "base_url": given.base_url}
         for name in given.sets:
             if name == "handbook":
-                handbook(given.data / name, given.questions, home)
+                handbook(given.data / name, given.questions, home, model)
             elif name == "scifact":
                 corpus(given.data / name, judgements(given.data / name), "nDCG@10", ndcg, 10, home, depths)
             else:
@@ -74,7 +78,7 @@ def corpus(
             print(f"  {name:<9} {mean(scores):.3f}  {1000 * median(seconds):6.0f} ms", flush=True)
 
 
-def handbook(folder: Path, questions: Path | None, home: Path) -> None:
+def handbook(folder: Path, questions: Path | None, home: Path, model: Mapping[str, str] | None) -> None:
     asked = lines(questions or folder / "questions.jsonl")
     lookups = [each for each in asked if each["answer"]]
 
@@ -82,7 +86,7 @@ def handbook(folder: Path, questions: Path | None, home: Path) -> None:
         right = (each for each in passages if each.document in (case["file"], *case.get("also", ())))
         return any(case["answer"].lower() in " ".join(each.text.lower().split()) for each in right)
 
-    with Workspace(folder / "policies", home=home) as workspace:
+    with Workspace(folder / "policies", home=home, model=model) as workspace, ThreadPoolExecutor(8) as threads:
         (summary,) = workspace.sync(on_event=show)
         print(f"\nhandbook: {len(lookups)} look-ups and {len(asked) - len(lookups)} unanswerable questions")
         every = {(p.document, p.locator): p for p in every_passage(workspace, folder / "policies")}
@@ -91,14 +95,17 @@ def handbook(folder: Path, questions: Path | None, home: Path) -> None:
         found = mean(holds(each, [every[key] for key in rank(each["question"], 3)]) for each in lookups)
         print(f"  bm25s, on the same passages: the answer is in the top three for {found:.0%}")
         outcomes: Counter[tuple[str, str]] = Counter()
-        for case in asked:
-            run = workspace.ask(case["question"])
+        runs = list((threads.map if model else map)(workspace.ask, (each["question"] for each in asked)))
+        for case, run in zip(asked, runs, strict=True):
             is_held = case["answer"] and run.answer and holds(case, run.answer.passages)
             outcomes["unanswerable" if not case["answer"] else "held" if is_held else "missed", run.status] += 1
     held = outcomes["held", "answered"] + outcomes["held", "qualified"]
     print(f"  ask: a cited passage holds the answer for {held} of {len(lookups)} ({held / len(lookups):.0%})")
     for kind in ("held", "missed", "unanswerable"):
         print(f"    {kind:<13}", *(f"{s} {outcomes[kind, s]:<4}" for s in ("answered", "qualified", "unanswered")))
+    if model:
+        written = sum(run.answer.writer == "model" for run in runs if run.answer)
+        print(f"  the model wrote {written} answers, in {mean(len(run.calls) for run in runs):.2f} calls a question")
 
 
 def every_passage(workspace: Workspace, folder: Path) -> list[Any]:
