@@ -18,6 +18,13 @@ def test_one_search_and_the_passage_quoted_and_cited(library, encoders):
     assert (claim["cites"], run.answer.passages) == ([{"step": "passages", "passage": 0}], run.evidence[0].passages[:1])
 
 
+def test_neighbours_that_both_match_are_quoted_as_one(library):
+    text = "# Parking\n\n## Cars\n\nPermits cost £5.\n\n## Vans\n\nPermits cost £9.\n\n## Bikes\n\nUse the shed."
+    (passage,) = library({"a.md": text}).ask("What do parking permits cost?").answer.passages
+    assert passage.text == "Parking\n\nCars\n\nPermits cost £5.\n\nVans\n\nPermits cost £9."
+    assert passage.locator == "Cars, line 5; Vans, line 9"
+
+
 def test_at_most_three_are_quoted(library):
     run = library({f"{number}.md": "Parking is free." for number in range(6)}).ask("Is parking free?")
     assert len(run.answer.passages) == 3

@@ -16,7 +16,7 @@ from groundplan.text.quantities import quantities_in
 from groundplan.text.sentences import find_quote
 
 _ESCALATION = (
-    "If it can be found with more work, by a further search for something that these passages name{tables}, "
+    "If it can be found with more work, by a search in other words or for something that these passages name{tables}, "
     "reply instead with one line:\nPLAN: what else must be retrieved\n"
 )
 _VERDICT = re.compile(r"^\W*(NONE|PLAN)\b\W*(.*)", re.DOTALL)
@@ -48,7 +48,7 @@ def write_from_passages(chat: Chat, run: Run, tables: Sequence[str] | None) -> A
         why = sentence(verdict[2] or "The model gave no reason")
         if verdict[1] == "PLAN" and tables is not None:
             return Objection(f"The passages that were found do not answer the question: {why}")
-        raise Unanswered(f"The documents do not hold the answer. {why}")
+        raise Unanswered(f"The passages that were found do not hold the answer. {why}")
     if not text or len(text) > _LONGEST_ANSWER:
         raise ModelError("The model's text was empty or far too long.")
     writer = begin_answer(run)

@@ -21,6 +21,7 @@ from groundplan.core.words import clipped, sentence
 _OBJECTION = re.compile(r"RE-?PLAN\W*:\W*(.+)", re.DOTALL)
 _NO_OBJECTION = re.compile(r"^\W*RE-?PLAN\W*:\W*(?i:none|no|not|n/a)( needed| necessary| required)?\W*$", re.MULTILINE)
 _LONGEST_ANSWER = 8_000
+_MOST_SEARCHING = 2  # plans after which a model that finds no answer in the passages may ask for another
 
 
 class ModelWriter:
@@ -34,7 +35,8 @@ class ModelWriter:
         if not isinstance(run.plans[-1].answer_step, SearchStep):
             return self._from_rows(run)
         try:
-            tables = [table.name for table in tables_behind(self._door)] if can_replan else None
+            may_ask = can_replan and len(run.plans) <= _MOST_SEARCHING
+            tables = [table.name for table in tables_behind(self._door)] if may_ask else None
             return write_from_passages(self._chat, run, tables)
         except ModelError as error:
             self._emit(Notice(message=f"The engine quotes the passages instead. {error}"))

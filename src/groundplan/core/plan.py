@@ -111,6 +111,7 @@ class SearchStep(BaseStep):
     )
     k: int = Field(5, ge=1, le=MAX_PASSAGES)
     depth: Depth = "rerank"
+    join: bool = Field(False, description="Give neighbouring passages that match about as well as one.")
 
 
 class ExtractStep(BaseStep):

@@ -94,6 +94,7 @@ class Search:
     k: int
     depth: Depth
     as_of: date
+    join: bool = False
     for_run: bool = False
     """A run's search looks at the files anew however many they are, and judges its best passages."""
 

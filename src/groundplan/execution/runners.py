@@ -51,7 +51,7 @@ def run_step(step: Step, needed: Mapping[str, Output], schedule: Schedule, means
             return Output(view.query(query, values), values, view.name, query, conventions=followed)
         case SearchStep():
             values = _values(step, "duckdb", results, schedule)
-            request = Search(filled_in(step, values), step.k, step.depth, schedule.as_of, for_run=True)
+            request = Search(filled_in(step, values), step.k, step.depth, schedule.as_of, step.join, for_run=True)
             found = tuple(door.documents.search(request, step.source))
             rows = [(each.document, each.locator, each.text, each.score) for each in found]
             result = Result(SEARCH_COLUMNS, rows, ("VARCHAR", "VARCHAR", "VARCHAR", "DOUBLE"))

@@ -56,7 +56,12 @@ def home_of(question: str, door: Door) -> Home:
 
 def lookup(request: Request, home: Home) -> Draft:
     step = SearchStep(
-        id="passages", kind="search", goal="Passages on the question", query=as_prose(request.question), k=_PASSAGES
+        id="passages",
+        kind="search",
+        goal="Passages on the question",
+        query=as_prose(request.question),
+        k=_PASSAGES,
+        join=True,
     )
     doubts = () if home == "documents" else (_PERHAPS_TABLES,)
     return Draft(Plan(question=request.question, steps=(step,)), "rules", request.as_of, doubts=doubts)

@@ -17,6 +17,7 @@ from groundplan.sources.documents.collection import Collection
 from groundplan.sources.documents.edition import View
 from groundplan.sources.documents.search import hops, ranking
 from groundplan.sources.documents.search.force import Force
+from groundplan.sources.documents.search.neighbours import joined
 from groundplan.sources.documents.search.pool import Candidate, Pool, best_first, discounted
 
 _FROM_EACH = 50  # candidates by words, and as many by meaning
@@ -101,7 +102,7 @@ class Searcher:
                     match=ranking.judge(pool, each, understood=understood) if is_judged else None,
                 )
             )
-        return passages
+        return joined(passages, [each.passage.id for each in found]) if request.join else passages
 
     def _gather(self, request: Search, views: Sequence[View], watch: Watch) -> Pool:
         if request.depth == "keyword" or not (self.embedder and self.embedder.load(watch.emit)):

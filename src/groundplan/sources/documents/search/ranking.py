@@ -19,7 +19,7 @@ _PER_LOG_ODDS = 0.025
 _LOWEST_LOG_ODDS = -12
 _HAS_AMOUNT = 0.1
 # Where a weak and a strong match begin, by the signals at hand.
-_WITH_RERANKER, _WITH_VECTORS, _BY_WORDS = (0.14, 0.35), (0.35, 0.52), (0.3, 0.8)
+_WITH_RERANKER, _WITH_VECTORS, _BY_WORDS = (0.12, 0.35), (0.35, 0.52), (0.3, 0.8)
 
 
 def fuse(pool: Pool, candidates: Sequence[Candidate], *, understood: bool, to_rerank: bool = False) -> None:
