@@ -53,6 +53,7 @@ def test_a_passage_has_its_headings_its_lines_and_its_links():
         lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
+        lambda text: text.replace("a day", "a\xa0day\0").encode(),
         lambda text: text.encode("cp1252"),
     ],
 )

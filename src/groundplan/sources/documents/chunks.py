@@ -63,7 +63,7 @@ def _captioned(blocks: list[Block]) -> list[Block]:
     """A short line that introduces a table becomes its caption."""
     for at in range(len(blocks) - 1, 0, -1):
         above, block = blocks[at - 1], blocks[at]
-        introduces = _CAPTION.match(above.text) or not above.text.rstrip("*_ ").endswith(".")
+        introduces = _CAPTION.match(above.text) or not re.search(r"\.[*_]*(\s|$)", above.text)
         if block.kind == "table" and above.kind == "text" and len(above.text) <= _LONGEST_HEADING and introduces:
             text, links = f"{' '.join(above.text.split())}\n{block.text}", above.links + block.links
             blocks[at - 1 : at + 1] = [Block("table", text, _span([above, block]), block.level + 1, links)]

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -39,6 +39,7 @@ def version_of(data: bytes) -> str:
 def read_document(data: bytes, name: str) -> tuple[Document, list[str]]:
     """With notices. Raises SourceError."""
     reading = readers.read(data, name)
+    reading = replace(reading, blocks=[replace(block, text=_spaced(block.text)) for block in reading.blocks])
     title = " ".join((reading.title or _own_title(reading) or PurePath(name).stem.replace("_", " ")).split())
     text = "\n".join(block.text for block in reading.blocks if block.kind != "code")
     life, notices = validity(name, title, reading)
@@ -47,6 +48,10 @@ def read_document(data: bytes, name: str) -> tuple[Document, list[str]]:
     notices = [*reading.notices, *notices] or ["It holds no text."] * (not passages and bool(data.strip()))
     middle = text[max(0, len(text) // 2 - 300) :]
     return Document(name, version_of(data), title, language_of(middle), passages, life), notices
+
+
+def _spaced(text: str) -> str:
+    return text.replace("\xa0", " ").replace("\0", "")
 
 
 def _own_title(reading: Reading) -> str:
@@ -77,7 +82,7 @@ def read_corpus(path: Path, notices: list[str]) -> Iterator[Document]:
     for number, line in enumerate(_lines(path), 1):
         if entry := _entry(line):
             name, title, text, fields = entry
-            blocks = [Block("text", text if text.strip() else title, Place(f"line {number}"))]
+            blocks = [Block("text", _spaced(text) if text.strip() else title, Place(f"line {number}"))]
             life = validity("", "", Reading([], fields=fields))[0] if fields else Validity()
             version = version_of(f"{title}\n{text}".encode())
             yield Document(name, version, title, language_of(text), chunks(blocks, title, _CORPUS_PASSAGE), life)

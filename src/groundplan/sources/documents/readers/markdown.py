@@ -9,9 +9,8 @@ import yaml
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from groundplan.core.decoding import decode
-from groundplan.core.errors import SourceError
 from groundplan.sources.documents.blocks import Block, Place, Reading, table
+from groundplan.sources.documents.readers.text import text_of
 from groundplan.text.terms import plain
 
 _PARSER = MarkdownIt("commonmark").enable("table")
@@ -20,10 +19,7 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
 def read(data: bytes, name: str) -> Reading:
-    text = re.sub(r"\r\n?", "\n", decode(data))
-    if "\0" in text.rstrip("\0"):
-        raise SourceError("It holds binary data, not text.")
-    fields, text = _front_matter(text.rstrip("\0"))
+    fields, text = _front_matter(re.sub(r"\r\n?", "\n", text_of(data)))
     lines = text.split("\n")
     blocks = [block for node in SyntaxTreeNode(_PARSER.parse(text)).children for block in _blocks(node, lines)]
     return Reading(blocks, fields.get("title", ""), fields)
