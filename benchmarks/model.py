@@ -28,6 +28,7 @@ class Case:
     """None where the question should be declined."""
     as_of: str = "2026-01-01"
     ordered: bool = True
+    documents: Path | None = None
 
 
 def lines(path: Path) -> list[dict[str, Any]]:
@@ -46,7 +47,8 @@ def demo_cases(_data: Path, scratch: Path, _skip: int) -> list[Case]:
         run = workspace.ask(demo.QUESTION)
     assert run.answer
     source = yaml.safe_load(config.read_text())["sources"]["bank"] | {"url": str(config.parent / "bank.sqlite")}
-    return [Case("demo", demo.QUESTION, source, [row[:1] for row in run.answer.rows], str(run.as_of))]
+    gold = [row[:1] for row in run.answer.rows]
+    return [Case("demo", demo.QUESTION, source, gold, str(run.as_of), documents=config.parent / "policies")]
 
 
 def chinook_cases(data: Path, _scratch: Path, _skip: int) -> list[Case]:
@@ -106,7 +108,8 @@ def is_right(case: Case, run: Run) -> bool:
 def ask(case: Case, model: dict[str, Any], scratch: Path, keep: Path | None) -> tuple[bool, Run]:
     config = scratch / case.id / "groundplan.yaml"
     config.parent.mkdir(exist_ok=True)
-    config.write_text(json.dumps({"model": model, "sources": {"data": case.source}}))
+    documents = {"policies": str(case.documents)} if case.documents else {}
+    config.write_text(json.dumps({"model": model, "sources": {"data": case.source, **documents}}))
     with Workspace.load(config) as workspace:
         run = workspace.ask(case.question, as_of=case.as_of, planner="model")
     if keep:

@@ -25,6 +25,11 @@ def test_neighbours_that_both_match_are_quoted_as_one(library):
     assert passage.locator == "Cars, line 5; Vans, line 9"
 
 
+def test_a_heading_on_the_subject_over_the_kind_of_amount_asked_for_is_an_answer(library, encoders):
+    files = {"a.md": "# Refund Policy\n\nCustomers may return goods within 30 days of delivery."}
+    assert library(files, **encoders).ask("What is our refund window?").status == "answered"
+
+
 def test_at_most_three_are_quoted(library):
     run = library({f"{number}.md": "Parking is free." for number in range(6)}).ask("Is parking free?")
     assert len(run.answer.passages) == 3

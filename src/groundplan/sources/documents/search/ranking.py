@@ -11,8 +11,9 @@ from groundplan.core.watch import Watch
 from groundplan.sources.documents.search.pool import Candidate, Pool, best_first
 from groundplan.text.asking import asking, lacks_amount
 from groundplan.text.contrary import displaced
+from groundplan.text.quantities import quantities_in
 from groundplan.text.sentences import sentences
-from groundplan.text.terms import plain
+from groundplan.text.terms import plain, terms_of
 
 _RERANKED = 16
 _PER_LOG_ODDS = 0.025
@@ -43,13 +44,16 @@ def rerank(pool: Pool, reranker: Reranker, watch: Watch) -> None:
 
 
 def judge(pool: Pool, candidate: Candidate, *, understood: bool) -> Match:
-    match = _by_relevance(pool, candidate, understood)
-    if match != "strong":
+    """The encoders say whether it is on the subject. The wording says whether it has what is asked for."""
+    if (match := _by_relevance(pool, candidate, understood)) == "poor":
         return match
     asked, passage = asking(pool.query), candidate.passage
     absent = [word for word, ways in asked.words.items() if ways.isdisjoint(passage.terms)]
-    is_of_another_kind = displaced(asked, absent, passage.terms, heads_too=False)
-    return "weak" if is_of_another_kind or lacks_amount(pool.query, plain(passage.body)) else match
+    if displaced(asked, absent, passage.terms, heads_too=False) or lacks_amount(pool.query, plain(passage.body)):
+        return "weak"
+    is_its_heading = asked.words.keys() <= set(terms_of(" ".join(passage.headings[-1:])))
+    has_amount = any(each.unit and each.unit.kind in asked.kinds for each in quantities_in(passage.body))
+    return "strong" if is_its_heading and has_amount else match
 
 
 def _by_relevance(pool: Pool, candidate: Candidate, understood: bool) -> Match:
