@@ -14,7 +14,7 @@ _MARGIN = 0.12
 _APART = 1.7
 """In font sizes, from the text of the page."""
 _PAGE_NUMBER = re.compile(r"[-– ]*(?:page |p\. ?)?(?:(\d{1,6})|[ivx]{1,5})(?: ?(?:of|/) ?\d{1,4})?[-– ]*", re.I)
-_LABELLED = re.compile(r"page \d+(?: of \d+)?", re.I)
+_LABELLED = re.compile(r"(?:page|seite|p[aá]gina|страница|стр\.) \d+(?: (?:of|von|de|di|sur|из) \d+)?", re.I)
 _PAGED = re.compile(r"\b(?:page|seite|p[aá]gina|p\.) ?\d|(?:^|[|/·•–-] )\d+(?:$| [|/·•–-]| of )", re.I)
 
 _Key = tuple[str, int | None]

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from dataclasses import dataclass
+from itertools import accumulate, groupby, pairwise
 
+from groundplan.sources.documents.readers.pdf.footnotes import take_footnotes
 from groundplan.sources.documents.readers.pdf.lines import Line, lines
 from groundplan.sources.documents.readers.pdf.page import Page
 from groundplan.sources.documents.readers.pdf.runs import Run
@@ -16,8 +18,17 @@ _PROSE_WORDS = 4
 _MAX_SPLITS = 12
 
 
-def lay_out(page: Page) -> tuple[list[Region], list[Region]]:
-    """The regions of the page's own text, and those of what stands aside from it."""
+@dataclass(frozen=True)
+class Layout:
+    regions: list[Region]
+    asides: list[Region]
+    """What stands aside from the page's own text."""
+    footnotes: dict[str, list[Line]]
+    """By the mark that cites each, as in `[1]`."""
+
+
+def lay_out(page: Page) -> Layout:
+    page, footnotes = take_footnotes(page)
     runs = list(page.runs)
     tables: dict[Run, Table] = {}
     for table, found in ruled_tables(runs, page.rules):
@@ -31,7 +42,7 @@ def lay_out(page: Page) -> tuple[list[Region], list[Region]]:
         region = [*aligned_tables(lines(run for run in column if run.text), page.rules)]
         region += [tables[run] for run in column if run in tables]
         regions.append(sorted(region, key=_height))
-    return [region for region in regions if region], [[*lines(aside)] for aside in page.asides]
+    return Layout([region for region in regions if region], [[*lines(aside)] for aside in page.asides], footnotes)
 
 
 def _height(item: Line | Table) -> float:
@@ -65,8 +76,24 @@ def _bands(found: Sequence[Line], x: float) -> Iterator[list[Line]]:
 
     for crossed, group in groupby(found, crosses):
         band = list(group)
-        if not crossed and len(band) > 1 and _are_columns(*_sides(band, x)):
+        if crossed or len(band) < 2:
+            continue
+        if _are_columns(*_sides(band, x)):
             yield band
+        else:  # A table above or below the columns may have a gap where they have their gutter.
+            yield from (part for part in _drawn_apart(band, x) if len(part) > 1 and _are_columns(*_sides(part, x)))
+
+
+def _drawn_apart(band: Sequence[Line], x: float) -> list[list[Line]]:
+    """Cut at each line that starts left of `x`, if all that is above it was drawn before all the rest."""
+    latest = accumulate((max(run.order for run in line.runs) for line in band), max)
+    earliest = [*accumulate((min(run.order for run in line.runs) for line in reversed(band)), min)][::-1]
+    parts = [[band[0]]]
+    for line, above, rest in zip(band[1:], latest, earliest[1:], strict=False):
+        if above < rest and line.left < x - 2:
+            parts.append([])
+        parts[-1].append(line)
+    return parts
 
 
 def _sides(band: Sequence[Line], x: float) -> tuple[list[Run], list[Run]]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pdf_oxide import PdfDocument
 
+from groundplan.sources.documents.readers.pdf.justified import close_up
 from groundplan.sources.documents.readers.pdf.runs import Run, load_runs, upright
 
 _THIN = 3
@@ -39,7 +40,7 @@ def load_page(document: PdfDocument, index: int) -> Page:
     x, y, far_x, far_y = document.page_media_box(index)
     paper = _hull(upright(x, y, main), upright(far_x, far_y, main))
     rules = [rule for path in document.extract_paths(index) for rule in _rules(path, main)]
-    runs = turned.pop(main)
+    runs = close_up(turned.pop(main))
     return Page(runs, rules if len(rules) <= _MAX_RULES else (), list(turned.values()), paper.top, paper.bottom)
 
 

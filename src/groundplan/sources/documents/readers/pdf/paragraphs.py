@@ -11,10 +11,10 @@ from groundplan.sources.documents.readers.pdf.runs import LEADER
 from groundplan.sources.documents.readers.pdf.tables import Table
 
 CAPTION = re.compile(
-    r"(?:table|exhibit|schedule|tabelle|tableau|tabla) [A-Z]?[\dIVX.-]*[\dA-Z]\b(?! (?-i:[a-z]))", re.I
+    r"(?:table|exhibit|schedule|tabelle|tableau|tabla|таблица) [A-Z]?[\dIVX.-]*[\dA-Z]\b(?! (?-i:[a-z]))", re.I
 )
 _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.? +(?=[^\W\d])")
-_ENDED = re.compile(r"[.!?:;。][\"'”’)]*$")
+_ENDED = re.compile(r"[.!?:;。][\"'”’)]*(?:\[\d+\])?$")
 _BROKEN = re.compile(r"(?<!\w)(\w*)([-‐\u00ad–/])\n(?=(\w+))")
 _COMPOUNDING = {"all", "cross", "full", "half", "high", "long", "low", "non", "self", "short", "third", "well"}
 _LONGEST_HEADING = 150
@@ -62,6 +62,19 @@ class Typography:
                     yield item
         if current:
             yield current
+
+    def runs_on(self, paragraph: Paragraph, following: Paragraph) -> bool:
+        """Whether the end of a page has cut one of its sentences."""
+        above, line = paragraph[-1], following[0]
+        word = line.text.split(" ", 1)[0]
+        if _ENDED.search(above.text) or MARKER.fullmatch(word) or abs(line.size - above.size) > 0.1 * above.size:
+            return False
+        width = max(each.right - each.left for each in (*paragraph, *following))
+        needed = (line.right - line.left) * (len(word) + 1) / len(line.text)
+        full = above.right - above.left + needed > width and above.text.count(" ") > 2
+        # A capital may as well open a new paragraph, after a list item with no full stop.
+        prose = len(paragraph) > 1 and not MARKER.fullmatch(paragraph[0].text.split(" ", 1)[0])
+        return full and (word[0].islower() or (prose and line.runs[0].bold == above.runs[-1].bold))
 
     def unwrap(self, text: str) -> str:
         joined = _BROKEN.sub(self._mend, text).replace("\u00ad", "")

@@ -169,7 +169,11 @@ def _place(cells: Sequence[Line], edges: Sequence[float]) -> list[str]:
     """Cells that fall in one column are still kept apart, or two numbers could read as one."""
     placed: list[list[str]] = [[] for _ in range(len(edges) + 1)]
     for cell in cells:
-        placed[bisect(edges, cell.left + 1.5)].append(cell.text)
+        texts = placed[bisect(edges, cell.left + 1.5)]
+        if texts and cell.runs[0].spaced and cell.text[0].isalpha() and not texts[-1][-1].isdigit():
+            texts[-1] += f" {cell.text}"  # Words with a stretched space between them.
+        else:
+            texts.append(cell.text)
     return [" ".join(texts) if MARKER.fullmatch(next(iter(texts), "")) else "; ".join(texts) for texts in placed]
 
 
@@ -202,7 +206,10 @@ def _holds_several(band: Sequence[_Row], least: int) -> bool:
     columns = list(zip(*(row.cells for row in band), strict=True))
     if any(sum(bool(NUMBER.fullmatch(cell)) for cell in column) > 1 for column in columns):
         return True
-    starts = (row.cells[0] and any(row.cells[1:]) and not any(c[:1].islower() for c in row.cells) for row in band)
+    starts = [row.cells[0] and any(row.cells[1:]) and not any(c[:1].islower() for c in row.cells) for row in band]
+    # Where only shading parts the rows, the first column falls silent and then starts again.
+    if starts[0] and any(start and not above.cells[0] for above, start in zip(band, starts[1:], strict=False)):
+        return True
     figures = any(sum(any(map(str.isdigit, cell)) for cell in column) > 1 for column in columns)
     return sum(map(bool, starts)) >= (2 if figures else least)
 
