@@ -43,6 +43,7 @@ def read(library, text, question, kind="integer", **settings):
         (HOTELS, "What is the hotel limit in London?", "integer", 200),
         ("| Grade | Hotel |\n| - | - |\n| A | $100 |\n| B | $150 |", "Hotel for grade A?", "integer", 100),
         ("The hotel limit is ~~90 euros~~ 110 euros.", "What is the hotel limit?", "integer", 110),
+        ("Pay takes 3 days.[1] Notice is 9 days.", "How many days is the notice?", "integer", 9),
         ("Notice is four weeks.", "How many days is the notice?", "integer", 28),
         ("Claims are paid in five working days.", "In how many business days are claims paid?", "int", 5),
         (
@@ -176,7 +177,7 @@ def test_it_must_read_from_a_search(library):
     [
         ("one hundred and twenty days, or between two and three weeks", [120, 2, 3]),
         ("€250k, 10 000 kg, USD 500, $2m and 1½ hours", [250_000, 10_000, 500, 2_000_000, 1.5]),
-        ("20 days a year, within a year", [20, 1]),
+        ("20 days a year, within a year or a quarter of an hour", [20, 1, 0.25]),
         ("section 4.2 and Tier 1, at 10:00 or 5 pm on 1 March 2024, COVID-19", []),
         ("1. Keep it at -18 degrees", [-18]),
         ("thirty (60) days", []),

@@ -67,8 +67,9 @@ def test_the_first_of_several_sections_is_no_title():
     assert shipping.headings == ("shop terms", "Shipping")
 
 
-def test_each_part_of_a_long_table_has_its_caption_and_header():
-    rows = [f"| Town {number} | {number} |" for number in range(300)]
+@pytest.mark.parametrize("count", range(250, 320, 7))
+def test_each_part_of_a_long_table_has_its_caption_and_header(count):
+    rows = [f"| Town {number} | {number} |" for number in range(count)]
     lines = ["# Rates", "", "Table 2: Allowances", "", "| Town | Rate |", "| --- | --- |", *rows]
     parts = passages("\n".join(lines))
     assert len(parts) > 3

@@ -45,6 +45,7 @@ def test_a_look_up_is_one_call_and_its_sentences_cite_passages(asking):
     "text",
     [
         "It is 60 days [1].",
+        "It is 3 days [1].",  # the number of its line
         "It is thirty days.",
         "It is thirty days [1]. Shipping is free.",
         "It is thirty days [7].",
@@ -57,6 +58,12 @@ def test_a_text_that_does_not_hold_gives_way_to_the_quotes(asking, text):
     run = asking(text)[0].ask(WINDOW)
     assert (run.answer.writer, run.notices[0].startswith("The engine quotes")) == ("engine", True)
     assert "> The refund window is thirty days." in run.answer.text
+
+
+def test_a_text_that_rests_on_a_lapsed_document_is_no_answer(asking):
+    files = {"refunds.md": f"---\nstatus: withdrawn\n---\n{FILES['refunds.md']}"}
+    run = asking("It is thirty days [1].", files=files)[0].ask(WINDOW)
+    assert (run.answer.writer, open_findings(run)) == ("engine", ["weak_match"])
 
 
 def test_the_model_can_say_that_the_documents_lack_it(asking):

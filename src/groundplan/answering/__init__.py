@@ -3,7 +3,7 @@
 from typing import Literal
 
 from groundplan.answering.decision import write_decision
-from groundplan.answering.passages import write_quotes, write_readings
+from groundplan.answering.passages import write_extractions, write_quotes
 from groundplan.answering.writer import Writer
 from groundplan.core.plan import DecideStep, ExtractStep, SearchStep
 from groundplan.core.run import Answer, Evidence, Run
@@ -23,10 +23,14 @@ def write_answer(run: Run) -> Answer:
         writer.claim(f"{label}: ", writer.cell(writer.evidence(step.id), 0, 0), ".")
     else:
         _write_rows(writer, writer.evidence(step.id), step.goal)
-    if run.planner == "model" and plan.description:
-        writer.say("")
-        writer.say(f"Read as: {' '.join(plan.description.split())}")
+    write_reading(writer, run)
     return finish_answer(run, writer, "engine")
+
+
+def write_reading(writer: Writer, run: Run) -> None:
+    if run.planner == "model" and (reading := run.plans[-1].description):
+        writer.say("")
+        writer.say(f"Read as: {' '.join(reading.split())}")
 
 
 def begin_answer(run: Run) -> Writer:
@@ -41,7 +45,7 @@ def begin_answer(run: Run) -> Writer:
 
 def finish_answer(run: Run, writer: Writer, by: Literal["engine", "model"]) -> Answer:
     result = writer.evidence(run.plans[-1].answer_step.id)
-    write_readings(writer, run)
+    write_extractions(writer, run)
     return Answer(
         text=writer.text,
         columns=result.columns,

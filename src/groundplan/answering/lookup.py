@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from importlib.resources import files
 
-from groundplan.answering import begin_answer, finish_answer
+from groundplan.answering import begin_answer, finish_answer, write_reading
 from groundplan.answering.figures import figures_in
 from groundplan.answering.writer import Cited, Objection
 from groundplan.core.chat import Chat, Prompt, Room
-from groundplan.core.digest import passages_text, sections
+from groundplan.core.digest import passages_text, plan_text, sections
 from groundplan.core.errors import ModelError, Unanswered
 from groundplan.core.run import Answer, Passage, PassageCite, Run
 from groundplan.core.words import clipped, listing, sentence
@@ -37,6 +37,7 @@ def write_from_passages(chat: Chat, run: Run, tables: Sequence[str] | None) -> A
         instructions = (files(__package__) / "lookup.md").read_text(encoding="utf-8").strip()
         parts = {
             "Passages": passages_text([passage for _, passage in shown], room.characters) or "None were found.",
+            "How a plan read the question, and searched": "" if run.planner == "rules" else plan_text(run.plans[-1]),
             "Caveats": "\n".join(f"- {finding.message}" for finding in run.findings if finding.is_open),
             "Question": f"Today is {run.as_of}.\n\n{run.question}",
         }
@@ -58,18 +59,21 @@ def write_from_passages(chat: Chat, run: Run, tables: Sequence[str] | None) -> A
         writer.paragraph([[_checked(each, shown, run)] for each in sentences], "- " if lead else "")
     if not writer.claims:
         raise ModelError("The model's text cited no passage.")
+    if all(each.lapsed for each in writer.passages):
+        raise ModelError("The model's text rests on documents that are not in force.")
+    write_reading(writer, run)
     return finish_answer(run, writer, "model")
 
 
 def _checked(found: re.Match[str], shown: Sequence[tuple[PassageCite, Passage]], run: Run) -> Cited | str:
-    """The sentence without its marks. One that only leads in to a list, or says yes or no, needs none."""
+    """The sentence without its marks. One that only leads in to a list needs none."""
     text = re.sub(rf"\s*{_MARK}", "", found[0]).strip()
     quoted = f'The model\'s sentence "{clipped(text, 120)}"'
     numbers = dict.fromkeys(int(n) for mark in re.findall(_MARK, found[0]) for n in re.findall(r"\d+", mark))
     if not all(1 <= number <= len(shown) for number in numbers) or not (numbers or text.endswith(":")):
         raise ModelError(f"{quoted} cites no passage that it was shown.")
     cited = [shown[number - 1] for number in numbers]
-    source = "\n".join(f"{p.place} {p.effective or ''} {p.lapsed or ''}\n{p.text}" for _, p in cited)
+    source = "\n".join(f"{p.document} {p.effective or ''} {p.lapsed or ''}\n{p.text}" for _, p in cited)
     known = figures_in(f"{source}\n{run.question}\n{run.as_of}") | {
         f"{float(q.value):g}" for q in quantities_in(source)
     }

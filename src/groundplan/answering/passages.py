@@ -46,7 +46,7 @@ def write_quotes(writer: Writer, run: Run) -> None:
         writer.quote(evidence, at)
 
 
-def write_readings(writer: Writer, run: Run) -> None:
+def write_extractions(writer: Writer, run: Run) -> None:
     """Whoever writes an answer, it shows the rule behind each value that was read from a document."""
     for number, step in enumerate(step for step in run.plans[-1].steps if isinstance(step, ExtractStep)):
         evidence = writer.evidence(step.id)

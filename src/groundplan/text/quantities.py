@@ -39,7 +39,7 @@ _NUMBER = re.compile(
         (?:\s?(?P<suffix>{_SUFFIX}|(?(currency)m|(?!)))(?:\b|(?<=[万億亿千])))?
       | (?P<words>(?:{_WORD}|a(?=\s(?:{_SCALE})))
           (?:(?:[\s-]+|(?<=dred|sand)\sand\s)(?:{_WORD}|{_SCALE})\b)*)\b
-      | (?P<lone>half(?:\san?(?=\s(?:{_SPAN})))?
+      | (?P<lone>a\squarter\sof\san?(?=\s(?:{_SPAN})) | half(?:\san?(?=\s(?:{_SPAN})))?
           | an?(?=\s(?:(?:full|calendar|business|working)\s)?(?:{_SPAN})\b) | once | twice)\b )
     (?P<and_a_half>\sand\sa\shalf)? (?:\s?\((?P<again>\$?[\d.,]+)%?\))?""",
     re.IGNORECASE | re.VERBOSE,
@@ -131,7 +131,9 @@ def _value(found: re.Match[str], before: str, decimal_comma: bool) -> Fraction |
             return Fraction(1) if re.search(r"\b(within|least|most|than|for|after|of|is|to)\s$", before) else None
         if re.search(r"\b(a|first|second|other|at)[\s-]$", before) and lone.lower() != "twice":
             return None
-        return {"once": Fraction(1), "twice": Fraction(2)}.get(lone.lower(), Fraction(1, 2))
+        return {"once": Fraction(1), "twice": Fraction(2), "a": Fraction(1, 4)}.get(
+            lone.lower().split()[0], Fraction(1, 2)
+        )
     value = _in_digits(found["digits"], decimal_comma) if found["digits"] else _in_words(found["words"])
     if value is None or (found["again"] and _in_digits(found["again"].lstrip("$"), decimal_comma) != value):
         return None

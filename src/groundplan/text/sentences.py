@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 _END = re.compile(
-    r"""(?<=[.!?])["'”’)*_]*\s+(?![a-z\s])|(?<=[。！？।])\s*|\n\s*\n\s*|\n(?=\s*(?:[-*•]|\(?\w{1,3}[.)])\s)"""
+    r"""(?<=[.!?])["'”’)*_]*(?:\[\d+\])*\s+(?![a-z\s])|(?<=[。！？।])\s*|\n\s*\n\s*|\n(?=\s*(?:[-*•]|\(?\w{1,3}[.)])\s)"""
     r"|\n(?=[^\n]* \| )|\n(?=[^\n:]{1,40}:\W*\s)"
 )
 _ABBREVIATION = re.compile(

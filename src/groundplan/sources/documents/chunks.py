@@ -127,6 +127,10 @@ def _packed(pieces: Sequence[Block], size: int) -> Iterator[list[Block]]:
 def _joined(group: Sequence[Block]) -> str:
     text = group[0].text
     for above, block in pairwise(group):
+        head = "".join(block.text.splitlines(keepends=True)[: block.level])
+        if above.kind == block.kind == "table" and head and above.text.startswith(head):
+            text += "\n" + block.text[len(head) :]
+            continue
         text += ("\n" if _ITEM.match(above.text) and _ITEM.match(block.text) else "\n\n") + block.text
     return text.strip("\n")
 
