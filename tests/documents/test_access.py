@@ -56,6 +56,13 @@ def test_patterns(library, pattern, expected):
     assert sorted(each.document for each in workspace.search("rule", user="clerk")) == expected
 
 
+def test_a_corpus_in_a_folder_goes_by_its_path_and_alone_by_its_ids(library, configured):
+    files = {"secret/c.jsonl": '{"id": "open/1", "text": "Rule."}', "open/c.jsonl": '{"id": "2", "text": "Rule."}'}
+    assert [each.document for each in library(files, **roles("open/**")).search("rule", user="clerk")] == ["2"]
+    alone = configured(sources={"docs": "docs/secret/c.jsonl"}, **roles("open/**"))
+    assert [each.document for each in alone.search("rule", user="clerk")] == ["open/1"]
+
+
 def test_a_grant_on_tables_is_none_on_documents_nor_the_reverse(configured, tmp_path):
     write(tmp_path / "docs", {"a.md": "A rule.", "pay.csv": "salary\n7\n"})
     workspace = configured(

@@ -130,6 +130,7 @@ def test_a_competing_value_is_a_conflict(library, other, findings):
         "The notice is no longer 30 days.",
         "Previously, the notice was 30 days. It is now 60 days.",
         "From 2090 the notice will be 30 days.",
+        "The notice is not 30 days.",
         "The union proposed a notice of 30 days.",
     ],
 )

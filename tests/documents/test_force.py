@@ -109,6 +109,13 @@ def test_what_is_not_superseded_is_a_conflict(library, pair):
         assert "$50" in run.answer.text and "$75" in run.answer.text
 
 
+def test_a_higher_priority_does_not_promote_a_value_for_something_else(configured, tmp_path):
+    other = "# Refund policy\n\n## Complaints\n\nThe complaint window is 90 days.\n\nA refund goes to the card."
+    write(tmp_path, {"wiki/a.md": "The refund window is 30 days.", "official/b.md": other})
+    workspace = configured(sources={"wiki": "wiki", "official": {"url": "official", "priority": 1}})
+    assert rows(workspace.run(extraction("How many days is the refund window?")))[0][0] == 30
+
+
 def test_the_source_with_the_higher_priority_prevails(configured, tmp_path):
     write(tmp_path, {"wiki/tips.md": "# Tips" + OLD, "official/trips.md": "# Trips" + NEW})
     workspace = configured(sources={"wiki": "wiki", "official": {"url": "official", "priority": 1}})
@@ -127,6 +134,8 @@ def test_the_source_with_the_higher_priority_prevails(configured, tmp_path):
         ("# Claims\n\n## Portal\n\nA new claim shows as:\n\nStatus: draft", {}),
         ("Valid: 1 January 2024 – 31 December 2024", {"effective": date(2024, 1, 1), "expires": date(2024, 12, 31)}),
         ("Applies to all travel booked from 1 February 2027.", {"effective": date(2027, 2, 1)}),
+        ("---\ntitle: Refunds: the rules\nstatus: draft\n---\nText.", {"status": "draft"}),
+        ('---\ntitle: "\\ud83d"\nstatus: draft\n---\nText.', {"status": "draft"}),
         ("Your card expires on 1 May 2020.", {}),
         ("Replace the filter monthly. A draft is kept for a week.", {}),
         ("This document is archived after ten years.", {}),

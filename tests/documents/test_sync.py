@@ -113,6 +113,26 @@ def test_a_lost_keyword_index_is_made_again(library, tmp_path):
     assert found(library({}), "refund") == ["refunds.md"]
 
 
+def test_the_index_can_be_deleted_under_an_open_workspace(library, tmp_path):
+    workspace = library(FILES)
+    workspace.sync()
+    shutil.rmtree(tmp_path / ".groundplan" / "documents")
+    write(tmp_path / "docs", {"new.md": "Parking is free."})
+    assert found(workspace, "refund") + found(workspace, "parking") == ["refunds.md", "new.md"]
+
+
+def test_folders_of_one_name_keep_their_files_apart(configured, tmp_path):
+    write(tmp_path, {"uk/rules/leave.md": "Leave.", "us/rules/leave.md": "Leave."})
+    workspace = configured(sources={"docs": {"url": ["uk/rules", "us/rules", "uk/rules/leave.md"]}})
+    assert found(workspace, "leave") == ["uk/rules/leave.md", "us/rules/leave.md"]
+
+
+def test_a_readme_or_a_script_does_not_make_data_a_source_of_documents(tmp_path):
+    write(tmp_path / "data", {"a.csv": "n\n1\n", "README.md": "Sales.", "load.py": "pass", "notes.rtf": "x"})
+    with Workspace(tmp_path / "data", home=tmp_path / "home") as workspace:
+        assert [source.name for source in workspace.sources()] == ["files"]
+
+
 def test_workspaces_and_threads_share_one_index(library):
     both = [library({f"{number}.md": f"Rule {number}." for number in range(40)}), library({})]
     with ThreadPoolExecutor(6) as threads:
@@ -142,7 +162,7 @@ def test_a_file_that_goes_bad_no_longer_gives_its_old_text(library, tmp_path):
 
 
 def test_a_file_whose_name_is_not_utf8_is_read(library, tmp_path):
-    assert found(library({os.fsdecode(b"caf\xe9.md"): "Espresso."}), "espresso") == ["caf\ufffd.md"]
+    assert found(library({os.fsdecode(b"caf\xe9.md"): "Espresso."}), "espresso") == ["caf\\xe9.md"]
 
 
 def test_sources_are_named_after_their_stems_and_tables_stay_tables(tmp_path):
@@ -163,7 +183,9 @@ def test_a_configured_folder_has_both_its_tables_and_its_documents(library):
 
 def test_a_script_that_is_a_database_is_not_also_a_document(configured, tmp_path):
     write(tmp_path / "docs", {"ops.sql": DEPOTS, "report.sql": "SELECT 'Aston'"})
-    assert found(configured(sources={"docs": "docs", "ops": "docs/ops.sql"}), "Aston") == ["report.sql"]
+    (tmp_path / "linked").symlink_to("docs")
+    (tmp_path / "docs" / "copy.sql").symlink_to("ops.sql")
+    assert found(configured(sources={"docs": "linked", "ops": "docs/ops.sql"}), "Aston") == ["report.sql"]
 
 
 def test_what_cannot_be_meant_is_refused(configured, tmp_path):

@@ -47,6 +47,9 @@ def test_a_look_up_is_one_call_and_its_sentences_cite_passages(asking):
         "It is 60 days [1].",
         "It is 3 days [1].",  # the number of its line
         "It is thirty days.",
+        "It is 30 weeks [1].",
+        "It is two days [1].",
+        "Shipping is free. It is 30 days [1].",
         "It is thirty days [1]. Shipping is free.",
         "It is thirty days [7].",
         'It says "no questions asked" [1].',
@@ -58,6 +61,30 @@ def test_a_text_that_does_not_hold_gives_way_to_the_quotes(asking, text):
     run = asking(text)[0].ask(WINDOW)
     assert (run.answer.writer, run.notices[0].startswith("The engine quotes")) == ("engine", True)
     assert "> The refund window is thirty days." in run.answer.text
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("PLAN A gives $2,500,000 [1], [1].", "PLAN A gives $2,500,000."),
+        ("No one gets over $2.5 million ([1]).", "No one gets over $2.5 million."),
+        ("In short:\n- By 10:30 on 1 May. [1]", "In short:\n- By 10:30 on 1 May."),
+    ],
+)
+def test_the_ways_in_which_models_write_and_cite(asking, text, shown):
+    run = asking(text, files={"a.md": "The refund window pays $2.5 million by 10:30 on 1 May."})[0].ask(WINDOW)
+    assert run.answer.text == shown
+
+
+def test_if_no_model_can_plan_the_look_up_stands_with_the_doubt(asking):
+    run = asking("PLAN: It needs more.", Fail(401))[0].ask(WINDOW)
+    assert (open_findings(run), "thirty days" in run.answer.text) == (["model_doubt"], True)
+
+
+@pytest.mark.parametrize(("quote", "wrong"), [("The cap is $2", 2), ("5 million", 5_000_000), ("cap", 7)])
+def test_a_clipped_quote_proves_nothing(asking, quote, wrong):
+    workspace, _ = asking(found((quote, wrong)), found(("cap", 2_500_000)), files={"a.md": "The cap is $2.5 million."})
+    assert rows(workspace.run(extraction("What is the cap?"))) == [[2_500_000, "The cap is $2.5 million."]]
 
 
 def test_a_text_that_rests_on_a_lapsed_document_is_no_answer(asking):

@@ -3,27 +3,29 @@
 import re
 from collections.abc import Sequence
 from importlib.resources import files
+from itertools import chain
 
 from groundplan.answering import begin_answer, finish_answer, write_reading
-from groundplan.answering.figures import figures_in
 from groundplan.answering.writer import Cited, Objection
 from groundplan.core.chat import Chat, Prompt, Room
 from groundplan.core.digest import passages_text, plan_text, sections
 from groundplan.core.errors import ModelError, Unanswered
 from groundplan.core.run import Answer, Passage, PassageCite, Run
 from groundplan.core.words import clipped, listing, sentence
-from groundplan.text.quantities import quantities_in
-from groundplan.text.sentences import find_quote
+from groundplan.text.quantities import Quantity, quantities_in
+from groundplan.text.sentences import find_quote, sentences
+from groundplan.text.terms import language_of
 
 _ESCALATION = (
     "If it can be found with more work, by a search in other words or for something that these passages name{tables}, "
     "reply instead with one line:\nPLAN: what else must be retrieved\n"
 )
-_VERDICT = re.compile(r"^\W*(NONE|PLAN)\b\W*(.*)", re.DOTALL)
+_VERDICT = re.compile(r"^\W*(NONE|PLAN)\s*(?::\s*(.*)|\W*$)", re.DOTALL)
 _MARK = r"\[\d{1,3}(?:\s*[,;]\s*\d{1,3})*\]"
-_SENTENCE = re.compile(rf"(.+?)((?:\s*{_MARK})+)([.!?。]+|$|(?<=[.!?。]\]))|(.+)")
+_MARKS = re.compile(rf"(\s*\({_MARK}(?:[\s,;]*{_MARK})*\)|\s*{_MARK}(?:[\s,;]*{_MARK})*)")
 _LEAD = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _LONGEST_ANSWER = 4000
+_LONGEST_LEAD_IN = 100
 
 
 def write_from_passages(chat: Chat, run: Run, tables: Sequence[str] | None) -> Answer | Objection:
@@ -55,31 +57,49 @@ def write_from_passages(chat: Chat, run: Run, tables: Sequence[str] | None) -> A
     writer = begin_answer(run)
     for line in text.splitlines():
         lead = _LEAD.match(line)
-        sentences = _SENTENCE.finditer(line[lead.end() if lead else 0 :].strip())
-        writer.paragraph([[_checked(each, shown, run)] for each in sentences], "- " if lead else "")
+        said = re.sub(rf"([.!?。]+[\"”]?){_MARKS.pattern}", r"\2\1", line[lead.end() if lead else 0 :])
+        writer.paragraph([[_checked(said[slice(*each)], shown)] for each in sentences(said)], "- " if lead else "")
     if not writer.claims:
         raise ModelError("The model's text cited no passage.")
-    if all(each.lapsed for each in writer.passages):
-        raise ModelError("The model's text rests on documents that are not in force.")
+    if any(each.lapsed for each in writer.passages):
+        raise ModelError("The model's text rests on a document that is not in force.")
     write_reading(writer, run)
     return finish_answer(run, writer, "model")
 
 
-def _checked(found: re.Match[str], shown: Sequence[tuple[PassageCite, Passage]], run: Run) -> Cited | str:
-    """The sentence without its marks. One that only leads in to a list needs none."""
-    text = re.sub(rf"\s*{_MARK}", "", found[0]).strip()
-    quoted = f'The model\'s sentence "{clipped(text, 120)}"'
-    numbers = dict.fromkeys(int(n) for mark in re.findall(_MARK, found[0]) for n in re.findall(r"\d+", mark))
-    if not all(1 <= number <= len(shown) for number in numbers) or not (numbers or text.endswith(":")):
+def _checked(said: str, shown: Sequence[tuple[PassageCite, Passage]]) -> Cited | str:
+    """The sentence without its marks, each of which must bear out the words before it. A short lead-in needs none."""
+    pieces = _MARKS.split(said)
+    text, marks = "".join(pieces[::2]).strip(), [[int(n) for n in re.findall(r"\d+", each)] for each in pieces[1::2]]
+    quoted, numbers = f'The model\'s sentence "{clipped(text, 120)}"', list(dict.fromkeys(chain(*marks)))
+    is_lead_in = text.endswith(":") and len(text) <= _LONGEST_LEAD_IN
+    if not all(1 <= number <= len(shown) for number in numbers) or not (numbers or is_lead_in):
         raise ModelError(f"{quoted} cites no passage that it was shown.")
-    cited = [shown[number - 1] for number in numbers]
-    source = "\n".join(f"{p.document} {p.effective or ''} {p.lapsed or ''}\n{p.text}" for _, p in cited)
-    known = figures_in(f"{source}\n{run.question}\n{run.as_of}") | {
-        f"{float(q.value):g}" for q in quantities_in(source)
-    }
-    if invented := sorted(figures_in(text) - known):
-        raise ModelError(f"{quoted} has {listing(invented)}, which its passage does not.")
+
+    def source(cited: Sequence[int]) -> str:
+        return "\n".join(f"{p.document} {p.effective or ''}\n{p.text}" for p in (shown[n - 1][1] for n in cited))
+
+    for words, cited in zip(pieces[::2], [*marks, numbers], strict=True):
+        if invented := _unsupported(words, source(cited)):
+            raise ModelError(f"{quoted} has {listing(invented)}, which its passage does not.")
     for words in re.findall(r'["“]([^"“”]{4,})["”]', text):
-        if not find_quote(words.rstrip(".,;"), f"{source}\n{run.question}"):
+        if not find_quote(words.rstrip(".,;"), source(numbers)):
             raise ModelError(f"{quoted} has a quote that is not in its passage.")
-    return Cited(text, [cite for cite, _ in cited]) if cited else text
+    return Cited(text, [shown[number - 1][0] for number in numbers]) if numbers else text
+
+
+def _unsupported(text: str, source: str) -> list[str]:
+    """The amounts that the source does not have, and any other digits, as of a date or a time, that it lacks."""
+    ours, theirs = (list(quantities_in(each, language_of(each) != "english")) for each in (text, source))
+    digits = {int(each) for each in re.findall(r"\d{1,18}", source)}
+
+    def is_there(amount: Quantity) -> bool:
+        is_grammar = not amount.unit and amount.value <= 2 and text[amount.start].isalpha()  # as in "no one"
+        is_bare = not amount.unit and amount.value in digits
+        return is_grammar or is_bare or any(each.measured_in(amount.unit) == amount.value for each in theirs)
+
+    others = (each for each in re.finditer(r"\d{1,18}", text) if not any(a.start <= each.start() < a.end for a in ours))
+    return [
+        *(text[a.start : a.end] for a in ours if not is_there(a)),
+        *(n[0] for n in others if int(n[0]) not in digits),
+    ]

@@ -25,7 +25,7 @@ def conflicts(subject: Subject) -> Iterator[Issue]:
         outranked = priority(rival.passage.source) < priority(found.passage.source)
         if why := rival.passage.lapsed or (outranked and "of a lower priority"):
             yield Issue("note", f"{_says(rival)} It is {why}, and was set aside.")
-        elif priority(rival.passage.source) == priority(found.passage.source):
+        else:
             open_rivals.append(rival)
     if open_rivals:
         used = f" Step {subject.step.id} uses the first." if subject.output.quoted else ""

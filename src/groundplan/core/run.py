@@ -114,6 +114,11 @@ class Passage(Model):
         return below_headings(self.text, self.headings)
 
     @property
+    def origin(self) -> tuple[str, str, str]:
+        """Equal for passages of one document, even where corpora repeat an id."""
+        return self.source, self.document, self.version
+
+    @property
     def place(self) -> str:
         return f"{self.document} ({self.locator})"
 

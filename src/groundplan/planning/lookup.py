@@ -21,9 +21,8 @@ _ABOUT_FIGURES = re.compile(
     r"\b(total|sum|average|avg|mean|median|count|top|bottom|rank\w*|trend|breakdown|grew|growth|rose|fell|most|least"
     r"|fewest|best|worst|(high|low|larg|small|bigg|great)est|list|prioriti[sz]e|recommend)\b(?<!at least)(?<!at most)"
 )
-_ABOUT_RECORDS = re.compile(
-    r"\b(how many|how much|number of|was|were|did|(last|this) (week|month|quarter|year)|20\d\d)\b"
-)
+_ABOUT_THE_PAST = r"\b(was|were|did|(last|this) (week|month|quarter|year)|20\d\d)\b"
+_ABOUT_RECORDS = re.compile(rf"\b(how many|how much|number of)\b|{_ABOUT_THE_PAST}")
 _PICKING = re.compile(r"\b(?:which|how many)((?: \w+){1,2})")
 _NAMES_A_RECORD = re.compile(r"\d|(?<=[a-z] )[A-Z][a-z]|\b[Hh]a(s|ve) .* been\b")
 _PERHAPS_TABLES = (
@@ -47,8 +46,10 @@ def home_of(question: str, door: Door) -> Home:
         return "tables" if (named and not about_rules) or picked & tables else "either"
     if picked & tables and not picked & UNITS:
         return "either" if about_rules else "tables"
-    if about_rules or not named:
+    if about_rules:
         return "documents"
+    if not named:
+        return "either" if re.search(_ABOUT_THE_PAST, said) else "documents"
     if _ABOUT_RECORDS.search(said) and not picked & UNITS:
         return "tables"
     return "either" if named == content or picked or _NAMES_A_RECORD.search(question) else "documents"

@@ -1,8 +1,9 @@
 """Who re-plans: a repair that the data proves, else the model. Both stop at the limit, and neither goes in circles."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from groundplan.core.errors import Cancelled, Denied, SourceError
+from groundplan.core.errors import Cancelled, Denied, ModelError, SourceError
 from groundplan.core.events import Notice
 from groundplan.core.flow import Attempt, Draft, work_of
 from groundplan.core.plan import Plan, Step
@@ -27,7 +28,7 @@ class Replanner:
         if not self.can_revise(attempt):
             return None
         if draft.otherwise:
-            return _handed_over(draft, draft.otherwise(), objection, len(run.plans) + 1) if objection else None
+            return self._handed_over(draft, draft.otherwise, objection) if objection else None
         # A repair that has been made, and is needed again with the same results, did not hold or was undone.
         made = set(map(_effect, run.replans))
         if repairs := [repair for repair in attempt.repairs if not made.issuperset(map(_effect, repair.changes))]:
@@ -49,6 +50,15 @@ class Replanner:
         self._seen.update(revised.doubts)
         return revised
 
+    def _handed_over(self, lookup: Draft, planner: Callable[[], Draft], why: str) -> Draft | None:
+        try:
+            planned = planner()
+        except ModelError as error:
+            self._record(Notice(message=f"No model could plan it. {error}"))
+            return None
+        version = len(self._record.run.plans) + 1
+        return replace(planned, changes=lookup.changed_to(planned.plan, why, "model", version).changes)
+
     def _is_for_the_model(self, attempt: Attempt) -> bool:
         """It is asked about failures that a plan can avoid, and once about each finding."""
         errors = attempt.execution.errors.values()
@@ -59,10 +69,6 @@ class Replanner:
         findings = {each.message for each in self._record.run.findings if each.is_open}
         new, self._seen = findings - self._seen, findings | self._seen
         return bool(errors or new)
-
-
-def _handed_over(lookup: Draft, planned: Draft, why: str, version: int) -> Draft:
-    return replace(planned, changes=lookup.changed_to(planned.plan, why, "model", version).changes)
 
 
 def _effect(change: Replan) -> object:

@@ -17,6 +17,7 @@ from groundplan.sources.files import SUFFIXES
 
 SourceKind = Literal["sqlite", "duckdb", "script", "files", "documents"]
 MAX_FILES = 2000
+_ABOUT_A_FOLDER = ("readme", "license", "licence", "changelog", "source", "requirements")
 _BY_SUFFIX: dict[str, SourceKind] = {
     **dict.fromkeys((".sqlite", ".sqlite3", ".db", ".db3"), "sqlite"),
     **dict.fromkeys((".duckdb", ".ddb"), "duckdb"),
@@ -48,10 +49,15 @@ def kinds_of(path: Path) -> set[SourceKind]:
     """A folder may hold both tables and documents. An empty one may come to hold either."""
     if not path.is_dir():
         return {_kind_of_file(path)}
-    has_tables, has_documents = any(_data_files(path)), any(documents.document_files([path]))
-    if has_tables == has_documents:
-        return {"files", "documents"}
-    return {"files"} if has_tables else {"documents"}
+    if any(_data_files(path)):
+        return {"files", "documents"} if _has_prose(path) else {"files"}
+    return {"documents"} if any(documents.document_files([path])) else {"files", "documents"}
+
+
+def _has_prose(folder: Path) -> bool:
+    """Not the scripts and the README that come with data."""
+    names = (Path(file.name.lower()) for file in documents.document_files([folder]))
+    return any(name.suffix in documents.PROSE and name.stem not in _ABOUT_A_FOLDER for name in names)
 
 
 def _kind_of_file(path: Path) -> SourceKind:
@@ -76,13 +82,8 @@ def _kind_of_file(path: Path) -> SourceKind:
 
 def sources_in(folder: Path) -> list[Path]:
     """What lies directly in a folder and looks like a source: databases, data files, and folders of documents."""
-
-    def is_source(path: Path) -> bool:
-        if not path.is_dir():
-            return path.suffix.lower() in _BY_SUFFIX
-        return any(Path(file.name).suffix.lower() in documents.PROSE for file in documents.document_files([path]))
-
-    return sorted(path for path in folder.iterdir() if is_visible(path.name) and is_source(path))
+    visible = sorted(path for path in folder.iterdir() if is_visible(path.name))
+    return [path for path in visible if (_has_prose(path) if path.is_dir() else path.suffix.lower() in _BY_SUFFIX)]
 
 
 def table_files(paths: Iterable[Path]) -> dict[str, Path]:

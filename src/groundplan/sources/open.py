@@ -43,7 +43,9 @@ class Opened:
 
 def open_sources(sources: Mapping[str, SourceSettings], base: Path, home: Path, pool: WorkerPool) -> Opened:
     opened = Opened({}, {})
-    not_documents = {str(home)}  # and any script that is a database: as text, its rows would escape the policy
+    not_documents = {
+        str(home.resolve())
+    }  # and any script that is a database: as text, its rows would escape the policy
     for name, settings in sources.items():
         paths: dict[SourceKind, list[Path]] = {}
         for path in (locate(url, base) for url in settings.url):
@@ -55,7 +57,7 @@ def open_sources(sources: Mapping[str, SourceSettings], base: Path, home: Path, 
             each for each in _OF_TABLES if each in settings.model_fields_set and list(paths) == ["documents"]
         ):
             raise ConfigError(f"sources.{name}.{setting} is for tables, and {name} holds only documents.")
-        not_documents.update(map(str, paths.get("script", ())))
+        not_documents.update(str(path.resolve()) for path in paths.get("script", ()))
         for kind, own in paths.items():
             if kind == "documents":
                 opened.collections[name] = Collection(name, own, not_documents, home, pool)

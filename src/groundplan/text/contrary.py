@@ -9,7 +9,7 @@ from groundplan.text.terms import STOP_WORDS, plain, terms_of
 
 _HEDGE = re.compile(
     r"\b(no longer|previous(ly)?|former(ly)?|used to|was|were|propos(ed|al)|rejected|will be|extended to|instead of"
-    r"|for example|e\.g|if approved)\b",
+    r"|for example|e\.g|if approved|(is|are) not(?= \W?\d))\b",
     re.IGNORECASE,
 )
 _DENIAL = re.compile(r"\b(not|never|no|cannot)\b|n['’]t\b", re.IGNORECASE)

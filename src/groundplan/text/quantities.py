@@ -38,7 +38,7 @@ _NUMBER = re.compile(
         (?P<part>\s?[½¼¾]|\s[13]/[24])? (?![:/]?\d|\s?[ap]\.?m\b) (?:st|nd|rd|th)?
         (?:\s?(?P<suffix>{_SUFFIX}|(?(currency)m|(?!)))(?:\b|(?<=[万億亿千])))?
       | (?P<words>(?:{_WORD}|a(?=\s(?:{_SCALE})))
-          (?:(?:[\s-]+|(?<=dred|sand)\sand\s)(?:{_WORD}|{_SCALE})\b)*)\b
+          (?:(?:[\s-]+|(?<=dred|sand)\sand\s)(?:{_WORD}|{_SCALE})\b){{0,12}})\b
       | (?P<lone>a\squarter\sof\san?(?=\s(?:{_SPAN})) | half(?:\san?(?=\s(?:{_SPAN})))?
           | an?(?=\s(?:(?:full|calendar|business|working)\s)?(?:{_SPAN})\b) | once | twice)\b )
     (?P<and_a_half>\sand\sa\shalf)? (?:\s?\((?P<again>\$?[\d.,]+)%?\))?""",

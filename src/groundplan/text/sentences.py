@@ -30,5 +30,11 @@ def find_quote(quote: str, text: str) -> str | None:
     letters = [
         next((f"[{kind}]" for kind in kinds if each in kind), re.escape(each)) for each in re.sub(r"[\s*_`]", "", quote)
     ]
-    found = re.search(r"(?<!\d)" + r"[\s*_`]*".join(letters) + r"(?![.,]?\d)", text, re.IGNORECASE) if letters else None
+    found = (
+        re.search(
+            r"(?<![A-Za-z\d])(?<!\d[.,])" + r"[\s*_`]*".join(letters) + r"(?![A-Za-z]|[.,]?\d)", text, re.IGNORECASE
+        )
+        if letters
+        else None
+    )
     return found[0] if found else None

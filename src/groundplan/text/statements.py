@@ -49,8 +49,8 @@ class Statement:
     """Whether it plainly speaks of something else, or is struck out."""
 
     @property
-    def document(self) -> tuple[str, str]:
-        return self.passage.source, self.passage.document
+    def document(self) -> tuple[str, str, str]:
+        return self.passage.origin
 
     @property
     def quote(self) -> str:

@@ -71,10 +71,6 @@ def query_terms(text: str, languages: Collection[str] = ("english",)) -> list[fr
     return list(dict.fromkeys(frozenset(t for each in stemmers for t in each.analyze(word)) for word in kept))
 
 
-def content_terms(text: str) -> set[str]:
-    return {term for spellings in query_terms(text) for term in spellings}
-
-
 def name_key(text: str) -> str:
     """One spelling for a title, however its case, accents and punctuation are written."""
     return " ".join(_analyser("folded").analyze(unicodedata.normalize("NFKC", text)))

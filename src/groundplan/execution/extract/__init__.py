@@ -22,6 +22,8 @@ from groundplan.text.asking import Asking, asking
 from groundplan.text.rivals import best_first, differing, rivals_of
 from groundplan.text.statements import Statement
 
+_Readings = tuple[list[Quoted], list[Quoted]]
+"""Those that may be used, the likeliest first, and those that can only be rivals."""
 _TYPES = {"integer": "BIGINT", "number": "DOUBLE", "string": "VARCHAR", "date": "DATE", "boolean": "BOOLEAN"}
 
 
@@ -36,14 +38,14 @@ class Extractor:
         if not passages:
             raise Unanswered("The search found no passage to read.")
         asked, kind = asking(question), Param(type=type_name).kind or "string"
-        readings = self._by_model(asked, kind, passages) or self._by_wording(asked, kind, passages)
+        readings, rivals = self._by_model(asked, kind, passages) or self._by_wording(asked, kind, passages)
         top = max(map(self._authority, readings))
         equals = [each for each in readings if self._authority(each) == top]
         found = max(equals, key=lambda each: (each.passage.effective or date.min) if equals[0].passage.effective else 0)
         if lapsed := found.passage.lapsed:
             raise Unanswered(f"No document in force states it. {found.passage.document} does, but is {lapsed}.")
         found = replace(found, value=_typed(found, kind))
-        quoted = (found, *(each for each in readings if each.value != found.value))
+        quoted = (found, *(each for each in (*readings, *rivals) if each.value != found.value))
         result = Result(EXTRACT_COLUMNS, [(found.value, found.quote)], (_TYPES[kind], "VARCHAR"))
         return Output(result, values, query=question, passages=tuple(each.passage for each in quoted), quoted=quoted)
 
@@ -51,18 +53,18 @@ class Extractor:
         passage = reading.passage
         return not passage.lapsed, self._priority(passage.source)
 
-    def _by_model(self, asked: Asking, kind: Kind, passages: Sequence[Passage]) -> list[Quoted]:
+    def _by_model(self, asked: Asking, kind: Kind, passages: Sequence[Passage]) -> _Readings | None:
         """The wording still looks for rivals, since a model may settle a conflict without a word."""
         if self._chat is None or self._chat.simple:
-            return []
+            return None
         try:
             with self._lock:
                 readings = model.read(self._chat, asked, kind, passages)
         except ModelError as error:
             self._emit(Notice(message=f"A value was read without the model. {error}"))
-            return []
+            return None
         if kind in ("string", "boolean"):
-            return readings
+            return readings, []
         found, first = self._local.statements(asked, kind, passages), readings[0]
         own = [each for each in found if each.passage == first.passage and _plain(each.value) == first.value]
         others = [
@@ -70,17 +72,19 @@ class Extractor:
             for each in (rivals_of(own[0], found) if own else [])
             if not each.missing and each.passage != first.passage
         ]
-        return [*readings, *(_quoted(each) for each in others if all(each.passage != r.passage for r in readings))]
+        return readings, [_quoted(each) for each in others if all(each.passage != r.passage for r in readings)]
 
-    def _by_wording(self, asked: Asking, kind: Kind, passages: Sequence[Passage]) -> list[Quoted]:
+    def _by_wording(self, asked: Asking, kind: Kind, passages: Sequence[Passage]) -> _Readings:
         found = self._local.statements(asked, kind, passages)
         candidates = self._local.candidates(asked, found, passages)
         answers = [each for each in candidates if self._local.is_answer(asked, each, passages)]
         if best := next((each for each in answers if not each.passage.lapsed), next(iter(answers), None)):
             rivals = rivals_of(best, [each for each in found if each.document == best.document])
             if not (best.missing and rivals):
-                others = (each for each in differing(best, candidates) if each.document != best.document)
-                return [_quoted(each, self._local.doubt(asked, each)) for each in (best, *rivals, *others)]
+                others = [each for each in differing(best, candidates) if each.document != best.document]
+                usable = [best, *(each for each in others if each in answers)]
+                rest = (each for each in (*rivals, *others) if each not in usable)
+                return [_quoted(each, self._local.doubt(asked, each)) for each in usable], list(map(_quoted, rest))
         closest = "".join(f" The closest is {_where(_quoted(each))}" for each in best_first(found)[:1] if each.fit)
         raise Unanswered(
             f'No passage plainly answers "{asked.question}"{closest} Word the question as the document does, '

@@ -41,7 +41,7 @@ class LocalReader:
 
     def candidates(self, asked: Asking, found: Sequence[Statement], passages: Sequence[Passage]) -> list[Statement]:
         """The best of each document that may be about what is asked, in its words or in others. The best is first."""
-        best: dict[tuple[str, str], Statement] = {}
+        best: dict[object, Statement] = {}
         for each in best_first(found):
             if each.document not in best and (not each.missing or self._may_be_reworded(asked, each, passages)):
                 best[each.document] = each
@@ -119,7 +119,7 @@ def _is_asked(word: str, asked: Asking) -> bool:
 
 def _elsewhere(asked: Asking, statement: Statement, passages: Sequence[Passage]) -> set[str]:
     """The terms of the rest of its document, as far as that was found."""
-    own = (each for each in passages if (each.source, each.document) == statement.document)
+    own = (each for each in passages if each.origin == statement.document)
     return {term for each in own for term in terms_of(each.body.replace(statement.quote, ""), asked.language)}
 
 

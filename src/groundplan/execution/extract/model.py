@@ -19,7 +19,8 @@ from groundplan.text.asking import Asking
 from groundplan.text.dates import dates_in
 from groundplan.text.quantities import quantities_in
 from groundplan.text.sentences import find_quote
-from groundplan.text.terms import language_of
+from groundplan.text.statements import sentences_of, statements
+from groundplan.text.terms import is_english, language_of
 
 
 def read(chat: Chat, asked: Asking, kind: Kind, passages: Sequence[Passage]) -> list[Quoted]:
@@ -65,7 +66,7 @@ def _verified(entry: dict[str, Any], asked: Asking, kind: Kind, passages: Sequen
     places = ((passage, quote) for _, passage in ordered if (quote := find_quote(given, passage.text)))
     if (place := next(places, None)) is None:
         raise ValueError(f'The quote "{clipped(given, 200)}" is in no passage.')
-    passage, quote = place
+    passage, quote = place[0], _whole_sentences(*place)
     try:
         value = Param(type="number" if kind == "integer" else kind).convert(entry.get("value"))
     except ValueError as error:
@@ -74,17 +75,26 @@ def _verified(entry: dict[str, Any], asked: Asking, kind: Kind, passages: Sequen
         if (value := find_quote(str(value), quote)) is None:
             raise ValueError("A value of text must be copied from its quote.")
     elif kind != "boolean":
-        is_foreign = language_of(passage.body) != "english"
-        stated = list(_values(quote, asked, kind, is_foreign))
-        if not stated and is_foreign:
+        stated = list(_values(passage, quote, asked, kind))
+        if not stated and not is_english(passage.body):
             return Quoted(value, quote, passage, "its number or date is in words that the engine cannot read")
         if (value if kind == "date" else Fraction(str(value))) not in stated:
             raise ValueError(f'The quote "{clipped(quote, 200)}" does not state {value} in the unit asked for.')
     return Quoted(value, quote, passage)
 
 
-def _values(quote: str, asked: Asking, kind: Kind, is_foreign: bool) -> Iterator[object]:
+def _whole_sentences(passage: Passage, quote: str) -> str:
+    """A clipped quote can say something else, as $2 does for $2 million."""
+    start = passage.text.index(quote)
+    touched = [(a, b) for a, b in sentences_of(passage) if a < start + len(quote) and start < b]
+    return passage.text[touched[0][0] : touched[-1][1]] if touched else passage.text.partition("\n")[0]
+
+
+def _values(passage: Passage, quote: str, asked: Asking, kind: Kind) -> Iterator[object]:
     if kind == "date":
         yield from (day for each in dates_in(quote) if each.whole and len(each.readings) == 1 for day in each.readings)
-    else:
-        yield from (each.measured_in(asked.unit) for each in quantities_in(quote, is_foreign))
+        return
+    offset = passage.text.index(quote)
+    in_context = {each.span[0] - offset: each.value for each in statements(asked, passage, of_dates=False)}
+    for each in quantities_in(quote, language_of(passage.body) != "english"):
+        yield in_context.get(each.start, each.measured_in(asked.unit))

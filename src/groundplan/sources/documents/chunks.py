@@ -1,6 +1,7 @@
 """Cuts a file's blocks into passages: by section first, and within one between paragraphs, sentences or rows."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
@@ -81,8 +82,11 @@ def _pieces(block: Block, size: int) -> Iterator[Block]:
     body = block.text[len(head) :]
     ends = [end for _, end in sentences(body)] if block.kind == "text" else [m.end() for m in re.finditer(".+", body)]
     room = max(size - len(head), size // 2)
+    breaks = [each.start() for each in re.finditer("\n", block.text)]
     for start, end in _cuts(body, ends, len(body) / ceil(len(body) / room), room):
-        yield replace(block, text=head + body[start:end], place=_within(block, len(head) + start, len(head) + end))
+        yield replace(
+            block, text=head + body[start:end], place=_within(block, breaks, len(head) + start, len(head) + end)
+        )
 
 
 def _cuts(text: str, ends: Sequence[int], target: float, room: int) -> Iterator[tuple[int, int]]:
@@ -96,14 +100,15 @@ def _cuts(text: str, ends: Sequence[int], target: float, room: int) -> Iterator[
             start = end
 
 
-def _within(block: Block, start: int, end: int) -> Place:
+def _within(block: Block, breaks: Sequence[int], start: int, end: int) -> Place:
     """A piece's own lines, where the block has one for each of the file's. A table's are counted from its end."""
     if block.place.lines is None:
         return block.place
     first, last = block.place.lines
-    if block.text.count("\n") > last - first or (block.kind != "table" and block.text.count("\n") < last - first):
+    if len(breaks) > last - first or (block.kind != "table" and len(breaks) < last - first):
         return block.place
-    return replace(block.place, lines=(last - block.text.count("\n", start), last - block.text.count("\n", end)))
+    top = last - len(breaks)
+    return replace(block.place, lines=(top + bisect_left(breaks, start), top + bisect_left(breaks, end)))
 
 
 def _packed(pieces: Sequence[Block], size: int) -> Iterator[list[Block]]:

@@ -34,6 +34,7 @@ class Collection:
         self.name, self._paths, self._skip, self._pool = name, paths, skip, pool
         self._folder = home / "documents" / hashlib.sha256(ascii((_LAYOUT, paths)).encode()).hexdigest()[:16]
         self._release = installed_version("groundplan")  # a newer release may read the same file better
+        self._is_one_file = len(paths) == 1 and not paths[0].is_dir()
         self._parts: tuple[Shelf, Keywords] | None = None
         self._edition: Edition | None = None
         self._files: list[File] = []
@@ -49,6 +50,8 @@ class Collection:
     def current(self, watch: Watch, *, recent_will_do: bool = False, retry: bool = False) -> Edition:
         """The index as the files are now. With `retry`, also read again those that could not be read."""
         with self._lock:
+            if self._parts and not self._folder.exists():  # it is safe to delete
+                self._parts = self._edition = None
             is_recent = len(self._files) > _FEW_FILES and time.monotonic() < self._listed + _RECENT_SECONDS
             if self._edition and recent_will_do and is_recent:
                 return self._edition
@@ -72,7 +75,9 @@ class Collection:
                 self._read(shelf, file, version, watch)
             keywords.catch_up()
             is_same = self._edition and self._edition.is_current()
-            return self._edition if self._edition and is_same else Edition(self.name, shelf, keywords)
+            return (
+                self._edition if self._edition and is_same else Edition(self.name, shelf, keywords, self._is_one_file)
+            )
 
     def _read(self, shelf: Shelf, file: File, known_version: str, watch: Watch) -> None:
         """One file is stored whole or not at all, so that a sync that is killed goes on from the next."""

@@ -40,7 +40,7 @@ def read_document(data: bytes, name: str) -> tuple[Document, list[str]]:
     """With notices. Raises SourceError."""
     reading = readers.read(data, name)
     reading = replace(reading, blocks=[replace(block, text=_spaced(block.text)) for block in reading.blocks])
-    title = " ".join((reading.title or _own_title(reading) or PurePath(name).stem.replace("_", " ")).split())
+    title = " ".join(_spaced(reading.title or _own_title(reading) or PurePath(name).stem.replace("_", " ")).split())
     text = "\n".join(block.text for block in reading.blocks if block.kind != "code")
     life, notices = validity(name, title, reading)
     if len(passages := chunks(reading.blocks, title)) > MAX_PASSAGES:
@@ -51,7 +51,7 @@ def read_document(data: bytes, name: str) -> tuple[Document, list[str]]:
 
 
 def _spaced(text: str) -> str:
-    return text.replace("\xa0", " ").replace("\0", "")
+    return whole_characters(text).replace("\xa0", " ").replace("\0", "")
 
 
 def _own_title(reading: Reading) -> str:
@@ -71,7 +71,7 @@ def _own_title(reading: Reading) -> str:
 def is_corpus(path: Path) -> bool:
     """Whether a file of JSON lines holds texts rather than a table."""
     try:
-        return any(_entry(line) for _, line in zip(range(5), _lines(path), strict=False))
+        return any(_entry(line) for _, line in zip(range(5), filter(str.strip, _lines(path)), strict=False))
     except (OSError, SourceError):
         return False
 

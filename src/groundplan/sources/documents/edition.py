@@ -35,7 +35,8 @@ class Entry:
 
 
 class Edition:
-    def __init__(self, source: str, shelf: Shelf, keywords: Keywords) -> None:
+    def __init__(self, source: str, shelf: Shelf, keywords: Keywords, is_one_file: bool) -> None:
+        self.is_one_file = is_one_file
         self.source, self.shelf, self.keywords = source, shelf, keywords
         self._state = shelf.rows(_STATE)
         self._views: dict[tuple[str, ...] | None, View] = {}
@@ -99,7 +100,9 @@ class View:
         self.within: Query | None = None
         among: list[object] = []
         if self._pattern:
-            named = self.shelf.rows("SELECT id, name FROM documents")
+            # In a folder, a corpus's own ids must not let its lines pass for another folder's.
+            whose = "d" if edition.is_one_file else "f"
+            named = self.shelf.rows(f"SELECT d.id, {whose}.name FROM documents d JOIN files f ON f.id = d.file")
             self.documents = frozenset(number for number, name in named if self._pattern.fullmatch(name))
             self.within, among = Keywords.only(self.documents), [list(self.documents)]
         where = f"WHERE {{}} {AMONG}" if among else ""

@@ -1,7 +1,6 @@
 """The files of a source that hold documents."""
 
 import os
-import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,16 +32,23 @@ def is_visible(name: str) -> bool:
 
 
 def document_files(paths: Sequence[Path], skip: Collection[str] = ()) -> Iterator[File]:
-    """Each named by its path within its folder, with that folder in front if there are several paths."""
-    count = 0
-    for root in paths:
+    """Each named by its path within its folder or, of several, within the folder that holds them all.
+
+    `skip` holds real paths, with no link in them.
+    """
+    count, common = 0, os.path.commonpath(paths)
+    for root in (path for path in dict.fromkeys(paths) if not any(parent in paths for parent in path.parents)):
         if not root.exists():
             raise SourceError(f"{root.name} is no longer there.")
-        prefix = f"{root.name}/" if len(paths) > 1 else ""
-        for name, path in _under(str(root), prefix, skip) if root.is_dir() else [(root.name, str(root))]:
+        own = root.relative_to(common).as_posix()
+        if root.is_dir():
+            found = _under(os.path.realpath(root), "" if own == "." else f"{own}/", skip)
+        else:
+            found = iter([(root.name if own == "." else own, str(root))])
+        for name, path in found:
             if (count := count + 1) > MAX_FILES:
                 raise SourceError(f"{root.name} holds more than {MAX_FILES:,} documents. Name a smaller folder.")
-            name = name if name.isascii() else unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
+            name = name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
             try:
                 status = os.stat(path)  # noqa: PTH116 - a Path for each file would double the time
             except OSError:
@@ -60,7 +66,8 @@ def _under(folder: str, prefix: str, skip: Collection[str]) -> Iterator[tuple[st
         yield prefix or "./", folder
         return
     for entry in entries:
-        if is_visible(entry.name) and entry.path not in skip and entry.name not in _NOT_THE_USERS:
+        real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
+        if is_visible(entry.name) and real not in skip and entry.name not in _NOT_THE_USERS:
             if entry.is_dir(follow_symlinks=False):
                 yield from _under(entry.path, f"{prefix}{entry.name}/", skip)
             elif (suffix := entry.name[entry.name.rfind(".") :].lower()) in SUFFIXES or suffix in UNREAD:

@@ -110,7 +110,10 @@ def _day(text: str, label: str, verb: str, notices: list[str], *, ending: bool) 
         for lead in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE):
             rest = text[lead.end() : lead.end() + 80].partition("\n")[0]
             first, second, *_ = *dates_in(rest), None, None
-            if first is None or first.start or not first.readings:
+            if first is None or first.start:
+                continue
+            if not first.readings:
+                notices.append(f"The date {rest[: first.end]} has no year or does not exist, and was left out.")
                 continue
             is_range = second and re.fullmatch(r",? ?(to|until|through|[-–—]) ?", rest[first.end : second.start])
             if is_label and not (is_range or ":" in lead[0]) and re.match(r",? ?\w", rest[first.end :]):

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import yaml
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from groundplan.core.words import whole_characters
 from groundplan.sources.documents.blocks import Block, Place, Reading, table
 from groundplan.sources.documents.readers.text import text_of
 from groundplan.text.terms import plain
 
-_PARSER = MarkdownIt("commonmark").enable("table")
+_PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
@@ -27,12 +27,16 @@ def read(data: bytes, name: str) -> Reading:
 
 def _front_matter(text: str) -> tuple[dict[str, str], str]:
     """The fields, and the text with blank lines in their place."""
-    if found := _FRONT_MATTER.match(text):
-        with suppress(yaml.YAMLError, RecursionError):
-            if isinstance(fields := yaml.load(found[1], yaml.BaseLoader), dict):  # every value as the text it is
-                flat = {str(name).lower(): _flat(value) for name, value in fields.items()}
-                return flat, "\n" * found[0].count("\n") + text[found.end() :]
-    return {}, text
+    if not (found := _FRONT_MATTER.match(text)):
+        return {}, text
+    try:
+        fields = yaml.load(found[1], yaml.BaseLoader)  # every value as the text it is
+    except (yaml.YAMLError, RecursionError):  # such as a title with a colon, which must not cost a draft its status
+        fields = {name: value.strip(" \"'") for name, value in re.findall(r"^([\w -]+): (.*)", found[1], re.MULTILINE)}
+    if not (fields and isinstance(fields, dict)):
+        return {}, text
+    flat = {str(name).lower(): whole_characters(_flat(value)) for name, value in fields.items()}
+    return flat, "\n" * found[0].count("\n") + text[found.end() :]
 
 
 def _flat(value: object) -> str:

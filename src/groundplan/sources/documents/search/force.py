@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from pathlib import PurePath
 
 from groundplan.sources.documents.edition import Entry, View
@@ -40,6 +41,7 @@ class Force:
         dated = [entry for view in views for entry in view.edition.dated]
         self._entries = {_key(entry): entry for entry in dated}
         self._successors: dict[Key, list[Entry]] = defaultdict(list)
+        self._families: dict[tuple[str, str, str], list[Entry]] = {}
         self._namesakes: dict[str, list[Entry]] = defaultdict(list)
         for entry in dated:
             self._namesakes[_unversioned(entry.title)] += [entry] * bool(entry.validity.effective)
@@ -105,11 +107,12 @@ class Force:
 
     def _kin(self, entry: Entry) -> list[Entry]:
         """Its other versions, found by how their names begin."""
-        starts = [start for start in _family(entry)[1:] if start]
-        condition = "id IN (SELECT document FROM names WHERE key BETWEEN ? AND ?)"
-        editions = [view.edition for view in self._views.values()]
-        found = {_key(e): e for each in editions for s in starts for e in each.entries(condition, s, f"{s} \uffff")}
-        return [each for key, each in found.items() if key != _key(entry) and _family(each) == _family(entry)]
+        if (family := _family(entry)) not in self._families:
+            condition = "id IN (SELECT document FROM names WHERE key BETWEEN ? AND ?)"
+            editions, starts = [view.edition for view in self._views.values()], [each for each in family[1:] if each]
+            found = {_key(e): e for each in editions for s in starts for e in each.entries(condition, s, f"{s} \uffff")}
+            self._families[family] = [each for each in found.values() if _family(each) == family]
+        return [each for each in self._families[family] if _key(each) != _key(entry)]
 
     def _is_shown(self, entry: Entry) -> bool:
         return self._views[entry.source].shows(entry.id)
@@ -153,5 +156,6 @@ def _family(entry: Entry) -> tuple[str, str, str]:
     return _unversioned(str(path.parent)), _unversioned(path.stem), _unversioned(entry.title)
 
 
+@lru_cache(maxsize=65_536)
 def _unversioned(name: str) -> str:
     return " ".join(_VERSIONING.sub("", name_key(name)).split())

@@ -23,7 +23,7 @@ def joined(passages: Sequence[Passage], positions: Sequence[int]) -> list[Passag
 
 def _adjoins(group: dict[int, Passage], at: int, passage: Passage) -> bool:
     best = next(iter(group.values()))
-    is_beside = (best.source, best.document) == (passage.source, passage.document) and {at - 1, at + 1} & group.keys()
+    is_beside = best.origin == passage.origin and {at - 1, at + 1} & group.keys()
     return bool(is_beside) and len(group) < _MOST and passage.score >= _NEARLY * best.score
 
 
