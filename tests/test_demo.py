@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import shutil
 import sqlite3
@@ -76,6 +77,24 @@ def test_editing_the_policy_changes_the_recommendation(tmp_path, rule, before):
     assert (second.status, rows(second) != rows(first)) == ("answered", True)
     assert [row[:4] for row in rows(second)] == recomputed(tmp_path, ["core_audit", "core_audit_old"], before=before)
     assert f'"At least {rule} must pass' in second.answer.text
+
+
+@pytest.mark.parametrize(
+    ("rule", "months"),
+    [
+        ("A branch may be audited at most once every 12 months.", 12),
+        ("The head of compliance decides when a branch is audited again.", None),
+        ("At least 180 days must pass between two audits of the same branch.", None),
+        ("", None),
+    ],
+)
+def test_no_other_number_in_the_policy_passes_for_the_rule(tmp_path, rule, months):
+    with Workspace.load(create(tmp_path)) as workspace:
+        policy = tmp_path / "policies" / "audit-policy.md"
+        policy.write_text(re.sub("At least six months.*", rule, policy.read_text()))
+        run = workspace.ask(QUESTION)
+    read = [each.rows[0][0] for each in run.latest_evidence if each.step == "gap"]
+    assert (run.status, read) == (("answered", [months]) if months else ("unanswered", []))
 
 
 def test_a_regional_analyst_gets_the_five_of_their_region(bank, folder):

@@ -111,16 +111,23 @@ def fitted(asked: Asking, statement: Statement) -> Statement:
     is_struck = passage.text.count("~~", 0, statement.span[0]) % 2 == 1
     is_displaced = any(displaced(asked, missing, terms[place]) for place in (_ABOVE, _BESIDE))
     distant = {word for word, weight in weights.items() if weight < _BESIDE}
+    # The words that a text may leave out still tell the rule from a sentence that only has its subject.
+    relating = listed("form").intersection(asked.terms) - {"two"}
+    echoed = relating.intersection(terms[_BESIDE])
+    bonus = 0.06 * bool(bound and bound == asked.bound) + 0.025 * min(len(echoed), 4)
     near = terms_of(" ".join([*passage.headings[-1:], *lead_in, quote]), asked.language)
     known = set(terms_of(f"{asked.question} {statement.written}", asked.language)).union(*asked.words.values())
+    extra = len({term for term in terms[_BESIDE] if term.isalpha() and not is_light(term)} - known)
+    strays = len(relating) > 1 and not echoed and extra > len(asked.words) + 2
+    is_off = is_struck or is_anothers or is_displaced or strays
     return replace(
         statement,
-        fit=sum(weights.values()) / max(len(weights), 1) + 0.06 * bool(bound and bound == asked.bound),
+        fit=sum(weights.values()) / max(len(weights), 1) + bonus,
         missing=tuple(sorted(missing | displaced(asked, distant, terms[_BESIDE]))),
-        extra=len({term for term in terms[_BESIDE] if term.isalpha() and not is_light(term)} - known),
+        extra=extra,
         in_title=tuple(word for word in distant - missing if asked.words[word].isdisjoint(near)),
         borrows=_EARLIER_CLAUSE in weights.values(),
-        other_subject=is_struck or is_anothers or is_displaced or is_contrary(asked, terms[_BESIDE], passage.body),
+        other_subject=is_off or is_contrary(asked, terms[_BESIDE], passage.body),
     )
 
 
