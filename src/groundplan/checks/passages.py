@@ -30,15 +30,14 @@ def conflicts(subject: Subject) -> Iterator[Issue]:
     if open_rivals:
         used = f" Step {subject.step.id} uses the first." if subject.output.quoted else ""
         said = " ".join(dict.fromkeys(map(_says, [found, *open_rivals[:3]])))
-        more = f" So do {listing([each.passage.document for each in open_rivals[3:]], most=3)}." * (
-            len(open_rivals) > 3
-        )
+        rest = [each.passage.document for each in open_rivals[3:]]
+        more = f" So do {listing(rest, most=3)}." if rest else ""
         yield Issue("warning", f"The passages give different values. {said}{more}{used}", _HINT)
 
 
 def weak_match(subject: Subject) -> Iterator[Issue]:
     output, as_of = subject.output, subject.execution.schedule.as_of
-    for found in (each for each in output.quoted[:1] if each.doubt):
+    if output.quoted and (found := output.quoted[0]).doubt:
         yield Issue(
             "warning",
             f"The value of {subject.step.id} may not be the one asked for, since {found.doubt}. {_says(found)}",

@@ -60,13 +60,11 @@ def read_reply(text: str, simple: bool) -> Reply:
 
 def _step(fields: dict[str, Any]) -> dict[str, Any]:
     """With the slips mended that have only one reading. Only a person may accept a finding."""
-    kind = (
-        {"kind": "extract" if "question" in fields else "decide"}
-        if "from" in fields
-        else {"kind": "sql"}
-        if "source" in fields
-        else {}
-    )
+    kind = {}
+    if "from" in fields:
+        kind = {"kind": "extract" if "question" in fields else "decide"}
+    elif "source" in fields:
+        kind = {"kind": "sql"}
     return kind | {"query" if name == "sql" else name: value for name, value in fields.items() if name != "accept"}
 
 

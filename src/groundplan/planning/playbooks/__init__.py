@@ -28,7 +28,7 @@ class PlaybookPlanner:
         """Raises Unanswered, with what would help, unless exactly one playbook fits."""
         if not self._playbooks:
             raise Unanswered(f"Nothing could plan this question: there is no playbook. {_WHAT_HELPS}")
-        similarity, names = self._similarity(emit), _data_words(door)
+        similarity, data_words = self._similarity(emit), _data_words(door)
         matches: list[Match] = []
         misfits: list[tuple[Plan, RunError]] = []
         for playbook in self._playbooks:
@@ -36,15 +36,15 @@ class PlaybookPlanner:
                 choices = {
                     name: choices_at(door, param.values) for name, param in playbook.params.items() if param.values
                 }
-                matches.append(match(playbook, request, choices, names, similarity))
+                matches.append(match(playbook, request, choices, data_words, similarity))
             except (Unanswered, QueryError, Denied) as misfit:
                 misfits.append((playbook, misfit))
         if not matches:
             raise _no_match(request.question, misfits)
         best, *others = sorted(matches, key=lambda each: -each.score)
         if rivals := [other.playbook.name for other in others if best.score - other.score < _CLEAR_LEAD]:
-            both = listing([best.playbook.name, *rivals])
-            raise Unanswered(f"The playbooks {both} fit this question equally. Say more, or use `groundplan run`.")
+            names = listing([best.playbook.name, *rivals])
+            raise Unanswered(f"The playbooks {names} fit this question equally. Say more, or use `groundplan run`.")
         if best.read_as:
             emit(Notice(message=f"To match the playbook {best.playbook.name}, read {listing(best.read_as)}."))
         return Draft(_filled(best, request), "playbook", best.as_of)

@@ -9,8 +9,12 @@ from importlib.resources import files
 
 import snowballstemmer
 
+from groundplan.text.terms import ENGLISH
+
 _VOCABULARY = tomllib.loads((files("groundplan.planning.playbooks") / "english.toml").read_text(encoding="utf-8"))
-NUMBERS: dict[str, list[str]] = {name: words.split() for name, words in _VOCABULARY["numbers"].items()}
+NUMBERS: dict[str, list[str]] = {
+    name: words.split() for name, words in (ENGLISH["numbers"] | _VOCABULARY["numbers"]).items()
+}
 PARTS = {word: part for part, line in _VOCABULARY["parts"].items() for word in line.split()}
 _LONGEST_PHRASE = 3
 _SYMBOLS = {"%": "percent", ">=": "at least", "<=": "at most", ">": "over", "<": "under", "!=": "not"}

@@ -74,10 +74,9 @@ class Collection:
             for file, version in watch.over(changed, f"Reading {self.name}", "file"):
                 self._read(shelf, file, version, watch)
             keywords.catch_up()
-            is_same = self._edition and self._edition.is_current()
-            return (
-                self._edition if self._edition and is_same else Edition(self.name, shelf, keywords, self._is_one_file)
-            )
+            if self._edition and self._edition.is_current():
+                return self._edition
+            return Edition(self.name, shelf, keywords, self._is_one_file)
 
     def _read(self, shelf: Shelf, file: File, known_version: str, watch: Watch) -> None:
         """One file is stored whole or not at all, so that a sync that is killed goes on from the next."""
