@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test check install install-local format constraints
+.PHONY: demo test test-servers check install install-local format constraints
 
 demo: $(INSTALLED)
 	@$(BIN)/groundplan demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# Also on PostgreSQL and MariaDB, which must be installed. Throwaway servers are started on loopback.
+test-servers:
+	.ci/with-servers $(MAKE) test
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

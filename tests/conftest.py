@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 from hypothesis import HealthCheck, settings
+from servers import SERVERS, Databases
 from support import DEPOTS, ENGINES, database, write
 
 from groundplan import Workspace
@@ -18,9 +19,29 @@ settings.load_profile("seeded")
 os.environ.pop("GROUNDPLAN_HOME", None)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has all that the tests need, so there a skip hides a fault."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
+    return report
+
+
 @pytest.fixture(params=ENGINES)
 def engine(request):
     return request.param
+
+
+@pytest.fixture(scope="session", params=[*ENGINES, *SERVERS])
+def any_engine(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def databases(tmp_path_factory):
+    with ExitStack() as stack:
+        yield Databases(tmp_path_factory.mktemp("databases"), stack)
 
 
 @pytest.fixture
@@ -63,7 +84,7 @@ def library(configured, tmp_path):
 def _downloaded(kind, name):
     notices = []
     if not kind(name, Path()).load(notices.append):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(notices[-1].message)
+        pytest.skip(notices[-1].message)
     return name
 
 

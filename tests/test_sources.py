@@ -178,12 +178,6 @@ def test_a_missing_source_raises_and_is_not_created(opened, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["sales.sqlite"]
 
 
-def test_a_server_url_is_refused_without_repeating_its_password(opened):
-    with pytest.raises(GroundplanError, match="not supported") as raised:
-        opened("postgresql://user:hunter2@localhost/db")
-    assert "hunter2" not in str(raised.value)
-
-
 def test_the_configuration_takes_values_from_the_environment(configured, depots_file, monkeypatch):
     with pytest.raises(GroundplanError, match=r"\$\{OPS_FILE\}, which is not set"):
         configured(sources={"ops": "${OPS_FILE}"})

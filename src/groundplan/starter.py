@@ -1,6 +1,7 @@
 """A first configuration and playbook for someone's own sources."""
 
 import os
+import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,11 +9,12 @@ from pathlib import Path
 from groundplan.config import name_sources
 from groundplan.core.catalog import SourceSummary
 from groundplan.core.errors import GroundplanError
-from groundplan.core.words import listing, name_parts, quote
+from groundplan.core.words import listing, name_parts
 from groundplan.core.yamltext import as_yaml
+from groundplan.sources.address import Address, is_address
 from groundplan.sources.locate import kinds_of, sources_in
 from groundplan.sources.settings import SourceSettings
-from groundplan.sql.dialects import table_sql
+from groundplan.sql.dialects import dialect_of, table_sql
 from groundplan.workspace import Workspace
 
 _MORE = """
@@ -33,24 +35,28 @@ def write_starter(config: Path, sources: Sequence[str], home: Path | None) -> st
     if config.exists():
         raise GroundplanError(f"{config} already exists. Edit it, or move it away first.")
     folder = config.absolute().parent
+    where = "" if config == Path("groundplan.yaml") else f" --config {shlex.quote(str(config))}"
     try:
         named = name_sources(sources or sources_in(folder))
-        entries = {name: _entry(settings, folder) for name, settings in named.items()}
+        entries = {name: _entry(name, settings, folder) for name, settings in named.items()}
         (folder / "playbooks").mkdir(parents=True, exist_ok=True)
         config.write_text(as_yaml({"version": 1, "playbooks": "playbooks/", "sources": entries}) + _MORE, "utf-8")
         if not named:
             return f"Wrote {config}. There is no data or folder of documents here yet: add yours under `sources`."
+        if variables := re.findall(r"\$\{(\w+_PASSWORD)\}", str(entries)):
+            return f"Wrote {config}, with no password. Set {listing(variables)}, then try:\n  groundplan sources{where}"
         with Workspace.load(config, home=home) as workspace:
             question = _write_playbook(folder / "playbooks" / "example.yaml", workspace.sources())
     except OSError as error:
         raise GroundplanError(f"{error.filename} cannot be used: {error.strerror}.") from None
     commands = ["sources", *([f"ask {shlex.quote(question)}"] if question else [])]
-    where = "" if config == Path("groundplan.yaml") else f" --config {shlex.quote(str(config))}"
     wrote = f"Wrote {config} with {listing(list(named))}{', and playbooks/example.yaml' if question else ''}. Try:"
     return "\n".join([wrote, *(f"  groundplan {command}{where}" for command in commands)])
 
 
-def _entry(settings: SourceSettings, folder: Path) -> dict[str, object]:
+def _entry(name: str, settings: SourceSettings, folder: Path) -> dict[str, object]:
+    if is_address(settings.url[0]):
+        return {"url": Address(settings.url[0]).with_secrets_as("_".join([*name_parts(name), "password"]).upper())}
     urls = [os.path.relpath(url, folder) for url in settings.url]
     is_mixed = any(len(kinds_of(Path(url))) > 1 for url in settings.url)
     return {"url": urls[0] if len(urls) == 1 else urls} | ({"kind": settings.kind} if is_mixed else {})
@@ -63,7 +69,7 @@ def _write_playbook(path: Path, sources: Sequence[SourceSummary]) -> str | None:
         return None
     _, source, table = max(tables, key=lambda entry: entry[0])
     question = f"How many rows are in {' '.join(name_parts(table.name))}?"
-    name = table_sql(table) if table.namespace else quote(table.name)
+    name = table_sql(table) if table.namespace else dialect_of(table.dialect).quote(table.name)
     step = {"id": "total", "goal": f"Rows in {table.name}", "kind": "sql", "source": source.name}
     playbook = {
         "name": "example",

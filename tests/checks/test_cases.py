@@ -4,17 +4,18 @@ from pathlib import Path
 
 import pytest
 import yaml
+from servers import SERVERS
 from support import ENGINES, compute, database, open_findings, plan, rows, same_rows, sql, warned
 
 from groundplan import Workspace
 
 GROUPS = yaml.safe_load(Path(__file__).with_name("cases.yaml").read_text())
 CASES = [
-    pytest.param(f"{engine}{number}", case, id=f"{engine}-{' '.join(case['sql'].split())[:90]}")
+    pytest.param(engine, number, case, id=f"{engine}-{' '.join(case['sql'].split())[:90]}")
     for number, group in enumerate(GROUPS)
+    for engine in (*ENGINES, *SERVERS)
     for case in group["cases"]
-    for engine in ENGINES
-    if case.get("only", engine) == engine
+    if engine in case.get("only", engine) and engine not in case.get("not", group.get("not", ""))
 ]
 
 
@@ -26,9 +27,26 @@ def workspace(tmp_path_factory):
         yield opened
 
 
-@pytest.mark.parametrize(("source", "case"), CASES)
-def test_case(workspace, source, case):
-    run = workspace.run(plan(sql(case["sql"], source=source)), as_of="2024-12-31")
+@pytest.fixture(scope="module")
+def group_on(databases, tmp_path_factory):
+    current = {}
+
+    def opened(*key):
+        if key not in current:
+            while current:
+                current.popitem()[1].close()
+            url = databases.new(key[0], GROUPS[key[1]]["data"])
+            current[key] = Workspace(url, home=tmp_path_factory.mktemp("home"))
+        return current[key]
+
+    yield opened
+    while current:
+        current.popitem()[1].close()
+
+
+@pytest.mark.parametrize(("engine", "group", "case"), CASES)
+def test_case(group_on, engine, group, case):
+    run = group_on(engine, group).run(plan(sql(case["sql"])), as_of="2024-12-31")
     assert [check for check in run.checks if check.outcome == "not_run"] == []
     assert warned(run) == {case.get("warns")} - {None}, run.reason or run.findings
     if "gives" in case:

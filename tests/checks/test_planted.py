@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from support import ENGINES, database, plan, rows, same_rows, sql, warned
 
 from groundplan import Workspace
-from groundplan.sql.reading import literal
+from groundplan.sql.dialects import dialect_of
+
+literal = dialect_of("sqlite").literal
 
 START = date(2024, 1, 1)
 KINDS = ["Next Day", "Economy", "Pallet"]

@@ -48,7 +48,7 @@ def text_ranks(subject: Subject) -> Iterator[Issue]:
     step, _, _ = _decided(subject)
     for origin in _criteria(subject, step):
         if subject.facts.kind(origin) == "text" and not is_a_code(origin) and (form := form_of(subject.facts, origin)):
-            name = quote(origin.column)
+            name = origin.sql
             values = f"SELECT {name} FROM {quote(origin.table.name)} GROUP BY 1 ORDER BY"
             converted = form.sql.format(name)
             if subject.probe(f"{values} 1").rows != subject.probe(f"{values} {converted}, 1").rows:

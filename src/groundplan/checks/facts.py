@@ -6,8 +6,7 @@ from typing import Any
 
 from groundplan.core.catalog import ColumnProfile, Kind, Profile, Table
 from groundplan.core.protocols import Tables
-from groundplan.core.words import quote
-from groundplan.sql.dialects import DIALECTS, table_sql
+from groundplan.sql.dialects import dialect_of, table_sql
 from groundplan.sql.lineage import Origin
 from groundplan.sql.profiling import common_values_sql, declared_kind
 
@@ -20,7 +19,7 @@ _EDGE_DAYS = 400
 class Facts:
     def __init__(self, tables: Tables, seconds_left: Callable[[], float | None]) -> None:
         self._tables, self._seconds_left = tables, seconds_left
-        self.dialect = DIALECTS[tables.dialect]
+        self.dialect = dialect_of(tables.dialect)
         self._answers: dict[str, list[list[Any]]] = {}
         self._columns: dict[Origin, ColumnProfile] = {}
 
@@ -50,7 +49,7 @@ class Facts:
 
     def kind(self, origin: Origin) -> Kind:
         """With no look at the data where the engine enforces the column's type."""
-        declared = declared_kind(origin.declared, self.dialect.name)
+        declared = declared_kind(origin.declared, self.dialect)
         return self[origin].kind if declared == "text" else declared
 
     def filled(self, origin: Origin) -> int:
@@ -67,14 +66,14 @@ class Facts:
 
     def edge(self, origin: Origin, *, high: bool) -> list[list[Any]]:
         """The most extreme values with their counts, from the outside in."""
-        return self._edge(origin, quote(origin.column), high, _EDGE_VALUES)
+        return self._edge(origin, origin.sql, high, _EDGE_VALUES)
 
     def edge_days(self, origin: Origin, *, high: bool) -> list[date]:
-        day = self.dialect.day_of.format(quote(origin.column))
+        day = self.dialect.day_of.format(origin.sql)
         return list(filter(None, (as_day(value) for value, _ in self._edge(origin, day, high, _EDGE_DAYS))))
 
     def distinct(self, table: Table, columns: Sequence[str]) -> int:
-        listed = ", ".join(map(quote, columns))
+        listed = ", ".join(map(self._comparable, columns_of(table, columns)))
         return self.number(self.dialect.count_distinct.format(columns=listed, table=table_sql(table)))
 
     def is_unique(self, table: Table, columns: Collection[str]) -> bool:
@@ -86,9 +85,13 @@ class Facts:
             return True
         return len(names) > 1 and self.distinct(table, names) == self.rows(table)
 
+    def _comparable(self, origin: Origin) -> str:
+        is_opaque = self.dialect.name == "postgres" and self.kind(origin) == "other"  # as json is
+        return self.dialect.text(origin.sql) if is_opaque else origin.sql
+
     def _edge(self, origin: Origin, value: str, high: bool, most: int) -> list[list[Any]]:
         return self.ask(
-            f"SELECT {value}, COUNT(*) FROM {table_sql(origin.table)} WHERE {quote(origin.column)} IS NOT NULL "
+            f"SELECT {value}, COUNT(*) FROM {table_sql(origin.table)} WHERE {origin.sql} IS NOT NULL "
             f"GROUP BY 1 ORDER BY 1 {'DESC' if high else 'ASC'} LIMIT {most}"
         )
 

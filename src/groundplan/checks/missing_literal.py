@@ -12,13 +12,12 @@ from groundplan.checks.mixed_units.units import CURRENCY_CODES
 from groundplan.checks.naming import vocabulary
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.catalog import Kind
-from groundplan.core.words import listing, quote
+from groundplan.core.words import listing
 from groundplan.sql.clauses import RANGES, TIDYING, innermost, is_negated
-from groundplan.sql.dialects import table_sql
+from groundplan.sql.dialects import Dialect, table_sql
 from groundplan.sql.filters import PATTERNS, Filter, filters
 from groundplan.sql.formulas import in_terms_of
 from groundplan.sql.lineage import Origin
-from groundplan.sql.reading import literal
 from groundplan.sql.spans import replaced
 
 _VOCABULARY = 60  # distinct values, up to which a column that repeats them is a set of categories
@@ -64,7 +63,7 @@ def _unstored(subject: Subject, tests: list[Filter], origins: list[Origin]) -> l
         if not tests or (formula := in_terms_of(lineage, operand, origin)) is None:
             return []
         matches = [f"{subject.query.sql(formula)} {_as_test(subject, each)}" for each in tests]
-        rows = f"SELECT {quote(origin.column)} FROM {table_sql(origin.table)} WHERE {' OR '.join(matches)}"
+        rows = f"SELECT {origin.sql} FROM {table_sql(origin.table)} WHERE {' OR '.join(matches)}"
         rows += " LIMIT 1" * (len(tests) == 1)
         cells = ", ".join(f"COUNT(CASE WHEN {match} THEN 1 END)" for match in matches)
         (counts,) = subject.probe(f"SELECT {cells} FROM ({rows}) AS found").rows
@@ -74,7 +73,7 @@ def _unstored(subject: Subject, tests: list[Filter], origins: list[Origin]) -> l
 
 def _as_test(subject: Subject, each: Filter) -> str:
     is_named = isinstance(each.node, exp.Placeholder | exp.Column)
-    value = literal(each.value) if is_named else subject.query.sql(each.node)
+    value = subject.query.dialect.literal(each.value) if is_named else subject.query.sql(each.node)
     return f"{each.test.key.upper() if isinstance(each.test, PATTERNS) else '='} {value}"
 
 
@@ -95,7 +94,7 @@ def _absent(subject: Subject, each: Filter, tests: list[Filter], origins: list[O
     instead = next((value for value in (*near, *counts) if value not in listed), None)
     if instead is None or not (near or (closed and not is_pattern and _is_suspect(each, listed, list(counts)))):
         yield Issue("note", f"{missing}.")
-    elif not (trial := subject.trial([replaced(subject.query, each.node, _spelt_for(each, instead))])):
+    elif not (trial := subject.trial([replaced(subject.query, each.node, _spelt_for(each, instead, origin.dialect))])):
         return
     elif near:
         stored = with_counts({text: counts[text] for text in near if text in counts}) or shown(instead)
@@ -122,7 +121,7 @@ def _is_suspect(each: Filter, listed: list[str | int | float], stored: list[obje
 
 
 def _date(subject: Subject, each: Filter, origin: Origin) -> Iterator[Issue]:
-    is_text = subject.query.dialect.name == "sqlite" and isinstance(innermost(each.operand), exp.Column)
+    is_text = subject.query.dialect.name in ("sqlite", "mysql") and isinstance(innermost(each.operand), exp.Column)
     stored, value = str(subject.facts[origin].high), str(each.value)
     is_other = _OTHER_DATE.fullmatch(value) or {stored[10:11], value[10:11]} == {"T", " "}
     if is_text and is_other and (each.is_equality or isinstance(each.test, RANGES)):
@@ -171,8 +170,8 @@ def _is_another_of_the_kind(wanted: str, stored: list[str]) -> bool:
 
 
 def _same_but_for_case(subject: Subject, origin: Origin, wanted: str) -> list[str]:
-    name = quote(origin.column)
-    test = f"lower(trim(CAST({name} AS TEXT))) = lower(trim({literal(wanted)}))"
+    name = origin.sql
+    test = f"lower(trim({origin.dialect.text(name)})) = lower(trim({origin.dialect.literal(str(wanted))}))"
     found = subject.probe(
         f"SELECT {name} FROM {table_sql(origin.table)} WHERE {test} GROUP BY 1 ORDER BY COUNT(*) DESC, 1"
     )
@@ -182,7 +181,9 @@ def _same_but_for_case(subject: Subject, origin: Origin, wanted: str) -> list[st
 def _is_known_elsewhere(subject: Subject, origin: Origin, value: object) -> bool:
     """If the configuration or a table of such values has it, it is spelt rightly and just has no rows here."""
     stated = origin.table.conventions
-    if literal(value) in str(stated.live) or str(value) in map(str, stated.sentinels.get(origin.column, ())):
+    if origin.dialect.literal(value) in str(stated.live) or str(value) in map(
+        str, stated.sentinels.get(origin.column, ())
+    ):
         return True
     catalog, facts = subject.tables.catalog(), subject.facts
     keys = (key for key in origin.table.foreign_keys if key.columns == (origin.column,) and len(key.references) == 1)
@@ -198,9 +199,9 @@ def _is_known_elsewhere(subject: Subject, origin: Origin, value: object) -> bool
     return any(value in (theirs := facts.counts(other)) and ours <= theirs.keys() for other in namesakes[:3])
 
 
-def _spelt_for(each: Filter, stored: object) -> str:
+def _spelt_for(each: Filter, stored: object, dialect: Dialect) -> str:
     """The value as the test must have it, given what the query does to the column."""
-    text, operand = literal(stored), each.operand
+    text, operand = dialect.literal(stored), each.operand
     while isinstance(stored, str) and isinstance(operand, (exp.Paren, *TIDYING)):
         if isinstance(operand, exp.Lower | exp.Upper):
             text = text.lower() if isinstance(operand, exp.Lower) else text.upper()

@@ -10,7 +10,7 @@ from sqlglot import exp
 from groundplan.checks.calendar import all_of, days_sql
 from groundplan.checks.facts import as_day
 from groundplan.checks.subject import Issue, Subject
-from groundplan.core.words import name_parts, quote
+from groundplan.core.words import name_parts
 from groundplan.sql.clauses import aggregates, argument, conjuncts, is_total, within
 from groundplan.sql.formulas import conditions_on, in_terms_of
 from groundplan.sql.lineage import Origin
@@ -140,6 +140,6 @@ def _has_earlier_part(subject: Subject, origin: Origin) -> bool:
 
 
 def _is_in_result(subject: Subject, origin: Origin, inner: date, is_end: bool) -> bool:
-    day = subject.query.dialect.day_of.format(quote(origin.column))
+    day = subject.query.dialect.day_of.format(origin.sql)
     outside = f"WHERE {day} IS NULL OR {day} {'<' if is_end else '>'} '{inner}'"
     return subject.trial(reading(subject.query, origin.table, tail=outside)) is not None

@@ -11,7 +11,7 @@ from groundplan.checks.contrast import shown, with_counts
 from groundplan.checks.facts import Facts, as_day
 from groundplan.checks.naming import vocabulary, words_in
 from groundplan.checks.subject import Issue, Subject
-from groundplan.core.words import is_identifier, listing, quote
+from groundplan.core.words import is_identifier, listing
 from groundplan.sql.clauses import RANGES, TIDYING, enclosing, outermost
 from groundplan.sql.conventions import blanked, differs_from
 from groundplan.sql.filters import singles_out
@@ -126,11 +126,9 @@ def _report(
         measured = [column for column in measured if enclosing(column, exp.AggFunc, exp.Sub)]
         ranks_first = False
     if measured:
-        edits = reading(query, origin.table, {origin.column: blanked(origin, values, query.dialect.name)})
+        edits = reading(query, origin.table, {origin.column: blanked(origin, values)})
     else:
-        edits = reading(
-            query, origin.table, tail=f"WHERE {quote(origin.column)} IS NULL OR {differs_from(origin, values)}"
-        )
+        edits = reading(query, origin.table, tail=f"WHERE {origin.sql} IS NULL OR {differs_from(origin, values)}")
     if not (measured or ranks_first) or not (trial := subject.trial(edits)):
         return
     cause = (

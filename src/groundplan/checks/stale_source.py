@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from groundplan.checks.facts import as_day, columns_of
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.errors import Denied
-from groundplan.core.words import counted, quote
+from groundplan.core.words import counted
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.lineage import Origin
 
@@ -49,7 +49,7 @@ def _latest(subject: Subject, origin: Origin, as_of: date) -> date | None:
     today = max(as_of, date.today()) + timedelta(1)
     if (day := as_day(subject.facts[origin].high)) and day <= today:
         return day
-    days = subject.facts.dialect.day_of.format(quote(origin.column))
+    days = subject.facts.dialect.day_of.format(origin.sql)
     real = f"SELECT MAX({days}) FROM {table_sql(origin.table)} WHERE {days} < '{today.year + 50}'"
     day = as_day(subject.facts.ask(real)[0][0])
     return day if day and day <= today else None

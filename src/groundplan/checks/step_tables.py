@@ -34,7 +34,7 @@ class StepTables:
 
     def profile(self, table: Table, seconds: float | None = None, only: str | None = None) -> Profile:
         part = table.model_copy(update={"columns": tuple(c for c in table.columns if only in (None, c.name))})
-        return profile_table(part, self.dialect, lambda query: self._once(query, seconds))
+        return profile_table(part, lambda query: self._once(query, seconds))
 
     def _once(self, query: str, seconds: float | None) -> Result:
         if query not in self._known:

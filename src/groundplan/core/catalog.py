@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, StrictInt
+from pydantic import BeforeValidator, Field, StrictInt
 
 from groundplan.core.model import Model, OneOrMany
 
@@ -48,7 +48,10 @@ class Table(Model):
     """As users write it: `orders`, or `sales.orders` outside the default schema."""
     namespace: str | None = None
     """The schema, where it is not the default one."""
+    dialect: str = Field("duckdb", exclude=True)
     view: bool = False
+    definition: str | None = Field(None, exclude=True, repr=False)
+    """A view's SQL, where it is known. Only the policy reads it."""
     columns: tuple[Column, ...] = ()
     key: tuple[str, ...] = ()
     key_inferred: bool = False
@@ -62,6 +65,10 @@ class Table(Model):
     """What a reader of the table should know about how it was loaded."""
     problem: str | None = None
     """Why the table cannot be read. It stays in the catalog so that a query on it gets this reason."""
+
+    @property
+    def bare_name(self) -> str:
+        return self.name.removeprefix(f"{self.namespace}.") if self.namespace else self.name
 
     @property
     def column_names(self) -> list[str]:
@@ -84,6 +91,12 @@ class Table(Model):
 
 class Catalog(Model):
     tables: tuple[Table, ...] = ()
+    routines: frozenset[str] = frozenset()
+    """In lower case, the server's functions that are not known to be harmless."""
+    notices: tuple[str, ...] = ()
+    """What anyone who reads the source should know."""
+    can_write: bool = False
+    """Whether its credentials could."""
 
     @property
     def names(self) -> list[str]:
@@ -104,7 +117,10 @@ class Catalog(Model):
 
     def only(self, names: Iterable[str]) -> "Catalog":
         kept = {name.lower() for name in names}
-        return Catalog(tables=tuple(table.among(kept) for table in self.tables if table.name.lower() in kept))
+        return self.holding(table.among(kept) for table in self.tables if table.name.lower() in kept)
+
+    def holding(self, tables: Iterable[Table]) -> "Catalog":
+        return self.model_copy(update={"tables": tuple(tables)})
 
 
 class ColumnProfile(Model):
@@ -141,4 +157,5 @@ class SourceSummary(Model):
     tables: tuple[Table, ...] = ()
     profiles: dict[str, Profile] = {}
     documents: DocumentsSummary | None = None
+    warnings: tuple[str, ...] = ()
     problem: str | None = None

@@ -25,6 +25,7 @@ class Statement:
     """A query that has passed the guard and the policy, ready for its engine."""
 
     sql: str
+    """The name of each parameter stands between two NULs, which a query cannot otherwise hold."""
     parameters: Mapping[str, Any]
     tables: frozenset[str]
     """What it may read, for engines that can enforce that a second time."""
@@ -36,7 +37,7 @@ class Database(Protocol):
     @property
     def dialect(self) -> str: ...
 
-    def version(self) -> str:
+    def version(self, budget: Budget) -> str:
         """Changes whenever the data may have."""
 
     def modified(self) -> datetime | None:

@@ -159,7 +159,7 @@ class ScopedSource:
                 self._profiling.add(table.name)
                 self._emit(Progress(message=f"Profiling {self.name}.{table.name}"))
             part = table.model_copy(update={"columns": missing})
-            more = profile_table(part, self.dialect, lambda query: self.query(query, seconds=seconds))
+            more = profile_table(part, lambda query: self.query(query, seconds=seconds))
             known = profile.columns | more.columns
             profile = Profile(rows=more.rows, columns={n: known[n] for n in table.column_names if n in known})
             self._estate.cache.put(key, self._version, profile.model_dump_json())
@@ -175,7 +175,7 @@ class ScopedSource:
     def _scoped(self) -> Scope:
         with self._lock:
             if self._scope is None:
-                self._version = self._database.version()
+                self._version = self._database.version(self._budget)
                 whole = self._with_conventions(self._database.catalog(self._budget, self._emit))
                 self._scope = Scope(self.name, self.dialect, whole, self.access)
             return self._scope
@@ -186,9 +186,9 @@ class ScopedSource:
             if catalog.find(name) is None:
                 raise self.access.unknown_table(self.name, name)
         granted = (name for name in declared if any(grant.includes(name) for grant in self.access.grants))
-        stated = {catalog[name].name: verified(declared[name], catalog[name], self.dialect) for name in granted}
-        return Catalog(
-            tables=tuple(
+        stated = {catalog[name].name: verified(declared[name], catalog[name]) for name in granted}
+        return catalog.holding(
+            tuple(
                 t.model_copy(update={"conventions": stated[t.name]}) if t.name in stated else t for t in catalog.tables
             )
         )

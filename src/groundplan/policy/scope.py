@@ -10,7 +10,7 @@ from groundplan.core.errors import Denied, QueryError, RunError, SourceError
 from groundplan.core.protocols import Statement
 from groundplan.policy.roles import Access, Grant
 from groundplan.sql.bind import Binder
-from groundplan.sql.dialects import DIALECTS, table_sql
+from groundplan.sql.dialects import dialect_of, table_sql
 from groundplan.sql.guard import guard
 from groundplan.sql.names import check_names, uses_rowid
 from groundplan.sql.parse import Edit, Query, parse
@@ -53,7 +53,7 @@ class Scope:
             if parts and uses_rowid(query, self.catalog.columns):
                 raise QueryError(f"rowid is not available on {table.name}, whose rows are filtered. Use its key.")
             if parts:
-                fence = DIALECTS[self._dialect].fence
+                fence = dialect_of(self._dialect).fence
                 edits.extend(use.replaced_by(f"(SELECT * FROM {table_sql(table)} WHERE {' OR '.join(parts)} {fence})"))
             elif self._restricted:
                 edits.extend(use.replaced_by(table_sql(table)))

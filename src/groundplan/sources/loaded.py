@@ -40,7 +40,7 @@ class LoadedDatabase:
         self._copy: FileDatabase | None = None
         self._lock = threading.Lock()
 
-    def version(self) -> str:
+    def version(self, budget: Budget) -> str:
         return f"{self._release}-{file_version(self._files())}"
 
     def modified(self) -> datetime | None:
@@ -48,7 +48,7 @@ class LoadedDatabase:
 
     def catalog(self, budget: Budget, emit: Emit) -> Catalog:
         with self._lock:
-            folder = self._folder / self.version()
+            folder = self._folder / self.version(budget)
             if not folder.exists():
                 self._build(folder, emit)
             if self._copy is None or self._copy.path.parent != folder:
@@ -89,4 +89,8 @@ class LoadedDatabase:
 
 
 def _joined(described: Table, stored: Table | None) -> Table:
-    return described.model_copy(update={"columns": stored.columns}) if stored else described
+    return (
+        described.model_copy(update={"columns": stored.columns, "definition": stored.definition})
+        if stored
+        else described
+    )

@@ -10,6 +10,7 @@ from typing import Literal
 from groundplan.core.errors import GroundplanError
 from groundplan.core.result import distinct_names
 from groundplan.core.words import did_you_mean
+from groundplan.sources.address import is_address
 from groundplan.sources.documents import listing as documents
 from groundplan.sources.documents.documents import is_corpus
 from groundplan.sources.documents.listing import is_visible
@@ -30,9 +31,11 @@ def locate(url: str | os.PathLike[str], base: Path) -> Path:
     """The file or folder that `url` names; a relative one is taken from `base`."""
     text = os.fspath(url)
     if scheme := re.match(r"([\w+]{2,})://", text):
-        if scheme[1] not in ("sqlite", "duckdb"):  # the rest of the URL may hold a password
-            raise GroundplanError(f"{scheme[1]}:// sources are not supported. Use a SQLite or DuckDB file, or a dump.")
+        if is_address(text):  # the rest of it may hold a password
+            raise GroundplanError(f"A {scheme[1]}:// URL must be a source by itself, with no `kind`.")
         text = text[scheme.end() :].removeprefix("/")
+    if re.search(r":.*@|(password|pwd)=", text, re.IGNORECASE) and not (base / text).exists():
+        raise GroundplanError("A source is neither a file nor a URL such as postgresql://user:password@host/name.")
     if not text:
         raise GroundplanError("A source's path is empty.")
     try:

@@ -10,6 +10,7 @@ from groundplan.core.catalog import Table
 from groundplan.core.errors import ConfigError, SourceError
 from groundplan.core.events import Emit, Progress
 from groundplan.core.protocols import Database
+from groundplan.sources.address import Address, is_address
 from groundplan.sources.documents.collection import Collection
 from groundplan.sources.files import ReadOptions, load_table
 from groundplan.sources.loaded import LoadedDatabase
@@ -17,6 +18,7 @@ from groundplan.sources.locate import SourceKind, kinds_of, locate, table_files
 from groundplan.sources.pool import WorkerPool
 from groundplan.sources.settings import SourceSettings
 from groundplan.sources.sql.database import FileDatabase
+from groundplan.sources.sql.server import ServerDatabase
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -47,6 +49,10 @@ def open_sources(sources: Mapping[str, SourceSettings], base: Path, home: Path, 
         str(home.resolve())
     }  # and any script that is a database: as text, its rows would escape the policy
     for name, settings in sources.items():
+        if len(settings.url) == 1 and is_address(settings.url[0]) and not settings.kind:
+            address = Address(settings.url[0])
+            opened.databases[name] = ServerDatabase(name, address, settings.expose or (), settings.profile_age, pool)
+            continue
         paths: dict[SourceKind, list[Path]] = {}
         for path in (locate(url, base) for url in settings.url):
             for kind in [settings.kind] if settings.kind else kinds_of(path):

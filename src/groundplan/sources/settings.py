@@ -4,7 +4,7 @@ import re
 from datetime import timedelta
 from typing import Literal
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from groundplan.core.catalog import Conventions
 from groundplan.core.model import Model, OneOrMany
@@ -20,7 +20,7 @@ class TableSettings(Conventions):
 
 
 class SourceSettings(Model):
-    url: OneOrMany
+    url: OneOrMany = Field(repr=False)
     kind: SourceKind | None = None
     dialect: Literal["mysql", "postgres", "sqlite"] | None = None
     """How a script is spelt, where the guess is wrong."""
@@ -28,11 +28,13 @@ class SourceSettings(Model):
     business_rules: OneOrMany = ()
     """Prose for a model that plans: what the organisation means by its terms, and how it decides."""
     max_age: timedelta | None = None
+    profile_age: timedelta | None = Field(None, gt=timedelta())
+    """For a server, how long profiles and facts are kept though it changes. Default: until it does."""
     priority: int = 0
     """Where documents disagree, those of the source with the higher one prevail."""
     tables: dict[str, TableSettings] = {}
 
-    @field_validator("max_age", mode="before")
+    @field_validator("max_age", "profile_age", mode="before")
     @classmethod
     def _with_unit(cls, age: object) -> object:
         if age is None or isinstance(age, timedelta):

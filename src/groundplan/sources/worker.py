@@ -12,7 +12,8 @@ from typing import Any
 from groundplan.core.errors import LimitError, QueryError, RunError
 
 MAX_RESULT_MB = 256
-_ENGINES = {"sqlite": "sql.sqlite_engine", "duckdb": "sql.duckdb_engine", "documents": "documents.documents"}
+_ENGINES = {name: f"sql.{name}_engine" for name in ("sqlite", "duckdb", "postgres", "mysql", "other")}
+_ENGINES["documents"] = "documents.documents"
 _HEADROOM_MB = 768  # the interpreter, thread stacks and the allocator's reserve
 
 

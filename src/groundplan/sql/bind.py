@@ -11,7 +11,6 @@ from groundplan.core.words import counted
 from groundplan.sql.parse import Edit, Query, Reference
 
 _LONG_LIST = 500  # past this a list is bound as one value: engines limit the number of parameters
-_NOTHING = "SELECT NULL WHERE 1 = 0"
 _SUBQUERY = (TokenType.SELECT, TokenType.WITH, TokenType.FROM, TokenType.VALUES)
 _OPENING = (TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE)
 _CLOSING = (TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE)
@@ -53,7 +52,9 @@ class Binder:
     ) -> Iterator[Edit]:
         """Expand the references that are whole items of the IN list that starts at token `first`."""
         if bare := pending.pop(query.tokens[first].start, None):
-            yield bare.start, bare.end, f"({self._list(query, values[bare.key], alone=True) or _NOTHING})"
+            listed = self._list(query, values[bare.key], alone=True)
+            yield bare.start, bare.end, f"({listed or query.dialect.no_rows})"
+            yield from () if listed else [_in_nothing(query, first - 1)]
         if query.tokens[first].token_type != TokenType.L_PAREN or query.tokens[first + 1].token_type in _SUBQUERY:
             return
         items = list(_items(query, first))
@@ -62,16 +63,17 @@ class Binder:
             text = None
             if start in pending and pending[start].end == end:
                 text = self._list(query, values[pending.pop(start).key], alone=len(items) == 1)
-                yield start, end, _NOTHING if not text and empty_so_far and end == items[-1][2] else text
+                yield start, end, query.dialect.no_rows if not text and empty_so_far and end == items[-1][2] else text
             if comma is not None and (text == "" or empty_so_far):
                 yield comma, comma + 1, ""
             empty_so_far &= text == ""
+        yield from [_in_nothing(query, first - 1)] if empty_so_far else ()
 
     def _list(self, query: Query, value: Any, alone: bool) -> str:
         # A NULL in the list could match nothing, and would make NOT IN true of nothing either.
         given = value if isinstance(value, list) else [value]
         items = query.dialect.adapt([item for item in given if item is not None])
-        if alone and len(items) > _LONG_LIST:
+        if alone and len(items) > _LONG_LIST and query.dialect.list_query:
             return query.dialect.list_query.format(self._add(query, query.dialect.pack(items)))
         return ", ".join(self._add(query, item) for item in items)
 
@@ -79,7 +81,12 @@ class Binder:
         # A value used twice gets one name, or GROUP BY would not recognise the expression from SELECT.
         name = self._names.setdefault(repr(value), f"p{len(self._names) + 1}")
         self.parameters[name] = value
-        return query.dialect.marker + name
+        return f"\0{name}\0"
+
+
+def _in_nothing(query: Query, at: int) -> Edit:
+    is_negated = query.tokens[at - 1].token_type == TokenType.NOT
+    return query.tokens[at - is_negated].start, query.tokens[at].end + 1, query.dialect.in_nothing[is_negated]
 
 
 def _items(query: Query, opening: int) -> Iterator[tuple[int | None, int, int]]:

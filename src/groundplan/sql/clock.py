@@ -10,7 +10,8 @@ from groundplan.sql.parse import Edit, Query
 def at_moment(query: Query, moment: datetime) -> str:
     """The query as it would run at that moment, in UTC."""
     text, tokens = f"'{moment:%Y-%m-%d %H:%M:%S}'", query.tokens
-    stamp = text if query.dialect.name == "sqlite" else f"CAST({text} AS TIMESTAMPTZ)"
+    kind = {"duckdb": "TIMESTAMPTZ", "postgres": "TIMESTAMPTZ", "mysql": "DATETIME"}.get(query.dialect.name)
+    stamp = f"CAST({text} AS {kind})" if kind else text
     edits: list[Edit] = []
     for at, token in enumerate(tokens):
         is_call = [each.token_type for each in tokens[at + 1 : at + 3]] == [TokenType.L_PAREN, TokenType.R_PAREN]

@@ -11,7 +11,7 @@ from groundplan.core.catalog import Catalog, Conventions, Table
 from groundplan.core.errors import ConfigError, QueryError, RunError
 from groundplan.core.plan import SqlStep
 from groundplan.core.protocols import SourceView
-from groundplan.core.words import did_you_mean, listing, name_parts, quote
+from groundplan.core.words import did_you_mean, listing, name_parts
 from groundplan.sql.clauses import conjuncts
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.filters import singles_out
@@ -19,7 +19,8 @@ from groundplan.sql.guard import guard
 from groundplan.sql.lineage import Lineage, Origin
 from groundplan.sql.names import check_names
 from groundplan.sql.parse import Edit, Query, parse
-from groundplan.sql.reading import columns_used, is_text, literals, reading, reading_also, same_names
+from groundplan.sql.profiling import is_text
+from groundplan.sql.reading import columns_used, reading, reading_also, same_names
 from groundplan.sql.spans import replaced, span
 from groundplan.sql.tables import tables_used
 
@@ -27,7 +28,7 @@ _Change = tuple[list[Edit], list[str]]
 """The edits, and sentences on what they do."""
 
 
-def verified(stated: Conventions, table: Table, dialect: str) -> Conventions:
+def verified(stated: Conventions, table: Table) -> Conventions:
     """With the columns spelt as the table spells them. Raises ConfigError if they do not fit it."""
     if table.problem:
         return Conventions()
@@ -38,7 +39,7 @@ def verified(stated: Conventions, table: Table, dialect: str) -> Conventions:
     live = stated.live
     if isinstance(live, str):
         try:
-            query = _as_query(table, live, dialect)
+            query = _as_query(table, live)
             guard(query)
             check_names(query, {table.name: table.column_names})
         except RunError as error:
@@ -83,17 +84,18 @@ def with_conventions(
     return query.text, tuple(notes)
 
 
-def live_conditions(table: Table, dialect: str) -> dict[str, list[Origin]]:
+def live_conditions(table: Table) -> dict[str, list[Origin]]:
     """Each of the conditions that `live` joins with AND, and the columns that it tests, if the table has them."""
     if not isinstance(table.conventions.live, str):
         return {}
-    query, found = _as_query(table, table.conventions.live, dialect), {}
+    query, found = _as_query(table, table.conventions.live), {}
     names = {"".join(name_parts(name)): name for name in table.column_names}  # an archive may spell them its own way
     for part in conjuncts(query.tree.args["where"]):
         columns = [(each, names.get("".join(name_parts(each.name)), "")) for each in part.find_all(exp.Column)]
         if columns and all(name for _, name in columns):
             start, end = span(query, part)
-            edits = [replaced(query, each, quote(name)) for each, name in columns if each.table or each.name != name]
+            renamed = ((each, name) for each, name in columns if each.table or each.name != name)
+            edits = [replaced(query, each, query.dialect.quote(name)) for each, name in renamed]
             text = query.edited([(0, start, ""), *edits, (end, len(query.text), "")])
             found[f"({text})" if isinstance(part, exp.Or) else text] = [Origin.of(table, name) for _, name in columns]
     return found
@@ -101,16 +103,16 @@ def live_conditions(table: Table, dialect: str) -> dict[str, list[Origin]]:
 
 def differs_from(origin: Origin, values: Sequence[object]) -> str:
     """SQL that is true where the column holds none of these values. A date stands for its whole day."""
-    name = quote(origin.column)
+    name, literals = origin.sql, origin.dialect.literals
     if all(re.match(r"\d{4}-\d\d-\d\d", str(value)) for value in values):
-        return f"substr(CAST({name} AS TEXT), 1, 10) NOT IN ({literals([str(value)[:10] for value in values])})"
+        return f"substr({origin.dialect.text(name)}, 1, 10) NOT IN ({literals([str(value)[:10] for value in values])})"
     return f"{name} NOT IN ({literals(list(map(str, values)) if is_text(origin.declared) else values)})"
 
 
-def blanked(origin: Origin, values: Sequence[object], dialect: str) -> str:
+def blanked(origin: Origin, values: Sequence[object]) -> str:
     """The column with NULL in place of these values."""
-    name, test = quote(origin.column), differs_from(origin, values)
-    if dialect != "sqlite":
+    name, test = origin.sql, differs_from(origin, values)
+    if origin.dialect.name != "sqlite":
         return f"CASE WHEN {test} THEN {name} END"
     # After a bare CASE, SQLite would no longer take '5' for 5.
     if is_text(origin.declared) or not test.startswith(name):
@@ -131,7 +133,7 @@ def _with_archives(table: Table, catalog: Catalog, query: Query) -> Iterator[Tab
 
 
 def _live(lineage: Lineage, table: Table) -> _Change:
-    conditions = live_conditions(table, lineage.query.dialect.name)
+    conditions = live_conditions(table)
     left = [text for text, tested in conditions.items() if any(map(lineage.uses, tested))]
     said = [
         f"The query uses a column of the configured `{text}`, so that was not applied to {table.name}." for text in left
@@ -148,7 +150,7 @@ def _sentinels(lineage: Lineage, table: Table) -> _Change:
         origin = Origin.of(table, column)
         left = [value for value in table.conventions.sentinels[column] if singles_out(lineage, origin, value)]
         if values := [value for value in table.conventions.sentinels[column] if value not in left]:
-            cells[column] = blanked(origin, values, lineage.query.dialect.name)
+            cells[column] = blanked(origin, values)
             said.append(f"As configured, {listing(values, last='or')} in {origin} counted as unknown.")
         said += [f"The query tests for {listing(left)} in {origin}, so that was not made unknown."] * bool(left)
     return reading(lineage.query, table, cells) if cells else [], said
@@ -166,5 +168,5 @@ def _archive(catalog: Catalog, apart: list[set[str]], lineage: Lineage, table: T
     return reading_also(lineage.query, table, others), [said]
 
 
-def _as_query(table: Table, condition: str, dialect: str) -> Query:
-    return parse(f"SELECT 1 FROM {table_sql(table)}\nWHERE ({condition}\n)", dialect)
+def _as_query(table: Table, condition: str) -> Query:
+    return parse(f"SELECT 1 FROM {table_sql(table)}\nWHERE ({condition}\n)", table.dialect)

@@ -3,7 +3,10 @@
 The second layer is the engine's own (see `sources/sql`). Each lets through something that the other stops.
 """
 
+from collections.abc import Collection
+
 from sqlglot import exp
+from sqlglot.tokenizer_core import TokenType
 
 from groundplan.core.errors import Denied, QueryError
 from groundplan.core.words import did_you_mean
@@ -18,7 +21,16 @@ _NOT_HARMLESS = (
     exp.ReadCSV, exp.ReadParquet, exp.NextValueFor, exp.CurrentUser, exp.SessionUser, exp.CurrentRole,
     exp.CurrentDatabase, exp.CurrentCatalog, exp.CurrentSchema, exp.CurrentSchemas,
 )  # fmt: skip
-_TABLE_FUNCTIONS = ("json_each", "json_tree")
+_NOT_ON_A_SERVER: dict[type, str] = {
+    exp.Hint: "An optimiser hint",  # it can lift the time limit
+    exp.SessionParameter: "A server variable",
+    exp.Parameter: "A variable",
+    exp.Operator: "OPERATOR()",
+    exp.Version: "Reading a table's history",
+    exp.CurrentVersion: "The function version",
+    exp.ObjectIdentifier: "A cast to a catalog type",  # it tells which tables exist
+}
+_WHO_AM_I = {"user", "current_role", "system_user"}  # functions that need no brackets
 
 
 def guard(query: Query) -> None:
@@ -26,15 +38,17 @@ def guard(query: Query) -> None:
     if not isinstance(query.tree, exp.Query | exp.Values | exp.Pivot):
         raise Denied(f"{query.tree.key.upper()} is refused: a step may only read, with a SELECT query.")
     keys = {reference.key for reference in query.references}
+    if query.dialect.on_server:
+        _guard_server(query)
     for node in query.tree.walk():
         match node:
             case _ if isinstance(node, _NOT_READING):
                 raise Denied(f"{node.key.upper()} is refused: a step may only read, with a SELECT query.")
-            case exp.Table() | exp.Lateral() if not _is_row_source(node.this):
+            case exp.Table() | exp.Lateral() if not _is_row_source(node.this, query):
                 raise Denied(f"{_name(node.this)} is refused in FROM: a query may read only the source's tables.")
-            case exp.Table() if node.args.get("indexed") is not None:
+            case exp.Table() if node.args.get("indexed") is not None or node.args.get("hints"):
                 raise Denied("Index hints are refused.")
-            case exp.In() if query.dialect.name == "sqlite" and not isinstance(
+            case exp.In() if query.dialect.name != "duckdb" and not isinstance(
                 node.args.get("field"), exp.Placeholder | None
             ):
                 raise Denied("`IN table` is refused: write IN (SELECT ... FROM table).")
@@ -47,10 +61,58 @@ def guard(query: Query) -> None:
                 raise QueryError("Write a parameter as $name.")
 
 
-def _is_row_source(node: exp.Expr | None) -> bool:
+def guard_routines(query: Query, routines: Collection[str], names: Collection[str]) -> None:
+    """Refuse the server's own `routines`, also where sqlglot knows a function of that name.
+
+    PostgreSQL takes `x.f` for `f(x)`, so one may follow a dot only if it is among the catalog's `names`.
+    """
+    tokens = query.marked
+    for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], tokens[0]], strict=False):
+        if (name := token.text.lower()) in routines and token.token_type != TokenType.STRING:
+            is_called = token is not tokens[-1] and after.token_type == TokenType.L_PAREN
+            if is_called or (before.token_type == TokenType.DOT and name not in names):
+                raise Denied(f"The function {token.text} is unknown or refused.")
+
+
+def _guard_server(query: Query) -> None:
+    _agree_on_quotes(query)
+    for node in query.tree.walk():
+        match node:
+            case _ if type(node) in _NOT_ON_A_SERVER:
+                raise Denied(f"{_NOT_ON_A_SERVER[type(node)]} is refused.")
+            case exp.DataType(this=exp.DataType.Type.USERDEFINED):  # each table is a type, with all its columns
+                raise Denied("A cast to a type of the database's own is refused. Compare with text instead.")
+            case exp.Dot() if isinstance(node.expression, exp.Func):
+                raise Denied("A function may not be named with its schema.")
+            case exp.Table() if node.db and not isinstance(node.this, exp.Identifier):
+                raise Denied("A function may not be named with its schema.")
+            case exp.Column() if not (node.table or node.this.args.get("quoted")) and node.name.lower() in _WHO_AM_I:
+                if query.dialect.name == "postgres" or node.name.lower() == "current_role":
+                    raise Denied(f"The function {node.name} is refused. Quote a column of that name.")
+    if any(token.token_type == TokenType.TABLE for token in query.marked):
+        raise Denied("TABLE is refused: write SELECT * FROM.")
+
+
+def _agree_on_quotes(query: Query) -> None:
+    """What the parser took for quoted text must be just that to the server, or it could run what was not checked."""
+    if (quoting := query.dialect.quoting) is None:
+        return
+    blanks = ((start, end, " " * (end - start)) for start, end, _ in query.without_comments())
+    quoted = [token for token in query.tokens if token.token_type.name.endswith(("STRING", "IDENTIFIER"))]
+    ours = [token for token in quoted if query.text[token.end] in "'\"`$"]
+    theirs = list(quoting.finditer(query.edited(blanks)))
+    is_whole = (
+        t.end + 1 == m.end() and query.text[t.start : m.start()].lower() in ("", "n", "x", "b") and len(m[0]) > 1
+        for t, m in zip(ours, theirs, strict=True)
+    )
+    if len(ours) != len(theirs) or not all(is_whole):
+        raise Denied("The query's quotes or comments are written in a form that cannot be checked.")
+
+
+def _is_row_source(node: exp.Expr | None, query: Query) -> bool:
     if isinstance(node, exp.Anonymous):
-        return node.name.lower() in _TABLE_FUNCTIONS
-    return isinstance(node, exp.Identifier | exp.Query | exp.Unnest | exp.Explode | exp.GenerateSeries)
+        return node.name.lower() in query.dialect.table_functions
+    return isinstance(node, exp.Identifier | exp.Query | exp.Unnest | exp.Explode | exp.GenerateSeries | exp.JSONTable)
 
 
 def _name(node: exp.Expr | None) -> str:

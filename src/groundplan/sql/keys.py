@@ -3,15 +3,18 @@
 from collections.abc import Collection, Iterator
 
 from groundplan.core.catalog import Catalog, ForeignKey, Profile, SourceSummary, Table
-from groundplan.core.errors import RunError
+from groundplan.core.errors import QueryError, RunError
 from groundplan.core.protocols import SourceView
-from groundplan.core.words import is_identifier, name_parts, quote
-from groundplan.sql.dialects import table_sql
+from groundplan.core.words import is_identifier, name_parts
+from groundplan.sql.dialects import column_sql, dialect_of, table_sql
+
+_CAN_WRITE = "Its credentials could write. No query of ours does, but give it a read-only role (docs/databases.md)."
 
 
 def summarise(view: SourceView, only: Collection[str] | None = None) -> SourceSummary:
     """A source, or `only` some tables, with profiles and keys. One that cannot be read says why, and the rest go on."""
     profiles, problems = {}, {}
+    about = SourceSummary(name=view.name, dialect=dialect_of(view.dialect).name or "standard")
     try:
         chosen = [table for table in view.catalog().tables if only is None or table.name in only]
         for table in chosen:
@@ -21,9 +24,10 @@ def summarise(view: SourceView, only: Collection[str] | None = None) -> SourceSu
             except RunError as error:
                 problems[table.name] = str(error)
         tables = (t.model_copy(update={"problem": problems.get(t.name)}) for t in _with_keys(view, chosen, profiles))
-        return SourceSummary(name=view.name, dialect=view.dialect, tables=tuple(tables), profiles=profiles)
+        warnings = (*view.catalog().notices, *[_CAN_WRITE] * view.catalog().can_write)
+        return about.model_copy(update={"tables": tuple(tables), "profiles": profiles, "warnings": warnings})
     except RunError as error:
-        return SourceSummary(name=view.name, dialect=view.dialect, problem=str(error))
+        return about.model_copy(update={"problem": str(error)})
 
 
 def key_of(catalog: Catalog, table: Table, profile: Profile) -> tuple[str, ...]:
@@ -76,10 +80,14 @@ def _links(view: SourceView, table: Table, keyed: list[Table], profiles: dict[st
                 continue
             if not same_name and not (is_identifier(name) and _is_named_after(name, parent)):
                 continue
-            ((found,),) = view.query(
-                f"SELECT COUNT(DISTINCT {quote(name)}) FROM {table_sql(table)} "
-                f"WHERE {quote(name)} IN (SELECT {quote(key)} FROM {table_sql(parent)})"
-            ).rows
-            if found >= 0.9 * column.distinct:
+            if _matches(view, table, name, parent, key) >= 0.9 * column.distinct:
                 yield ForeignKey(columns=(name,), table=parent.name, references=(key,), inferred=True)
                 break
+
+
+def _matches(view: SourceView, table: Table, column: str, parent: Table, key: str) -> int:
+    own, keys = column_sql(table, column), f"SELECT {column_sql(parent, key)} FROM {table_sql(parent)}"
+    try:
+        return int(view.fact(f"SELECT COUNT(DISTINCT {own}) FROM {table_sql(table)} WHERE {own} IN ({keys})")[0][0])
+    except QueryError:  # the two types cannot be compared
+        return 0

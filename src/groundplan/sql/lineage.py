@@ -12,6 +12,7 @@ from sqlglot import exp
 
 from groundplan.core.catalog import Catalog, Column, Table
 from groundplan.sql.clauses import TIDYING, aggregates, conjuncts, enclosing, innermost, outermost, within
+from groundplan.sql.dialects import Dialect, dialect_of
 from groundplan.sql.parse import Query
 from groundplan.sql.tables import TableUse, cte_of
 
@@ -36,6 +37,15 @@ class Origin:
     @property
     def declared(self) -> Column:
         return self.table.column(self.column)
+
+    @property
+    def dialect(self) -> Dialect:
+        return dialect_of(self.table.dialect)
+
+    @property
+    def sql(self) -> str:
+        """The column's name, quoted."""
+        return self.dialect.quote(self.column)
 
     def __str__(self) -> str:
         return self.name
@@ -224,7 +234,7 @@ class Lineage:
                 yield from items(node.this, join)
             elif isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
                 cte = cte_of(node, self.query)
-                table = None if cte else self._catalog.find(TableUse(node).name)
+                table = None if cte else self._catalog.find(TableUse(node, self.query.dialect).name)
                 yield Source(node, select, join, table, cte.this if cte else None)
             else:
                 yield Source(node, select, join, None, node.this if isinstance(node, exp.Subquery) else None)

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
-import sqlglot
 from sqlglot import exp
 from sqlglot.errors import ParseError, SqlglotError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from groundplan.core.errors import Denied, QueryError
-from groundplan.sql.dialects import DIALECTS, Dialect
+from groundplan.sql.dialects import Dialect, dialect_of
 
 MAX_CHARACTERS = 200_000
 MAX_BRACKETS = 30
@@ -33,7 +32,8 @@ _OTHER_STATEMENTS = re.compile(
     "abort|alter|analy[sz]e|attach|begin|call|checkpoint|comment|commit|copy|create|deallocate|delete|desc|describe|"
     "detach|do|drop|end|execute|explain|export|force|grant|import|insert|install|load|lock|merge|pragma|prepare|"
     "reindex|release|replace|reset|revoke|rollback|savepoint|set|show|start|summarize|table|truncate|update|"
-    "use|vacuum",
+    "use|vacuum|cluster|close|declare|discard|fetch|flush|handler|kill|listen|notify|optimize|purge|reassign|"
+    "refresh|rename|repair|security|shutdown|uninstall|unlock|xa",
     re.IGNORECASE,
 )
 
@@ -99,7 +99,7 @@ class Query:
 
     def expression(self, marked: list[Token]) -> exp.Expr | None:
         """Some of its tokens parsed on their own, if they are an expression."""
-        parser = sqlglot.Dialect.get_or_raise(self.dialect.name).parser()
+        parser = self.dialect.sqlglot.parser()
         try:
             (tree,) = parser.parse_into(exp.Condition, marked, self.text)
         except (SqlglotError, *_BAD_ARGUMENTS):
@@ -131,9 +131,9 @@ def parse(text: str, dialect: str) -> Query:
     if max(depths) > MAX_BRACKETS:
         raise QueryError(f"The query is nested too deeply: over {MAX_BRACKETS} brackets. Split it into steps.")
     found = _references(text, tokens)
-    marked = list(_with_placeholders(tokens, found, DIALECTS[dialect]))
+    marked = list(_with_placeholders(tokens, found, dialect_of(dialect)))
     try:
-        (tree,) = sqlglot.Dialect.get_or_raise(dialect).parser().parse(marked, text)
+        (tree,) = dialect_of(dialect).sqlglot.parser().parse(marked, text)
     except ParseError as error:
         if not error.errors:
             raise QueryError(f"Syntax error: {error}.") from None
@@ -146,7 +146,7 @@ def parse(text: str, dialect: str) -> Query:
         raise QueryError("Syntax error: check the arguments of the query's functions.") from None
     if tree is None:
         raise QueryError("The query is empty.")
-    return Query(text, DIALECTS[dialect], tokens, found, marked, _placed(tree))
+    return Query(text, dialect_of(dialect), tokens, found, marked, _placed(tree))
 
 
 def _placed(tree: exp.Expr) -> exp.Expr:
@@ -165,7 +165,7 @@ def _tokens(text: str, dialect: str) -> list[Token]:
     if re.search("[\0\ud800-\udfff]", text):
         raise QueryError("The query holds a character that is not text.")
     try:
-        return sqlglot.tokenize(text, read=dialect)
+        return dialect_of(dialect).sqlglot.tokenize(text)
     except SqlglotError:
         raise QueryError("Syntax error: a quote or a comment is not closed.") from None
 

@@ -5,32 +5,34 @@ from collections.abc import Callable
 
 from groundplan.core.catalog import Column, ColumnProfile, Kind, Profile, Scalar, Table
 from groundplan.core.result import Result, to_json
-from groundplan.core.words import quote
-from groundplan.sql.dialects import DIALECTS, table_sql
+from groundplan.sql.dialects import Dialect, dialect_of, table_sql
 
 _COLUMNS_PER_QUERY = 50
 _MEASURES = 6
 _COMMON_VALUES = 1000
 _LONGEST = 100
 _KINDS: tuple[tuple[str, Kind], ...] = (
-    (r".*\]$|STRUCT|MAP|UNION|TUPLE|BLOB|INTERVAL|VARIANT|GEOMETRY", "other"),
+    (r".*\]$|STRUCT|MAP|UNION|TUPLE|INTERVAL|POINT|.*RANGE", "other"),
     (r"DATE|TIMESTAMP", "date"),
     (r"BOOL", "boolean"),
-    (r"U?(TINY|SMALL|BIG|HUGE)?INT|DECIMAL|DOUBLE|FLOAT", "number"),
+    (r"U?(TINY|SMALL|MEDIUM|BIG|HUGE)?INT|DECIMAL|NUMERIC|NUMBER|DOUBLE|FLOAT|REAL|YEAR", "number"),
+    (r"\w*(CHAR|TEXT|CLOB|STRING)|ENUM|SET|UUID|TIME", "text"),
 )
 
 
-def profile_table(table: Table, dialect: str, query: Callable[[str], Result]) -> Profile:
+def profile_table(table: Table, query: Callable[[str], Result]) -> Profile:
     rows, columns = 0, {}
     for first in range(0, len(table.columns), _COLUMNS_PER_QUERY):
         batch = table.columns[first : first + _COLUMNS_PER_QUERY]
-        measures = ", ".join(_measures(column, dialect) for column in batch)
+        measures = ", ".join(_measures(column, dialect_of(table.dialect)) for column in batch)
         rows, *cells = query(f"SELECT COUNT(*), {measures} FROM {table_sql(table)}").rows[0]
         for index, column in enumerate(batch):
             filled, distinct, low, high, dates, numbers = cells[index * _MEASURES : (index + 1) * _MEASURES]
-            kind = declared_kind(column, dialect)
+            kind = declared_kind(column, dialect_of(table.dialect))
             if kind == "text" and filled:
                 kind = "date" if dates == filled else "number" if numbers == filled else "text"
+            if kind == "boolean" and filled:
+                low, high = bool(low), bool(high)
             columns[column.name] = ColumnProfile(
                 kind=kind, nulls=rows - filled, distinct=distinct, low=_brief(low), high=_brief(high)
             )
@@ -39,29 +41,39 @@ def profile_table(table: Table, dialect: str, query: Callable[[str], Result]) ->
 
 def common_values_sql(table: Table, column: str) -> str:
     """The commonest values with their counts. Long texts are prose rather than values."""
-    name = quote(column)
+    dialect = dialect_of(table.dialect)
+    name = dialect.quote(column)
     return (
         f"SELECT {name}, COUNT(*) FROM {table_sql(table)} GROUP BY 1 "
-        f"HAVING length(CAST({name} AS TEXT)) <= {_LONGEST} ORDER BY 2 DESC, 1 LIMIT {_COMMON_VALUES}"
+        f"HAVING MAX(length({dialect.text(name)})) <= {_LONGEST} ORDER BY 2 DESC, 1 LIMIT {_COMMON_VALUES}"
     )
 
 
-def declared_kind(column: Column, dialect: str) -> Kind:
+def declared_kind(column: Column, dialect: Dialect) -> Kind:
     """Text stands for whatever the values turn out to be. SQLite's types promise nothing."""
-    kinds = (kind for pattern, kind in _KINDS if dialect == "duckdb" and re.match(pattern, column.type))
-    return next(kinds, "text")
+    if dialect.name == "sqlite":
+        return "text"
+    return next((kind for pattern, kind in _KINDS if re.match(pattern, column.type, re.IGNORECASE)), "other")
 
 
-def _measures(column: Column, dialect: str) -> str:
-    name = quote(column.name)
-    extremes, dates, numbers = f"MIN({name}), MAX({name})", "0", "0"
-    if dialect == "sqlite" or column.type == "VARCHAR":
-        dates = f"COUNT(CASE WHEN {DIALECTS[dialect].is_iso_date.format(name)} THEN 1 END)"
-    if dialect == "sqlite":
+def is_text(column: Column) -> bool:
+    """Unlike an enum, a UUID or a time, it is compared as text is."""
+    return bool(re.fullmatch(r"[\w ]*(CHAR|TEXT|CLOB|STRING)[^\]]*", column.type, re.IGNORECASE))
+
+
+def _measures(column: Column, dialect: Dialect) -> str:
+    name, kind = dialect.quote(column.name), declared_kind(column, dialect)
+    value, dates, numbers = name, "0", "0"
+    if dialect.name == "sqlite" or is_text(column):
+        dates = f"COUNT(CASE WHEN {dialect.is_iso_date.format(name)} THEN 1 END)"
+    elif dialect.on_server and kind in ("text", "other"):  # many of its types cannot be ordered, or even compared
+        value = dialect.text(name)
+    elif kind == "boolean":
+        value = f"CAST({name} AS INTEGER)"
+    if dialect.name == "sqlite":
         numbers = f"COUNT(CASE WHEN typeof({name}) IN ('integer', 'real') THEN 1 END)"
-    elif declared_kind(column, dialect) == "other":
-        extremes = "NULL, NULL"
-    return f"COUNT({name}), COUNT(DISTINCT {name}), {extremes}, {dates}, {numbers}"
+    extremes = "NULL, NULL" if kind == "other" else f"MIN({value}), MAX({value})"
+    return f"COUNT({name}), COUNT(DISTINCT {value}), {extremes}, {dates}, {numbers}"
 
 
 def _brief(value: object) -> Scalar:

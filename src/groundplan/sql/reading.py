@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from sqlglot import exp
 
-from groundplan.core.catalog import Column, Table
+from groundplan.core.catalog import Catalog, Table
 from groundplan.core.errors import QueryError
-from groundplan.core.words import name_parts, quote
+from groundplan.core.words import name_parts
 from groundplan.sql.dialects import table_sql
+from groundplan.sql.grouping import grouped_with_keys
 from groundplan.sql.names import uses_rowid
 from groundplan.sql.parse import Edit, Query
+from groundplan.sql.profiling import is_text
 from groundplan.sql.tables import tables_used
 
 Continuation = tuple[Table, Mapping[str, str]]
@@ -56,32 +58,21 @@ def same_names(table: Table, other: Table) -> dict[str, str]:
 
 def name_in(query: Query, table: Table) -> str:
     shadowed = any(cte.alias.lower() == table.name.lower() for cte in query.tree.find_all(exp.CTE))
-    return table_sql(table) if shadowed or table.namespace else quote(table.name)
-
-
-def literal(value: object) -> str:
-    return str(value) if isinstance(value, int | float) else "'" + str(value).replace("'", "''") + "'"
-
-
-def literals(values: Sequence[object]) -> str:
-    return ", ".join(map(literal, values))
-
-
-def is_text(column: Column) -> bool:
-    return bool(re.search("CHAR|TEXT|CLOB", column.type, re.IGNORECASE))
+    return table_sql(table) if shadowed or table.namespace else query.dialect.quote(table.name)
 
 
 def _as_typed(query: Query, table: Table, other: Table, own: str, their: str) -> str:
     """The other table's column as this table would store it, where only one of them is text."""
-    ours, theirs, name = table.column(own), other.column(their), quote(their)
+    ours, theirs, name = table.column(own), other.column(their), query.dialect.quote(their)
     if is_text(ours) == is_text(theirs):
         return name
     if is_text(ours) or query.dialect.name != "sqlite":
-        return f"CAST({name} AS {'TEXT' if is_text(ours) or ours.type == 'ENUM' else ours.type})"
+        return query.dialect.text(name) if is_text(ours) else f"CAST({name} AS {query.dialect.cast_type(ours.type)})"
     return f"COALESCE({query.dialect.number_in.format(name)}, {name})" if ours.type else name
 
 
 def _select(query: Query, table: Table, columns: list[str], cells: Mapping[str, str], tail: str = "") -> str:
+    quote = query.dialect.quote
     collations = {column.name: f" COLLATE {column.collation}" for column in table.columns if column.collation}
     items = (
         f"{cells[name]}{collations.get(name, '')} AS {quote(name)}" if name in cells else quote(name)
@@ -93,7 +84,7 @@ def _select(query: Query, table: Table, columns: list[str], cells: Mapping[str, 
 def _instead(query: Query, table: Table, lines: list[str]) -> list[Edit]:
     if uses_rowid(query, {table.name: table.column_names}):
         raise QueryError(f"The query uses rowid, so {table.name} cannot be read in another way.")
-    edits: list[Edit] = []
+    edits = list(grouped_with_keys(query, Catalog(tables=(table,)), [table.name]))
     for use in tables_used(query):
         if use.name.lower() == table.name.lower():
             indent = "\n" + re.split(r"\S", query.text[: use.start].rpartition("\n")[2])[0]

@@ -38,7 +38,16 @@ class Sketch:
         return twin.alias_or_name
 
     def column(self, source: Source, name: str) -> exp.Column:
-        return exp.column(name, self.alias(source), quoted=True)
+        alias = self.alias(source)
+        written = (self[source.node].args.get("alias") or self[source.node]).this
+        if not self._lineage.query.dialect.on_server or not isinstance(written, exp.Identifier):
+            return exp.column(name, alias, quoted=True)
+        # There, quotes make case matter.
+        own = next((each for each, _ in self._lineage.columns(source) if each.lower() == name.lower()), name)
+        is_quoted = source.table is not None or any(
+            each.quoted and each.name == own for each in self.tree.find_all(exp.Identifier)
+        )
+        return exp.column(exp.to_identifier(own, quoted=is_quoted or None), written.copy())
 
     def qualified(self, value: exp.Expr) -> exp.Expr:
         """A copy that names the source of each column, and so needs no USING and no select list."""
@@ -70,7 +79,12 @@ class Sketch:
         if ctes := [self[cte].copy() for _, seen in reversed(clauses) for cte in seen]:
             probe.set("with_", exp.With(expressions=ctes, recursive=any(c.args.get("recursive") for c, _ in clauses)))
         for join in probe.find_all(exp.Join):  # SQLite takes CROSS JOIN, which a comma becomes, as an order to keep
-            if join.kind == "CROSS" and not join.args.get("on") and not join.args.get("using"):
+            if (
+                self._lineage.query.dialect.name == "sqlite"
+                and join.kind == "CROSS"
+                and not join.args.get("on")
+                and not join.args.get("using")
+            ):
                 join.set("kind", None)
         return self._lineage.query.sql(probe)
 

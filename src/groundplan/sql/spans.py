@@ -9,7 +9,6 @@ from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
 from groundplan.core.errors import QueryError
-from groundplan.core.words import quote
 from groundplan.sql.clauses import branches
 from groundplan.sql.parse import Edit, Query
 
@@ -56,7 +55,9 @@ def names_kept(query: Query, edits: Sequence[Edit], names: Sequence[str]) -> Ite
         if not isinstance(item, exp.Alias) and not item.is_star:
             with suppress(QueryError):
                 start, end = span(query, item)
-                yield from [(end, end, f" AS {quote(name)}")] * any(start <= edit[0] <= end for edit in edits)
+                yield from [(end, end, f" AS {query.dialect.quote(name)}")] * any(
+                    start <= edit[0] <= end for edit in edits
+                )
 
 
 def _is_balanced(tokens: Sequence[Token]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from groundplan.core.errors import Denied
-from groundplan.core.words import quote
+from groundplan.sql.dialects import Dialect
 from groundplan.sql.parse import Edit, Query
 
 
@@ -15,12 +15,13 @@ class TableUse:
     """One place where a query names a table."""
 
     node: exp.Table
+    dialect: Dialect
 
     @property
     def name(self) -> str:
         """As the catalog spells names: with no default schema."""
         parts = [part.name for part in self.node.parts]
-        return ".".join(parts[1:] if len(parts) == 2 and parts[0].lower() == "main" else parts)
+        return ".".join(parts[1:] if len(parts) == 2 and parts[0].lower() == self.dialect.home.lower() else parts)
 
     @property
     def start(self) -> int:
@@ -28,18 +29,21 @@ class TableUse:
 
     def replaced_by(self, source: str) -> Iterator[Edit]:
         """Read `source` here, under the name that the rest of the query uses."""
-        alias = "" if self.node.alias else f" AS {quote(self.node.name)}"
+        name = self.dialect.quote(self.node.name)
+        is_named = self.node.alias or (self.node.name.islower() and source.endswith(f".{name}"))
+        is_folded = self.dialect.on_server and not self.node.this.quoted  # so quotes would make it another name
+        alias = "" if is_named else f" AS {self.node.name if is_folded else name}"
         yield self.start, _span(self.node.parts[-1])[1], source + alias
         # An alias has no schema, so `main.orders.day` must become `orders.day`.
-        full_name = (self.node.db.lower() or "main", self.node.name.lower())
+        full_name = ((self.node.db or self.dialect.home).lower(), self.node.name.lower())
         for column in self.node.root().find_all(exp.Column):
-            if (column.db.lower(), column.table.lower()) == full_name:
+            if column.db and (column.db.lower(), column.table.lower()) == full_name:
                 yield _span(column.parts[0])[0], _span(column.args["table"])[0], ""
 
 
 def tables_used(query: Query) -> list[TableUse]:
     """Every table node that is not a CTE, wherever it stands."""
-    return [TableUse(node) for node in _named_tables(query) if cte_of(node, query) is None]
+    return [TableUse(node, query.dialect) for node in _named_tables(query) if cte_of(node, query) is None]
 
 
 def renamed_ctes(query: Query) -> Iterator[Edit]:
@@ -47,16 +51,24 @@ def renamed_ctes(query: Query) -> Iterator[Edit]:
 
     If we ever take a table for a CTE, the engine then finds that CTE or nothing, and never the unfiltered table.
     """
-    names = {id(cte): quote(f"{cte.alias} #{number}") for number, cte in enumerate(query.tree.find_all(exp.CTE), 1)}
+    ctes = enumerate(query.tree.find_all(exp.CTE), 1)
+    names = {id(cte): query.dialect.quote(f"{cte.alias[:12]} #{number}") for number, cte in ctes}  # servers cut names
     for cte in query.tree.find_all(exp.CTE):
         yield *_span(cte.args["alias"].this), names[id(cte)]
     for node in _named_tables(query):
         if (named := cte_of(node, query)) is not None:
-            yield from TableUse(node).replaced_by(names[id(named)])
+            yield from TableUse(node, query.dialect).replaced_by(names[id(named)])
 
 
 def _named_tables(query: Query) -> list[exp.Table]:
-    return [node for node in query.tree.find_all(exp.Table) if isinstance(node.this, exp.Identifier)]
+    named = (node for node in query.tree.find_all(exp.Table) if isinstance(node.this, exp.Identifier))
+    return [node for node in named if not _is_dual(node, query)]
+
+
+def _is_dual(table: exp.Table, query: Query) -> bool:
+    """The word that stands for no table."""
+    is_bare = not table.db and not table.this.quoted
+    return query.dialect.name in ("mysql", "oracle") and is_bare and table.name.lower() == "dual"
 
 
 def cte_of(table: exp.Table, query: Query) -> exp.CTE | None:

@@ -9,9 +9,10 @@ from sqlglot import exp
 
 from groundplan.core.catalog import Catalog
 from groundplan.core.result import Result
-from groundplan.core.words import quote
+from groundplan.sql.clauses import RANGES
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.parse import Edit, Query
+from groundplan.sql.profiling import is_text
 from groundplan.sql.tables import tables_used
 
 _PRECISION = {16: "minutes", 19: "seconds", 23: "milliseconds", 26: "microseconds"}  # by the length of the text
@@ -32,12 +33,13 @@ def spelt_as_stored(
 
 
 def with_text_as_dates(query: Query, values: Mapping[str, Any], catalog: Catalog) -> str:
-    """DuckDB will not order text against a date, so the column is cast. Text that is no date is then an error."""
+    """Where an engine will not compare text with a date, the column is cast. Text that is no date is then an error."""
     tables = filter(None, (catalog.find(use.name) for use in tables_used(query)))
     columns = [column for table in tables for column in table.columns]
-    text = {c.name.lower() for c in columns} - {c.name.lower() for c in columns if c.type != "VARCHAR"}
+    text = {c.name.lower() for c in columns} - {c.name.lower() for c in columns if not is_text(c)}
     edits: list[Edit] = []
-    for comparison in query.tree.find_all(exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between):
+    refused = {"duckdb": RANGES, "postgres": (*RANGES, exp.EQ, exp.NEQ, exp.In)}.get(query.dialect.name, ())
+    for comparison in query.tree.find_all(*refused):
         sides = list(comparison.iter_expressions())
         if any(_is_bound_date(side, values) for side in sides):
             for column in (side for side in sides if isinstance(side, exp.Column) and side.name.lower() in text):
@@ -56,7 +58,7 @@ def _is_bound_date(side: exp.Expr, values: Mapping[str, Any]) -> bool:
 def _example(query: Query, column: exp.Column, catalog: Catalog, run: Callable[[str], Result]) -> str | None:
     """One of the column's values, if it holds timestamps."""
     for use in sorted(tables_used(query), key=lambda use: use.node.alias_or_name.lower() != column.table.lower()):
-        table, name = catalog.find(use.name), quote(column.name)
+        table, name = catalog.find(use.name), query.dialect.quote(column.name)
         if table and column.name.lower() in map(str.lower, table.column_names):
             for (value,) in run(f"SELECT {name} FROM {table_sql(table)} WHERE {name} <> '' LIMIT 1").rows:
                 return value if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:", str(value)) else None

@@ -8,14 +8,14 @@ from typing import Any
 from groundplan.checks.facts import Facts
 from groundplan.checks.likeness import abbreviates
 from groundplan.checks.subject import Subject
-from groundplan.core.words import name_parts, quote
+from groundplan.core.words import name_parts
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.keys import names_other_table
 from groundplan.sql.lineage import Origin
 from groundplan.sql.parse import Edit
-from groundplan.sql.reading import literal, name_in, reading
+from groundplan.sql.profiling import is_text
+from groundplan.sql.reading import name_in, reading
 
-_CASE = "upper(trim(CAST({0} AS TEXT)))"
 _PREFIX = re.compile(r"\s*([A-Za-z]{1,8})[\W_]?\d+\s*")
 
 
@@ -45,17 +45,16 @@ def is_reference(subject: Subject, origin: Origin, keys: list[Origin]) -> bool:
 
 def unmatched(facts: Facts, origin: Origin, keys: list[Origin]) -> list[Any]:
     """Some of the values that no key equals, the commonest first."""
-    name = quote(origin.column)
+    name = origin.sql
     strays = f"FROM {table_sql(origin.table)} WHERE {is_absent(facts, name, origin, keys)}"
     return [value for (value,) in facts.ask(f"SELECT {name} {strays} GROUP BY 1 ORDER BY COUNT(*) DESC, 1 LIMIT 100")]
 
 
 def is_absent(facts: Facts, value: str, origin: Origin, keys: list[Origin], form: str | None = None) -> str:
     """SQL that is true where `value` is not NULL and matches no key."""
-    form = form or ("CAST({0} AS TEXT)" if _needs_cast(facts, origin, keys) else "{0}")
+    form = form or _compared(facts, origin, keys)
     listed = " UNION ALL ".join(
-        f"SELECT {form.format(quote(key.column))} FROM {table_sql(key.table)} WHERE {quote(key.column)} IS NOT NULL"
-        for key in keys
+        f"SELECT {form.format(key.sql)} FROM {table_sql(key.table)} WHERE {key.sql} IS NOT NULL" for key in keys
     )
     return f"{value} IS NOT NULL AND {form.format(value)} NOT IN ({listed})"
 
@@ -64,16 +63,16 @@ def best_fold(facts: Facts, origin: Origin, keys: list[Origin], strays: list[Any
     """The mildest that matches the most rows, and leaves different keys different."""
     if all(facts.kind(each) != "text" for each in (origin, *keys)):
         return None
-    name, best = quote(origin.column), None
+    name, best = origin.sql, None
     missed = f"FROM {table_sql(origin.table)} WHERE {is_absent(facts, name, origin, keys)}"
-    missed += f" AND trim(CAST({name} AS TEXT)) <> ''"
+    missed += f" AND trim({facts.dialect.text(name)}) <> ''"
     for sql, what, prefix in _forms(facts, keys, strays):
         found = f"{missed} AND NOT ({is_absent(facts, name, origin, keys, sql)})"
-        ((rows, example),) = facts.ask(f"SELECT COUNT(*), MIN({name}) {found}")
+        ((rows, example),) = facts.ask(f"SELECT COUNT(*), MIN({_compared(facts, origin, keys).format(name)}) {found}")
         if rows <= (best.rows if best else 0):
             continue
         folded = _folded_keys(facts, origin, keys, sql, [table_sql(key.table) for key in keys])
-        its_key = f"MIN(CASE WHEN _folded = {sql.format(literal(example))} THEN _key END)"
+        its_key = f"MIN(CASE WHEN _folded = {sql.format(facts.dialect.literal(example))} THEN _key END)"
         ((clashes, key),) = facts.ask(f"SELECT COUNT(*) - COUNT(DISTINCT _folded), {its_key} FROM ({folded}) AS k")
         if not clashes:
             is_most = rows >= 0.9 * facts.number(f"SELECT COUNT(*) {missed}")
@@ -84,44 +83,46 @@ def best_fold(facts: Facts, origin: Origin, keys: list[Origin], strays: list[Any
 
 def matched_by(subject: Subject, origin: Origin, keys: list[Origin], fold: Fold) -> list[Edit]:
     """Edits that read the column as the keys spell it."""
-    query, name = subject.query, quote(origin.column)
+    query, name = subject.query, origin.sql
     folded = _folded_keys(subject.facts, origin, keys, fold.sql, [name_in(query, key.table) for key in keys])
-    own = f"CAST({name} AS TEXT)" if _needs_cast(subject.facts, origin, keys) else name
+    own = _compared(subject.facts, origin, keys).format(name)
     tail = f"LEFT JOIN ({folded}) AS _keys ON _folded = {fold.sql.format(name)}"
     return reading(query, origin.table, {origin.column: f"COALESCE(_key, {own})"}, tail)
 
 
 def _folded_keys(facts: Facts, origin: Origin, keys: list[Origin], form: str, tables: list[str]) -> str:
-    plain = "CAST({0} AS TEXT)" if _needs_cast(facts, origin, keys) else "{0}"
+    plain = _compared(facts, origin, keys)
     return " UNION ".join(
         f"SELECT DISTINCT {plain.format(name)} AS _key, {form.format(name)} AS _folded "
         f"FROM {table} WHERE {name} IS NOT NULL"
-        for name, table in zip((quote(key.column) for key in keys), tables, strict=True)
+        for name, table in zip((key.sql for key in keys), tables, strict=True)
     )
 
 
-def _needs_cast(facts: Facts, origin: Origin, keys: list[Origin]) -> bool:
-    """Only SQLite compares a list of text with numbers or dates."""
-    types = {each.declared.type for each in (origin, *keys)}
-    return facts.dialect.name != "sqlite" and len(types) > 1 and "VARCHAR" in types
+def _compared(facts: Facts, origin: Origin, keys: list[Origin]) -> str:
+    """The form in which the column and its keys meet. Only SQLite compares a list of text with numbers or dates."""
+    is_mixed = len({is_text(each.declared) for each in (origin, *keys)}) > 1
+    return facts.dialect.text("{0}") if is_mixed and facts.dialect.name != "sqlite" else "{0}"
 
 
 def _forms(facts: Facts, keys: list[Origin], strays: list[Any]) -> Iterator[tuple[str, str, str]]:
     """Each as SQL, in words, and with the prefix that it strips."""
-    yield _CASE, "case or padding", ""
+    dialect = facts.dialect
+    bare = f"upper(trim({dialect.text('{0}')}))"
+    yield bare, "case or padding", ""
     if any(re.match(r"\s*-\d", str(value)) for value in strays):
         return  # -1 is not 1
     ends = [end for key in keys for end in (facts[key].low, facts[key].high)]
     texts = [str(value).strip() for value in (*strays, *ends)]
     marks = {mark for text in texts for mark in re.findall(r"[\W_]", re.sub(r"^\d+\.\d+$", "", text))}
-    bare = _CASE
     for mark in sorted(marks)[:12]:
-        bare = f"replace({bare}, {literal(mark).replace('{', '{{').replace('}', '}}')}, '')"
+        bare = f"replace({bare}, {dialect.literal(mark).replace('{', '{{').replace('}', '}}')}, '')"
     yield bare, "punctuation", ""
-    yield f"ltrim(replace({bare} || '.', '.0.', '.'), '0')", "leading or trailing zeros", ""  # 7, 007 and 7.0
+    ended = dialect.concat(bare, "'.'")
+    yield dialect.trim_start(f"replace({ended}, '.0.', '.')", "0"), "leading or trailing zeros", ""  # 7, 007 and 7.0
     theirs = set(_prefixes(ends))
     if len(theirs) == 1 and (prefix := theirs.pop() or next(filter(None, _prefixes(strays)), "")):
-        yield f"ltrim({bare}, '{prefix}0')", f"the prefix {prefix}", prefix
+        yield dialect.trim_start(bare, f"{prefix}0"), f"the prefix {prefix}", prefix
 
 
 def _is_only_a_prefix(facts: Facts, origin: Origin, key: Origin, prefix: str, strays: list[Any], rows: int) -> bool:

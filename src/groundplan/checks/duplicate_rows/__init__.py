@@ -9,7 +9,7 @@ from groundplan.checks.duplicate_rows.copies import Copies, copies_in
 from groundplan.checks.duplicate_rows.overlap import overlaps
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.catalog import Table
-from groundplan.core.words import counted, listing, quote
+from groundplan.core.words import counted, listing
 from groundplan.sql.clauses import aggregates, enclosing
 from groundplan.sql.lineage import Origin
 from groundplan.sql.reading import reading
@@ -25,7 +25,7 @@ def check(subject: Subject) -> Iterator[Issue]:
 
 
 def _within(subject: Subject, table: Table, copies: Copies) -> Iterator[Issue]:
-    uses = subject.lineage.uses
+    uses, quote = subject.lineage.uses, subject.query.dialect.quote
     if any(uses(Origin.of(table, name)) for name in copies.loading):
         return  # the query tells the loads apart
     compared = ", ".join(map(quote, copies.compared))

@@ -8,7 +8,7 @@ from sqlglot import exp
 from groundplan.checks.split_table.siblings import looks_alike, shared_keys, shared_rows
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.catalog import Table
-from groundplan.core.words import counted, quote
+from groundplan.core.words import counted
 from groundplan.sql.clauses import branches
 from groundplan.sql.keys import key_of
 from groundplan.sql.lineage import Source
@@ -31,7 +31,7 @@ def overlaps(subject: Subject) -> Iterator[Issue]:
 
 def _in_both(subject: Subject, first: Source, table: Table, second: Source, other: Table) -> Iterator[Issue]:
     """Two tables may number their rows separately, so keys alone show nothing unless one is declared the archive."""
-    names = same_names(table, other)
+    names, quote = same_names(table, other), subject.query.dialect.quote
     key = key_of(subject.tables.catalog(), table, subject.facts.profile(table))
     if len(key) != 1 or key[0] not in names or not (keys := shared_keys(subject, table, other, names)):
         return

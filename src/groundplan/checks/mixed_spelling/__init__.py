@@ -13,12 +13,12 @@ from groundplan.checks.mixed_spelling.groups import VOCABULARY, Spellings, certa
 from groundplan.checks.naming import words_in
 from groundplan.checks.subject import Issue, Subject, Trial
 from groundplan.core.result import Result
-from groundplan.core.words import listing, quote
+from groundplan.core.words import listing
 from groundplan.sql.clauses import TIDYING, innermost, outermost
 from groundplan.sql.filters import PATTERNS, Filter, filters
 from groundplan.sql.lineage import Lineage, Origin
 from groundplan.sql.links import links
-from groundplan.sql.reading import literal, literals, reading
+from groundplan.sql.reading import reading
 
 _MOST_GROUPS = 200
 _ASKS_FOR_SPELLINGS = re.compile(r"\b(spel[lt]|variant|raw\b|as (stored|entered|typed|written|recorded))")
@@ -83,8 +83,8 @@ def _respelt(subject: Subject, family: list[Origin], tests: list[Filter], groups
     merges = [merge for group in groups[:_MOST_GROUPS] if (merge := _merge(group, tests, later))[1]]
 
     def cell(origin: Origin) -> str:
-        name = quote(origin.column)
-        cases = " ".join(f"WHEN {name} IN ({literals(others)}) THEN {literal(kept)}" for kept, others in merges)
+        name, literals = origin.sql, origin.dialect.literals
+        cases = " ".join(f"WHEN {name} IN ({literals(others)}) THEN {literals([kept])}" for kept, others in merges)
         return f"CASE {cases} ELSE {name} END"
 
     tables = {origin.table.name: origin.table for origin in family}.values()

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 
 from groundplan.checks.facts import Facts
 from groundplan.checks.likeness import is_close, plain, resembles, surely_resembles
-from groundplan.core.words import quote
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.lineage import Origin
+from groundplan.sql.profiling import is_text
 
 VOCABULARY = 60
 """Distinct values, up to which each is compared with every other."""
@@ -19,9 +19,9 @@ Spellings = dict[str, int]
 def stored_texts(facts: Facts, origin: Origin) -> Counter[str]:
     """The commonest values, and any rarer ones that differ from another only in case or padding."""
     counts, column = facts.counts(origin), facts[origin]
-    if not facts.knows_all(origin):
-        name, table = quote(origin.column), table_sql(origin.table)
-        folded = f"lower(trim(CAST({name} AS TEXT)))"
+    if not facts.knows_all(origin) and (is_text(origin.declared) or not facts.dialect.on_server):
+        name, table = origin.sql, table_sql(origin.table)
+        folded = f"lower(trim({facts.dialect.text(name)}))"
         forms = facts.number(facts.dialect.count_distinct.format(columns=folded, table=table))
         if forms < column.distinct + bool(column.nulls):
             several = f"SELECT {folded} FROM {table} GROUP BY 1 HAVING MIN({name}) <> MAX({name})"

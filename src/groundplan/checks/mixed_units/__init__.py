@@ -9,11 +9,11 @@ from groundplan.checks.contrast import comparable, differs, row_text, with_count
 from groundplan.checks.mixed_units.units import is_currency, is_rate, unit_in, units_of
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.result import Result
-from groundplan.core.words import listing, quote
+from groundplan.core.words import listing
 from groundplan.sql.clauses import TIDYING, aggregates, enclosing, outermost
 from groundplan.sql.lineage import Origin
 from groundplan.sql.links import links
-from groundplan.sql.reading import literals, reading
+from groundplan.sql.reading import reading
 
 _MOST_UNITS = 8  # tried one by one; the rest go together
 
@@ -75,11 +75,11 @@ def _is_converted(subject: Subject, value: exp.Expr, measure: Origin, unit: Orig
 
 def _compare(subject: Subject, measure: Origin, unit: Origin, is_ranking: bool) -> Iterator[Issue]:
     """A row of the result is in one unit if the query still gives it with that unit's rows alone."""
-    name, whole, units = quote(unit.column), subject.result, list(units_of(subject.facts, unit).values())
+    name, whole, units = unit.sql, subject.result, list(units_of(subject.facts, unit).values())
     parts = [*units[:_MOST_UNITS], *filter(None, [list(chain(*units[_MOST_UNITS:]))])]
     mixed, alone = {comparable(row): row for row in whole.rows}, {}
     for part in parts:
-        only = f"WHERE {name} IN ({literals(part)}) OR {name} IS NULL"
+        only = f"WHERE {name} IN ({unit.dialect.literals(part)}) OR {name} IS NULL"
         alone[part[0]] = result = subject.probe(subject.query.edited(reading(subject.query, unit.table, tail=only)))
         for row in result.rows if not is_ranking or not differs(whole, result) else ():
             mixed.pop(comparable(row), None)

@@ -3,7 +3,7 @@
 from groundplan.checks.facts import Facts, columns_of
 from groundplan.checks.naming import vocabulary, words_in
 from groundplan.core.catalog import Table
-from groundplan.core.words import is_identifier, name_parts, quote
+from groundplan.core.words import is_identifier, name_parts
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.lineage import Origin
 
@@ -47,8 +47,8 @@ def is_rate(facts: Facts, factor: Origin, unit: Origin) -> bool:
     """By its name, or because it is 1 throughout for one unit and not for the others."""
     if _RATE & words_in(factor.column) or factor.table is not unit.table:
         return bool(_RATE & words_in(factor.column))
-    name = quote(factor.column)
-    ranges = facts.ask(f"SELECT MIN({name}), MAX({name}) FROM {table_sql(unit.table)} GROUP BY {quote(unit.column)}")
+    name = factor.sql
+    ranges = facts.ask(f"SELECT MIN({name}), MAX({name}) FROM {table_sql(unit.table)} GROUP BY {unit.sql}")
     return 0 < ranges.count([1, 1]) < len(ranges)
 
 

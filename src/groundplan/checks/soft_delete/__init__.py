@@ -15,7 +15,7 @@ from groundplan.sql.clauses import aggregates, is_negated
 from groundplan.sql.conventions import live_conditions
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.filters import filters
-from groundplan.sql.reading import literal, reading
+from groundplan.sql.reading import reading
 
 
 def check(subject: Subject) -> Iterator[Issue]:
@@ -36,14 +36,14 @@ def _report(subject: Subject, table: Table, marker: Marker) -> Iterator[Issue]:
     )
     hint = f"If they do not count, add `{marker.live}`"
     if not table.conventions.live:
-        yaml_text = literal(marker.live)  # YAML quotes text as SQL does
+        yaml_text = "'" + marker.live.replace("'", "''") + "'"
         hint += f" or set `{subject.setting(table, 'live', yaml_text)}`; if they do, set that to true"
     matters = marker.meaning == Meaning.UNREAL or (marker.meaning == Meaning.DELETED and _is_counted(subject, table))
     yield trial.issue(cause, "without them", f"{hint}.", "warning" if matters else "note")
 
 
 def _markers(subject: Subject, table: Table) -> Iterator[Marker]:
-    for live, tested in live_conditions(table, subject.query.dialect.name).items():
+    for live, tested in live_conditions(table).items():
         yield Marker(tested, live, f"the configured `{live}` fails", Meaning.UNREAL)
     if table.conventions.live is None:
         yield from filter(None, (marker_in(subject.facts, origin) for origin in columns_of(table)))

@@ -6,9 +6,8 @@ from enum import Enum, auto
 from groundplan.checks.contrast import shown
 from groundplan.checks.facts import Facts
 from groundplan.checks.naming import vocabulary, words_in
-from groundplan.core.words import listing, quote
+from groundplan.core.words import listing
 from groundplan.sql.lineage import Origin
-from groundplan.sql.reading import literals
 
 _DELETED = vocabulary(
     "deleted delete deletion softdeleted void voided removed purged erased trashed tombstone retracted"
@@ -67,7 +66,7 @@ def _of_moment(facts: Facts, origin: Origin, words: set[str], meaning: Meaning) 
     is_rare = 3 * facts.filled(origin) < facts.rows(origin.table)
     if meaning == Meaning.UNREAL or (words & _ALSO_GONE and not is_rare):
         return None
-    name = quote(origin.column)
+    name = origin.sql
     empty = f"{name} IS NULL OR {name} = ''" if facts[origin].low == "" else f"{name} IS NULL"
     return Marker([origin], empty, f"{origin.column} is set", meaning)
 
@@ -88,6 +87,7 @@ def _of_state(origin: Origin, words: set[str], texts: dict[object, str]) -> Mark
 
 
 def _of_values(origin: Origin, dead: list[object], meaning: Meaning) -> Marker | None:
-    name = quote(origin.column)
+    name = origin.sql
     what = f"{origin.column} is {listing([shown(value) for value in dead], last='or')}"
-    return Marker([origin], f"({name} IS NULL OR {name} NOT IN ({literals(dead)}))", what, meaning) if dead else None
+    live = f"({name} IS NULL OR {name} NOT IN ({origin.dialect.literals(dead)}))"
+    return Marker([origin], live, what, meaning) if dead else None

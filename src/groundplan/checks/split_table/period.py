@@ -8,7 +8,6 @@ from datetime import date
 from groundplan.checks.calendar import all_of, days_sql
 from groundplan.checks.split_table.siblings import Order, Sibling
 from groundplan.checks.subject import Subject
-from groundplan.core.words import quote
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.formulas import conditions_on
 from groundplan.sql.lineage import Origin
@@ -33,6 +32,7 @@ def asked_period(subject: Subject, sibling: Sibling) -> str | None:
 
 
 def _asks(subject: Subject, sibling: Sibling, column: str, condition: str) -> bool:
+    quote = subject.query.dialect.quote
     name, own = quote(column), table_sql(sibling.of)
     earlier = sibling.orders[column] != Order.LATER
     beyond = f"< (SELECT MIN({name}) FROM {own})" if earlier else f"> (SELECT MAX({name}) FROM {own})"
@@ -56,6 +56,4 @@ def _year(subject: Subject, origin: Origin, year: int) -> str:
         return days_sql(subject, origin, date(year, 1, 1), 0, 365)
     value = f"'{year}'" if kind != "number" else 0 if year == _LONG_AGO else 10**17
     # The empty SELECT makes the value stand for the table's own column.
-    return (
-        f"(SELECT {quote(origin.column)} FROM {table_sql(origin.table)} WHERE 1 = 0 UNION ALL VALUES ({value})) AS days"
-    )
+    return f"(SELECT {origin.sql} FROM {table_sql(origin.table)} WHERE 1 = 0 UNION ALL SELECT {value}) AS days"

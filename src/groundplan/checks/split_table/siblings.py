@@ -10,8 +10,8 @@ from groundplan.checks.split_table.columns import counterparts, nearly_all, same
 from groundplan.checks.subject import Subject
 from groundplan.core.catalog import ColumnProfile, Profile, Table
 from groundplan.core.errors import Denied
-from groundplan.core.words import name_parts, quote
-from groundplan.sql.dialects import table_sql
+from groundplan.core.words import name_parts
+from groundplan.sql.dialects import column_sql, dialect_of, table_sql
 from groundplan.sql.keys import key_of
 from groundplan.sql.lineage import Origin
 from groundplan.sql.reading import same_names
@@ -165,9 +165,11 @@ def _count(subject: Subject, table: Table, operator: str, other: Table, columns:
 
 def _as_text(table: Table, columns: list[str]) -> str:
     """A copy that went through a file may hold 7 as '7' or 7.0."""
-    texts = (f"CAST({quote(name)} AS TEXT)" for name in columns)
+    dialect = dialect_of(table.dialect)
+    texts = (dialect.text(dialect.quote(name)) for name in columns)
     cells = (
-        f"CASE WHEN {text} LIKE '%.0' THEN substr({text}, 1, length({text}) - 2) ELSE {text} END" for text in texts
+        f"CASE WHEN {text} LIKE '%.0' THEN substr({text}, 1, length({text}) - 2) ELSE {text} END AS c{number}"
+        for number, text in enumerate(texts)
     )
     return f"SELECT {', '.join(cells)} FROM {table_sql(table)}"
 
@@ -179,8 +181,8 @@ def _is_period(name: str, column: ColumnProfile) -> bool:
 
 
 def _order(subject: Subject, table: Table, own: str, other: Table, their: str) -> Order:
-    start, end = (f"(SELECT {edge}({quote(own)}) FROM {table_sql(table)})" for edge in ("MIN", "MAX"))
-    their_end = f"(SELECT MAX({quote(their)}) FROM {table_sql(other)})"
+    start, end = (f"(SELECT {edge}({column_sql(table, own)}) FROM {table_sql(table)})" for edge in ("MIN", "MAX"))
+    their_end = f"(SELECT MAX({column_sql(other, their)}) FROM {table_sql(other)})"
     before, not_before, after, newer = subject.facts.ask(
         f"SELECT {_share(other, their, f'< {start}')}, {_share(other, their, f'> {start}')}, "
         f"{_share(other, their, f'> {end}')}, {_share(table, own, f'> {their_end}')}"
@@ -194,5 +196,5 @@ def _order(subject: Subject, table: Table, own: str, other: Table, their: str) -
 
 
 def _share(table: Table, column: str, condition: str) -> str:
-    name = quote(column)
+    name = column_sql(table, column)
     return f"(SELECT 1.0 * COUNT(CASE WHEN {name} {condition} THEN 1 END) / COUNT({name}) FROM {table_sql(table)})"

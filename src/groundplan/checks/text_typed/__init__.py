@@ -10,7 +10,6 @@ from groundplan.checks.contrast import shown, with_counts
 from groundplan.checks.subject import Issue, Subject
 from groundplan.checks.text_typed.forms import Form, form_of, is_a_code
 from groundplan.checks.text_typed.last_day import last_day
-from groundplan.core.words import quote
 from groundplan.sql.clauses import RANGES, innermost, other_operands, outermost
 from groundplan.sql.filters import constants
 from groundplan.sql.lineage import Origin
@@ -50,7 +49,7 @@ def _as_text(subject: Subject) -> Iterator[Issue]:
         return
     forms, form = {site.origin: site.form for site in sites}, sites[0].form
     cause = " ".join(_describe(*each) for each in forms.items())
-    said = cause, f"as {form.kind}s", f"Convert it first: {form.sql.format(quote(sites[0].origin.column))}."
+    said = cause, f"as {form.kind}s", f"Convert it first: {form.sql.format(sites[0].origin.sql)}."
     is_proven = all(site.form.proven for site in sites)
     yield trial.repair(*said, f"Now reading {form.kind}s.") if is_proven else trial.issue(*said)
 
@@ -82,9 +81,9 @@ def _site(subject: Subject, node: exp.Expr) -> Site | None:
     converted = [replaced(query, node, text)]
     if form.has_numbers:
         return Site(origin, form, converted)
-    key, width = form.sort_key(text)
+    key, width = form.sort_key(text, query.dialect)
     as_stored = wrapped(query, outermost(extreme, exp.Filter, exp.Window), "substr(", f", {width + 1})")
-    as_stored.append(replaced(query, node, f"({key} || {written(query, node)})"))
+    as_stored.append(replaced(query, node, query.dialect.concat(key, written(query, node))))
     # A later step may match it with the stored text, which only a bare number survives.
     is_last = len(subject.execution.schedule.downstream(subject.step.id)) == 1
     is_final = outermost(whole, exp.Alias).parent is query.tree and (
@@ -127,7 +126,7 @@ def _is_computed_with(subject: Subject, operand: exp.Expr, origin: Origin, form:
     if is_a_code(origin):
         return isinstance(user, RANGES) and any(isinstance(value, int | float) for value in values)
     if isinstance(user, _NUMERIC) or (isinstance(user, exp.Cast) and user.is_type(*exp.DataType.NUMERIC_TYPES)):
-        return not form.is_plain and subject.query.dialect.name == "sqlite"  # which reads '1,200' as 1 and 'n/a' as 0
+        return not form.is_plain and subject.query.dialect.name in ("sqlite", "mysql")  # they read '1,200' as 1
     return isinstance(user, (*RANGES, exp.Ordered)) and all(form.reads(str(each)) for each in values)
 
 

@@ -8,10 +8,10 @@ from datetime import datetime
 from typing import Literal
 
 from groundplan.checks.facts import Facts
-from groundplan.core.words import is_identifier, name_parts, quote
+from groundplan.core.words import is_identifier, name_parts
 from groundplan.sql.dialects import Dialect, table_sql
 from groundplan.sql.lineage import Origin
-from groundplan.sql.reading import literal
+from groundplan.sql.profiling import is_text
 
 _NOTHING = {"", "-", "--", "?", "n/a", "na", "null", "none", "nan", "unknown", "\\n", "#n/a"}
 _NUMBER = re.compile(r"([$£€¥] ?)?[-+]?(\d[\d,.]*|\.\d+)( ?%| ?[$£€¥]| [^\W\d]{1,6})?")
@@ -44,24 +44,29 @@ class Form:
         """Whether a query's value can be compared with the converted column as it is."""
         return bool(re.fullmatch(r"\d{4}([-%].*)?" if self.kind == "date" else r"-?\d*\.?\d+", str(value)))
 
-    def sort_key(self, value: str) -> tuple[str, int]:
+    def sort_key(self, value: str, dialect: Dialect) -> tuple[str, int]:
         """Text of a fixed width that sorts as the converted value does, and that width."""
         if self.kind == "date":
             return f"substr({value}, 1, 10)", 10
-        negative, other = f"printf('0%029.9f', 1e15 + {value})", f"printf('1%029.9f', 1e0 * {value})"
+        negative, other = (
+            dialect.concat(f"'{sign}'", dialect.padded.format(number))
+            for sign, number in enumerate((f"(1e15 + {value})", value))
+        )
         return f"CASE WHEN {value} < 0 THEN {negative} WHEN {value} >= 0 THEN {other} END", 30
 
 
 def form_of(facts: Facts, origin: Origin) -> Form | None:
+    if facts.dialect.on_server and not is_text(origin.declared):
+        return None
     counts = facts.counts(origin)
     texts = [text for value in counts if (text := str(value).strip()).lower() not in _NOTHING]
     has_numbers = not all(isinstance(value, str) for value in counts)
     is_mixed = has_numbers or len(texts) < 5
     if not texts or not (form := _numbers(texts, facts.dialect, is_mixed) or _dates(texts, facts.dialect)):
         return None
-    name, form = quote(origin.column), replace(form, has_numbers=has_numbers)
+    name, form = origin.sql, replace(form, has_numbers=has_numbers)
     others = facts.tally(
-        f"SELECT substr(CAST({name} AS TEXT), 1, 100), COUNT(*) FROM {table_sql(origin.table)} "
+        f"SELECT substr({facts.dialect.text(name)}, 1, 100), COUNT(*) FROM {table_sql(origin.table)} "
         f"WHERE {name} IS NOT NULL AND {form.sql.format(name)} IS NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 50"
     )
     if form.is_plain and not others and facts.dialect.name == "sqlite":
@@ -94,7 +99,7 @@ def _numbers(texts: list[str], dialect: Dialect, is_mixed: bool) -> Form | None:
         return None
     text = "{0}"
     for old, new in swaps.items():
-        text = f"replace({text}, {literal(old)}, {literal(new)})"
+        text = f"replace({text}, {dialect.literals([old, new])})"
     example = max((match[0] for match in matches), key=lambda each: ("," in each, len(each) < 8))
     # €1.250 is more likely 1,250 than one and a quarter.
     dotted = [digit for digit in digits if "." in digit]
@@ -121,7 +126,7 @@ def _dates(texts: list[str], dialect: Dialect) -> Form | None:
     pattern = max(fits, key=fits.__getitem__)
     if fits[pattern] < _MOST_OF_IT * len(days):
         return None
-    sql = _date_sql(pattern, mark, dialect, padded=all(len(day) == 10 + ("%b" in pattern) for day in days))
+    sql = dialect.date_in("<>", pattern.split(mark), mark, all(len(day) == 10 + ("%b" in pattern) for day in days))
     if iso:
         sql = f"CASE WHEN {dialect.is_iso_date.format('<>')} THEN <> ELSE {sql} END"
     is_ambiguous = list(fits.values()).count(fits[pattern]) > 1
@@ -141,18 +146,3 @@ def _parsed(text: str, pattern: str) -> str | None:
         return datetime.strptime(text, pattern).date().isoformat()
     except ValueError:
         return None
-
-
-def _date_sql(pattern: str, mark: str, dialect: Dialect, padded: bool) -> str:
-    """With <> for the text."""
-    if dialect.name != "sqlite":
-        day = "trim(regexp_replace(<>, '[ T][0-9]+:.*', ''))"
-        return f"strftime(try_strptime({day}, '{pattern}'), '%Y-%m-%d')"
-    fields, parts, rest, at = pattern.split(mark), {}, "<>", 1
-    for each in fields:
-        size = {"%Y": 4, "%b": 3}.get(each, 2)
-        parts[each] = f"substr(<>, {at}, {size})" if padded else f"substr({rest}, 1, {size})"
-        rest, at = f"substr({rest}, instr({rest}, '{mark}') + 1)", at + size + 1
-    months = "'..JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC'"
-    month = parts.get("%m") or f"instr({months}, upper({parts['%b']})) / 3"
-    return f"date(printf('%04d-%02d-%02d', {parts['%Y']}, {month}, {parts['%d']}))"

@@ -17,6 +17,8 @@ def print_sources(sources: Sequence[SourceSummary]) -> None:
         tables = [f"{counted(len(source.tables), 'table')}, {source.dialect} SQL"] if source.dialect else []
         console.print(text(f"{source.name}: {'; '.join([*tables, *documents_in(source)])}", "bold"))
         print_unread(console, source)
+        for warning in source.warnings:
+            print_indented(console, text(f"Warning: {warning}", "yellow"), 2)
         if source.problem:
             print_indented(console, text(source.problem, "red"), 2)
         for each in source.tables:

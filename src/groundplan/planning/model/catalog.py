@@ -14,9 +14,9 @@ from groundplan.core.protocols import Door, SourceView
 from groundplan.core.words import counted, listing, name_parts
 from groundplan.planning.model.tables import in_brief, in_full
 from groundplan.planning.playbooks.english import stem, terms
+from groundplan.sql.dialects import dialect_of
 from groundplan.sql.keys import summarise
 
-_DIALECTS = {"sqlite": "SQLite", "duckdb": "DuckDB"}
 _MOST_IN_FULL = 40  # each must be profiled
 _MOST_TITLES = 30
 _PER_COLUMN = {False: 65, True: 35}  # characters in a full description, by whether it is for a simple request
@@ -52,7 +52,7 @@ class Shelf:
     @property
     def dialects(self) -> dict[str, str]:
         """By source, for those that have tables."""
-        return {each.view.name: _DIALECTS.get(each.view.dialect, each.view.dialect) for each in self.entries}
+        return {each.view.name: dialect_of(each.view.dialect).title for each in self.entries}
 
     def find(self, name: str) -> list[Entry]:
         wanted = name.replace('"', "").strip().lower()

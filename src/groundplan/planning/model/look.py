@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from groundplan.core.digest import as_data
 from groundplan.core.errors import Cancelled, RunError
 from groundplan.core.result import to_json
-from groundplan.core.words import clipped, quote
+from groundplan.core.words import clipped
 from groundplan.planning.model.catalog import Entry, Shelf
 from groundplan.planning.model.tables import in_brief, literal
-from groundplan.sql.dialects import table_sql
+from groundplan.sql.dialects import dialect_of, table_sql
 
 _MOST_REQUESTS = 8
 _MOST_TABLES = 8
@@ -47,8 +47,9 @@ def _with_sources(entries: Sequence[Entry], texts: Sequence[str]) -> str:
 
 
 def _values(entry: Entry, column: str, text: str) -> str:
-    name = quote(column)
-    where = f"WHERE instr(lower(CAST({name} AS TEXT)), lower($text)) > 0" if text else ""
+    dialect = dialect_of(entry.table.dialect)
+    name = dialect.quote(column)
+    where = f"WHERE {dialect.contains.format(f'lower({dialect.text(name)})', 'lower($text)')}" if text else ""
     query = (
         f"SELECT {name}, COUNT(*) FROM {table_sql(entry.table)} {where} "
         f"GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {_MOST_VALUES + 1}"

@@ -7,16 +7,26 @@ from groundplan.core.catalog import Column, ColumnProfile, Profile, Scalar, Tabl
 from groundplan.core.digest import as_data
 from groundplan.core.errors import LimitError, QueryError
 from groundplan.core.protocols import SourceView
-from groundplan.core.words import counted, quote
+from groundplan.core.words import counted
 from groundplan.planning.playbooks.english import words
+from groundplan.sql.dialects import dialect_of
 
 _ALL_VALUES = 15
 _SOME_VALUES = 3
 _MATCHING_VALUES = 5
 
 
-def sql_name(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z_][\w.]*", name) else quote(" ".join(name.splitlines()))
+def _names(table: Table, *names: str, are_tables: bool = False) -> str:
+    """Quoted only where the table's dialect needs it."""
+    dialect = dialect_of(table.dialect)
+    plain = r"[a-z_][a-z0-9_]*" if dialect.name == "postgres" else r"[A-Za-z_]\w*"
+
+    def spelt(name: str) -> str:
+        is_split = are_tables and (dialect.on_server or re.fullmatch(r"[\w.]+", name))
+        parts = name.split(".", 1) if is_split else [name]
+        return ".".join(p if re.fullmatch(plain, p) else dialect.quote(" ".join(p.splitlines())) for p in parts)
+
+    return ", ".join(map(spelt, names))
 
 
 def literal(value: Any) -> str:
@@ -27,19 +37,21 @@ def literal(value: Any) -> str:
 
 def in_brief(table: Table) -> str:
     if table.problem:
-        return f"-- {sql_name(table.name)} cannot be read."
-    return f"CREATE TABLE {sql_name(table.name)} ({', '.join(map(_column_name, table.column_names))});"
+        return f"-- {_names(table, table.name, are_tables=True)} cannot be read."
+    return f"CREATE TABLE {_names(table, table.name, are_tables=True)} ({_names(table, *table.column_names)});"
 
 
 def in_full(view: SourceView, table: Table, profile: Profile | None, question: str, simple: bool) -> str:
     if profile is None:
         return in_brief(view.catalog()[table.name])
     remarks = [counted(profile.rows, "row")]
-    remarks += [f"key {', '.join(map(_column_name, table.key))}"] if len(table.key) > 1 else []
+    remarks += [f"key {_names(table, *table.key)}"] if len(table.key) > 1 else []
     archives, live = table.conventions.archive, table.conventions.live
-    remarks += [f"continued in {', '.join(map(sql_name, archives))}"] if archives else []
+    remarks += [f"continued in {_names(table, *archives, are_tables=True)}"] if archives else []
     remarks += [f"only rows where {' '.join(live.split())} count"] if isinstance(live, str) else []
-    lines = [f"CREATE TABLE {sql_name(table.name)} (" + ("" if simple else f" -- {'; '.join(remarks)}")]
+    lines = [
+        f"CREATE TABLE {_names(table, table.name, are_tables=True)} (" + ("" if simple else f" -- {'; '.join(remarks)}")
+    ]
     for column in table.columns:
         seen = profile.columns[column.name]
         values = _values(view, table, column.name, seen, question, simple)
@@ -48,16 +60,12 @@ def in_full(view: SourceView, table: Table, profile: Profile | None, question: s
     return "\n".join([*lines, ");"])
 
 
-def _column_name(name: str) -> str:
-    return quote(name) if "." in name else sql_name(name)
-
-
 def _definition(table: Table, column: Column) -> str:
-    parts = [_column_name(column.name), " ".join(column.type.split())[:60]]
+    parts = [_names(table, column.name), " ".join(column.type.split())[:60]]
     parts += ["PRIMARY KEY"] if table.key == (column.name,) else []
     for key in table.foreign_keys:
         if column.name in key.columns:
-            parts.append(f"REFERENCES {sql_name(key.table)} ({', '.join(map(_column_name, key.references))})")
+            parts.append(f"REFERENCES {_names(table, key.table, are_tables=True)} ({_names(table, *key.references)})")
     return " ".join(filter(None, parts))
 
 

@@ -9,12 +9,12 @@ from groundplan.core.events import Emit, Notice
 from groundplan.core.flow import Draft, Request
 from groundplan.core.plan import Plan
 from groundplan.core.protocols import Door, Embedder, tables_behind
-from groundplan.core.words import listing, name_parts, quote
+from groundplan.core.words import listing, name_parts
 from groundplan.planning.playbooks.english import content_stems, stem, terms
 from groundplan.planning.playbooks.matcher import Match, match
 from groundplan.planning.playbooks.meaning import Similarity
 from groundplan.planning.playbooks.mentions import spelling
-from groundplan.sql.dialects import table_sql
+from groundplan.sql.dialects import dialect_of, table_sql
 
 _CLEAR_LEAD = 0.03
 _WHAT_HELPS = "Write a plan (`groundplan schema` gives its form) and use `groundplan run`, or add a playbook."
@@ -90,6 +90,8 @@ def choices_at(door: Door, path: str) -> dict[tuple[str, ...], list[Any]]:
     view = door.source(first if named else None)
     table, _, column = (rest if named else path).rpartition(".")
     known = view.catalog().find(table)
+    column = next((name for name in (known.column_names if known else ()) if name.lower() == column.lower()), column)
+    quote = dialect_of(view.dialect).quote
     result = view.query(f"SELECT DISTINCT t.{quote(column)} FROM {table_sql(known) if known else quote(table)} AS t")
     if result.truncated:
         raise QueryError(f"{path} has more values than limits.rows allows.")

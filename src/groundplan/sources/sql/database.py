@@ -8,14 +8,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from groundplan.core.catalog import Catalog, Table
+from groundplan.core.catalog import Catalog
 from groundplan.core.errors import SourceError
 from groundplan.core.events import Emit
 from groundplan.core.limits import Budget
 from groundplan.core.protocols import Statement
 from groundplan.core.result import Result
 from groundplan.sources.pool import WorkerPool
-from groundplan.sql.dialects import DIALECTS
+from groundplan.sources.sql.described import catalog_of
+from groundplan.sql.dialects import dialect_of
 
 
 def file_version(paths: Iterable[Path]) -> str:
@@ -45,7 +46,7 @@ class FileDatabase:
         self.path, self.dialect, self._pool = path, dialect, pool
         self._catalog: tuple[str, Catalog] | None = None
 
-    def version(self) -> str:
+    def version(self, budget: Budget) -> str:
         return file_version(self._files())
 
     def modified(self) -> datetime | None:
@@ -56,23 +57,23 @@ class FileDatabase:
         return [self.path, *(log for log in logs if log.exists() and log.stat().st_size)]
 
     def catalog(self, budget: Budget, emit: Emit) -> Catalog:
-        version = self.version()
+        version = self.version(budget)
         if self._catalog is None or self._catalog[0] != version:
-            self._catalog = version, _catalog(self._call("tables", budget))
+            self._catalog = version, catalog_of(self._call("tables", budget), self.dialect)
         return self._catalog[1]
 
     def execute(self, statement: Statement, budget: Budget) -> Result:
         result: Result = self._call(
             "execute",
             budget,
-            **_request(statement, budget),
+            **_request(statement, self.dialect, budget),
             readable=statement.tables,
-            functions=DIALECTS[self.dialect].functions,
+            functions=dialect_of(self.dialect).functions,
         )
         return result
 
     def _call(self, function: str, budget: Budget, **arguments: Any) -> Any:
-        where = {"path": str(self.path), "version": self.version(), "memory_mb": self._pool.memory_mb}
+        where = {"path": str(self.path), "version": self.version(budget), "memory_mb": self._pool.memory_mb}
         return self._pool.call(self.dialect, function, budget, **where, **arguments)
 
 
@@ -81,28 +82,11 @@ class DuckDBCalculator:
         self._pool = pool
 
     def execute(self, statement: Statement, tables: Mapping[str, Result], budget: Budget) -> Result:
-        request = {**_request(statement, budget), "inputs": dict(tables), "memory_mb": self._pool.memory_mb}
+        request = {**_request(statement, "duckdb", budget), "inputs": dict(tables), "memory_mb": self._pool.memory_mb}
         result: Result = self._pool.call("duckdb", "execute", budget, **request)
         return result
 
 
-def _request(statement: Statement, budget: Budget) -> dict[str, Any]:
-    return {"sql": statement.sql, "parameters": statement.parameters, "rows": budget.rows, "seconds": budget.seconds}
-
-
-def _catalog(described: list[dict[str, Any]]) -> Catalog:
-    definitions = {table["name"]: table.pop("definition") for table in described}
-    direct = {name: _mentioned(sql, definitions) for name, sql in definitions.items() if sql}
-    tables = []
-    for table in described:
-        reads = set(direct.get(table["name"], ()))
-        while more := {name for view in reads for name in direct.get(view, ())} - reads:
-            reads |= more
-        tables.append(Table(**table, reads=tuple(sorted(reads - {table["name"]}))))
-    return Catalog(tables=tuple(tables))
-
-
-def _mentioned(definition: str, names: Iterable[str]) -> set[str]:
-    """Going by words alone, this may name too many tables but never too few, whatever syntax the view uses."""
-    words = set(re.findall(r"\w+", definition.lower()))
-    return {name for name in names if words.issuperset(re.findall(r"\w+", name.rpartition(".")[2].lower()))}
+def _request(statement: Statement, dialect: str, budget: Budget) -> dict[str, Any]:
+    sql = re.sub("\0(.*?)\0", rf"{dialect_of(dialect).marker}\1", statement.sql)
+    return {"sql": sql, "parameters": statement.parameters, "rows": budget.rows, "seconds": budget.seconds}

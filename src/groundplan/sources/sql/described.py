@@ -1,0 +1,45 @@
+"""From an engine's description of its tables to a catalog, in which each view names what it may draw on."""
+
+import re
+from typing import Any
+
+from groundplan.core.catalog import Catalog, Table
+
+
+def catalog_of(described: list[dict[str, Any]], dialect: str) -> Catalog:
+    """Going by words alone, `reads` may name too many tables but never too few, whatever syntax a view uses.
+
+    A view with no `definition` may read anything. A table marked `unlisted` only links others.
+    """
+    words = {table["name"]: _words(table["name"].rpartition(".")[2]) for table in described}
+    direct: dict[str, set[str]] = {}
+    for table in described:
+        if table.get("definition"):
+            said = _words(table["definition"])
+            direct[table["name"]] = {name for name, own in words.items() if own <= said}
+        else:
+            direct[table["name"]] = set(words if table["view"] else table.get("reads", ()))
+    listed = {table["name"] for table in described if not table.pop("unlisted", False)}
+    tables = []
+    for table in (table for table in described if table["name"] in listed):
+        reads = set(direct[table["name"]])
+        while more := {name for each in reads for name in direct.get(each, ())} - reads:
+            reads |= more
+        if any(each["view"] and each["name"] in reads - listed for each in described if reads - listed):
+            table["definition"] = None  # which columns reach it through that view cannot be told
+        tables.append(Table(**{**table, "reads": sorted(reads & listed - {table["name"]})}, dialect=dialect))
+    return Catalog(tables=tuple(_unambiguous(tables)))
+
+
+def _unambiguous(tables: list[Table]) -> list[Table]:
+    """Queries and the policy find a table whatever its case, so of two that differ in case alone neither is read."""
+    kept: dict[str, Table] = {}
+    for table in tables:
+        if (first := kept.setdefault(table.name.lower(), table)) is not table:
+            problem = f"{first.name} cannot be read: another table's name differs only in case. Use a view of it."
+            kept[table.name.lower()] = first.model_copy(update={"problem": problem, "columns": ()})
+    return list(kept.values())
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))

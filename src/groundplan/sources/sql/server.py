@@ -1,0 +1,92 @@
+"""A database server, as the door sees it. Each worker keeps its connection open, so the workers are the pool."""
+
+import re
+import secrets
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from sqlglot.dialects import DIALECT_MODULE_NAMES
+
+from groundplan.core.catalog import Catalog
+from groundplan.core.errors import Denied, QueryError, RunError, SourceError
+from groundplan.core.events import Emit
+from groundplan.core.limits import Budget
+from groundplan.core.protocols import Statement
+from groundplan.core.result import Result
+from groundplan.sources.address import Address
+from groundplan.sources.pool import WorkerPool
+from groundplan.sources.sql.described import catalog_of
+from groundplan.sql.dialects import dialect_of
+
+_SQLGLOT_NAMES = {"mssql": "tsql", "awsathena": "athena", "cockroachdb": "postgres", "hana": ""}
+_PATIENCE = 15  # seconds, to connect and ask something small
+_UNGUARDED = (
+    "Only the parser guards {name}: nothing makes its engine enforce reading only, a time limit or a memory limit, "
+    "or apply a row rule before a query's own conditions. Use credentials that can only read."
+)
+
+
+class ServerDatabase:
+    def __init__(
+        self, name: str, address: Address, expose: Sequence[str], profile_age: timedelta | None, pool: WorkerPool
+    ) -> None:
+        self._name, self._address, self._profile_age, self._pool = name, address, profile_age, pool
+        self._schemas = sorted({table.partition(".")[0] for table in expose if "." in table})
+        self.dialect = _dialect(address)
+        self._state = ""
+        self._catalog: tuple[str, Catalog] | None = None
+
+    def version(self, budget: Budget) -> str:
+        """A server tells only whether anything on it has changed, and an unknown one not even that."""
+        self._state = self._call("state", Budget(0, _PATIENCE, budget.cancel)) or secrets.token_hex(8)
+        period = self._profile_age and str(int(time.time() / self._profile_age.total_seconds()))
+        return f"{self._address.identity}-{period or self._state}"
+
+    def modified(self) -> None:
+        return None
+
+    def catalog(self, budget: Budget, emit: Emit) -> Catalog:
+        state, known = self._state, self._catalog
+        if known is None or known[0] != state:
+            slow = Budget(0, max(budget.seconds, _PATIENCE), budget.cancel)
+            described = self._call("describe", slow, schemas=self._schemas)
+            facts = {
+                "routines": frozenset(described["routines"]) - dialect_of(self.dialect).functions,
+                "can_write": described["can_write"],
+                "notices": (_UNGUARDED.format(name=self._name),) * (self._address.engine == "other"),
+            }
+            self._catalog = known = state, catalog_of(described["tables"], self.dialect).model_copy(update=facts)
+        return known[1]
+
+    def execute(self, statement: Statement, budget: Budget) -> Result:
+        tag = f"groundplan_{secrets.token_hex(8)}"
+        request = {"sql": statement.sql, "parameters": statement.parameters, "rows": budget.rows, "tag": tag}
+        try:
+            result: Result = self._call("execute", budget, **request, memory_mb=self._pool.memory_mb)
+        except (QueryError, Denied, SourceError):
+            raise
+        except BaseException:  # the worker is gone, and the server may not have noticed
+            with suppress(RunError):
+                self._call("stop", Budget(0, 2, threading.Event()), tag=tag)
+            raise
+        return result
+
+    def _call(self, function: str, budget: Budget, **arguments: Any) -> Any:
+        address, home = self._address, dialect_of(self.dialect).home
+        server = {"name": self._name, "url": address.url, "secrets": address.secrets, "home": home}
+        return self._pool.call(address.engine, function, budget, server=server, seconds=budget.seconds, **arguments)
+
+
+def _dialect(address: Address) -> str:
+    """With the schema whose tables go by their bare names."""
+    if address.engine == "mysql":
+        return f"mysql@{address.url.database or ''}"
+    if address.engine == "postgres":
+        path = re.search(r'search_path="?([^\s,"]+)', str(address.url.query.get("options", "")))
+        return f"postgres@{path[1]}" if path else "postgres"
+    name = _SQLGLOT_NAMES.get(address.backend, address.backend)
+    return name if name in DIALECT_MODULE_NAMES else ""

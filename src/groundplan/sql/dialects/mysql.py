@@ -1,0 +1,46 @@
+"""MySQL and MariaDB, in an sql_mode that changes nothing about how a query is read."""
+
+import re
+from collections.abc import Sequence
+
+from groundplan.sql.dialects.standard import Dialect
+
+_CASTS = {
+    r"(tiny|small|medium|big)?int|year": "SIGNED",
+    r"decimal": "DECIMAL(65, 20)",
+    r"float|double": "DOUBLE",
+    r"datetime|timestamp": "DATETIME",
+    r"date": "DATE",
+}
+
+
+class MySQL(Dialect):
+    title = "MySQL"
+    quoting = re.compile(
+        r"""'(?:[^'\\]|''|\\.)*+'|"(?:[^"\\]|""|\\.)*+"|`(?:[^`]|``)*+`|--(?![!-~])|#|/\*|['"`\\]""", re.DOTALL
+    )
+    fence = "LIMIT 18446744073709551615"
+    no_rows = "SELECT NULL FROM DUAL WHERE 1 = 0"
+    text_type = "CHAR"
+    is_iso_date = "{} REGEXP '^[0-9]{{4}}-[01][0-9]-[0-3][0-9]'"
+    day_of = "substr(CAST({} AS CHAR), 1, 10)"
+    days = (
+        "WITH RECURSIVE steps(n) AS (SELECT {first} UNION ALL SELECT n + 1 FROM steps WHERE n < {last}) "
+        "SELECT n, CAST(DATE '{day}' + INTERVAL n DAY AS {type}) AS day FROM steps"
+    )
+    number_in = "CAST(CASE WHEN {0} REGEXP '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *$' THEN {0} END AS DOUBLE)"
+    padded = "lpad(CAST({} AS DECIMAL(28, 9)), 29, '0')"
+    whole_division = False
+    groups_by_key = True
+
+    def cast_type(self, declared: str) -> str:
+        return next((cast for pattern, cast in _CASTS.items() if re.match(pattern, declared)), "CHAR")
+
+    def concat(self, one: str, other: str) -> str:
+        return f"concat({one}, {other})"
+
+    def trim_start(self, text: str, characters: str) -> str:
+        return f"regexp_replace({text}, '^[{characters}]+', '')"
+
+    def date_in(self, text: str, fields: Sequence[str], mark: str, padded: bool) -> str:
+        return f"CAST(str_to_date({self._day_part(text)}, '{mark.join(fields)}') AS CHAR)"

@@ -1,0 +1,52 @@
+"""PostgreSQL, with standard_conforming_strings on."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from groundplan.sql.dialects.standard import Dialect
+
+_FIELDS = {
+    "%d": ("DD", "(0?[1-9]|[12][0-9]|3[01])"),
+    "%m": ("MM", "(0?[1-9]|1[0-2])"),
+    "%b": ("Mon", "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"),
+    "%Y": ("YYYY", "[0-9]{4}"),
+}
+
+
+class Postgres(Dialect):
+    title = "PostgreSQL"
+    default_schema = "public"
+    quoting = re.compile(
+        r"""(?<![\w$])[eE]'(?:[^'\\]|''|\\.)*+'(?!\s*')|'(?:[^']|'')*+'|"(?:[^"]|"")*+"|--|/\*|['"]"""
+        r"|(?<![\w$])(\$(?:[^\W\d]\w*)?\$).*?\1|\$[^\s\x21-\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7e]*\$",
+        re.DOTALL,
+    )
+    table_functions = (
+        *(f"{kind}_{each}" for kind in ("json", "jsonb") for each in ("each", "each_text", "object_keys")),
+        *(f"{kind}_array_elements{form}" for kind in ("json", "jsonb") for form in ("", "_text")),
+        *("jsonb_path_query", "regexp_matches", "regexp_split_to_table", "string_to_table", "generate_subscripts"),
+    )
+    fence = "OFFSET 0"
+    list_query = "SELECT unnest({})"
+    no_rows, in_nothing = "'{}'", ("= ANY", "<> ALL")  # an empty SELECT would need the right type
+    text_type = "TEXT"
+    is_iso_date = "{} ~ '^[0-9]{{4}}-[01][0-9]-[0-3][0-9]'"
+    day_of = "substr(CAST({} AS TEXT), 1, 10)"
+    days = "SELECT n, CAST(DATE '{day}' + n AS {type}) AS day FROM generate_series({first}, {last}) AS steps(n)"
+    number_in = "CAST(CASE WHEN {0} ~ '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *$' THEN {0} END AS NUMERIC)"
+    padded = "to_char({}, 'FM0000000000000000000.000000000')"
+    groups_by_key = True
+
+    def cast_type(self, declared: str) -> str:
+        return "TEXT" if declared == "enum" else declared
+
+    def date_in(self, text: str, fields: Sequence[str], mark: str, padded: bool) -> str:
+        names, shapes = zip(*(_FIELDS[each] for each in fields), strict=True)
+        day, shape = self._day_part(text), f"[{mark}]".join(shapes)
+        return f"CASE WHEN {day} ~* '^{shape}$' THEN CAST(to_date({day}, '{mark.join(names)}') AS TEXT) END"
+
+    def adapt(self, values: list[Any]) -> list[Any]:
+        """As in a query's text, a fraction is a numeric: round() takes no other."""
+        return [Decimal(repr(value)) if isinstance(value, float) else value for value in values]

@@ -1,0 +1,105 @@
+"""Standard SQL, which is all that is assumed of an engine with no class of its own."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from importlib.resources import files
+from typing import Any
+
+import sqlglot
+
+
+class Dialect:
+    """The attributes that hold SQL are templates for `str.format`."""
+
+    title = ""
+    default_schema = ""
+    on_server = True
+    """Whether a query could name more than the catalog lists."""
+    marker = ":"
+    """What starts a named parameter, for the parser."""
+    quoting: re.Pattern[str] | None = None
+    """Finds strings, quoted names and the start of any comment as the engine does, where the parser might differ."""
+    table_functions: tuple[str, ...] = ()
+    fence = ""
+    """Ends a subquery so that the optimiser cannot run the outer conditions on rows that the subquery filters out."""
+    list_query = ""
+    """Selects the items of the list bound at `{}`, where there is a limit to the number of parameters."""
+    no_rows = "SELECT NULL WHERE 1 = 0"
+    """Stands for an empty list."""
+    in_nothing = ("IN", "NOT IN")
+    """The operators that `no_rows` goes with."""
+    text_type = "VARCHAR(4000)"
+    contains = "POSITION({1} IN {0}) > 0"
+    is_iso_date = "{} LIKE '____-__-__%'"
+    """True where the text at `{}` starts with an ISO date."""
+    day_of = "SUBSTRING(CAST({} AS VARCHAR(40)), 1, 10)"
+    """The ISO date in the date, timestamp or ISO text at `{}`."""
+    days = (
+        "WITH RECURSIVE steps(n) AS (SELECT {first} UNION ALL SELECT n + 1 FROM steps WHERE n < {last}) "
+        "SELECT n, CAST(DATE '{day}' + n * INTERVAL '1' DAY AS {type}) AS day FROM steps"
+    )
+    """Selects `n` from {first} to {last}, and as `day` the date that many days after {day}, as a value of {type}."""
+    count_distinct = "SELECT COUNT(*) FROM (SELECT DISTINCT {columns} FROM {table}) AS different"
+    number_in = "TRY_CAST({0} AS DOUBLE PRECISION)"
+    """The number that the text at `{0}` spells, or NULL."""
+    padded = "printf('%029.9f', 1e0 * {})"
+    """The number at `{}`, which is not negative, as 29 characters that sort as it does."""
+    whole_division = True
+    """Whether one integer divided by another may be an integer."""
+    groups_by_key = False
+    """Whether grouping by a table's key lets its other columns be selected, as it does not for a subquery's."""
+
+    def __init__(self, name: str, home: str) -> None:
+        self.name, self.home = name, home or self.default_schema
+        self.title = self.title or name or "standard SQL"
+        self.sqlglot = sqlglot.Dialect.get_or_raise(name)
+
+    @cached_property
+    def functions(self) -> frozenset[str]:
+        """The harmless functions, beyond those that sqlglot knows by name."""
+        listed = files(__package__) / f"{self.name}.txt"
+        lines = listed.read_text().splitlines() if listed.is_file() else []
+        return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+
+    def quote(self, name: str) -> str:
+        end = self.sqlglot.IDENTIFIER_END
+        return f"{self.sqlglot.IDENTIFIER_START}{name.replace(end, 2 * end)}{end}"
+
+    def literal(self, value: object) -> str:
+        if isinstance(value, int | float):
+            return str(value)
+        has_escapes = "\\" in self.sqlglot.tokenizer_class.STRING_ESCAPES
+        return "'" + str(value).replace("\\", "\\" * (1 + has_escapes)).replace("'", "''") + "'"
+
+    def literals(self, values: Sequence[object]) -> str:
+        return ", ".join(map(self.literal, values))
+
+    def text(self, value: str) -> str:
+        return f"CAST({value} AS {self.text_type})"
+
+    def cast_type(self, declared: str) -> str:
+        """What CAST calls the type that a column is declared with."""
+        return declared
+
+    def concat(self, one: str, other: str) -> str:
+        return f"({one} || {other})"
+
+    def trim_start(self, text: str, characters: str) -> str:
+        """Without any of these letters and digits at its start."""
+        return f"ltrim({text}, '{characters}')"
+
+    def date_in(self, text: str, fields: Sequence[str], mark: str, padded: bool) -> str:
+        """The ISO date that the text starts with, or NULL. `fields` are strftime's, with `mark` between them."""
+        return f"strftime(try_strptime({self._day_part(text)}, '{mark.join(fields)}'), '%Y-%m-%d')"
+
+    def adapt(self, values: list[Any]) -> list[Any]:
+        """A column of values as the driver should get them."""
+        return values
+
+    def pack(self, values: list[Any]) -> Any:
+        """A list as the one parameter of `list_query`."""
+        return values
+
+    def _day_part(self, text: str) -> str:
+        return f"trim(regexp_replace({text}, '[ T][0-9]+:.*', ''))"

@@ -1,0 +1,75 @@
+"""Databases on any engine. The servers are the throwaway ones that `.ci/with-servers` starts."""
+
+import os
+import re
+import secrets
+from contextlib import closing
+
+import psycopg
+import pymysql
+import pytest
+from sqlalchemy import make_url
+from support import database
+
+SERVERS = ["postgres", "mysql"]
+
+
+def server_url(engine):
+    variable = f"GROUNDPLAN_TEST_{engine.upper()}"
+    if variable not in os.environ:
+        pytest.skip(f"No {engine} server: {variable} is not set. `make test-servers` starts one.")
+    return make_url(os.environ[variable])
+
+
+def text_of(url):
+    return url.render_as_string(hide_password=False)
+
+
+def direct(url, script):
+    """Run SQL as the URL's user, with no guard, and give the rows of its first statement."""
+    url = make_url(url)
+    if url.drivername == "postgresql":
+        with psycopg.connect(text_of(url), autocommit=True) as connection:
+            cursor = connection.execute(script)
+            return cursor.fetchall() if cursor.description else []
+    options = {"autocommit": True, "client_flag": pymysql.constants.CLIENT.MULTI_STATEMENTS}
+    with closing(pymysql.connect(**url.translate_connect_args(username="user"), **options)) as connection:
+        cursor = connection.cursor()
+        cursor.execute(script)
+        found = list(cursor.fetchall())
+        while cursor.nextset():
+            pass
+        return found
+
+
+def _spelt_for(engine, script):
+    """From the SQL that SQLite and DuckDB share."""
+    if engine == "postgres":
+        return re.sub(r"\bDOUBLE\b(?! PRECISION)", "DOUBLE PRECISION", script)
+    script = script.replace("AS TEXT)", "AS CHAR)").replace(" REAL", " DOUBLE")
+    script = re.sub(r"\bTEXT\b", "VARCHAR(200)", re.sub(r"\bTIMESTAMP\b(?! ')", "DATETIME", script))
+    return f"SET sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES'; {script.strip()}"
+
+
+class Databases:
+    def __init__(self, folder, stack):
+        self._folder, self._stack = folder, stack
+
+    def new(self, engine, script, name=None):
+        """The path or the URL of a database that the script has filled."""
+        name = name or f"t{secrets.token_hex(5)}"
+        if engine not in SERVERS:
+            return str(database(self._folder / f"{name}.{engine}", script))
+        server = server_url(engine)
+        # Text compares letter for letter on every engine.
+        direct(server, f"CREATE DATABASE {name}" + " COLLATE utf8mb4_bin" * (engine == "mysql"))
+        self._stack.callback(direct, server, f"DROP DATABASE {name}" + " WITH (FORCE)" * (engine == "postgres"))
+        url = text_of(server.set(database=name))
+        direct(url, _spelt_for(engine, script))
+        return url
+
+    def change(self, url, script):
+        if "://" in url:
+            direct(url, _spelt_for("postgres" if url.startswith("postgres") else "mysql", script))
+        else:
+            database(self._folder / url, script)
