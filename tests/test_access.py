@@ -174,7 +174,12 @@ def test_a_rule_with_a_misspelt_column_cannot_be_fed_by_the_query(configured, de
     [
         {"tables": ["depots"], "rows": {"depot": "false"}},
         {"tables": "*", "rows": {"depot": "false"}},
-        {"tables": ["depots"], "mask": ["depots.name"]},
+        {"tables": ["depots"], "rows": {"depots": "false", "Depots": "true"}},
+        {"tables": ["depots"], "mask": ["name"]},
+        {"tables": ["depots"], "mask": ["depots.nmae"]},
+        {"tables": ["depots"], "hide": ["depot.name"]},
+        {"tables": "*", "hide": ["depot.name"]},
+        {"tables": "*", "hide": ["*.nmae"]},
     ],
 )
 def test_a_restriction_that_would_not_apply_is_an_error(configured, depots_file, grant):

@@ -102,6 +102,13 @@ def test_a_regional_analyst_gets_the_five_of_their_region(bank, folder):
     assert [row[:4] for row in rows(run)] == recomputed(folder, ["core_audit", "core_audit_old"], "North")
 
 
+def test_a_role_without_the_archive_hears_of_the_40_branches_and_not_of_the_table(bank):
+    run = bank.ask(QUESTION, user="external_reviewer")
+    assert (run.status, run.replans) == ("qualified", [])
+    assert "nothing for 40 of the 60" in run.answer.text
+    assert "archive" not in run.model_dump_json() + repr(bank.sources("external_reviewer"))
+
+
 def test_only_the_approved_views_can_be_read(bank):
     assert {table.view for table in bank.sources()[0].tables} == {True}
     assert "There is no table core_account" in bank.run(plan(sql("SELECT * FROM core_account"))).reason

@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from groundplan.core.errors import ConfigError
 from groundplan.core.limits import Limits
@@ -15,11 +15,13 @@ from groundplan.core.model import Model, validated
 from groundplan.core.result import distinct_names
 from groundplan.core.words import did_you_mean
 from groundplan.models.settings import Models
-from groundplan.policy.roles import Grant, User
+from groundplan.policy.roles import Role, User
 from groundplan.sources.address import Address, is_address
 from groundplan.sources.locate import kinds_of, locate
 from groundplan.sources.settings import SourceSettings
 from groundplan.yamlfile import read_yaml
+
+_NEVER_SHARED = ("sources", "roles", "users", "playbooks")
 
 
 class Config(Model):
@@ -35,9 +37,13 @@ class Config(Model):
     reader: str | None = "distilbert/distilbert-base-cased-distilled-squad"
     """Each a hub name or a folder, or null to do without."""
     limits: Limits = Limits()
+    redact: bool = False
+    """Whether models get tokens in place of personal data."""
     sources: dict[str, SourceSettings] = {}
-    roles: dict[str, dict[str, Grant]] = {}
+    roles: dict[str, Role] = {}
     users: dict[str, User] = {}
+    tenants: dict[str, dict[str, Any]] = Field({}, repr=False)
+    """Each is a configuration, which is read only when it is chosen."""
 
     @field_validator("sources", mode="before")
     @classmethod
@@ -48,8 +54,12 @@ class Config(Model):
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
-        for role, grants in self.roles.items():
-            for source in grants.keys() - self.sources.keys():
+        for name in (name for name in self.tenants if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,62}", name)):
+            raise ValueError(f"the tenant {name!r} must be named in lower-case letters, digits, - and _")
+        for name in (name for name in _NEVER_SHARED if self.tenants and name in self.model_fields_set):
+            raise ValueError(f"tenants share no {name}. Move them under each tenant")
+        for role, given in self.roles.items():
+            for source in {*given.sources, *(given.retrieval.sources or ())} - self.sources.keys():
                 raise ValueError(
                     f"the role {role} names an unknown source {source}.{did_you_mean(source, self.sources)}"
                 )
@@ -59,8 +69,27 @@ class Config(Model):
         return self
 
 
-def read_config(path: Path) -> Config:
-    return validated(Config, _with_environment(read_yaml(path, ConfigError), path), str(path), ConfigError)
+def read_config(path: Path, tenant: str | None) -> Config:
+    """A tenant's settings replace those around it. No other tenant's variables need to be set."""
+    given = read_yaml(path, ConfigError)
+    if isinstance(given, dict):
+        given = {key: value if key == "tenants" else _with_environment(value, path) for key, value in given.items()}
+    config = validated(Config, given, str(path), ConfigError)
+    if tenant is None and config.tenants:
+        raise ConfigError(f"{path} has tenants. Choose one with --tenant or GROUNDPLAN_TENANT.")
+    if tenant is None:
+        return config
+    if tenant not in config.tenants:
+        raise ConfigError(f"{path} has no tenant {tenant}.")
+    own = _with_environment(config.tenants[tenant], path)
+    if "tenants" in own:
+        raise ConfigError(f"The tenant {tenant} in {path} cannot have tenants of its own.")
+    if isinstance(own.get("limits"), dict):
+        own["limits"] = given.get("limits", {}) | own["limits"]
+    # Its choice of model replaces both, so that nothing goes to a provider that it did not name.
+    replaced = ("tenants", *(["answer_model"] if "model" in own and config.answer_model else []))
+    shared = {key: value for key, value in given.items() if key not in replaced}
+    return validated(Config, shared | own, f"The tenant {tenant} in {path}", ConfigError)
 
 
 def with_model(config: Config, model: object) -> Config:

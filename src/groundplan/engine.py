@@ -52,6 +52,7 @@ def answer(
 
 
 def _attempt(draft: Draft, earlier: Attempt | None, means: Means, limits: Limits, record: Recorder) -> Attempt:
+    draft = _with_defaults(draft, means.door)
     planned = schedule(draft.plan, len(record.run.plans) + 1, draft.as_of, means.door)
     if planned.version == 1:
         record(Planned(plan=draft.plan, planner=draft.planner, as_of=draft.as_of))
@@ -65,7 +66,12 @@ def _attempt(draft: Draft, earlier: Attempt | None, means: Means, limits: Limits
     return Attempt(draft, execution, report.repairs)
 
 
-def approve(draft: Draft, door: Door) -> None:
-    """Raise what `answer` would raise before running anything."""
+def approved(draft: Draft, door: Door) -> Draft:
+    """As `answer` would start with it. Raises what that would raise before running anything."""
     planned = schedule(draft.plan, 1, draft.as_of, door)
     Execution(planned, {}, refusals(planned, door)).raise_errors()
+    return _with_defaults(draft, door)
+
+
+def _with_defaults(draft: Draft, door: Door) -> Draft:
+    return replace(draft, plan=door.documents.with_defaults(draft.plan, overrule=draft.planner == "rules"))

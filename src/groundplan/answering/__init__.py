@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from groundplan.answering.coverage import write_coverage
 from groundplan.answering.decision import write_decision
 from groundplan.answering.passages import write_extractions, write_quotes
 from groundplan.answering.writer import Writer
@@ -46,6 +47,7 @@ def begin_answer(run: Run) -> Writer:
 def finish_answer(run: Run, writer: Writer, by: Literal["engine", "model"]) -> Answer:
     result = writer.evidence(run.plans[-1].answer_step.id)
     write_extractions(writer, run)
+    write_coverage(writer, run)
     return Answer(
         text=writer.text,
         columns=result.columns,

@@ -17,6 +17,7 @@ from groundplan.checks import (
     expectations,
     fan_out,
     integer_division,
+    masked_column,
     missing_literal,
     mixed_spelling,
     mixed_units,
@@ -31,7 +32,7 @@ from groundplan.checks import (
     ties,
 )
 from groundplan.checks.subject import Check, Fix, Issue, Subject
-from groundplan.core.errors import Cancelled, GroundplanError, LimitError, RunError
+from groundplan.core.errors import Cancelled, GroundplanError, LimitError, QueryError, RunError
 from groundplan.core.flow import Execution, Repair, Report
 from groundplan.core.plan import Expect
 from groundplan.core.protocols import Door
@@ -52,6 +53,7 @@ _SQL, _QUERY, _DECIDE = _of_kind("sql"), _of_kind("sql", "compute"), _of_kind("d
 
 # Those that need the most facts come last, so that they cannot use up the others' time.
 CHECKS = (
+    Check("masked_column", lambda subject: subject.output.marks.misused, masked_column.check),
     Check("truncated", _QUERY, expectations.truncated),
     Check("expectation", lambda subject: subject.step.expect != Expect(), expectations.unmet),
     Check("stale_source", lambda subject: _SQL(subject) and subject.view.max_age is not None, stale_source.check),
@@ -94,6 +96,8 @@ def _run(each: Check, subject: Subject, report: Report) -> list[Fix]:
     issues: list[Issue] = []
     reason = None
     try:
+        if subject.output.marks.misused and each.name not in ("masked_column", "truncated", "expectation"):
+            raise QueryError("The step computes with a mask, which would be taken for a fault of the data.")
         for issue in each.run(subject):
             issues += [] if any(issue.message == other.message for other in issues) else [issue]
     except Cancelled:

@@ -1,6 +1,6 @@
 """What a source holds: its tables, their keys, and profiles of their contents."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Annotated, Literal
 
@@ -10,6 +10,8 @@ from groundplan.core.model import Model, OneOrMany
 
 Kind = Literal["number", "text", "date", "boolean", "other"]
 Scalar = bool | int | float | str | None
+MASK = "***"
+"""Stands for each value of a masked column of text. In any other, NULL does."""
 
 
 def _stored(given: object) -> object:
@@ -34,6 +36,10 @@ class Column(Model):
     type: str
     collation: str | None = None
     """One by which SQLite compares it, where that is not letter for letter."""
+    masked: bool = False
+    """Whether the reader sees a mask in place of some or all of its values."""
+    personal: bool = False
+    """Whether models get tokens in place of its values."""
 
 
 class ForeignKey(Model):
@@ -61,6 +67,10 @@ class Table(Model):
     conventions: Conventions = Conventions()
     filtered: bool = False
     """Whether the reader sees only some of its rows."""
+    narrowed: bool = Field(False, exclude=True)
+    """Whether its rows may differ in cells that the reader does not see."""
+    curtailed: bool = Field(False, exclude=True)
+    """Whether it has an archive that the reader does not see."""
     notices: tuple[str, ...] = ()
     """What a reader of the table should know about how it was loaded."""
     problem: str | None = None
@@ -77,12 +87,19 @@ class Table(Model):
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)
 
-    def among(self, names: set[str]) -> "Table":
-        """This table with no mention of any table outside `names` (in lower case)."""
+    def among(self, names: "Mapping[str, Table]") -> "Table":
+        """This table with no mention of any table or column outside `names` (in lower case)."""
+
+        def is_seen(key: ForeignKey) -> bool:
+            parent = names.get(key.table.lower())
+            plain = {column.name.lower() for column in parent.columns if not column.masked} if parent else set()
+            return parent is not None and plain.issuperset(map(str.lower, key.references))
+
         archive = self.conventions.archive and tuple(name for name in self.conventions.archive if name.lower() in names)
         return self.model_copy(
             update={
-                "foreign_keys": tuple(key for key in self.foreign_keys if key.table.lower() in names),
+                "foreign_keys": tuple(filter(is_seen, self.foreign_keys)),
+                "curtailed": archive != self.conventions.archive,
                 "reads": tuple(name for name in self.reads if name.lower() in names),
                 "conventions": self.conventions.model_copy(update={"archive": archive}),
             }
@@ -116,8 +133,9 @@ class Catalog(Model):
         return next((table for table in self.tables if table.name.lower() == name.lower()), None)
 
     def only(self, names: Iterable[str]) -> "Catalog":
-        kept = {name.lower() for name in names}
-        return self.holding(table.among(kept) for table in self.tables if table.name.lower() in kept)
+        wanted = {name.lower() for name in names}
+        kept = {table.name.lower(): table for table in self.tables if table.name.lower() in wanted}
+        return self.holding(table.among(kept) for table in kept.values())
 
     def holding(self, tables: Iterable[Table]) -> "Catalog":
         return self.model_copy(update={"tables": tuple(tables)})

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from groundplan.core.catalog import MASK
 from groundplan.core.plan import DecideStep, Plan, SearchStep
 from groundplan.core.run import Decision, Evidence, Passage, Run
 from groundplan.core.words import clipped, counted, listing
@@ -13,6 +14,8 @@ _ROWS_OF_ANSWER = 50
 _ROWS_OF_OTHERS = 12
 _ROWS_OF_A_DECISION = 10
 _LONGEST_CELL = 120
+PERSONAL = "\ue000{}\ue001"
+"""Around a cell that must become a token before the prompt is sent."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,7 @@ def digest(run: Run, characters: int) -> Digest:
 def _table(evidence: Evidence, rows: list[int], ranges: Mapping[int, tuple[int, int]]) -> str:
     size = counted(len(evidence.rows), "row") + (", cut off at the row limit" if evidence.truncated else "")
     lines = [f"### {evidence.step}: {size}", f"columns: {_line(evidence.columns)}"]
-    lines += [f"{row}: {_line(evidence.rows[row])}" for row in rows]
+    lines += [f"{row}: {_row(evidence, row)}" for row in rows]
     if len(rows) < len(evidence.rows):
         facts = []
         for index, name in enumerate(evidence.columns):
@@ -106,6 +109,13 @@ def _table(evidence: Evidence, rows: list[int], ranges: Mapping[int, tuple[int, 
     return "\n".join(lines)
 
 
+def _row(evidence: Evidence, row: int) -> str:
+    return ", ".join(
+        PERSONAL.format(as_data(cell)) if name in evidence.personal and cell not in (None, MASK) else as_data(cell)
+        for name, cell in zip(evidence.columns, evidence.rows[row], strict=True)
+    )
+
+
 def _line(cells: Iterable[Any]) -> str:
     return ", ".join(map(as_data, cells))
 
@@ -113,7 +123,7 @@ def _line(cells: Iterable[Any]) -> str:
 def _ranges(evidence: Evidence) -> dict[int, tuple[int, int]]:
     """For each column of numbers, the rows of its lowest and its highest."""
     ranges = {}
-    for index in range(len(evidence.columns)):
+    for index in (index for index, name in enumerate(evidence.columns) if name not in evidence.personal):
         cells = [(row[index], number) for number, row in enumerate(evidence.rows) if row[index] is not None]
         if cells and all(type(value) in (int, float) for value, _ in cells):
             ranges[index] = (min(cells)[1], max(cells)[1])

@@ -79,6 +79,19 @@ class Quoted:
 
 
 @dataclass(frozen=True)
+class Marks:
+    """How the policy bore on a step."""
+
+    partial: tuple[str, ...] = ()
+    """The tables, or the sources of documents, of which it saw only the caller's part."""
+    masked: tuple[str, ...] = ()
+    personal: tuple[str, ...] = ()
+    """Both are columns of its result."""
+    misused: tuple[str, ...] = ()
+    """The masked columns that it did more with than show."""
+
+
+@dataclass(frozen=True)
 class Output:
     """What a finished step produced, and from what."""
 
@@ -93,6 +106,7 @@ class Output:
     """The value that an extract step read, then any others that the passages give for the same thing."""
     conventions: tuple[tuple[str, str], ...] = ()
     """Each stated convention that `query` follows beyond the step's own text: the check that it settles, and how."""
+    marks: Marks = Marks()
     probes: dict[str, Result] = field(default_factory=dict)
     """What the checks have asked about this result. It lasts while the step is reused."""
 

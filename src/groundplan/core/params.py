@@ -35,6 +35,14 @@ class Param(Model):
         return self
 
     @property
+    def place(self) -> tuple[str | None, str, str]:
+        """The source, table and column of its `values`. With one source, `table.column` will do."""
+        path = self.values or ""
+        first, _, rest = path.partition(".")
+        table, _, column = (rest if "." in rest else path).rpartition(".")
+        return first if "." in rest else None, table, column
+
+    @property
     def kind(self) -> Kind | None:
         """The declared type, else the default's."""
         kind: Kind | None = _SYNONYMS.get(self.type or "", self.type)

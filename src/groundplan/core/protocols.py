@@ -10,7 +10,7 @@ from groundplan.core.catalog import Catalog, DocumentsSummary, Profile, Scalar, 
 from groundplan.core.errors import SourceError
 from groundplan.core.events import Emit
 from groundplan.core.limits import Budget
-from groundplan.core.plan import Depth
+from groundplan.core.plan import Depth, Plan
 from groundplan.core.result import Result
 from groundplan.core.run import Passage
 from groundplan.core.watch import Watch
@@ -100,7 +100,15 @@ class Search:
     """A run's search looks at the files anew however many they are, and judges its best passages."""
 
 
-Patterns = tuple[str, ...] | None
+@dataclass(frozen=True)
+class Selector:
+    """The documents at any of these paths that have a label, and none but these. With no `labels`, all at them."""
+
+    paths: tuple[str, ...]
+    labels: tuple[str, ...] | None
+
+
+Selection = tuple[Selector, ...] | None
 """The documents of a source that a caller may see. None is all."""
 
 
@@ -111,11 +119,11 @@ class Library(Protocol):
     def priorities(self) -> Mapping[str, int]:
         """Of each of its sources."""
 
-    def search(self, request: Search, scope: Mapping[str, Patterns], watch: Watch) -> list[Passage]: ...
+    def search(self, request: Search, scope: Mapping[str, Selection], watch: Watch) -> list[Passage]: ...
 
-    def summary(self, source: str, patterns: Patterns, watch: Watch) -> DocumentsSummary: ...
+    def summary(self, source: str, selection: Selection, watch: Watch) -> DocumentsSummary: ...
 
-    def titles(self, source: str, patterns: Patterns, watch: Watch) -> list[str]: ...
+    def titles(self, source: str, selection: Selection, watch: Watch) -> list[str]: ...
 
 
 class Documents(Protocol):
@@ -125,7 +133,13 @@ class Documents(Protocol):
     def names(self) -> list[str]: ...
 
     def sources(self, name: str | None) -> list[str]:
-        """The one named or, with no name, all. Raises if there is none."""
+        """The one named or, with no name, the caller's usual ones. Raises if there is none."""
+
+    def is_partial(self, source: str) -> bool:
+        """Whether the caller's grant takes in only some of its documents."""
+
+    def with_defaults(self, plan: Plan, *, overrule: bool = False) -> Plan:
+        """With the caller's `k` and `depth` in each search that does not state them or, to `overrule`, in all."""
 
     def search(self, request: Search, source: str | None = None) -> list[Passage]: ...
 

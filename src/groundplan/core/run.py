@@ -133,6 +133,11 @@ class Evidence(Model):
     source: str | None = None
     query: str | None = None
     decision: Decision | None = None
+    partial: list[str] = []
+    """The tables, or the sources of documents, of which the step saw only the user's part."""
+    masked: list[str] = []
+    personal: list[str] = []
+    """The columns that hold a mask, and those of which models got tokens."""
 
 
 class Cite(Model):

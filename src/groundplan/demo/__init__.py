@@ -37,6 +37,7 @@ def next_steps(program: str, folder: Path) -> str:
     return f"""The demo is an ordinary workspace in {folder}. Try:
   {program} ask "{QUESTION}" --no-replan {config}
   {program} ask "Pick three branches for the next AML review" --as north_analyst {config}
+  {program} ask "{QUESTION}" --as external_reviewer {config}
   {program} ask "How long are audit reports kept?" {config}
   {program} show --evidence {config}
 Change the six months in {folder / "policies" / "audit-policy.md"}, ask again, and the choice changes.

@@ -20,6 +20,7 @@ from groundplan.core.protocols import Door, Search
 from groundplan.core.result import Result, as_dates
 from groundplan.execution.decide import run_decide
 from groundplan.execution.extract import Extractor
+from groundplan.execution.marking import marked
 from groundplan.sql.conventions import with_conventions
 from groundplan.sql.parse import parse
 from groundplan.sql.steps import filled_in, read_apart, step_query, step_references
@@ -35,6 +36,10 @@ class Means:
 
 
 def run_step(step: Step, needed: Mapping[str, Output], schedule: Schedule, means: Means) -> Output:
+    return marked(step, _run(step, needed, schedule, means), needed, means.door)
+
+
+def _run(step: Step, needed: Mapping[str, Output], schedule: Schedule, means: Means) -> Output:
     door, inputs = means.door, {name: output.result for name, output in needed.items()}
     for name, result in inputs.items():
         if result.truncated:

@@ -115,4 +115,7 @@ def _evidence(step: Step, version: int, output: Output) -> Evidence:
         source=output.source,
         query=output.query,
         decision=output.decision,
+        partial=list(output.marks.partial),
+        masked=list(output.marks.masked),
+        personal=list(output.marks.personal),
     )

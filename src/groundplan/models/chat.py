@@ -69,6 +69,7 @@ class LanguageModels:
         # A model that needs simple requests cannot be trusted to cite cells.
         writers = [each for each in (planning if answering is None else answering) if not each.room.simple]
         self._lists = (planning, writers)
+        self.any_remote = any(each.is_remote for each in (*planning, *writers))
         self._endpoints: dict[ModelSettings, Endpoint] = {
             each: LocalModel(each, base) if each.provider == "local" else HostedModel(each)
             for each in (*planning, *writers)

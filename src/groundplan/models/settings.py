@@ -26,6 +26,8 @@ class ModelSettings(Model):
     api_key_env: str | None = None
     simple: bool | None = None
     """Ask for one query instead of a plan. Default: for `local:` models."""
+    remote: bool | None = None
+    """Default: unless it is a `local:` model. A server on this machine may pass a request on."""
     context_tokens: int | None = Field(None, ge=1000)
     max_tokens: int | None = Field(None, ge=1)
     temperature: float | None = Field(None, ge=0, le=2)
@@ -44,6 +46,8 @@ class ModelSettings(Model):
             raise ValueError("base_url must be an http:// or https:// address, with no user name or password in it")
         if self.api_key_env is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", self.api_key_env):
             raise ValueError("api_key_env is the name of an environment variable, not the key itself")
+        if self.remote is False and not self.base_url and self.provider not in ("local", "ollama"):
+            raise ValueError(f"{self.provider}'s own service is remote. Give the base_url of your server")
         if self.provider == "local" and self.base_url:
             raise ValueError("a local: model runs on this device, and takes no base_url")
         return self
@@ -56,6 +60,10 @@ class ModelSettings(Model):
     @property
     def model(self) -> str:
         return self.name.partition(":")[2] if self.provider else self.name
+
+    @property
+    def is_remote(self) -> bool:
+        return self.provider != "local" if self.remote is None else self.remote
 
     @property
     def key_variable(self) -> str | None:

@@ -14,16 +14,18 @@ from groundplan.planning.playbooks import PlaybookPlanner
 
 
 class Tiers:
-    def __init__(self, only: str | None, playbooks: Sequence[Plan], embedder: Embedder | None) -> None:
+    def __init__(self, only: str | None, embedder: Embedder | None) -> None:
         if only not in (None, "playbook", "rules", "model"):
             raise GroundplanError(f"There is no planner {only}. Choose playbook, rules or model.")
-        self._only, self._playbooks, self._embedder = only, playbooks, embedder
+        self._only, self._embedder = only, embedder
 
-    def plan(self, request: Request, door: Door, model: ModelPlanner | None, emit: Emit) -> Draft:
+    def plan(
+        self, request: Request, playbooks: Sequence[Plan], door: Door, model: ModelPlanner | None, emit: Emit
+    ) -> Draft:
         def by_model() -> Draft:
             if model is None:
                 raise Unanswered("There is no model. Name one with --model, or as `model` in the configuration.")
-            return model.plan(request, self._playbooks, self._embedder)
+            return model.plan(request, playbooks, self._embedder)
 
         if self._only == "model":
             return by_model()
@@ -32,7 +34,7 @@ class Tiers:
                 raise Unanswered("The rules plan only look-ups in documents. Use a playbook, a model or a plan.")
             return lookup(request, home)
         try:
-            return PlaybookPlanner(self._playbooks, self._embedder).plan(request, door, emit)
+            return PlaybookPlanner(playbooks, self._embedder).plan(request, door, emit)
         except Unanswered as error:
             if self._only:
                 raise

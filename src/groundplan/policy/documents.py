@@ -1,27 +1,28 @@
 """The door's side for documents. A search is told what its caller may see, and never looks at the rest."""
 
-from collections.abc import Mapping
-
 from groundplan.core.catalog import DocumentsSummary
 from groundplan.core.errors import Denied, PlanError, QueryError
+from groundplan.core.plan import Plan, SearchStep
 from groundplan.core.protocols import Library, Search
 from groundplan.core.run import Passage
 from groundplan.core.watch import Watch
 from groundplan.core.words import did_you_mean
-from groundplan.policy.roles import Access
+from groundplan.policy.access import Rights
 
 
 class ScopedDocuments:
-    def __init__(self, library: Library, access: Mapping[str, Access], user: str | None, watch: Watch) -> None:
-        self._library, self._user, self._watch = library, user, watch
-        granted = ((name, each.documents) for name, each in access.items() if name in library.priorities)
-        self._scope = {name: patterns for name, patterns in granted if patterns != ()}
+    def __init__(self, library: Library, rights: Rights, watch: Watch) -> None:
+        self._library, self._user, self._defaults, self._watch = library, rights.user, rights.retrieval, watch
+        granted = ((name, each.documents) for name, each in rights.sources.items() if name in library.priorities)
+        self._scope = {name: selection for name, selection in granted if selection != ()}
 
     @property
     def names(self) -> list[str]:
         return list(self._scope)
 
     def sources(self, name: str | None) -> list[str]:
+        if name is None and (usual := [source for source in self._scope if source in (self._defaults.sources or ())]):
+            return usual
         if found := [source for source in self._scope if name is None or source.lower() == name.lower()]:
             return found
         if self._user is not None:  # whether or not there is such a source
@@ -31,6 +32,18 @@ class ScopedDocuments:
         if name is None:
             raise PlanError("There is nothing to search: no source holds documents. Name a folder or a file of them.")
         raise QueryError(f"There is no source of documents called {name}.{did_you_mean(name, self.names)}")
+
+    def is_partial(self, source: str) -> bool:
+        return self._scope[source] is not None
+
+    def with_defaults(self, plan: Plan, *, overrule: bool = False) -> Plan:
+        defaults = self._defaults.model_dump(include={"k", "depth"}, exclude_none=True)
+        for step in (step for step in plan.steps if isinstance(step, SearchStep)):
+            unstated = {
+                name: value for name, value in defaults.items() if overrule or name not in step.model_fields_set
+            }
+            plan = plan.with_step(step.model_copy(update=unstated)) if unstated else plan
+        return plan
 
     def search(self, request: Search, source: str | None = None) -> list[Passage]:
         return self._library.search(request, {name: self._scope[name] for name in self.sources(source)}, self._watch)

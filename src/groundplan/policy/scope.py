@@ -1,107 +1,114 @@
-"""What a caller's access comes to on one catalog: the tables they see, and the SQL that stands in for each."""
+"""What a caller's access comes to on one catalog: the tables they see, and their queries rewritten to see no more."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from sqlglot import exp
+from sqlglot.tokenizer_core import TokenType
 
 from groundplan.core.catalog import Catalog, Table
-from groundplan.core.errors import Denied, QueryError, RunError, SourceError
+from groundplan.core.errors import QueryError, SourceError
 from groundplan.core.protocols import Statement
-from groundplan.policy.roles import Access, Grant
+from groundplan.policy.access import Access
+from groundplan.policy.sight import WHERE, Sight
+from groundplan.policy.terms import with_terms
 from groundplan.sql.bind import Binder
-from groundplan.sql.dialects import dialect_of, table_sql
-from groundplan.sql.guard import guard
+from groundplan.sql.dialects import table_sql
+from groundplan.sql.grouping import grouped_with_keys
+from groundplan.sql.guard import guard, guard_routines
 from groundplan.sql.names import check_names, uses_rowid
-from groundplan.sql.parse import Edit, Query, parse
+from groundplan.sql.parse import Edit, Query
 from groundplan.sql.tables import renamed_ctes, tables_used
-
-_WHERE = "\nWHERE\n"  # parts a rule's condition from the SELECT that lets it be parsed
 
 
 class Scope:
-    def __init__(self, source: str, dialect: str, whole: Catalog, access: Access) -> None:
-        self._whole, self._access, self._dialect = whole, access, dialect
-        named = [*(access.expose or ()), *(table for grant in access.grants for table in grant.rows)]
-        if unknown := next((name for name in named if whole.find(name) is None), None):
-            raise access.unknown_table(source, unknown)
-        exposed = whole.names if access.expose is None else access.expose
-        granted = whole.only(name for name in exposed if any(grant.includes(name) for grant in access.grants))
-        self.catalog = Catalog(tables=tuple(map(self._discreet, granted.tables)))
-        self._restricted = len(self.catalog.tables) < len(whole.tables) or any(grant.rows for grant in access.grants)
+    def __init__(self, source: str, found: Catalog, access: Access) -> None:
+        self.whole, self._access = with_terms(source, found, access), access
+        exposed = {name.lower() for name in (self.whole.names if access.terms.expose is None else access.terms.expose)}
+        self._exposed = [table for table in self.whole.tables if table.name.lower() in exposed]
+        self._sights = {t.name: Sight(t, self.whole, access) for t in self._exposed if access.includes(t.name)}
+        self.catalog = self.whole.holding(sight.table for sight in self._sights.values()).only(self._sights)
+        is_all = len(self._sights) == len(found.tables) and all(sight.is_whole for sight in self._sights.values())
+        self._restricted = not is_all
+
+    @property
+    def fingerprint(self) -> str:
+        """All that decides what a query gives the caller, apart from the data."""
+        return self._access.digest + "".join(text for sight in self._sights.values() for text in sight.live)
+
+    def is_discreet(self, text: str) -> bool:
+        """Whether it names no exposed table or column that is kept from the caller."""
+        return not any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text.lower()) for name in self._unseen)
 
     def check(self, query: Query) -> list[Table]:
         """The tables that the query reads. One that is not granted is reported as one that does not exist."""
         guard(query)
+        guard_routines(query, self.whole.routines, self._seen)
         check_names(query, self.catalog.columns)
         tables = [self.catalog[use.name] for use in tables_used(query)]
         for table in tables:
+            if refusal := self._sights[table.name].refusal:
+                raise type(refusal)(*refusal.args)
             if table.problem:
                 raise SourceError(table.problem)
-            self._rules(table)
+            if not self._sights[table.name].is_whole and uses_rowid(query, self.catalog.columns):
+                raise QueryError(f"rowid is not available on {table.name} for this user. Use its key.")
         return tables
 
     def statement(self, query: Query, values: Mapping[str, Any]) -> Statement:
-        """The query with its values bound and every table replaced by the part of it that the caller may see."""
-        read = {table.name for table in self.check(query)}
-        binder = Binder()
-        shadows = any(self._whole.find(cte.alias) for cte in query.tree.find_all(exp.CTE))
-        edits: list[Edit] = list(renamed_ctes(query)) if self._restricted or shadows else []
-        for use in tables_used(query):
-            table = self.catalog[use.name]
-            parts = [self._condition(rule, binder, read) for rule in self._rules(table)]
-            if parts and uses_rowid(query, self.catalog.columns):
-                raise QueryError(f"rowid is not available on {table.name}, whose rows are filtered. Use its key.")
-            if parts:
-                fence = dialect_of(self._dialect).fence
-                edits.extend(use.replaced_by(f"(SELECT * FROM {table_sql(table)} WHERE {' OR '.join(parts)} {fence})"))
-            elif self._restricted:
-                edits.extend(use.replaced_by(table_sql(table)))
-        sql = binder.sql(query, values, edits)
-        return Statement(sql, binder.parameters, frozenset(read).union(*(self._whole[name].reads for name in read)))
+        """The query with its values bound and every table replaced by the part of it that the caller may see.
 
-    def _discreet(self, table: Table) -> Table:
-        """What is said about how a table was loaded may quote any of its rows."""
-        if any(grant.includes(table.name) and not grant.rule(table.name) for grant in self._access.grants):
-            return table
-        problem = table.problem and f"{table.name} cannot be read. The workspace's owner can see why."
-        return table.model_copy(update={"filtered": True, "notices": (), "problem": problem})
+        Those parts are CTEs, so that no rule is in an expression, which an engine may quote or name a column by.
+        """
+        binder, read = Binder(), {table.name for table in self.check(query)}
+        partial = [sight for name in sorted(read) if not (sight := self._sights[name]).is_whole]
+        names = {s.table.name: query.dialect.quote(f"{s.table.name[:12]} ({n})") for n, s in enumerate(partial, 1)}
+        shadows = any(self.whole.find(cte.alias) for cte in query.tree.find_all(exp.CTE))
+        is_rewritten = self._restricted or query.dialect.on_server
+        edits: list[Edit] = list(renamed_ctes(query)) if is_rewritten or shadows else []
+        for use in tables_used(query) if is_rewritten else ():
+            table = self.catalog[use.name]
+            edits.extend(use.replaced_by(names.get(table.name) or table_sql(table)))
+        if partial:
+            parts = (f"{names[s.table.name]} AS ({s.sql(lambda r: self._condition(r, binder, read))})" for s in partial)
+            edits += [_leading(query, ", ".join(parts)), *grouped_with_keys(query, self.catalog, names)]
+        return self._finished(binder.sql(query, values, edits), binder, read)
+
+    def rule_trials(self, query: Query) -> Iterator[tuple[str, Statement]]:
+        """For each row rule that the query meets, its table and a statement that fails only if the rule does."""
+        for table in {table.name: table for table in self.check(query)}.values():
+            for rule in self._sights[table.name].rules:
+                binder, read = Binder(), {table.name}
+                sql = f"SELECT COUNT(*) FROM {table_sql(table)} WHERE {self._condition(rule, binder, read)}"
+                yield table.name, self._finished(sql, binder, read)
+
+    def _finished(self, sql: str, binder: Binder, read: set[str]) -> Statement:
+        return Statement(sql, binder.parameters, frozenset(read).union(*(self.whole[name].reads for name in read)))
 
     def _condition(self, rule: Query, binder: Binder, read: set[str]) -> str:
         """The rule as a bound condition. It reads the tables in its own subqueries whole, and adds them to `read`."""
         edits = list(renamed_ctes(rule))
         for use in tables_used(rule):
-            read.add(self._whole[use.name].name)
-            edits.extend(use.replaced_by(table_sql(self._whole[use.name])))
-        return binder.sql(rule, self._access.attributes, edits).partition(_WHERE)[2]
+            read.add(self.whole[use.name].name)
+            edits.extend(use.replaced_by(table_sql(self.whole[use.name])))
+        return binder.sql(rule, self._access.attributes, edits).partition(WHERE)[2]
 
-    def _rules(self, table: Table) -> list[Query]:
-        """The row rules of which a visible row meets one; none if every row is visible."""
-        rules, refusals = [], []
-        for grant in self._access.grants:
-            if grant.includes(table.name):
-                try:
-                    if (rule := self._rule(grant, table)) is None:
-                        return []
-                    rules.append(rule)
-                except Denied as refusal:
-                    refusals.append(refusal)
-        if not rules:
-            raise refusals[0]
-        return rules
+    @cached_property
+    def _seen(self) -> set[str]:
+        return {name.lower() for table in self.catalog.tables for name in (table.bare_name, *table.column_names)}
 
-    def _rule(self, grant: Grant, table: Table) -> Query | None:
-        if (condition := grant.rule(table.name)) is None:
-            if any(grant.rule(name) is not None for name in self._whole[table.name].reads):
-                raise Denied(f"The view {table.name} draws on rows that this role filters, and needs its own row rule.")
-            return None
-        try:
-            rule = parse(f"SELECT 1 FROM {table_sql(table)}{_WHERE}({condition}\n)", self._dialect)
-            guard(rule)
-            # A name that the table lacks would be looked up in the user's own query.
-            check_names(rule, self._whole.columns)
-        except RunError:
-            raise Denied(f"The row rule for {table.name} is not valid SQL for that table.") from None
-        if missing := next((ref for ref in rule.references if ref.key not in self._access.attributes), None):
-            raise Denied(f"Reading {table.name} needs the attribute {missing}, which this user does not have.")
-        return rule
+    @cached_property
+    def _unseen(self) -> set[str]:
+        names = ((t.column_names if t.name in self._sights else [t.bare_name]) for t in self._exposed)
+        return {name.lower() for some in names for name in some} - self._seen
+
+
+def _leading(query: Query, ctes: str) -> Edit:
+    """The edit that puts these before the query's own."""
+    tokens = query.tokens
+    if tokens[0].token_type != TokenType.WITH:
+        return tokens[0].start, tokens[0].start, f"WITH {ctes} "
+    end = tokens[tokens[1].token_type == TokenType.RECURSIVE].end + 1
+    return end, end, f" {ctes}, "

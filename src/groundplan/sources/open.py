@@ -23,7 +23,7 @@ from groundplan.sources.sql.server import ServerDatabase
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_OF_TABLES = ("expose", "tables", "dialect", "max_age")
+_OF_TABLES = ("expose", "tables", "dialect", "max_age", "personal")
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,13 @@ class Opened:
     collections: dict[str, Collection]
 
 
-def open_sources(sources: Mapping[str, SourceSettings], base: Path, home: Path, pool: WorkerPool) -> Opened:
+def open_sources(
+    sources: Mapping[str, SourceSettings], base: Path, home: Path, all_state: Path, pool: WorkerPool
+) -> Opened:
+    """`home` is in `all_state`, which also holds that of other tenants."""
     opened = Opened({}, {})
-    not_documents = {
-        str(home.resolve())
-    }  # and any script that is a database: as text, its rows would escape the policy
+    # To this come the scripts that are databases: as text, their rows would escape the policy.
+    not_documents = {str(all_state.resolve())}
     for name, settings in sources.items():
         if len(settings.url) == 1 and is_address(settings.url[0]) and not settings.kind:
             address = Address(settings.url[0])
@@ -66,7 +68,7 @@ def open_sources(sources: Mapping[str, SourceSettings], base: Path, home: Path, 
         not_documents.update(str(path.resolve()) for path in paths.get("script", ()))
         for kind, own in paths.items():
             if kind == "documents":
-                opened.collections[name] = Collection(name, own, not_documents, home, pool)
+                opened.collections[name] = Collection(name, own, not_documents, settings.labels, home, pool)
             else:
                 opened.databases[name] = _OPENERS[kind](_Place(name, own, settings, home, pool))
     return opened

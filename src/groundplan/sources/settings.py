@@ -33,6 +33,12 @@ class SourceSettings(Model):
     priority: int = 0
     """Where documents disagree, those of the source with the higher one prevail."""
     tables: dict[str, TableSettings] = {}
+    labels: dict[str, OneOrMany] = {}
+    """For a label, patterns of the paths of documents that have it, beside any of their own."""
+    personal: OneOrMany = ()
+    """As table.column, or *.column."""
+    remote_models: bool = True
+    """Whether anything of it may be sent to a remote model."""
 
     @field_validator("max_age", "profile_age", mode="before")
     @classmethod

@@ -9,6 +9,7 @@ from groundplan.checks.duplicate_rows.copies import Copies, copies_in
 from groundplan.checks.duplicate_rows.overlap import overlaps
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.catalog import Table
+from groundplan.core.errors import QueryError
 from groundplan.core.words import counted, listing
 from groundplan.sql.clauses import aggregates, enclosing
 from groundplan.sql.lineage import Origin
@@ -32,6 +33,8 @@ def _within(subject: Subject, table: Table, copies: Copies) -> Iterator[Issue]:
     first = {name: f"MIN({quote(name)})" for name in table.column_names if name not in copies.compared}
     if (trial := subject.trial(reading(subject.query, table, first, f"GROUP BY {compared}"))) is None:
         return
+    if table.narrowed:
+        raise QueryError(f"Rows of {table.name} that look the same to this user may not be.")
     apart = f", apart from {listing(list(first))}" if first else ""
     cause = f"{table.name} has {counted(copies.surplus, 'row')} identical to another{apart}."
     said = cause, "with each once", f"If they are copies, read SELECT DISTINCT {compared} FROM {table.name}."

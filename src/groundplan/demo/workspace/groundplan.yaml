@@ -23,5 +23,9 @@ roles:
         audits: *in_region
         audits_archive: *in_region
     policies: {documents: "*"}
+  reviewer:              # may not see the archive, and so gets a qualified answer
+    bank: {tables: [branches, accounts, alerts, audits]}
+    policies: {documents: "*"}
 users:
   north_analyst: {roles: [regional], attributes: {region: North}}
+  external_reviewer: {roles: [reviewer]}

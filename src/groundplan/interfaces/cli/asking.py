@@ -54,12 +54,13 @@ def ask(
     as_json: o.Json = False,
     config: o.Config = None,
     home: o.Home = None,
+    tenant: o.Tenant = None,
 ) -> None:
     """Answer a question."""
     from groundplan.interfaces.terminal.live import LiveView
 
     o.require_sources(sources, config)
-    with o.open_workspace(sources, config, home, playbooks, model) as workspace:
+    with o.open_workspace(sources, config, home, tenant, playbooks, model) as workspace:
         params = o.parse_params(param)
         run = workspace.ask(question, user, as_of, planner, not no_replan, params=params, on_event=LiveView())
     raise Exit(finish(run, strict, as_json))
@@ -77,11 +78,12 @@ def run(
     as_json: o.Json = False,
     config: o.Config = None,
     home: o.Home = None,
+    tenant: o.Tenant = None,
 ) -> None:
     """Run a plan file."""
     from groundplan.interfaces.terminal.live import LiveView
 
-    with o.open_workspace(sources, config, home, models=model) as workspace:
+    with o.open_workspace(sources, config, home, tenant, models=model) as workspace:
         finished = workspace.run(plan, o.parse_params(param), user, as_of, not no_replan, on_event=LiveView())
     raise Exit(finish(finished, strict, as_json))
 
@@ -98,13 +100,14 @@ def plan(
     as_json: o.Json = False,
     config: o.Config = None,
     home: o.Home = None,
+    tenant: o.Tenant = None,
 ) -> None:
     """Print the plan for a question without running it. Save it, edit it, and give it to `run`."""
     from groundplan.core.yamltext import as_yaml
     from groundplan.interfaces.terminal.live import LiveView
 
     o.require_sources(sources, config)
-    with o.open_workspace(sources, config, home, playbooks, model) as workspace:
+    with o.open_workspace(sources, config, home, tenant, playbooks, model) as workspace:
         found = workspace.plan(question, user, as_of, planner, params=o.parse_params(param), on_event=LiveView())
     if as_json:
         print(found.model_dump_json(indent=2, exclude_defaults=True))
@@ -115,13 +118,16 @@ def plan(
 def search(
     query: Annotated[str, Argument(metavar="QUERY")],
     sources: o.Sources = None,
-    k: Annotated[int, Option("-k", metavar="N", help="How many passages.")] = 5,
-    depth: Annotated[str, Option("--depth", metavar="DEPTH", help="keyword, hybrid, rerank or multihop.")] = "rerank",
+    k: Annotated[int | None, Option("-k", metavar="N", help="How many passages. Default: 5.")] = None,
+    depth: Annotated[
+        str | None, Option("--depth", metavar="DEPTH", help="keyword, hybrid, rerank (the default) or multihop.")
+    ] = None,
     user: o.User = None,
     as_of: o.AsOf = None,
     as_json: o.Json = False,
     config: o.Config = None,
     home: o.Home = None,
+    tenant: o.Tenant = None,
 ) -> None:
     """Find passages in documents."""
     from groundplan.interfaces.terminal.live import LiveView
@@ -129,8 +135,8 @@ def search(
     from groundplan.interfaces.terminal.text import output
 
     o.require_sources(sources, config)
-    with o.open_workspace(sources, config, home) as workspace:
-        found = workspace.search(query, k, user, cast("Depth", depth), as_of=as_of, on_event=LiveView())
+    with o.open_workspace(sources, config, home, tenant) as workspace:
+        found = workspace.search(query, k, user, cast("Depth | None", depth), as_of=as_of, on_event=LiveView())
     if as_json:
         print(json.dumps([passage.model_dump(mode="json") for passage in found]))
     elif found:

@@ -15,11 +15,12 @@ def runs(
     as_json: o.Json = False,
     config: o.Config = None,
     home: o.Home = None,
+    tenant: o.Tenant = None,
 ) -> None:
     """List stored runs, newest first."""
     from groundplan.interfaces.terminal.text import output, print_table
 
-    with o.open_workspace(None, config, home) as workspace:
+    with o.open_workspace(None, config, home, tenant) as workspace:
         found = workspace.runs(user, limit)
     if as_json:
         print(json.dumps([run.model_dump(mode="json") for run in found]))
@@ -41,13 +42,14 @@ def show(
     as_json: o.Json = False,
     config: o.Config = None,
     home: o.Home = None,
+    tenant: o.Tenant = None,
 ) -> None:
     """Show a stored run: its plans, findings and answer."""
     from groundplan.interfaces.terminal.live import LiveView
     from groundplan.interfaces.terminal.report import print_evidence, print_run
     from groundplan.interfaces.terminal.text import output
 
-    with o.open_workspace(None, config, home) as workspace:
+    with o.open_workspace(None, config, home, tenant) as workspace:
         if not (run_id := run_id or next((run.id for run in workspace.runs(user, limit=1)), None)):
             raise GroundplanError("There are no runs yet.")
         run = workspace.get_run(run_id, user)

@@ -27,6 +27,10 @@ Config = Annotated[
 Home = Annotated[
     Path | None, Option("--home", metavar="DIR", help="The state folder. Default: $GROUNDPLAN_HOME or .groundplan.")
 ]
+Tenant = Annotated[
+    str | None,
+    Option("--tenant", metavar="NAME", envvar="GROUNDPLAN_TENANT", help="One of the configuration's tenants."),
+]
 User = Annotated[str | None, Option("--as", metavar="USER", help="See what this user sees.")]
 AsOf = Annotated[str | None, Option("--as-of", metavar="DATE", help="The run's date. Default: today.")]
 Params = Annotated[list[str] | None, Option("--param", metavar="K=V", help="Set a parameter. May be repeated.")]
@@ -51,6 +55,7 @@ def open_workspace(
     sources: list[str] | None,
     config: Path | None,
     home: Path | None,
+    tenant: str | None = None,
     playbooks: Path | None = None,
     models: list[str] | None = None,
 ) -> "Workspace":
@@ -60,7 +65,9 @@ def open_workspace(
         raise GroundplanError("Give either sources or --config, not both.")
     model = models[0] if models and len(models) == 1 else models or None
     if config or (not sources and Path(CONFIG_NAME).exists()):
-        return Workspace.load(config or CONFIG_NAME, model=model, playbooks=playbooks, home=home)
+        return Workspace.load(config or CONFIG_NAME, model=model, playbooks=playbooks, home=home, tenant=tenant)
+    if tenant is not None:
+        raise GroundplanError(f"The tenant {tenant} needs the configuration that names it, and no SOURCE.")
     return Workspace(*sources or (), model=model, playbooks=playbooks, home=home)
 
 

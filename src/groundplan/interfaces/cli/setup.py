@@ -27,7 +27,7 @@ def init(
     output().print(text(write_starter(config or Path(o.CONFIG_NAME), sources or [], home)))
 
 
-def sync(sources: o.Sources = None, config: o.Config = None, home: o.Home = None) -> None:
+def sync(sources: o.Sources = None, config: o.Config = None, home: o.Home = None, tenant: o.Tenant = None) -> None:
     """Load, profile and index every source now, rather than when first needed."""
     from groundplan.core.words import counted
     from groundplan.interfaces.terminal.catalog import documents_in, print_unread
@@ -35,7 +35,7 @@ def sync(sources: o.Sources = None, config: o.Config = None, home: o.Home = None
     from groundplan.interfaces.terminal.text import output, text
 
     o.require_sources(sources, config)
-    with o.open_workspace(sources, config, home) as workspace:
+    with o.open_workspace(sources, config, home, tenant) as workspace:
         found = workspace.sync(on_event=LiveView())
     for source in found:
         ready = [*([counted(len(source.profiles), "table")] if source.dialect else []), *documents_in(source)]
@@ -53,13 +53,14 @@ def sources(
     as_json: o.Json = False,
     config: o.Config = None,
     home: o.Home = None,
+    tenant: o.Tenant = None,
 ) -> None:
     """List each source's tables, columns and keys, and count its documents."""
     from groundplan.interfaces.terminal.catalog import print_sources
     from groundplan.interfaces.terminal.live import LiveView
 
     o.require_sources(sources, config)
-    with o.open_workspace(sources, config, home) as workspace:
+    with o.open_workspace(sources, config, home, tenant) as workspace:
         found = workspace.sources(user, on_event=LiveView())
     if as_json:
         print(json.dumps([source.model_dump(mode="json") for source in found]))

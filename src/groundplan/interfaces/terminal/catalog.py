@@ -23,7 +23,7 @@ def print_sources(sources: Sequence[SourceSummary]) -> None:
             print_indented(console, text(source.problem, "red"), 2)
         for each in source.tables:
             profile = source.profiles.get(each.name)
-            size = f", {counted(profile.rows, 'row')}" if profile else ""
+            size = f", {counted(profile.rows, 'row')}{' that this user may see' * each.filtered}" if profile else ""
             console.print(
                 Text.assemble("\n", text(each.name, "bold cyan"), f" ({'view' if each.view else 'table'}{size})")
             )
@@ -58,7 +58,7 @@ def _rows(described: Table, profile: Profile) -> list[list[object]]:
         rows.append(
             [
                 column.name,
-                column.type or seen.kind,
+                ", ".join([column.type or seen.kind, *["masked"] * column.masked, *["personal"] * column.personal]),
                 ", ".join(f"{key}{' (inferred)' * inferred}" for key, inferred in keys),
                 seen.distinct,
                 seen.nulls,

@@ -93,7 +93,7 @@ def _from_playbook(reply: Reply, request: Request, playbooks: Sequence[Plan], do
     plan = _filled(named[name], {**reply.params, **request.params})
     for param, value in plan.arguments.items():
         if param in reply.params and (path := plan.params[param].values):
-            known = [str(each) for spellings in choices_at(door, path).values() for each in spellings]
+            known = [str(each) for spellings in choices_at(door, plan.params[param]).values() for each in spellings]
             for given in map(str, value if isinstance(value, list) else [value]):
                 if given not in known:
                     raise PlanError(f"{given} is not a value of {path}.{did_you_mean(given, known)}")

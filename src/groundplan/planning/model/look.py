@@ -47,6 +47,8 @@ def _with_sources(entries: Sequence[Entry], texts: Sequence[str]) -> str:
 
 
 def _values(entry: Entry, column: str, text: str) -> str:
+    if entry.table.column(column).personal:
+        return "It is personal data, so no values are shown."
     dialect = dialect_of(entry.table.dialect)
     name = dialect.quote(column)
     where = f"WHERE {dialect.contains.format(f'lower({dialect.text(name)})', 'lower($text)')}" if text else ""

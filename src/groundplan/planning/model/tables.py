@@ -14,6 +14,8 @@ from groundplan.sql.dialects import dialect_of
 _ALL_VALUES = 15
 _SOME_VALUES = 3
 _MATCHING_VALUES = 5
+_MASKED = "masked: it can be shown, but not filtered, joined, sorted or totalled"
+_PERSONAL = "personal data, so no values are shown"
 
 
 def _names(table: Table, *names: str, are_tables: bool = False) -> str:
@@ -46,6 +48,7 @@ def in_full(view: SourceView, table: Table, profile: Profile | None, question: s
         return in_brief(view.catalog()[table.name])
     remarks = [counted(profile.rows, "row")]
     remarks += [f"key {_names(table, *table.key)}"] if len(table.key) > 1 else []
+    remarks += ["only those that this user may see"] if table.filtered else []
     archives, live = table.conventions.archive, table.conventions.live
     remarks += [f"continued in {_names(table, *archives, are_tables=True)}"] if archives else []
     remarks += [f"only rows where {' '.join(live.split())} count"] if isinstance(live, str) else []
@@ -56,6 +59,8 @@ def in_full(view: SourceView, table: Table, profile: Profile | None, question: s
         seen = profile.columns[column.name]
         values = _values(view, table, column.name, seen, question, simple)
         said = values if simple else "; ".join(filter(None, [values, _counts(table, column.name, seen, profile)]))
+        if column.masked or column.personal:
+            said = _MASKED if column.masked else _PERSONAL
         lines.append(f"  {_definition(table, column)},{f' -- {said}' if said else ''}")
     return "\n".join([*lines, ");"])
 
@@ -79,7 +84,7 @@ def _counts(table: Table, name: str, seen: ColumnProfile, profile: Profile) -> s
 
 
 def _values(view: SourceView, table: Table, name: str, seen: ColumnProfile, question: str, simple: bool) -> str:
-    if seen.low is None or seen.kind in ("other", "boolean"):
+    if seen.low is None or seen.kind in ("other", "boolean") or table.column(name).personal:
         return ""
     if seen.kind == "number":
         return "" if simple or table.key == (name,) else f"{literal(seen.low)} to {literal(seen.high)}"

@@ -7,6 +7,7 @@ from typing import Any
 from groundplan.core.errors import Denied, QueryError, RunError, Unanswered
 from groundplan.core.events import Emit, Notice
 from groundplan.core.flow import Draft, Request
+from groundplan.core.params import Param
 from groundplan.core.plan import Plan
 from groundplan.core.protocols import Door, Embedder, tables_behind
 from groundplan.core.words import listing, name_parts
@@ -33,9 +34,7 @@ class PlaybookPlanner:
         misfits: list[tuple[Plan, RunError]] = []
         for playbook in self._playbooks:
             try:
-                choices = {
-                    name: choices_at(door, param.values) for name, param in playbook.params.items() if param.values
-                }
+                choices = {name: choices_at(door, param) for name, param in playbook.params.items() if param.values}
                 matches.append(match(playbook, request, choices, data_words, similarity))
             except (Unanswered, QueryError, Denied) as misfit:
                 misfits.append((playbook, misfit))
@@ -83,18 +82,16 @@ def _no_match(question: str, misfits: list[tuple[Plan, RunError]]) -> RunError:
     )
 
 
-def choices_at(door: Door, path: str) -> dict[tuple[str, ...], list[Any]]:
-    """The values of `source.table.column` that the caller may see. With one source, `table.column` will do."""
-    first, _, rest = path.partition(".")
-    named = "." in rest
-    view = door.source(first if named else None)
-    table, _, column = (rest if named else path).rpartition(".")
+def choices_at(door: Door, param: Param) -> dict[tuple[str, ...], list[Any]]:
+    """Those of its `values` that the caller may see."""
+    source, table, column = param.place
+    view = door.source(source)
     known = view.catalog().find(table)
     column = next((name for name in (known.column_names if known else ()) if name.lower() == column.lower()), column)
     quote = dialect_of(view.dialect).quote
     result = view.query(f"SELECT DISTINCT t.{quote(column)} FROM {table_sql(known) if known else quote(table)} AS t")
     if result.truncated:
-        raise QueryError(f"{path} has more values than limits.rows allows.")
+        raise QueryError(f"{param.values} has more values than limits.rows allows.")
     choices: dict[tuple[str, ...], list[Any]] = {}
     for (value,) in result.rows:
         if value is not None:

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Collection as Container
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version as installed_version
 from pathlib import Path
@@ -24,13 +24,22 @@ from groundplan.sources.pool import WorkerPool
 
 MAX_CORPUS_MB = 2000
 READING_SECONDS = 120
-_LAYOUT = 1  # of the shelf and the index
+_LAYOUT = 2  # of the shelf and the index
 _FEW_FILES = 200
 _RECENT_SECONDS = 2
 
 
 class Collection:
-    def __init__(self, name: str, paths: Sequence[Path], skip: Container[str], home: Path, pool: WorkerPool) -> None:
+    def __init__(
+        self,
+        name: str,
+        paths: Sequence[Path],
+        skip: Container[str],
+        labels: Mapping[str, Sequence[str]],
+        home: Path,
+        pool: WorkerPool,
+    ) -> None:
+        self._labels = labels
         self.name, self._paths, self._skip, self._pool = name, paths, skip, pool
         self._folder = home / "documents" / hashlib.sha256(ascii((_LAYOUT, paths)).encode()).hexdigest()[:16]
         self._release = installed_version("groundplan")  # a newer release may read the same file better
@@ -76,7 +85,7 @@ class Collection:
             keywords.catch_up()
             if self._edition and self._edition.is_current():
                 return self._edition
-            return Edition(self.name, shelf, keywords, self._is_one_file)
+            return Edition(self.name, shelf, keywords, self._is_one_file, self._labels)
 
     def _read(self, shelf: Shelf, file: File, known_version: str, watch: Watch) -> None:
         """One file is stored whole or not at all, so that a sync that is killed goes on from the next."""

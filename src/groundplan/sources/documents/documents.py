@@ -13,6 +13,7 @@ from groundplan.core.words import counted, listing, whole_characters
 from groundplan.sources.documents import readers
 from groundplan.sources.documents.blocks import Block, Place, Reading
 from groundplan.sources.documents.chunks import Chunk, chunks
+from groundplan.sources.documents.labels import labels_in
 from groundplan.sources.documents.validity import Validity, validity
 from groundplan.text.terms import language_of
 
@@ -30,6 +31,7 @@ class Document:
     language: str
     chunks: Sequence[Chunk]
     validity: Validity
+    labels: Sequence[str]
 
 
 def version_of(data: bytes) -> str:
@@ -47,7 +49,9 @@ def read_document(data: bytes, name: str) -> tuple[Document, list[str]]:
         raise SourceError(f"It makes more than {MAX_PASSAGES:,} passages.")
     notices = [*reading.notices, *notices] or ["It holds no text."] * (not passages and bool(data.strip()))
     middle = text[max(0, len(text) // 2 - 300) :]
-    return Document(name, version_of(data), title, language_of(middle), passages, life), notices
+    return Document(
+        name, version_of(data), title, language_of(middle), passages, life, labels_in(reading.fields)
+    ), notices
 
 
 def _spaced(text: str) -> str:
@@ -81,11 +85,12 @@ def read_corpus(path: Path, notices: list[str]) -> Iterator[Document]:
     skipped = []
     for number, line in enumerate(_lines(path), 1):
         if entry := _entry(line):
-            name, title, text, fields = entry
+            name, title, text, fields, labels = entry
             blocks = [Block("text", _spaced(text) if text.strip() else title, Place(f"line {number}"))]
             life = validity("", "", Reading([], fields=fields))[0] if fields else Validity()
             version = version_of(f"{title}\n{text}".encode())
-            yield Document(name, version, title, language_of(text), chunks(blocks, title, _CORPUS_PASSAGE), life)
+            passages = chunks(blocks, title, _CORPUS_PASSAGE)
+            yield Document(name, version, title, language_of(text), passages, life, labels)
         elif line.strip():
             skipped.append(number)
     if skipped:
@@ -103,7 +108,7 @@ def _lines(path: Path) -> Iterator[str]:
             yield line
 
 
-def _entry(line: str) -> tuple[str, str, str, Mapping[str, str]] | None:
+def _entry(line: str) -> tuple[str, str, str, Mapping[str, str], list[str]] | None:
     try:
         fields: Any = json.loads(line.lstrip("\ufeff"), strict=False)
     except (ValueError, RecursionError):
@@ -122,4 +127,5 @@ def _entry(line: str) -> tuple[str, str, str, Mapping[str, str]] | None:
         " ".join(whole_characters(str(title or "")).split()),
         whole_characters(text),
         others,
+        labels_in(fields),
     )

@@ -1,9 +1,8 @@
 """A source's index at one moment, and the part of it that one caller may see."""
 
 import json
-import re
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,9 +10,10 @@ from typing import TYPE_CHECKING
 from tantivy import Query
 
 from groundplan.core.catalog import DocumentsSummary
-from groundplan.core.protocols import Embedder
+from groundplan.core.protocols import Embedder, Selection
 from groundplan.core.watch import Watch
 from groundplan.sources.documents.keywords import Keywords
+from groundplan.sources.documents.labels import Sieve
 from groundplan.sources.documents.shelf import AMONG, Shelf
 from groundplan.sources.documents.validity import Validity
 
@@ -35,22 +35,24 @@ class Entry:
 
 
 class Edition:
-    def __init__(self, source: str, shelf: Shelf, keywords: Keywords, is_one_file: bool) -> None:
-        self.is_one_file = is_one_file
+    def __init__(
+        self, source: str, shelf: Shelf, keywords: Keywords, is_one_file: bool, labels: Mapping[str, Sequence[str]]
+    ) -> None:
+        self.is_one_file, self.labels = is_one_file, labels
         self.source, self.shelf, self.keywords = source, shelf, keywords
         self._state = shelf.rows(_STATE)
-        self._views: dict[tuple[str, ...] | None, View] = {}
+        self._views: dict[Selection, View] = {}
         self._vectors: Vectors | None = None
         self._lock = threading.Lock()
 
     def is_current(self) -> bool:
         return self.shelf.rows(_STATE) == self._state
 
-    def view(self, patterns: tuple[str, ...] | None) -> "View":
+    def view(self, selection: Selection) -> "View":
         with self._lock:
-            if patterns not in self._views:
-                self._views[patterns] = View(self, patterns)
-            return self._views[patterns]
+            if selection not in self._views:
+                self._views[selection] = View(self, selection)
+            return self._views[selection]
 
     def vectors(self, embedder: Embedder) -> "Vectors":
         from groundplan.sources.documents.vectors import Vectors
@@ -92,18 +94,18 @@ class Edition:
 class View:
     """Its counts are of what the caller may see, so that nothing else bears on a score."""
 
-    def __init__(self, edition: Edition, patterns: Sequence[str] | None) -> None:
+    def __init__(self, edition: Edition, selection: Selection) -> None:
         self.edition, self.source, self.shelf = edition, edition.source, edition.shelf
-        self._pattern = None if patterns is None else re.compile("|".join(map(_expression, patterns)), re.DOTALL)
+        self._sieve = None if selection is None else Sieve(selection, edition.labels)
         self.documents: frozenset[int] | None = None
         """None for all."""
         self.within: Query | None = None
         among: list[object] = []
-        if self._pattern:
+        if self._sieve:
             # In a folder, a corpus's own ids must not let its lines pass for another folder's.
             whose = "d" if edition.is_one_file else "f"
-            named = self.shelf.rows(f"SELECT d.id, {whose}.name FROM documents d JOIN files f ON f.id = d.file")
-            self.documents = frozenset(number for number, name in named if self._pattern.fullmatch(name))
+            named = self.shelf.rows(f"SELECT d.id, {whose}.name, labels FROM documents d JOIN files f ON f.id = d.file")
+            self.documents = frozenset(n for n, name, labels in named if self._sieve.passes(name, json.loads(labels)))
             self.within, among = Keywords.only(self.documents), [list(self.documents)]
         where = f"WHERE {{}} {AMONG}" if among else ""
         sizes = f"SELECT COUNT(*), TOTAL(length) FROM passages {where.format('document')}"
@@ -127,7 +129,7 @@ class View:
     @cached_property
     def summary(self) -> DocumentsSummary:
         remarked = self.shelf.rows("SELECT name, problem, notices FROM files WHERE problem != '' OR notices != '[]'")
-        files = sorted(row for row in remarked if not self._pattern or self._pattern.fullmatch(row[0]))
+        files = sorted(row for row in remarked if self._shows_file(row[0]))
         return DocumentsSummary(
             documents=sum(self.languages.values()),
             passages=self.passages,
@@ -135,9 +137,8 @@ class View:
             notices={name: json.loads(notices) for name, problem, notices in files if not problem},
         )
 
-
-def _expression(pattern: str) -> str:
-    """`*` stays within a folder and `**` goes through any. A folder's own name stands for all that is in it."""
-    wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    parts = re.split(r"(\*\*/|\*\*|\*|\?)", pattern.removeprefix("./").strip("/"))
-    return f"(?:{''.join(wild.get(part) or re.escape(part) for part in parts)}{'(?:/.*)?' * (len(parts) == 1)})"
+    def _shows_file(self, name: str) -> bool:
+        if self._sieve is None:
+            return True
+        found = self.shelf.rows("SELECT labels FROM documents d JOIN files f ON f.id = d.file WHERE f.name = ?", name)
+        return self._sieve.passes(name, {label for (labels,) in found for label in json.loads(labels)})

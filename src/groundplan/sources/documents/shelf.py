@@ -27,7 +27,7 @@ CREATE TABLE IF NOT EXISTS files (
 );
 CREATE TABLE IF NOT EXISTS documents (
   id INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER REFERENCES files ON DELETE CASCADE,
-  name TEXT, version TEXT, title TEXT, language TEXT, validity TEXT
+  name TEXT, version TEXT, title TEXT, language TEXT, validity TEXT, labels TEXT
 );
 CREATE INDEX IF NOT EXISTS documents_by_file ON documents (file);
 CREATE INDEX IF NOT EXISTS documents_by_name ON documents (name);
@@ -134,8 +134,8 @@ class Shelf:
 
 def _insert(connection: sqlite3.Connection, file: int | None, document: Document, is_file: bool) -> None:
     life = None if document.validity == Validity() else document.validity.model_dump_json()
-    row = [file, document.name, document.version, document.title, document.language, life]
-    number = connection.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    row = [file, document.name, document.version, document.title, document.language, life, json.dumps(document.labels)]
+    number = connection.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
     called = [document.title, re.sub(r"\s*\([^()]*\)$", "", document.title), PurePath(document.name).stem * is_file]
     connection.executemany(
         "INSERT INTO names VALUES (?, ?)", [(key, number) for key in {*map(name_key, called)} - {""}]

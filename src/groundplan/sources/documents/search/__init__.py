@@ -9,7 +9,7 @@ from groundplan.core.catalog import DocumentsSummary
 from groundplan.core.errors import SourceError
 from groundplan.core.events import Notice
 from groundplan.core.limits import Limits
-from groundplan.core.protocols import Embedder, Patterns, Reranker, Search
+from groundplan.core.protocols import Embedder, Reranker, Search, Selection
 from groundplan.core.run import Passage
 from groundplan.core.watch import Watch
 from groundplan.core.words import counted, listing
@@ -34,11 +34,11 @@ class Searcher:
     limits: Limits
     _forces: dict[tuple[View, ...], Force] = field(default_factory=dict)
 
-    def summary(self, source: str, patterns: Patterns, watch: Watch) -> DocumentsSummary:
-        return self.collections[source].current(watch).view(patterns).summary
+    def summary(self, source: str, selection: Selection, watch: Watch) -> DocumentsSummary:
+        return self.collections[source].current(watch).view(selection).summary
 
-    def titles(self, source: str, patterns: Patterns, watch: Watch) -> list[str]:
-        view = self.collections[source].current(watch).view(patterns)
+    def titles(self, source: str, selection: Selection, watch: Watch) -> list[str]:
+        view = self.collections[source].current(watch).view(selection)
         found = view.shelf.rows("SELECT id, title FROM documents WHERE title != '' ORDER BY name")
         return list(dict.fromkeys(title for number, title in found if view.shows(number)))
 
@@ -57,7 +57,7 @@ class Searcher:
         for collection in self.collections.values():
             collection.close()
 
-    def search(self, request: Search, scope: Mapping[str, Patterns], watch: Watch) -> list[Passage]:
+    def search(self, request: Search, scope: Mapping[str, Selection], watch: Watch) -> list[Passage]:
         editions = {name: self.collections[name].current(watch, recent_will_do=not request.for_run) for name in scope}
         views = [edition.view(scope[name]) for name, edition in editions.items()]
         for view in views:

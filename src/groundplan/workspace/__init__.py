@@ -8,14 +8,13 @@ from contextlib import contextmanager
 from datetime import date
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, Self, get_args
+from typing import Any, Self, get_args
 
 from groundplan import engine
-from groundplan.answering.model import ModelWriter
 from groundplan.checks.prepare import prepare
 from groundplan.config import Config, name_sources, read_config, with_model
 from groundplan.core.catalog import SourceSummary
-from groundplan.core.errors import GroundplanError, PlanError, RunError, SourceError
+from groundplan.core.errors import Denied, GroundplanError, PlanError, RunError, SourceError, Unanswered
 from groundplan.core.events import Emit, Event, Finished, Notice
 from groundplan.core.flow import Draft, Request
 from groundplan.core.model import validated
@@ -27,35 +26,18 @@ from groundplan.core.run import Passage, Run, RunSummary
 from groundplan.core.threads import CANCEL, in_thread
 from groundplan.core.watch import Watch
 from groundplan.core.words import did_you_mean
-from groundplan.execution.extract import Extractor
-from groundplan.execution.extract.local import LocalReader
-from groundplan.execution.runners import Means
-from groundplan.models.chat import LanguageModels
-from groundplan.models.encoders import OnnxEmbedder, OnnxReader, OnnxReranker
-from groundplan.planning.model import ModelPlanner
 from groundplan.planning.replan import Replanner
 from groundplan.planning.tiers import Tiers
-from groundplan.policy.door import Estate, ScopedDoor
-from groundplan.policy.roles import Policy
-from groundplan.sources.documents.search import Searcher
-from groundplan.sources.open import open_sources
-from groundplan.sources.pool import WorkerPool
-from groundplan.sources.sql.database import DuckDBCalculator
+from groundplan.policy.door import ScopedDoor
+from groundplan.policy.playbooks import offered
 from groundplan.sql.keys import summarise
-from groundplan.store.sqlite import Store
+from groundplan.workspace.assistants import Assistants
+from groundplan.workspace.wiring import Parts
 from groundplan.yamlfile import read_plan, read_playbooks
 
 StrPath = str | os.PathLike[str]
 ModelChoice = str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]
-_Planning = Callable[[ScopedDoor, ModelPlanner | None, Emit], Draft]
-
-
-class _Assistants(NamedTuple):
-    """The parts of one run that models play."""
-
-    planner: ModelPlanner | None
-    extractor: Extractor
-    writer: ModelWriter | None
+_Planning = Callable[[ScopedDoor, Assistants, Emit], Draft]
 
 
 def _ignore(event: object) -> None:
@@ -77,6 +59,8 @@ def _check_text(text: str, what: str) -> None:
 
 def _summary(door: ScopedDoor, name: str) -> SourceSummary:
     summary = summarise(door.source(name)) if name in door.names else SourceSummary(name=name)
+    if name in door.names and not summary.problem:
+        summary = summary.model_copy(update={"warnings": (*summary.warnings, *door.source(name).faults())})
     try:
         documents = door.documents.summary(name) if name in door.documents.names else None
     except SourceError as error:
@@ -108,38 +92,23 @@ class Workspace:
         model: ModelChoice | None = None,
         playbooks: StrPath | None = None,
         home: StrPath | None = None,
+        tenant: str | None = None,
     ) -> Self:
-        """The workspace that a configuration file describes. Its state folder is beside the file by default."""
+        """The workspace that a configuration file, or one `tenant` in it, describes. State is kept beside the file."""
         workspace = cls.__new__(cls)
         file = Path(path, "groundplan.yaml") if Path(path).is_dir() else Path(path)
-        workspace._open(with_model(read_config(file), model), file.absolute().parent, playbooks, home)
+        workspace._open(with_model(read_config(file, tenant), model), file.absolute().parent, playbooks, home, tenant)
         return workspace
 
-    def _open(self, config: Config, base: Path, playbooks: StrPath | None, home: StrPath | None) -> None:
-        state = Path(home or os.environ.get("GROUNDPLAN_HOME") or base / ".groundplan").absolute()
-        self._config, self._pool = config, WorkerPool(config.limits.memory_mb)
+    def _open(
+        self, config: Config, base: Path, playbooks: StrPath | None, home: StrPath | None, tenant: str | None = None
+    ) -> None:
         configured = base / config.playbooks if config.playbooks else None
         self._playbooks = Path(playbooks).absolute() if playbooks else configured
         if self._playbooks and not self._playbooks.exists():
             raise GroundplanError(f"The playbook folder {playbooks or config.playbooks} does not exist.")
-        self._embedder = OnnxEmbedder(config.embedder, base) if config.embedder else None
-        reranker = OnnxReranker(config.reranker, base) if config.reranker else None
-        self._reader = OnnxReader(config.reader, base) if config.reader else None
-        self._models = LanguageModels(config.model, config.answer_model, base)
-        opened = open_sources(config.sources, base, state, self._pool)
-        priorities = {name: config.sources[name].priority for name in opened.collections}
-        self._library = Searcher(opened.collections, priorities, self._embedder, reranker, config.limits)
-        self._store = Store(state)
-        self._estate = Estate(
-            databases=opened.databases,
-            library=self._library,
-            conventions={name: entry.conventions for name, entry in config.sources.items()},
-            max_ages={name: entry.max_age for name, entry in config.sources.items()},
-            policy=Policy({name: entry.expose for name, entry in config.sources.items()}, config.roles, config.users),
-            calculator=DuckDBCalculator(self._pool),
-            cache=self._store,
-            limits=config.limits,
-        )
+        state = Path(home or os.environ.get("GROUNDPLAN_HOME") or base / ".groundplan").absolute()
+        self._config, self._parts = config, Parts(config, base, state, tenant)
 
     def __enter__(self) -> Self:
         return self
@@ -148,10 +117,7 @@ class Workspace:
         self.close()
 
     def close(self) -> None:
-        self._pool.close()
-        self._models.close()
-        self._library.close()
-        self._store.close()
+        self._parts.close()
 
     def ask(
         self,
@@ -183,7 +149,13 @@ class Workspace:
         elif not isinstance(plan, Plan):
             plan = validated(Plan, plan, "The plan", PlanError)
         draft = Draft(plan.with_arguments(params or {}), "supplied", self._date(as_of))
-        return self._answer(plan.question or plan.name, lambda *_: draft, user, as_of, replan, on_event)
+
+        def supplied(door: ScopedDoor, *_: object) -> Draft:
+            if draft.plan.asks and not door.rights.may_use(draft.plan.name or ""):
+                raise Denied(f"The user {user} has no grant on the playbook {draft.plan.name}.")
+            return draft
+
+        return self._answer(plan.question or plan.name, supplied, user, as_of, replan, on_event)
 
     async def ask_async(self, question: str, *args: Any, on_event: Emit | None = None, **options: Any) -> Run:
         """`ask` without blocking. `on_event` is called on the event loop, and cancelling stops the queries."""
@@ -209,8 +181,9 @@ class Workspace:
         planning = self._planning(question, as_of, planner, params)
         with self._door(user, on_event) as door:
             emit = on_event or _ignore
-            draft = planning(door, self._assistants(door, emit).planner, emit)
-            engine.approve(draft, door)
+            assistants = Assistants(self._parts, door, emit)
+            draft = assistants.settle(planning(door, assistants, emit))
+            draft = engine.approved(draft, assistants.means.door)
         if on_event and draft.as_of != self._date(as_of):
             on_event(Notice(message=f"A plan does not hold its date. Run this one with --as-of {draft.as_of}."))
         return draft.plan
@@ -218,33 +191,40 @@ class Workspace:
     def search(
         self,
         query: str,
-        k: int = 5,
+        k: int | None = None,
         user: str | None = None,
-        depth: Depth = "rerank",
+        depth: Depth | None = None,
         *,
         as_of: date | str | None = None,
         on_event: Emit | None = None,
     ) -> list[Passage]:
-        """The best passages of all the documents that `user` may see. It leaves no run."""
+        """The best passages of all the documents that `user` may see. It leaves no run.
+
+        `k` and `depth` are 5 and "rerank", unless the user's role has its own.
+        """
         _check_text(query, "query")
-        if depth not in get_args(Depth):
+        if depth not in (None, *get_args(Depth)):
             raise GroundplanError(f"There is no depth {depth}.{did_you_mean(str(depth), get_args(Depth))}")
-        if not (isinstance(k, int) and 1 <= k <= MAX_PASSAGES):
+        if k is not None and not (isinstance(k, int) and 1 <= k <= MAX_PASSAGES):
             raise GroundplanError(f"k must be from 1 to {MAX_PASSAGES:,}.")
         with self._door(user, on_event or _warn) as door:
-            return door.documents.search(Search(query, k, depth, self._date(as_of)))
+            usual = door.rights.retrieval
+            request = Search(query, k or usual.k or 5, depth or usual.depth or "rerank", self._date(as_of))
+            return door.documents.search(request)
 
     def sources(self, user: str | None = None, *, on_event: Emit | None = None) -> list[SourceSummary]:
         """Each source's tables, keys and profiles, and its documents, as `user` sees them."""
         with self._door(user, on_event) as door:
-            return [_summary(door, name) for name in door.access if name in (*door.names, *door.documents.names)]
+            return [
+                _summary(door, name) for name in door.rights.sources if name in (*door.names, *door.documents.names)
+            ]
 
     def sync(self, *, on_event: Emit | None = None) -> list[SourceSummary]:
         """Load, profile and index every source now rather than when first needed, and wait for every vector."""
         emit = on_event or _warn
-        if self._playbooks and self._embedder:
-            self._embedder.load(emit, only_files=True)
-        self._library.sync(Watch(emit, CANCEL.get() or threading.Event()))
+        if self._playbooks and self._parts.embedder:
+            self._parts.embedder.load(emit, only_files=True)
+        self._parts.library.sync(Watch(emit, CANCEL.get() or threading.Event()))
         summaries = self.sources(on_event=on_event)
         with self._door(None, on_event) as door:
             for summary in (each for each in summaries if each.name in door.names):
@@ -260,21 +240,34 @@ class Workspace:
         found = list(islice(self._readable(user, run_id), 2))
         if len(found) != 1:
             raise GroundplanError(f"Several runs start with {run_id}." if found else f"There is no run {run_id}.")
-        return self._store.run(found[0].id)
+        return self._parts.store.run(found[0].id)
 
     def _readable(self, user: str | None, prefix: str = "") -> Iterator[RunSummary]:
         """A user reads only their own runs, and only while their access is what it was then."""
-        now = {source: access.digest for source, access in self._estate.policy.access(user).items()}
-        stored = self._store.summaries(user, prefix)
+        now = self._parts.estate.policy.rights(user).digests
+        stored = self._parts.store.summaries(user, prefix)
         return (summary for summary, then in stored if user is None or then.items() <= now.items())
 
     def _planning(
         self, question: str, as_of: date | str | None, planner: str | None, params: Mapping[str, Any] | None
     ) -> _Planning:
         _check_text(question, "question")
-        tiers = Tiers(planner, read_playbooks(self._playbooks) if self._playbooks else [], self._embedder)
+        playbooks = read_playbooks(self._playbooks) if self._playbooks else []
+        tiers = Tiers(planner, self._parts.embedder)
         request = Request(question, self._date(as_of), as_of is not None, params or {})
-        return lambda door, model, emit: tiers.plan(request, door, model, emit)
+
+        def planning(door: ScopedDoor, assistants: Assistants, emit: Emit) -> Draft:
+            usable, unsure = offered(playbooks, door)
+            try:
+                draft = tiers.plan(request, usable, door, assistants.planner, emit)
+            except Unanswered:
+                assistants.explain()
+                raise
+            if draft.plan.name in unsure:
+                raise unsure[draft.plan.name]
+            return draft
+
+        return planning
 
     def _answer(
         self,
@@ -290,39 +283,29 @@ class Workspace:
         access: dict[str, str] = {}
         try:
             with self._door(user, record) as door:
-                access = door.access
-                planner, extractor, writer = self._assistants(door, record)
-                draft = planning(door, planner, record)
-                replanner = Replanner(planner, limits.replans if replan else 0, record)
-                run = record.finish(engine.answer(draft, Means(door, extractor), limits, replanner, writer, record))
+                access, assistants = door.rights.digests, Assistants(self._parts, door, record)
+                draft = assistants.settle(planning(door, assistants, record))
+                replanner = Replanner(assistants.planner, limits.replans if replan else 0, record)
+                answer = engine.answer(draft, assistants.means, limits, replanner, assistants.writer, record)
+                run = record.finish(answer)
         except RunError as error:
             run = record.finish(error)
         except GroundplanError:
             raise
         except BaseException as error:  # a run that is interrupted or crashes leaves its record too
             what = f"crashed: {type(error).__name__}" if isinstance(error, Exception) else "was cancelled"
-            self._store.save(record.finish(RunError(f"The run {what}.")), access)
+            self._parts.store.save(record.finish(RunError(f"The run {what}.")), access)
             raise
-        self._store.save(run, access)
+        self._parts.store.save(run, access)
         record(Finished(run=run))
         return run
-
-    def _assistants(self, door: ScopedDoor, emit: Emit) -> _Assistants:
-        limits = self._config.limits
-        planning, answering = self._models.for_run(limits, CANCEL.get() or threading.Event(), emit)
-        rules = [rule for source in door.access for rule in self._config.sources[source].business_rules]
-        return _Assistants(
-            ModelPlanner(planning, door, rules, limits.rows, emit) if planning else None,
-            Extractor(planning, LocalReader(self._reader, self._embedder, emit), door.documents.priority, emit),
-            ModelWriter(answering, door, rules, emit) if answering else None,
-        )
 
     @contextmanager
     def _door(self, user: str | None, emit: Emit | None) -> Iterator[ScopedDoor]:
         try:
-            yield ScopedDoor(self._estate, user, emit or _ignore, CANCEL.get() or threading.Event())
+            yield ScopedDoor(self._parts.estate, user, emit or _ignore, CANCEL.get() or threading.Event())
         finally:
-            self._pool.release_files()
+            self._parts.pool.release_files()
 
     def _date(self, as_of: date | str | None) -> date:
         try:

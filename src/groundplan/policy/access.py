@@ -1,0 +1,112 @@
+"""What a caller's roles come to. Whatever none of them grants is denied."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from groundplan.core.catalog import Conventions
+from groundplan.core.errors import Denied
+from groundplan.core.protocols import Selection, Selector
+from groundplan.policy.roles import Grant, Retrieval, Role, User
+
+_EVERYTHING = Grant(tables=("*",), documents=("*",))
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What the configuration states of one source, whoever reads it."""
+
+    expose: tuple[str, ...] | None = None
+    conventions: Mapping[str, Conventions] = field(default_factory=dict)
+    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    personal: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Access:
+    """What one caller may read of one source: the cells that any one of the grants shows."""
+
+    grants: tuple[Grant, ...]
+    terms: Terms
+    attributes: Mapping[str, Any] = field(default_factory=dict)
+    """By reference key, such as `user.region`."""
+    is_owner: bool = False
+
+    def includes(self, table: str) -> bool:
+        return any(grant.includes(table) for grant in self.grants)
+
+    @property
+    def documents(self) -> Selection:
+        granted = (grant for grant in self.grants if grant.paths and grant.labels != ())
+        selectors = tuple(dict.fromkeys(Selector(grant.paths, grant.labels) for grant in granted))
+        is_all = any({"*", "**"} & set(each.paths) and each.labels is None for each in selectors)
+        return None if is_all else selectors
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for callers who see the same. Keys their cached profiles, and guards their stored runs."""
+        attributes = self.attributes if any(grant.rows for grant in self.grants) else {}
+        labels = self.terms.labels if any(grant.labels for grant in self.grants) else {}
+        grants = [grant.model_dump(exclude_defaults=True) for grant in self.grants]
+        return _digest([grants, attributes, self.terms.expose, labels])
+
+
+@dataclass(frozen=True)
+class Rights:
+    """All that one caller may do."""
+
+    user: str | None
+    sources: Mapping[str, Access]
+    playbooks: frozenset[str] | None = None
+    """None where no role lists any."""
+    tools: frozenset[str] = frozenset({"*"})
+    retrieval: Retrieval = field(default_factory=Retrieval)
+
+    def may_use(self, playbook: str) -> bool:
+        return self.playbooks is None or not self.playbooks.isdisjoint(("*", playbook))
+
+    @property
+    def digests(self) -> dict[str, str]:
+        """By source, and under no name for the rest."""
+        rest = [self.playbooks is not None and sorted(self.playbooks), sorted(self.tools)]
+        return {"": _digest(rest)} | {name: access.digest for name, access in self.sources.items()}
+
+
+@dataclass(frozen=True)
+class Policy:
+    sources: Mapping[str, Terms]
+    roles: Mapping[str, Role]
+    users: Mapping[str, User]
+
+    def rights(self, user: str | None) -> Rights:
+        """`None` is the workspace's owner, who sees all that is exposed."""
+        if user is None:
+            return Rights(None, {n: Access((_EVERYTHING,), terms, is_owner=True) for n, terms in self.sources.items()})
+        if user not in self.users:
+            raise Denied(f"The user {user} is not known.")
+        roles = [self.roles[role] for role in self.users[user].roles]
+        attributes = {f"user.{k.lower()}": v for k, v in self.users[user].attributes.items() if v is not None}
+        sources = {
+            source: Access(grants, terms, attributes)
+            for source, terms in self.sources.items()
+            if (grants := tuple(g for role in roles if (g := role.sources.get(source)) and (g.tables or g.paths)))
+        }
+        if not sources:
+            raise Denied(f"The user {user} has no grant on any source.")
+        listed = [role.playbooks for role in roles if role.playbooks is not None]
+        stated = (role.retrieval.model_dump(exclude_none=True) for role in reversed(roles))
+        return Rights(
+            user,
+            sources,
+            playbooks=frozenset().union(*listed) if listed else None,
+            tools=frozenset().union(*(role.tools for role in roles)),
+            retrieval=Retrieval(**{name: value for each in stated for name, value in each.items()}),
+        )
+
+
+def _digest(value: object) -> str:
+    """Stored runs hold these, so the same configuration must give the same one in every release."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]

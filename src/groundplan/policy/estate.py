@@ -1,0 +1,20 @@
+"""Everything that stands behind the door."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+
+from groundplan.core.limits import Limits
+from groundplan.core.protocols import Cache, Calculator, Database, Library
+from groundplan.policy.access import Policy
+
+
+@dataclass(frozen=True)
+class Estate:
+    databases: Mapping[str, Database]
+    library: Library
+    max_ages: Mapping[str, timedelta | None]
+    policy: Policy
+    calculator: Calculator
+    cache: Cache
+    limits: Limits

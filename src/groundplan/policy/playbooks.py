@@ -1,0 +1,45 @@
+"""The playbooks that a caller is offered. Any other is as if it did not exist: its text names what it reads."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from groundplan.core.errors import GroundplanError, SourceError
+from groundplan.core.plan import Plan, SearchStep, SqlStep
+from groundplan.policy.door import ScopedDoor
+from groundplan.sql.names import check_names
+from groundplan.sql.parse import parse
+
+
+def offered(playbooks: Sequence[Plan], door: ScopedDoor) -> tuple[list[Plan], dict[str | None, SourceError]]:
+    """With those among them that must not be chosen, since a source that they read cannot be looked into."""
+    if door.rights.user is None:
+        return list(playbooks), {}
+    kept, unsure = [], {}
+    for playbook in (each for each in playbooks if door.rights.may_use(each.name or "")):
+        try:
+            kept += [playbook] * _is_readable(playbook, door)
+        except SourceError as error:
+            kept.append(playbook)
+            unsure[playbook.name] = error
+        except GroundplanError:
+            continue
+    return kept, unsure
+
+
+def _is_readable(playbook: Plan, door: ScopedDoor) -> bool:
+    for source, table, column in (param.place for param in playbook.params.values() if param.values):
+        known = door.source(source).catalog().find(table)
+        if known is None or column.lower() not in map(str.lower, known.column_names):
+            return False
+    for step in playbook.steps:
+        if isinstance(step, SearchStep):
+            door.documents.sources(step.source)
+        if isinstance(step, SqlStep):
+            view = door.source(step.source)
+            check_names(query := parse(step.query, view.dialect), view.catalog().columns)
+            # That lets pass a name that it cannot place.
+            own = {each.alias for each in query.tree.find_all(exp.Alias)}
+            if not all(view.is_discreet(each.name) for each in query.tree.find_all(exp.Column) if each.name not in own):
+                return False
+    return True

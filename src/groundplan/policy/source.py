@@ -1,0 +1,155 @@
+"""The door's side for one source of tables. It lasts for one run, and so holds one version of the catalog."""
+
+import hashlib
+import json
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from groundplan.core.catalog import Catalog, Profile, Scalar, Table
+from groundplan.core.errors import Denied, LimitError, QueryError, SourceError
+from groundplan.core.events import Emit, Notice, Progress
+from groundplan.core.limits import Budget
+from groundplan.core.result import Result, to_json
+from groundplan.policy.access import Access
+from groundplan.policy.estate import Estate
+from groundplan.policy.scope import Scope
+from groundplan.policy.terms import faults_of
+from groundplan.sql.dialects import column_sql, table_sql
+from groundplan.sql.guard import guard
+from groundplan.sql.parse import Query, parse
+from groundplan.sql.profiling import common_values_sql, profile_table
+from groundplan.sql.timestamps import spelt_as_stored, with_text_as_dates
+
+MAX_PERSONAL_VALUES = 1_000_000
+
+
+class ScopedSource:
+    def __init__(self, name: str, estate: Estate, access: Access, budget: Budget, emit: Emit) -> None:
+        self.name, self._access, self.max_age = name, access, estate.max_ages.get(name)
+        self._estate, self._database, self._budget, self._emit = estate, estate.databases[name], budget, emit
+        self._scope: Scope | SourceError | None = None
+        self._version = ""
+        self._profiling: set[str] = set()
+        self._lock = threading.Lock()
+
+    @property
+    def dialect(self) -> str:
+        return self._database.dialect
+
+    def modified(self) -> datetime | None:
+        return self._database.modified()
+
+    def catalog(self) -> Catalog:
+        return self._scoped().catalog
+
+    def faults(self) -> list[str]:
+        """Of the roles' grants on it, for the owner alone."""
+        roles = self._estate.policy.roles if self._access.is_owner else {}
+        return list(faults_of(roles, self.name, self._scoped().whole))
+
+    def is_discreet(self, text: str) -> bool:
+        return self._access.is_owner or self._scoped().is_discreet(text)
+
+    def approve(self, query: str) -> None:
+        parsed = parse(query, self.dialect)
+        guard(parsed)  # before the source is even opened
+        tables = self._scoped().check(parsed)
+        for notice in (*self.catalog().notices, *(f"{t.name}: {notice}" for t in tables for notice in t.notices)):
+            self._emit(Notice(message=notice))
+
+    def query(self, query: str, values: Mapping[str, Any] | None = None, seconds: float | None = None) -> Result:
+        parsed = parse(query, self.dialect)
+        if values and self.dialect == "sqlite":
+            values = spelt_as_stored(parsed, values, self.catalog(), self.query)
+        elif values:
+            parsed = parse(with_text_as_dates(parsed, values, self.catalog()), self.dialect)
+        return self._execute(parsed, values or {}, self._budget.within(seconds))
+
+    def fact(self, query: str, seconds: float | None = None) -> list[list[Any]]:
+        key = self._key("fact", query)
+        if (kept := self._estate.cache.get(key, self._version)) is None:
+            if (result := self.query(query, seconds=seconds)).truncated:
+                raise LimitError("A probe needs more rows than limits.rows.")
+            kept = json.dumps(to_json(result.rows))
+            self._estate.cache.put(key, self._version, kept)
+        return list(json.loads(kept))
+
+    def profile(self, table: Table, seconds: float | None = None, only: str | None = None) -> Profile:
+        key = self._key("profile", table.name)
+        kept = self._estate.cache.get(key, self._version)
+        profile = Profile.model_validate_json(kept) if kept else Profile(rows=0, columns={})
+        if missing := tuple(c for c in table.columns if c.name not in profile.columns and only in (None, c.name)):
+            if table.name not in self._profiling:
+                self._profiling.add(table.name)
+                self._emit(Progress(message=f"Profiling {self.name}.{table.name}"))
+            part = table.model_copy(update={"columns": missing})
+            more = profile_table(part, lambda query: self.query(query, seconds=seconds))
+            known = profile.columns | more.columns
+            profile = Profile(rows=more.rows, columns={n: known[n] for n in table.column_names if n in known})
+            self._estate.cache.put(key, self._version, profile.model_dump_json())
+        return profile
+
+    def common_values(self, table: Table, column: str) -> list[Scalar]:
+        return [value for value, _ in self.fact(common_values_sql(table, column), self._estate.limits.check_seconds)]
+
+    def personal_values(self) -> Iterator[Any]:
+        """All that the caller can see in the columns that are declared as personal. They are never cached."""
+        budget = replace(self._budget, rows=MAX_PERSONAL_VALUES)
+        for table in self.catalog().tables if self._access.terms.personal else ():
+            for column in (column for column in table.columns if column.personal):
+                query = f"SELECT DISTINCT {column_sql(table, column.name)} FROM {table_sql(table)}"
+                try:
+                    result = self._execute(parse(query, self.dialect), {}, budget)
+                except Denied:
+                    continue
+                if result.truncated:
+                    raise LimitError(f"{table.name}.{column.name} has more than {MAX_PERSONAL_VALUES:,} values.")
+                yield from (value for (value,) in result.rows if value is not None)
+
+    def _execute(self, query: Query, values: Mapping[str, Any], budget: Budget) -> Result:
+        scope = self._scoped()
+        statement = scope.statement(query, values)
+        try:
+            return self._database.execute(statement, budget)
+        except QueryError:
+            # If a row rule is what failed, the message may quote any row. So may any, where there is no fence.
+            for table, trial in scope.rule_trials(query):
+                if not query.dialect.fence or scope.whole.notices:
+                    raise QueryError("The query failed. The workspace's owner can run it to see why.") from None
+                try:
+                    self._database.execute(trial, budget)
+                except QueryError:
+                    raise Denied(f"The row rule for {table} fails on that table's data.") from None
+            raise
+
+    def _key(self, kind: str, about: str) -> str:
+        seen = f"{self._scoped().fingerprint}\n{about}"  # which settles the version too
+        return f"{kind}/{self.name}/{hashlib.sha256(seen.encode()).hexdigest()}"
+
+    def _scoped(self) -> Scope:
+        with self._lock:
+            if self._scope is None:
+                try:
+                    self._version = self._database.version(self._budget)
+                    self._scope = Scope(self.name, self._database.catalog(self._budget, self._emit), self._access)
+                except SourceError as error:  # one wait for a dead server is enough
+                    self._scope = (
+                        error
+                        if self._sees_all
+                        else SourceError(f"The source {self.name} cannot be read. The workspace's owner can see why.")
+                    )
+            if isinstance(self._scope, SourceError):
+                raise SourceError(*self._scope.args)
+            return self._scope
+
+    @property
+    def _sees_all(self) -> bool:
+        """Why a script or a folder cannot be loaded may quote any table in it."""
+        grants = self._access.grants
+        return self._access.is_owner or (
+            self._access.terms.expose is None
+            and any("*" in each.tables and not (each.rows or each.mask or each.hide) for each in grants)
+        )

@@ -1,0 +1,95 @@
+"""Follows masked and personal columns through a query, to its result and to whatever it computes with them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from sqlglot import exp
+
+from groundplan.core.catalog import Catalog, Column
+from groundplan.core.flow import Marks
+from groundplan.sql.clauses import outermost
+from groundplan.sql.lineage import Lineage, Origin, Target
+from groundplan.sql.parse import Query
+from groundplan.sql.reading import columns_used
+from groundplan.sql.tables import tables_used
+
+_TOTALS = (exp.Count, exp.Sum, exp.Avg, exp.Stddev, exp.Variance, exp.RowNumber, exp.Rank, exp.DenseRank)
+_OPAQUE = (exp.Pivot, exp.Columns, exp.PositionalColumn, exp.Unnest, exp.Explode, exp.Lateral)
+
+
+def marks_of(query: Query, catalog: Catalog, names: Sequence[str]) -> Marks:
+    """`names` are the result's columns. Where the query cannot be followed, the worst is assumed."""
+    tables = list({use.name.lower(): catalog[use.name] for use in tables_used(query)}.values())
+    partial = tuple(table.name for table in tables if table.filtered or table.curtailed)
+    marked = [table for table in tables if any(column.masked or column.personal for column in table.columns)]
+    used = [Origin.of(table, name) for table in marked for name in columns_used(query, table)]
+    masked, is_personal = [each for each in used if each.declared.masked], any(o.declared.personal for o in used)
+    if not (masked or is_personal):
+        return Marks(partial)
+    lineage = Lineage(query, catalog, {})
+    outputs = lineage.outputs(query.tree)
+    if len(outputs) != len(names) or query.tree.find(*_OPAQUE) or _takes_whole_rows(lineage):
+        return Marks(partial, (), tuple(names) * is_personal, tuple(map(str, masked)))
+
+    def holding(test: Callable[[Column], bool]) -> tuple[str, ...]:
+        pairs = zip(names, outputs, strict=True)
+        return tuple(name for name, (_, targets) in pairs if any(test(o.declared) for o in _held(lineage, targets)))
+
+    misused = (str(o) for value in _computed_with(lineage) for o in lineage.inputs(value) if o.declared.masked)
+    return Marks(partial, holding(lambda c: c.masked), holding(lambda c: c.personal), tuple(dict.fromkeys(misused)))
+
+
+def _held(lineage: Lineage, targets: Iterable[Target]) -> Iterator[Origin]:
+    """The columns that a value is made of, unless it is a total of them."""
+    seen, pending = set(), list(targets)
+    while pending:
+        if isinstance(each := pending.pop(), Origin):
+            yield each
+        elif id(each) not in seen and not isinstance(each.this if isinstance(each, exp.Window) else each, _TOTALS):
+            seen.add(id(each))
+            if isinstance(each, exp.Select):
+                pending += [target for _, some in lineage.outputs(each) for target in some]
+            else:
+                pending += lineage.targets(each) if isinstance(each, exp.Column) else each.iter_expressions()
+
+
+def _takes_whole_rows(lineage: Lineage) -> bool:
+    """As in to_json(t), or to_json(t.*)."""
+    aliases = {source.node.alias_or_name.lower() for select in lineage.selects for source in lineage.sources(select)}
+    return any(
+        not isinstance(each.parent, exp.Select | exp.Count)
+        if each.is_star
+        else not each.table and each.name.lower() in aliases and not lineage.targets(each)
+        for each in lineage.query.tree.find_all(exp.Column)
+    )
+
+
+def _computed_with(lineage: Lineage) -> Iterator[Target]:
+    """Every value that the query does more with than select."""
+    for column in lineage.query.tree.find_all(exp.Column):
+        if not isinstance(outermost(column, exp.Alias).parent, exp.Select | exp.Star):
+            yield column
+    for select in lineage.selects:
+        if _is_compared(select):
+            yield from (target for _, targets in lineage.outputs(select) for target in targets)
+        order = select.args.get("order")
+        yield from (lineage.stands_for(key.this, select) for key in (order.expressions if order else ()))
+        yield from lineage.group_keys(select)
+        sources = lineage.sources(select)
+        for source in (source for source in sources if source.join):
+            assert source.join is not None
+            shared = [name.name for name in source.join.args.get("using") or ()]
+            others = [each for each in sources if each is not source]
+            if source.join.method == "NATURAL":
+                shared = [name for name, _ in lineage.columns(source) if any(lineage.lookup(o, name) for o in others)]
+            yield from (target for name in shared for each in sources for target in lineage.lookup(each, name))
+
+
+def _is_compared(select: exp.Select) -> bool:
+    """Whether its rows are told apart from each other, or tested against something."""
+    node = outermost(select, exp.Subquery)
+    while isinstance(node.parent, exp.Union) and not (
+        node.parent.args.get("distinct") or node.parent.args.get("order")
+    ):
+        node = outermost(node.parent, exp.Subquery)
+    is_read = isinstance(node.parent, exp.From | exp.Join | exp.CTE | exp.Alias | exp.Select | exp.Exists | None)
+    return bool(select.args.get("distinct")) or not is_read

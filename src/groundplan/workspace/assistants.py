@@ -1,0 +1,80 @@
+"""The parts that models play in one run, and what they may be shown."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+
+from groundplan.answering.model import ModelWriter
+from groundplan.core.chat import Chat
+from groundplan.core.errors import GroundplanError, SourceError
+from groundplan.core.events import Emit, Notice
+from groundplan.core.flow import Draft
+from groundplan.core.plan import Plan, SearchStep, SqlStep
+from groundplan.core.threads import CANCEL
+from groundplan.core.words import listing
+from groundplan.execution.extract import Extractor
+from groundplan.execution.extract.local import LocalReader
+from groundplan.execution.runners import Means
+from groundplan.planning.model import ModelPlanner
+from groundplan.policy.door import ScopedDoor
+from groundplan.policy.redaction import Redacting, vault_for
+from groundplan.workspace.wiring import Parts
+
+
+class Assistants:
+    """A run either has models or reads a source that must not go to a remote one, never both."""
+
+    def __init__(self, parts: Parts, door: ScopedDoor, emit: Emit) -> None:
+        config, self._parts, self._whole, self._emit = parts.config, parts, door, emit
+        kept = (name for name in door.rights.sources if not config.sources[name].remote_models)
+        self._kept = list(kept) if parts.models.any_remote else []
+        self._door = shown = door.without(self._kept)
+        vault = cache(lambda: vault_for(door, parts.store))
+        chats = parts.models.for_run(config.limits, CANCEL.get() or threading.Event(), emit)
+        planning, answering = (Redacting(chat, vault) if chat and config.redact else chat for chat in chats)
+        rules = list(self._rules()) if planning or answering else []
+        self._reading: Chat | None = planning
+        self.planner = ModelPlanner(planning, shown, rules, config.limits.rows, emit) if planning else None
+        self.writer = ModelWriter(answering, shown, rules, emit) if answering else None
+
+    @property
+    def means(self) -> Means:
+        local = LocalReader(self._parts.reader, self._parts.embedder, self._emit)
+        return Means(self._door, Extractor(self._reading, local, self._door.documents.priority, self._emit))
+
+    def settle(self, draft: Draft) -> Draft:
+        """Choose between the models and the sources that are kept from them, by what the first plan needs."""
+        if self._kept and draft.planner == "model":
+            self.explain()
+        elif needed := self._kept and [name for name in self._kept if name in _sources_of(draft.plan, self._whole)]:
+            self._emit(Notice(message=f"No model was asked: {listing(needed)} may not be sent to a remote one."))
+            self._door, self._reading, self.planner, self.writer = self._whole, None, None, None
+            return replace(draft, otherwise=None)
+        return draft
+
+    def explain(self) -> None:
+        """Without their names, since a model that writes the answer reads the notices."""
+        if self._kept and self.planner:
+            self._emit(Notice(message="The model was shown none of the sources that may not go to a remote model."))
+
+    def _rules(self) -> Iterator[str]:
+        for source in self._door.rights.sources:
+            for rule in self._parts.config.sources[source].business_rules:
+                with suppress(SourceError):
+                    if source not in self._door.names or self._door.source(source).is_discreet(rule):
+                        yield rule
+                    else:
+                        self._emit(Notice(message=f"A business rule of {source} is not open to this user."))
+
+
+def _sources_of(plan: Plan, door: ScopedDoor) -> set[str]:
+    """All of them, if it is not clear which."""
+    try:
+        named = [step.source for step in plan.steps if isinstance(step, SqlStep)]
+        named += [param.place[0] for param in plan.params.values() if param.values]
+        searched = (door.documents.sources(step.source) for step in plan.steps if isinstance(step, SearchStep))
+        return {door.source(name).name for name in named}.union(*searched)
+    except GroundplanError:
+        return set(door.rights.sources)

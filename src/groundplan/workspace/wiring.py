@@ -1,0 +1,47 @@
+"""Opens what a configuration names: its sources, its models and its store."""
+
+from pathlib import Path
+
+from groundplan.config import Config
+from groundplan.models.chat import LanguageModels
+from groundplan.models.encoders import OnnxEmbedder, OnnxReader, OnnxReranker
+from groundplan.policy.access import Policy, Terms
+from groundplan.policy.estate import Estate
+from groundplan.sources.documents.search import Searcher
+from groundplan.sources.open import open_sources
+from groundplan.sources.pool import WorkerPool
+from groundplan.sources.sql.database import DuckDBCalculator
+from groundplan.store.sqlite import Store
+
+
+class Parts:
+    """A tenant has all of them to itself, with a state folder of its own inside `state`."""
+
+    def __init__(self, config: Config, base: Path, state: Path, tenant: str | None) -> None:
+        self.config, self.pool = config, WorkerPool(config.limits.memory_mb)
+        self.embedder = OnnxEmbedder(config.embedder, base) if config.embedder else None
+        reranker = OnnxReranker(config.reranker, base) if config.reranker else None
+        self.reader = OnnxReader(config.reader, base) if config.reader else None
+        self.models = LanguageModels(config.model, config.answer_model, base)
+        home = state / "tenants" / tenant if tenant else state
+        opened = open_sources(config.sources, base, home, state, self.pool)
+        priorities = {name: config.sources[name].priority for name in opened.collections}
+        self.library = Searcher(opened.collections, priorities, self.embedder, reranker, config.limits)
+        self.store = Store(home)
+        terms = {
+            name: Terms(entry.expose, entry.conventions, entry.labels, entry.personal if config.redact else ())
+            for name, entry in config.sources.items()
+        }
+        self.estate = Estate(
+            databases=opened.databases,
+            library=self.library,
+            max_ages={name: entry.max_age for name, entry in config.sources.items()},
+            policy=Policy(terms, config.roles, config.users),
+            calculator=DuckDBCalculator(self.pool),
+            cache=self.store,
+            limits=config.limits,
+        )
+
+    def close(self) -> None:
+        for part in (self.pool, self.models, self.library, self.store):
+            part.close()
