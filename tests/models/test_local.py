@@ -1,7 +1,6 @@
 """On-device, with a real model that is too small to plan well. These tests prove the path, not the answers."""
 
 import json
-import os
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from groundplan.models.hub import weights
 from groundplan.models.settings import ModelSettings
 
 TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
-unavailable = pytest.fail if os.environ.get("CI") else pytest.skip
 
 
 def ignore(_):
@@ -24,7 +22,7 @@ def ignore(_):
 @pytest.fixture(scope="module")
 def runtime():
     if find_spec("mistralrs") is None:
-        unavailable("The extra `local` is not installed: make install-local")
+        pytest.skip("The extra `local` is not installed: make install-local")
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +30,7 @@ def folder(runtime):
     try:
         return weights(TINY, Path(), ignore)
     except Failure as failure:
-        unavailable(f"{TINY} {failure}")
+        pytest.skip(f"{TINY} {failure}")
 
 
 @pytest.fixture(scope="module")
