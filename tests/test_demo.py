@@ -106,7 +106,8 @@ def test_a_role_without_the_archive_hears_of_the_40_branches_and_not_of_the_tabl
     run = bank.ask(QUESTION, user="external_reviewer")
     assert (run.status, run.replans) == ("qualified", [])
     assert "nothing for 40 of the 60" in run.answer.text
-    assert "archive" not in run.model_dump_json() + repr(bank.sources("external_reviewer"))
+    assert "audits_archive" in repr(bank.sources("north_analyst"))
+    assert not re.search("audits_archive|core_audit", run.model_dump_json() + repr(bank.sources("external_reviewer")))
 
 
 def test_only_the_approved_views_can_be_read(bank):
@@ -135,7 +136,7 @@ def test_the_commands_that_it_ends_with_work(tmp_path):
     done = cli("demo", "--dir", "my demo", cwd=tmp_path)
     assert "Plan 2 (re-planned)" in done.stderr
     commands = [shlex.split(line) for line in done.stdout.splitlines() if " -m groundplan " in line]
-    assert len(commands) == 7
+    assert len(commands) == 8
     for command in commands:
         assert cli(*command[3:], cwd=tmp_path).returncode == 0, command
 

@@ -139,9 +139,7 @@ def test_a_plan_that_reads_such_a_source_runs_with_no_model(confined, serve):
 
 
 def test_a_model_that_is_declared_not_to_be_remote_may_read_it(confined, serve):
-    provider = serve(
-        reply(sql("SELECT COUNT(*) AS n FROM staff", source="zzhr")), "There are {{q.0.n}}.", remote=False
-    )
+    provider = serve(reply(sql("SELECT COUNT(*) AS n FROM staff", source="zzhr")), "There are {{q.0.n}}.", remote=False)
     assert rows(confined(provider.entry).ask("How many staff are there?", planner="model")) == [[5]]
     asked = len(provider.requests)
     confined([provider.entry, serve("Anything.").entry]).ask("How many staff are there?", planner="model")
