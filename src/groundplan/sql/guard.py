@@ -4,12 +4,14 @@ The second layer is the engine's own (see `sources/sql`). Each lets through some
 """
 
 from collections.abc import Collection
+from itertools import pairwise
 
 from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
 from groundplan.core.errors import Denied, QueryError
 from groundplan.core.words import did_you_mean
+from groundplan.sql.agreement import check_agreement
 from groundplan.sql.parse import Query
 
 _NOT_READING = (
@@ -23,13 +25,14 @@ _NOT_HARMLESS = (
 )  # fmt: skip
 _NOT_ON_A_SERVER: dict[type, str] = {
     exp.Hint: "An optimiser hint",  # it can lift the time limit
-    exp.SessionParameter: "A server variable",
     exp.Parameter: "A variable",
     exp.Operator: "OPERATOR()",
     exp.Version: "Reading a table's history",
     exp.CurrentVersion: "The function version",
     exp.ObjectIdentifier: "A cast to a catalog type",  # it tells which tables exist
 }
+_OWN_TYPE = (TokenType.VAR, TokenType.IDENTIFIER, TokenType.OBJECT_IDENTIFIER)
+_CAST_REFUSED = "A cast to a type of the database's own is refused. Compare with text instead."
 _WHO_AM_I = {"user", "current_role", "system_user"}  # functions that need no brackets
 
 
@@ -59,6 +62,7 @@ def guard(query: Query) -> None:
                 raise Denied(f"The function {node.name} is unknown or refused.{hint}")
             case exp.Placeholder() | exp.Parameter() if node.name not in keys:
                 raise QueryError("Write a parameter as $name.")
+    check_agreement(query)
 
 
 def guard_routines(query: Query, routines: Collection[str], names: Collection[str]) -> None:
@@ -75,13 +79,12 @@ def guard_routines(query: Query, routines: Collection[str], names: Collection[st
 
 
 def _guard_server(query: Query) -> None:
-    _agree_on_quotes(query)
     for node in query.tree.walk():
         match node:
             case _ if type(node) in _NOT_ON_A_SERVER:
                 raise Denied(f"{_NOT_ON_A_SERVER[type(node)]} is refused.")
             case exp.DataType(this=exp.DataType.Type.USERDEFINED):  # each table is a type, with all its columns
-                raise Denied("A cast to a type of the database's own is refused. Compare with text instead.")
+                raise Denied(_CAST_REFUSED)
             case exp.Dot() if isinstance(node.expression, exp.Func):
                 raise Denied("A function may not be named with its schema.")
             case exp.Table() if node.db and not isinstance(node.this, exp.Identifier):
@@ -89,24 +92,14 @@ def _guard_server(query: Query) -> None:
             case exp.Column() if not (node.table or node.this.args.get("quoted")) and node.name.lower() in _WHO_AM_I:
                 if query.dialect.name == "postgres" or node.name.lower() == "current_role":
                     raise Denied(f"The function {node.name} is refused. Quote a column of that name.")
-    if any(token.token_type == TokenType.TABLE for token in query.marked):
-        raise Denied("TABLE is refused: write SELECT * FROM.")
-
-
-def _agree_on_quotes(query: Query) -> None:
-    """What the parser took for quoted text must be just that to the server, or it could run what was not checked."""
-    if (quoting := query.dialect.quoting) is None:
-        return
-    blanks = ((start, end, " " * (end - start)) for start, end, _ in query.without_comments())
-    quoted = [token for token in query.tokens if token.token_type.name.endswith(("STRING", "IDENTIFIER"))]
-    ours = [token for token in quoted if query.text[token.end] in "'\"`$"]
-    theirs = list(quoting.finditer(query.edited(blanks)))
-    is_whole = (
-        t.end + 1 == m.end() and query.text[t.start : m.start()].lower() in ("", "n", "x", "b") and len(m[0]) > 1
-        for t, m in zip(ours, theirs, strict=True)
-    )
-    if len(ours) != len(theirs) or not all(is_whole):
-        raise Denied("The query's quotes or comments are written in a form that cannot be checked.")
+    # These go by the tokens, since the tree may lack them.
+    for before, token in pairwise(query.marked):
+        if token.token_type == TokenType.TABLE:
+            raise Denied("TABLE is refused: write SELECT * FROM.")
+        if token.token_type == TokenType.SESSION_PARAMETER:
+            raise Denied("A server variable is refused.")
+        if before.token_type == TokenType.DCOLON and token.token_type in _OWN_TYPE:
+            raise Denied(_CAST_REFUSED)
 
 
 def _is_row_source(node: exp.Expr | None, query: Query) -> bool:

@@ -86,7 +86,7 @@ class Query:
         """Edits that leave only the tokens, so that the engine cannot read as code what we read as a comment."""
         done = 0
         for token in self.tokens:
-            if self.text[done : token.start].strip():
+            if self.text[done : token.start].strip(" \t\r\n"):
                 yield done, token.start, " "
             done = token.end + 1
         yield done, len(self.text), ""

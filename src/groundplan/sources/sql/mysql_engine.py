@@ -139,7 +139,8 @@ def _cursor(server: Server, seconds: float, memory_mb: int = 1024) -> Iterator["
 def _literal(cursor: "pymysql.cursors.SSCursor", value: Any) -> str:
     """PyMySQL has no other way to bind a value than to escape it."""
     text = cursor.mogrify("%s", [str(to_json(value)) if isinstance(value, list | dict) else value])
-    return f"{'TIMESTAMP' if isinstance(value, datetime) else 'DATE'} {text}" if isinstance(value, date) else f" {text}"
+    kind = "TIMESTAMP" if isinstance(value, datetime) else "DATE" if isinstance(value, date) else ""
+    return f" {kind} {text} "  # which joins with nothing beside it
 
 
 def _cell(value: Any, kind: int) -> Any:

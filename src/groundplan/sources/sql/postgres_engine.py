@@ -54,7 +54,8 @@ _DECLARED = {
     1114: "TIMESTAMP",
     1184: "TIMESTAMP WITH TIME ZONE",
 }
-_AS_TEXT = ("json", "jsonb", "interval", "timetz", "inet", "cidr")
+_RANGES = [f"{of}{many}range" for of in ("int4", "int8", "num", "date", "ts", "tstz") for many in ("", "multi")]
+_AS_TEXT = ("json", "jsonb", "interval", "timetz", "inet", "cidr", *_RANGES)
 _ENDS = {"date": (date.min, date.max), "timestamp": (datetime.min, datetime.max)}
 _ENDS["timestamptz"] = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 

@@ -1,5 +1,6 @@
 """DuckDB, which also serves data files, scripts and `compute` steps."""
 
+from groundplan.sql.dialects.postgres import Postgres
 from groundplan.sql.dialects.standard import Dialect
 
 
@@ -8,6 +9,7 @@ class DuckDB(Dialect):
     default_schema = "main"
     on_server = False
     marker = "$"
+    quoting = Postgres.quoting  # whose lexer it has
     table_functions = ("json_each", "json_tree")
     fence = "OFFSET 0"
     list_query = "SELECT unnest({})"

@@ -20,7 +20,7 @@ class Postgres(Dialect):
     default_schema = "public"
     quoting = re.compile(
         r"""(?<![\w$])[eE]'(?:[^'\\]|''|\\.)*+'(?!\s*')|'(?:[^']|'')*+'|"(?:[^"]|"")*+"|--|/\*|['"]"""
-        r"|(?<![\w$])(\$(?:[^\W\d]\w*)?\$).*?\1|\$[^\s\x21-\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7e]*\$",
+        r"|[uU](?=&['\"])|(?<![\w$])(\$(?:[^\W\d]\w*)?\$).*?\1|\$[^\s\x21-\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7e]*\$",
         re.DOTALL,
     )
     table_functions = (
