@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import time
 from contextlib import closing
 
 import psycopg
@@ -40,6 +41,27 @@ def direct(url, script):
         while cursor.nextset():
             pass
         return found
+
+
+def sessions(url, condition="1 = 1"):
+    """The ids of the other connections to the URL's database."""
+    if url.startswith("postgres"):
+        listed = "pid FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+        listed += " AND backend_type = 'client backend'"
+    else:
+        listed = "id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()"
+    return {number for (number,) in direct(url, f"SELECT {listed} AND {condition}")}
+
+
+def running(url):
+    return sessions(url, "state <> 'idle'" if url.startswith("postgres") else "command <> 'Sleep'")
+
+
+def eventually(holds):
+    deadline = time.monotonic() + 20
+    while not holds() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return holds()
 
 
 def _spelt_for(engine, script):

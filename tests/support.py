@@ -10,6 +10,10 @@ from contextlib import closing
 import duckdb
 
 FOREVER = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT COUNT(*) FROM r"
+SLOW = (
+    "WITH d AS (SELECT a.kg FROM shipments a, shipments b, shipments c, shipments e) "
+    "SELECT SUM(a.kg * b.kg * c.kg * e.kg) FROM d a, d b, d c, d e"
+)
 ENGINES = ["sqlite", "duckdb"]
 
 DEPOTS = """

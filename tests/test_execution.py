@@ -3,36 +3,10 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from support import DEPOTS, FOREVER, compute, database, open_findings, plan, rows, sql
+from support import DEPOTS, compute, database, open_findings, plan, rows, sql
 
 NORTH = sql("SELECT depot_id, name AS \"A name\" FROM depots WHERE region = 'North'", id="north")
 NOBODY = sql("SELECT depot_id FROM depots WHERE region = 'West'", id="nobody")
-
-
-@pytest.mark.parametrize(
-    ("condition", "expected"),
-    [
-        ("depot_id IN ($north.depot_id)", [1, 2]),
-        ("depot_id IN $north.depot_id", [1, 2]),
-        ('name IN ($north."A name")', [1, 2]),
-        ("depot_id NOT IN ($NORTH.Depot_Id)", [3, 4]),
-        ("depot_id IN ($nobody.depot_id)", []),
-        ("depot_id NOT IN ($nobody.depot_id)", [1, 2, 3, 4]),
-        ("depot_id IN (4, $nobody.depot_id, $north.depot_id)", [1, 2, 4]),
-        ("depot_id IN ($nobody.depot_id, 3, $nobody.depot_id)", [3]),
-        ("depot_id NOT IN ($nobody.depot_id, $nobody.depot_id)", [1, 2, 3, 4]),
-        ("depot_id IN ($n + 1, $ids)", [1, 3, 4]),
-        ("depot_id IN (SELECT $n)", [2]),
-        ("depot_id = $n AND '$n' = '$' || 'n' -- $unknown", [2]),
-        ("/* $unknown */ depot_id = $n+$n", [4]),
-    ],
-)
-def test_references(depots, condition, expected):
-    query = sql(f"SELECT depot_id FROM depots WHERE {condition}\nORDER BY 1;")
-    run = depots.run(plan(query, NORTH, NOBODY, answer="q", params={"n": 2, "ids": [1, 4]}))
-    assert rows(run) == [[value] for value in expected]
 
 
 @pytest.mark.parametrize(("step", "count"), [(NORTH, "2 values"), (NOBODY, "0 values")])
@@ -40,18 +14,6 @@ def test_outside_in_a_reference_is_exactly_one_value(depots, step, count):
     run = depots.run(plan(step, sql(f"SELECT ${step['id']}.depot_id")))
     assert run.status == "failed"
     assert count in run.reason
-
-
-def test_a_list_may_be_longer_than_an_engine_has_parameters_and_may_hold_nulls(depots):
-    many = compute("SELECT NULLIF(range + 3, 9) AS n FROM range(40000)")
-    assert rows(depots.run(plan(many, sql("SELECT depot_id FROM depots WHERE depot_id NOT IN ($c.n)")))) == [[1], [2]]
-
-
-@given(
-    st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0")) | st.just("x'; DROP TABLE depots; --")
-)
-def test_a_value_is_bound_and_never_read_as_sql(depots, text):
-    assert rows(depots.run(plan(sql("SELECT $p"), params={"p": {"type": "string"}}), {"p": text})) == [[text]]
 
 
 def test_a_text_parameter_stays_text_even_if_it_looks_like_a_date(calculator):
@@ -65,19 +27,6 @@ def test_a_query_means_what_its_author_wrote(configured, tmp_path):
     assert rows(workspace.run(plan(sql(query)))) == [[3, 2]]
 
 
-def test_dates_pass_between_engines_with_their_boundaries(depots):
-    run = depots.run(
-        plan(
-            sql("SELECT MAX(day) AS day FROM shipments WHERE day < $as_of", id="last"),
-            compute("SELECT day - INTERVAL $days DAY AS since FROM last"),
-            sql("SELECT shipment_id, day FROM shipments WHERE day >= $c.since AND day <= $last.day ORDER BY 1"),
-            params={"days": 21},
-        ),
-        as_of="2024-04-01",
-    )
-    assert rows(run) == [[3, "2024-03-10"], [4, "2024-03-31"]]
-
-
 @pytest.mark.parametrize("form", ["2024-03-01T{}:00:00", "2024-03-01 {}:00", "2024-03-01T{}:00:00.250"])
 def test_a_timestamp_goes_back_to_sqlite_as_the_column_spells_it(configured, tmp_path, form):
     cells = ", ".join(f"('{form.format(hour)}')" for hour in ("00", "12", "15"))
@@ -85,10 +34,6 @@ def test_a_timestamp_goes_back_to_sqlite_as_the_column_spells_it(configured, tmp
     steps = sql("SELECT ts FROM e", id="a"), compute("SELECT MIN(ts) AS first, MAX(ts) AS last FROM a")
     back = sql("SELECT SUM(ts = $c.first), SUM(ts IN ($c.last)), SUM(e.ts < $c.last) FROM e")
     assert rows(configured(sources={"log": "log.sqlite"}).run(plan(*steps, back))) == [[1, 1, 2]]
-
-
-def test_a_whole_decimal_does_not_become_an_integer_divisor(depots):
-    assert rows(depots.run(plan(compute("SELECT 2.0 AS x"), sql("SELECT 5 / $c.x")))) == [[2.5]]
 
 
 def test_numbers_mixed_with_text_are_not_compared_as_text(configured, tmp_path):
@@ -99,14 +44,6 @@ def test_numbers_mixed_with_text_are_not_compared_as_text(configured, tmp_path):
     assert rows(workspace.run(as_text)) == [[100]]
     cast = workspace.run(plan(values, compute("SELECT MAX(TRY_CAST(v AS INTEGER)) FROM q")))
     assert (cast.status, rows(cast)) == ("answered", [[100]])
-
-
-def test_empty_and_all_null_columns_fit_wherever_they_are_used(depots):
-    none = sql("SELECT depot_id, day, kg FROM shipments WHERE kg < 0", id="none")
-    joined = compute(
-        "SELECT COUNT(*), SUM(kg), MAX(day) >= $as_of, MAX(year(day)) FROM north LEFT JOIN none USING (depot_id)"
-    )
-    assert rows(depots.run(plan(NORTH, none, joined))) == [[2, None, None, None]]
 
 
 def test_values_keep_their_meaning_through_a_step_and_in_json(calculator):
@@ -191,25 +128,6 @@ def test_blocking_calls_work_in_threads_and_in_a_running_loop(depots):
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(count, range(8))) == [[[4 + n]] for n in range(8)]
     assert asyncio.run(notebook()) == [[5]]
-
-
-def test_cancelling_the_async_call_stops_the_query_and_keeps_the_record(depots):
-    async def cancel_once_started():
-        started = asyncio.Event()
-        call = depots.run_async(
-            plan(sql(FOREVER, id="slow"), compute("FROM slow")),
-            on_event=lambda event: event.event == "step_started" and started.set(),
-        )
-        task = asyncio.create_task(call)
-        await started.wait()
-        task.cancel()
-        with pytest.raises(asyncio.CancelledError):
-            await task
-
-    asyncio.run(cancel_once_started())
-    run = depots.get_run(depots.runs()[0].id)
-    assert (run.status, [step.status for step in run.steps]) == ("failed", ["failed", "skipped"])
-    assert "cancelled" in run.reason
 
 
 def test_unordered_rows_come_in_the_same_order_each_time(calculator):

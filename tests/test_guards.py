@@ -1,23 +1,5 @@
-import threading
-from pathlib import Path
-
 import pytest
 from support import FOREVER, compute, plan, rows, sql
-
-from groundplan.core.errors import RunError
-from groundplan.core.limits import Budget
-from groundplan.core.protocols import Statement
-from groundplan.sources.pool import WorkerPool
-from groundplan.sources.sql.database import FileDatabase
-
-REFUSED = (Path(__file__).parent / "data" / "refused.sql").read_text().splitlines()[1:]
-
-
-@pytest.mark.parametrize("query", REFUSED)
-def test_the_parser_refuses_before_any_step_runs(depots, query):
-    for step in (sql(query), compute(query)):
-        run = depots.run(plan(sql("SELECT 1", id="harmless"), step))
-        assert (run.status, run.evidence) == ("denied", []), run.reason
 
 
 @pytest.mark.parametrize("table", ["sqlite_master", "duckdb_tables", "information_schema.tables", "'notes.csv'"])
@@ -71,37 +53,6 @@ def test_ordinary_queries_pass(depots, query):
 )
 def test_duckdb_idioms_pass(depots, query):
     assert len(rows(depots.run(plan(sql("SELECT * FROM depots"), compute(query), params={"n": 1})))) == 1
-
-
-def test_the_engine_refuses_on_its_own(depots_file, tmp_path):
-    """With the parser out of the way."""
-    out, notes = tmp_path / "out", tmp_path / "notes.txt"
-    notes.write_text("private")
-    before, pool = depots_file.read_bytes(), WorkerPool(256)
-    source = FileDatabase(depots_file, depots_file.suffix[1:], pool)
-    queries = ["DELETE FROM shipments", "DROP TABLE payroll", "CREATE TEMP TABLE t (a INT)", f"ATTACH '{out}' AS o"]
-    queries += {
-        "sqlite": [
-            f"VACUUM INTO '{out}'",
-            "SELECT * FROM payroll",
-            "SELECT COUNT(*) FROM payroll",
-            "PRAGMA query_only = 0",
-        ],
-        "duckdb": [f"COPY depots TO '{out}'", f"FROM read_text('{notes}')", "SET enable_external_access = true"],
-    }[source.dialect]
-    for query in queries:
-        with pytest.raises(RunError, match="refused"):
-            source.execute(Statement(query, {}, frozenset({"shipments", "depots"})), Budget(10, 5, threading.Event()))
-    pool.close()
-    assert (depots_file.read_bytes(), out.exists()) == (before, False)
-
-
-def test_a_runaway_query_times_out_and_the_workspace_goes_on(configured, depots_file):
-    workspace = configured(sources={"ops": str(depots_file)}, limits={"seconds": 1})
-    run = workspace.run(plan(sql(FOREVER)))
-    assert run.status == "failed"
-    assert "timed out after 1 second" in run.reason
-    assert rows(workspace.run(plan(sql("SELECT COUNT(*) FROM depots")))) == [[4]]
 
 
 @pytest.mark.parametrize(

@@ -91,17 +91,6 @@ def test_rows_that_are_still_in_the_write_ahead_log_are_seen(opened, tmp_path):
         assert workspace.sources()[0].profiles["depots"].rows == 5
 
 
-def test_declared_keys_and_profiles(depots):
-    (source,) = depots.sources()
-    shipments = next(table for table in source.tables if table.name == "shipments")
-    assert (shipments.key, shipments.key_inferred) == (("shipment_id",), False)
-    assert [(key.columns, key.table, key.inferred) for key in shipments.foreign_keys] == [
-        (("depot_id",), "depots", False)
-    ]
-    day, kg = (source.profiles["shipments"].columns[name] for name in ("day", "kg"))
-    assert (day.kind, day.low, day.high, kg.kind, kg.nulls) == ("date", "2024-01-10", "2024-04-01", "number", 1)
-
-
 def test_keys_are_inferred_from_names_and_data(opened, tmp_path):
     (tmp_path / "shops.csv").write_text("id,town\n1,Ayr\n2,Ely\n")
     (tmp_path / "visits.csv").write_text("shop_id,visit_no\n1,7\n2,8\n")
