@@ -44,6 +44,22 @@ def test_a_document_shows_if_one_role_has_all_its_labels(configured, tmp_path, g
     assert workspace.sources("u")[0].documents.documents == len(expected.split())
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "---\ntitle: Leave: rules\nLabels:\n  - hr\n  - public\n---\nLeave rules."),
+        ("a.md", "---\nlabel: hr\nlabel: public\n---\nLeave rules."),
+        ("a.md", '+++\ntitle = "Leave"\nlabels = [\n  "hr",\n  "public",\n]\n+++\nLeave rules.'),
+        ("a.html", '<meta name="label" content="hr"><meta name="Label" content="public"><p>Leave rules.</p>'),
+        ("a.jsonl", '{"id": 1, "text": "Leave rules.", "label": "public", "metadata": {"Labels": ["hr"]}}'),
+    ],
+)
+def test_no_label_is_lost_however_it_is_written(library, name, content):
+    roles = {"some": {"docs": {"labels": "public"}}, "all": {"docs": {"labels": ["public", "hr"]}}}
+    workspace = library({name: content}, roles=roles, users={role: {"roles": role} for role in roles})
+    assert [len(workspace.search("leave", user=user)) for user in roles] == [0, 1]
+
+
 def test_a_new_label_takes_effect_at_once_and_the_answer_says_what_was_searched(library, tmp_path):
     workspace = library({"a.md": PAGES["open.md"]}, **as_user({"docs": {"labels": "public"}}))
     run = workspace.run(plan(search("leave rules")), user="u")

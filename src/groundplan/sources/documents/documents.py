@@ -116,6 +116,7 @@ def _entry(line: str) -> tuple[str, str, str, Mapping[str, str], list[str]] | No
     if not isinstance(fields, dict):
         return None
     fields = {name.strip().lower(): value for name, value in fields.items()}
+    nested = fields["metadata"] if isinstance(fields.get("metadata"), dict) else {}
     name, title, text = fields.pop("id", fields.pop("_id", None)), fields.pop("title", None), fields.pop("text", None)
     if not (isinstance(name, str | int) and isinstance(text, str)):
         return None
@@ -127,5 +128,5 @@ def _entry(line: str) -> tuple[str, str, str, Mapping[str, str], list[str]] | No
         " ".join(whole_characters(str(title or "")).split()),
         whole_characters(text),
         others,
-        labels_in(fields),
+        sorted({*labels_in(fields), *labels_in({key.strip().lower(): value for key, value in nested.items()})}),
     )

@@ -1,7 +1,7 @@
 """A document's labels, and whether a grant takes it in by them and by its path."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from groundplan.core.protocols import Selector
 
@@ -13,6 +13,14 @@ def labels_in(fields: Mapping[str, object]) -> list[str]:
     values = (value for name in _FIELDS if (value := fields.get(name)) is not None)
     items = (str(item) for value in values for item in (value if isinstance(value, list) else [value]))
     return sorted({_plain(part) for item in items for part in re.split(r"[,;\n]", item)} - {""})
+
+
+def fields_of(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Of a name that is repeated, the last value counts. But no label may be lost, so those add up."""
+    fields: dict[str, str] = {}
+    for name, value in ((name.strip().lower(), value) for name, value in pairs):
+        fields[name] = f"{fields[name]}\n{value}" if name in fields and name in _FIELDS else value
+    return fields
 
 
 class Sieve:

@@ -113,12 +113,7 @@ def _cursor(server: Server, seconds: float, memory_mb: int = 1024) -> Iterator["
 
         connection = pooled.connection.driver_connection
         assert isinstance(connection, pymysql.Connection)
-        limits = f"max_execution_time = {max(1, round(1000 * seconds))}"
-        if (
-            "mariadb" in str(connection.get_server_info()).lower()
-        ):  # it ends a long recursion early, with only a warning
-            limits = f"max_statement_time = {max(0.001, seconds):f}, max_session_mem_used = {memory_mb << 20}"
-            limits += ", max_recursive_iterations = 4294967295"
+        limits = _limits(str(connection.get_server_info()), seconds, memory_mb)
         cursor = connection.cursor(pymysql.cursors.SSCursor)
         try:
             cursor.execute("SET SESSION TRANSACTION READ ONLY")
@@ -126,7 +121,7 @@ def _cursor(server: Server, seconds: float, memory_mb: int = 1024) -> Iterator["
                 # Other modes would have the server read quotes and operators as the parser did not.
                 "SET SESSION sql_mode = IF(FIND_IN_SET('ONLY_FULL_GROUP_BY', @@sql_mode), 'ONLY_FULL_GROUP_BY', ''), "
                 "time_zone = '+00:00', div_precision_increment = 12, group_concat_max_len = 16777216, "
-                f"sql_select_limit = DEFAULT, max_error_count = 1024, {limits}"
+                f"sql_select_limit = DEFAULT, {limits}"
             )
             yield cursor
         except pymysql.Error as error:
@@ -134,6 +129,16 @@ def _cursor(server: Server, seconds: float, memory_mb: int = 1024) -> Iterator["
         finally:
             if not connection.open:
                 pooled.invalidate()
+
+
+def _limits(version: str, seconds: float, memory_mb: int) -> str:
+    """The deadline alone ends a long recursion: at its own limit, MariaDB gives part of the result."""
+    if "mariadb" not in version.lower():
+        return f"max_execution_time = {max(1, round(1000 * seconds))}, cte_max_recursion_depth = 4294967295"
+    return (
+        f"max_statement_time = {max(0.001, seconds):f}, max_session_mem_used = {memory_mb << 20}, "
+        "max_recursive_iterations = 4294967295, max_error_count = 1024"  # MySQL's default, which only its admins may set
+    )
 
 
 def _literal(cursor: "pymysql.cursors.SSCursor", value: Any) -> str:

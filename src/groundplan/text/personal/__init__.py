@@ -29,7 +29,7 @@ _READERS: tuple[tuple[Kind, Callable[[Place], int | None]], ...] = (
 _START = re.compile(
     r"""(?<![A-Za-z0-9_])
     (?: (?=[(+]{0,2}\d(?:[ ()./-]{0,3}\d){6}) (?<!\d[.:-]) (?!(?:19|20)\d\d-\d\d-\d\d(?![\d-]))
-      | (?=[A-Za-z]{1,6}[ -]?\d[\dA-Za-z .-]{4}) ) .""",
+      | (?=[A-Za-z]{1,6}[ -]?\d[\dA-Za-z .-]{4}|\d\d[A-Z]{2}\d{5}) ) .""",
     re.VERBOSE,
 )
 

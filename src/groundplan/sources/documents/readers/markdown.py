@@ -4,43 +4,23 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import yaml
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from groundplan.core.words import whole_characters
 from groundplan.sources.documents.blocks import Block, Place, Reading, table
+from groundplan.sources.documents.readers.front_matter import front_matter
 from groundplan.sources.documents.readers.text import text_of
 from groundplan.text.terms import plain
 
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
 def read(data: bytes, name: str) -> Reading:
-    fields, text = _front_matter(re.sub(r"\r\n?", "\n", text_of(data)))
+    fields, text = front_matter(re.sub(r"\r\n?", "\n", text_of(data)))
     lines = text.split("\n")
     blocks = [block for node in SyntaxTreeNode(_PARSER.parse(text)).children for block in _blocks(node, lines)]
     return Reading(blocks, fields.get("title", ""), fields)
-
-
-def _front_matter(text: str) -> tuple[dict[str, str], str]:
-    """The fields, and the text with blank lines in their place."""
-    if not (found := _FRONT_MATTER.match(text)):
-        return {}, text
-    try:
-        fields = yaml.load(found[1], yaml.BaseLoader)  # every value as the text it is
-    except (yaml.YAMLError, RecursionError):  # such as a title with a colon, which must not cost a draft its status
-        fields = {name: value.strip(" \"'") for name, value in re.findall(r"^([\w -]+): (.*)", found[1], re.MULTILINE)}
-    if not (fields and isinstance(fields, dict)):
-        return {}, text
-    flat = {str(name).lower(): whole_characters(_flat(value)) for name, value in fields.items()}
-    return flat, "\n" * found[0].count("\n") + text[found.end() :]
-
-
-def _flat(value: object) -> str:
-    return "\n".join(item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
 
 
 def _blocks(node: SyntaxTreeNode, lines: Sequence[str]) -> Iterator[Block]:

@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from groundplan.core.decoding import decode, detect_encoding
 from groundplan.sources.documents.blocks import Reading
+from groundplan.sources.documents.labels import fields_of
 from groundplan.sources.documents.readers.html.flow import blocks
 from groundplan.sources.documents.readers.html.unseen import remove_unseen
 
@@ -28,10 +29,10 @@ def from_text(markup: str) -> Reading:
     page = LexborHTMLParser(_SELF_CLOSED.sub("", markup))
     title = page.css_first("title:not(svg title)")
     stated = " ".join(title.text().split()) if title else ""
-    fields = {
-        meta.attrs.sget("name").strip().lower(): content
+    fields = fields_of(
+        (meta.attrs.sget("name"), content)
         for meta in page.css("meta[name][content]")
         if (content := " ".join(meta.attrs.sget("content").split()))
-    }
+    )
     remove_unseen(page)
     return Reading(blocks(page.body) if page.body else [], stated, fields)
