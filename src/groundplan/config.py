@@ -16,7 +16,7 @@ from groundplan.core.result import distinct_names
 from groundplan.core.words import did_you_mean
 from groundplan.models.settings import Models
 from groundplan.policy.roles import Role, User
-from groundplan.sources.address import Address, is_address
+from groundplan.sources.address import Address, filled_in, is_address
 from groundplan.sources.locate import kinds_of, locate
 from groundplan.sources.settings import SourceSettings
 from groundplan.yamlfile import read_yaml
@@ -117,7 +117,7 @@ def _with_environment(value: Any, path: Path) -> Any:
     def fill(match: re.Match[str]) -> str:
         if match[1] not in os.environ:
             raise ConfigError(f"{path} uses ${{{match[1]}}}, which is not set in the environment.")
-        return os.environ[match[1]]
+        return filled_in(value, match, os.environ[match[1]])
 
     if isinstance(value, dict):
         return {key: _with_environment(item, path) for key, item in value.items()}

@@ -14,14 +14,15 @@ from groundplan.sql.steps import step_query
 
 def marked(step: Step, output: Output, needed: Mapping[str, Output], door: Door) -> Output:
     marks, names = Marks(), output.result.columns
+    personal = {f"{name}.{column}".lower() for name, each in needed.items() for column in each.marks.personal}
     match step:
         case SqlStep():
             view = door.source(step.source)
-            marks = marks_of(parse(output.query or step.query, view.dialect), view.catalog(), names)
+            marks = marks_of(parse(output.query or step.query, view.dialect), view.catalog(), names, personal)
         case SearchStep():
             marks = Marks(tuple(filter(door.documents.is_partial, door.documents.sources(step.source))))
         case ComputeStep():
-            marks = marks_of(parse(step.query, "duckdb"), _catalog(needed), names)
+            marks = marks_of(parse(step.query, "duckdb"), _catalog(needed), names, personal)
         case DecideStep():
             options = next(each.marks for name, each in needed.items() if name.lower() == step.from_.lower())
             tested = (

@@ -39,6 +39,12 @@ class Access:
         return any(grant.includes(table) for grant in self.grants)
 
     @property
+    def sees_all(self) -> bool:
+        """Whether no table is kept from the caller. Why a script or a folder cannot be loaded may quote any."""
+        is_whole = ("*" in each.tables and not (each.rows or each.mask or each.hide) for each in self.grants)
+        return self.is_owner or (self.terms.expose is None and any(is_whole))
+
+    @property
     def documents(self) -> Selection:
         granted = (grant for grant in self.grants if grant.paths and grant.labels != ())
         selectors = tuple(dict.fromkeys(Selector(grant.paths, grant.labels) for grant in granted))
@@ -50,7 +56,7 @@ class Access:
         """Equal for callers who see the same. Keys their cached profiles, and guards their stored runs."""
         attributes = self.attributes if any(grant.rows for grant in self.grants) else {}
         labels = self.terms.labels if any(grant.labels for grant in self.grants) else {}
-        grants = [grant.model_dump(exclude_defaults=True) for grant in self.grants]
+        grants = [grant.model_dump(exclude_defaults=True) | {"documents": grant.paths} for grant in self.grants]
         return _digest([grants, attributes, self.terms.expose, labels])
 
 

@@ -62,6 +62,14 @@ class ScopedDoor:
             raise Denied(f"The user {self._user} has no grant on a source called {name}.")
         raise QueryError(f"There is no source {name}.{did_you_mean(name, self.names)}")
 
+    def is_discreet(self, source: str, text: str) -> bool:
+        """Whether it names nothing of the source that is kept from the caller, who may have only its documents."""
+        if source not in self._estate.databases:
+            return True
+        view = self._views.get(source)
+        access, emit = self.rights.sources[source], self._watch.emit
+        return (view or ScopedSource(source, self._estate, access, self._budget, emit)).is_discreet(text)
+
     def compute(
         self, query: str, tables: Mapping[str, Result], values: Mapping[str, Any], seconds: float | None = None
     ) -> Result:

@@ -18,13 +18,21 @@ def offered(playbooks: Sequence[Plan], door: ScopedDoor) -> tuple[list[Plan], di
     kept, unsure = [], {}
     for playbook in (each for each in playbooks if door.rights.may_use(each.name or "")):
         try:
-            kept += [playbook] * _is_readable(playbook, door)
+            if _is_readable(playbook, door):
+                kept.append(playbook)
         except SourceError as error:
             kept.append(playbook)
             unsure[playbook.name] = error
         except GroundplanError:
             continue
     return kept, unsure
+
+
+def is_readable(playbook: Plan, door: ScopedDoor) -> bool:
+    try:
+        return _is_readable(playbook, door)
+    except GroundplanError:
+        return False
 
 
 def _is_readable(playbook: Plan, door: ScopedDoor) -> bool:

@@ -11,15 +11,17 @@ from sqlglot.tokenizer_core import TokenType
 from groundplan.core.catalog import Catalog, Table
 from groundplan.core.errors import QueryError, SourceError
 from groundplan.core.protocols import Statement
+from groundplan.core.words import name_parts
 from groundplan.policy.access import Access
-from groundplan.policy.sight import WHERE, Sight
+from groundplan.policy.sight import Sight
 from groundplan.policy.terms import with_terms
 from groundplan.sql.bind import Binder
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.grouping import grouped_with_keys
-from groundplan.sql.guard import guard, guard_routines
+from groundplan.sql.guard import guard, guard_routines, guard_types
 from groundplan.sql.names import check_names, uses_rowid
 from groundplan.sql.parse import Edit, Query
+from groundplan.sql.rules import WHERE, reads_clock
 from groundplan.sql.tables import renamed_ctes, tables_used
 
 
@@ -36,7 +38,11 @@ class Scope:
     @property
     def fingerprint(self) -> str:
         """All that decides what a query gives the caller, apart from the data."""
-        return self._access.digest + "".join(text for sight in self._sights.values() for text in sight.live)
+        return self._access.digest + "".join(rule.text for sight in self._sights.values() for rule in sight.live)
+
+    @property
+    def moves_with_time(self) -> bool:
+        return any(reads_clock(rule) for sight in self._sights.values() for rule in sight.rules)
 
     def is_discreet(self, text: str) -> bool:
         """Whether it names no exposed table or column that is kept from the caller."""
@@ -46,15 +52,20 @@ class Scope:
         """The tables that the query reads. One that is not granted is reported as one that does not exist."""
         guard(query)
         guard_routines(query, self.whole.routines, self._seen)
+        if not self._access.sees_all:
+            guard_types(query)
         check_names(query, self.catalog.columns)
-        tables = [self.catalog[use.name] for use in tables_used(query)]
-        for table in tables:
+        uses = tables_used(query)
+        tables = [self.catalog[use.name] for use in uses]
+        for use, table in zip(uses, tables, strict=True):
             if refusal := self._sights[table.name].refusal:
                 raise type(refusal)(*refusal.args)
             if table.problem:
                 raise SourceError(table.problem)
             if not self._sights[table.name].is_whole and uses_rowid(query, self.catalog.columns):
                 raise QueryError(f"rowid is not available on {table.name} for this user. Use its key.")
+            if not self._sights[table.name].is_whole and use.node.args.get("only"):
+                raise QueryError(f"ONLY is not available on {table.name} for this user.")
         return tables
 
     def statement(self, query: Query, values: Mapping[str, Any]) -> Statement:
@@ -79,7 +90,7 @@ class Scope:
     def rule_trials(self, query: Query) -> Iterator[tuple[str, Statement]]:
         """For each row rule that the query meets, its table and a statement that fails only if the rule does."""
         for table in {table.name: table for table in self.check(query)}.values():
-            for rule in self._sights[table.name].rules:
+            for rule in (*self._sights[table.name].rules, *self._sights[table.name].live):
                 binder, read = Binder(), {table.name}
                 sql = f"SELECT COUNT(*) FROM {table_sql(table)} WHERE {self._condition(rule, binder, read)}"
                 yield table.name, self._finished(sql, binder, read)
@@ -101,13 +112,21 @@ class Scope:
 
     @cached_property
     def _unseen(self) -> set[str]:
-        names = ((t.column_names if t.name in self._sights else [t.bare_name]) for t in self._exposed)
+        """Of a table that is not granted, only the columns whose names are not also ordinary words."""
+        names = (
+            t.column_names
+            if t.name in self._sights
+            else [t.bare_name, *(n for n in t.column_names if name_parts(n)[1:])]
+            for t in self._exposed
+        )
         return {name.lower() for some in names for name in some} - self._seen
 
 
 def _leading(query: Query, ctes: str) -> Edit:
     """The edit that puts these before the query's own."""
-    tokens = query.tokens
+    tokens, tree = query.tokens, query.tree
+    while isinstance(tree, exp.Subquery) and not tree.args.get("with_"):  # brackets around the whole
+        tokens, tree = tokens[1:], tree.this
     if tokens[0].token_type != TokenType.WITH:
         return tokens[0].start, tokens[0].start, f"WITH {ctes} "
     end = tokens[tokens[1].token_type == TokenType.RECURSIVE].end + 1

@@ -3,20 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from groundplan.core.catalog import MASK, Catalog, Column, Table
+from groundplan.core.catalog import MASK, Catalog, Column, Conventions, Table
 from groundplan.core.errors import Denied, RunError
 from groundplan.policy.access import Access
 from groundplan.policy.columns import named_in
 from groundplan.policy.roles import Grant
 from groundplan.policy.views import gives_away
-from groundplan.sql.conventions import live_conditions
+from groundplan.sql.conventions import blanked, live_conditions
 from groundplan.sql.dialects import dialect_of, table_sql
-from groundplan.sql.guard import guard
-from groundplan.sql.names import check_names
-from groundplan.sql.parse import Query, parse
+from groundplan.sql.lineage import Origin
+from groundplan.sql.parse import Query
 from groundplan.sql.profiling import is_text
-
-WHERE = "\nWHERE\n"  # parts a rule's condition from the SELECT that lets it be parsed
+from groundplan.sql.rules import rule_for
 
 
 @dataclass(frozen=True)
@@ -43,8 +41,9 @@ class Sight:
         self._withheld = {n for n in table.column_names if self._parts and self._shown_if(n) is not None}
         # A convention that tests a withheld column cannot be left to the query, whose text the caller sees.
         conditions = live_conditions(table) if self._withheld else {}
-        self.live = [text for text, tested in conditions.items() if any(o.column in self._withheld for o in tested)]
-        self.table = self._described(access, [text for text in conditions if text not in self.live])
+        unseen = [text for text, tested in conditions.items() if any(o.column in self._withheld for o in tested)]
+        self.live = [rule_for(table, text, whole) for text in unseen]
+        self.table = self._described(access, [text for text in conditions if text not in unseen])
 
     @property
     def is_whole(self) -> bool:
@@ -60,7 +59,7 @@ class Sight:
         for column in self.table.columns:
             name, rules = dialect.quote(column.name), self._shown_if(column.name)
             cells.append(name if rules is None else f"{_masked(self.whole, column, any_of(rules))} AS {name}")
-        tests = [*([any_of(self.rules)] if self._is_filtered else []), *self.live]
+        tests = [*([any_of(self.rules)] if self._is_filtered else []), *map(condition, self.live)]
         where = f" WHERE {' AND '.join(tests)} {dialect.fence}" if tests else ""
         return f"SELECT {', '.join(cells)} FROM {table_sql(self.whole)}{where}"
 
@@ -73,6 +72,9 @@ class Sight:
 
     def _described(self, access: Access, live: list[str]) -> Table:
         table = self.whole.model_copy(update={"definition": None})
+        if table.problem and not access.sees_all:  # it may quote any table of a script
+            problem = f"{table.name} cannot be read. The workspace's owner can see why."
+            table = table.model_copy(update={"problem": problem})
         if self.is_whole:
             return table
         # With no part, it is listed but cannot be read. A view may then repeat the name of a hidden column.
@@ -94,35 +96,27 @@ class Sight:
             "columns": columns,
             "key": table.key if plain.issuperset(table.key) else (),
             "foreign_keys": tuple(key for key in table.foreign_keys if plain.issuperset(key.columns)),
-            "conventions": stated,
+            "conventions": Conventions() if self.refusal else stated,
             "filtered": self._is_filtered,
             "narrowed": bool(self._withheld),
             # What is said about how a table was loaded may quote any of its cells.
             "notices": (),
-            "problem": table.problem and f"{table.name} cannot be read. The workspace's owner can see why.",
         }
         return table.model_copy(update=changes)
 
 
-def rule_for(table: Table, condition: str, whole: Catalog) -> Query:
-    """Raises RunError, with the reason, if it is no condition on that table."""
-    rule = parse(f"SELECT 1 FROM {table_sql(table)}{WHERE}({condition}\n)", table.dialect)
-    guard(rule)
-    check_names(rule, whole.columns)
-    return rule
-
-
 def _part(grant: Grant, table: Table, whole: Catalog, access: Access) -> _Part:
+    kind = "view" if table.view else "table"
     hidden, withheld = named_in(grant.hide, table), named_in((*grant.hide, *grant.mask), table)
     if (grant.hide or grant.mask) and gives_away(table, (*grant.hide, *grant.mask), whole):
-        raise Denied(f"The view {table.name} draws on what this role may not see, and needs its own mask or hide.")
+        raise Denied(f"The {kind} {table.name} draws on what this role may not see, and needs its own mask or hide.")
     if table.columns and len(hidden) == len(table.columns):
         raise Denied(f"This role may see no column of {table.name}.")
     if table.problem and (grant.hide or grant.mask):  # its reason may quote a column that is not known to be withheld
         return _Part(rule_for(table, "1 = 0", whole), hidden, withheld)
     if (condition := grant.rule(table.name)) is None:
         if any(grant.rule(name) is not None for name in table.reads):
-            raise Denied(f"The view {table.name} draws on rows that this role filters, and needs its own row rule.")
+            raise Denied(f"The {kind} {table.name} draws on rows that this role filters, and needs its own row rule.")
         return _Part(None, hidden, withheld)
     try:
         rule = rule_for(table, condition, whole)
@@ -137,6 +131,8 @@ def _masked(table: Table, column: Column, shown: str) -> str:
     """The cell where `shown`, and elsewhere one constant, which no filter, join or sort can see through."""
     dialect = dialect_of(table.dialect)
     name, collation = dialect.quote(column.name), f" COLLATE {column.collation}" * bool(column.collation)
+    if unknown := table.conventions.sentinels.get(column.name):
+        name = blanked(Origin.of(table, column.name), unknown)
     if column.type.lower() == "enum":  # whose type would tell its values
         return f"CASE WHEN {shown} THEN {dialect.text(name)} ELSE '{MASK}' END"
     cell = f"CASE WHEN {shown} THEN {name}" + f" ELSE '{MASK}'" * is_text(column) + " END"

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import secrets
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -122,7 +123,7 @@ class ScopedSource:
                 try:
                     self._database.execute(trial, budget)
                 except QueryError:
-                    raise Denied(f"The row rule for {table} fails on that table's data.") from None
+                    raise Denied(f"A configured rule for {table} fails on that table's data.") from None
             raise
 
     def _key(self, kind: str, about: str) -> str:
@@ -135,21 +136,14 @@ class ScopedSource:
                 try:
                     self._version = self._database.version(self._budget)
                     self._scope = Scope(self.name, self._database.catalog(self._budget, self._emit), self._access)
+                    if self._scope.moves_with_time:  # so nothing that an earlier run has kept still holds
+                        self._version += secrets.token_hex(8)
                 except SourceError as error:  # one wait for a dead server is enough
                     self._scope = (
                         error
-                        if self._sees_all
+                        if self._access.sees_all
                         else SourceError(f"The source {self.name} cannot be read. The workspace's owner can see why.")
                     )
             if isinstance(self._scope, SourceError):
                 raise SourceError(*self._scope.args)
             return self._scope
-
-    @property
-    def _sees_all(self) -> bool:
-        """Why a script or a folder cannot be loaded may quote any table in it."""
-        grants = self._access.grants
-        return self._access.is_owner or (
-            self._access.terms.expose is None
-            and any("*" in each.tables and not (each.rows or each.mask or each.hide) for each in grants)
-        )

@@ -7,8 +7,8 @@ from groundplan.core.errors import ConfigError, RunError
 from groundplan.policy.access import Access
 from groundplan.policy.columns import named_in, unknown_among
 from groundplan.policy.roles import Grant, Role
-from groundplan.policy.sight import rule_for
 from groundplan.sql.conventions import verified
+from groundplan.sql.rules import rule_for
 
 
 def with_terms(source: str, found: Catalog, access: Access) -> Catalog:

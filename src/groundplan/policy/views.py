@@ -11,7 +11,9 @@ from groundplan.core.catalog import Catalog, Table
 from groundplan.core.errors import RunError
 from groundplan.policy.columns import named_in
 from groundplan.sql.dialects import dialect_of
+from groundplan.sql.guard import guard_tables
 from groundplan.sql.marks import marks_of
+from groundplan.sql.names import uses_rowid
 from groundplan.sql.parse import Query, parse
 from groundplan.sql.tables import tables_used
 
@@ -32,14 +34,17 @@ def _passed_on(view: Table, withheld: Sequence[str], whole: Catalog, depth: int)
     """Its columns that tell of withheld ones; None if that cannot be told."""
     if not any(named_in(withheld, whole[name]) for name in view.reads):
         return frozenset()
-    if not depth or (query := _query(view.definition, view.dialect)) is None:
+    if not view.view:  # a parent or a child, which shows the other's rows
+        theirs = {name for other in view.reads for name in named_in(withheld, whole[other])}
+        return frozenset(theirs.intersection(view.column_names))
+    if not depth or (query := _query(view.definition, view.dialect)) is None or uses_rowid(query, whole.columns):
         return None
     tables = []
     for use in tables_used(query):
         table = whole.find(use.name)
         if table is None or (view.namespace and whole.find(f"{view.namespace}.{use.name}") and not use.node.db):
             return None
-        if (passed := _passed_on(table, withheld, whole, depth - 1) if table.view else frozenset()) is None:
+        if (passed := _passed_on(table, withheld, whole, depth - 1)) is None:
             return None
         secret = passed | named_in(withheld, table)
         columns = tuple(column.model_copy(update={"masked": column.name in secret}) for column in table.columns)
@@ -52,7 +57,8 @@ def _passed_on(view: Table, withheld: Sequence[str], whole: Catalog, depth: int)
 def _query(definition: str | None, dialect: str) -> Query | None:
     with suppress(SqlglotError, RunError, RecursionError):
         speech = dialect_of(dialect).sqlglot
-        (tree,) = speech.parse(definition or "")
-        if isinstance(select := tree.expression if isinstance(tree, exp.Create) else tree, exp.Query):
-            return parse(select.sql(speech), dialect)
+        tree, *macros = speech.parse(definition or "")
+        if not macros and isinstance(select := tree.expression if isinstance(tree, exp.Create) else tree, exp.Query):
+            guard_tables(query := parse(select.sql(speech), dialect))
+            return query
     return None

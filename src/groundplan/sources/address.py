@@ -10,8 +10,8 @@ from sqlalchemy.exc import ArgumentError
 from groundplan.core.errors import GroundplanError
 
 _SCHEME = re.compile(r"\s*([\w+]{2,})://")
-_PASSWORD = re.compile(r"([^:]+://[^:/]*:)(?!\d+/[^@]*\?)(.*)(@[^@]*)", re.DOTALL)
-_SECRET = re.compile("pass|pwd|secret|token|key|odbc_connect|credential", re.IGNORECASE)
+_STRAY_AT = re.compile("://.*[@/?].*@", re.DOTALL)
+_SECRET = re.compile("(?!ssl_?key$|.*(file|path)$).*(pass|pwd|secret|token|key|odbc_connect|credential)", re.IGNORECASE)
 _ENGINES = {"postgresql": "postgres", "postgres": "postgres", "mysql": "mysql", "mariadb": "mysql"}
 _DRIVERS = {"postgres": "postgresql+psycopg", "mysql": "mysql+pymysql"}
 
@@ -21,11 +21,19 @@ def is_address(url: object) -> bool:
     return scheme is not None and scheme[1].lower() not in ("sqlite", "duckdb")
 
 
+def filled_in(url: str, place: re.Match[str], value: str) -> str:
+    """A variable's value as it must stand at that place: escaped, if it is a credential or a parameter."""
+    before, after = url[: place.start()], url[place.end() :]
+    is_escaped = is_address(url) and ("@" in after or ("?" in before and before.endswith("=")))
+    return quote(value, safe=":") if is_escaped else value
+
+
 class Address:
     def __init__(self, text: str) -> None:
-        text = text.strip()
-        if parts := _PASSWORD.fullmatch(text):  # one from the environment comes as it is, with any @ or / in it
-            text = parts[1] + quote(re.sub("%(?![0-9A-Fa-f]{2})", "%25", parts[2]), safe="%") + parts[3]
+        if _STRAY_AT.search(text := text.strip()):  # a part of the password could be taken for the host
+            raise GroundplanError(
+                "A database URL is ambiguous. In a password or a parameter, write @ as %40, / as %2F and ? as %3F."
+            )
         try:
             url = make_url(text)
         except (ArgumentError, ValueError):
@@ -46,12 +54,12 @@ class Address:
 
     @property
     def secrets(self) -> list[str]:
-        hidden = [values for name, values in self.url.normalized_query.items() if _SECRET.search(name)]
+        hidden = [values for name, values in self.url.normalized_query.items() if _SECRET.match(name)]
         return list(filter(None, [self.url.password, *(value for values in hidden for value in values)]))
 
     def with_secrets_as(self, variable: str) -> str:
         """The URL for a configuration file, with `${variable}` for its password."""
         url, mark = self._as_given, "GROUNDPLANSECRET"
-        query = {name: mark if _SECRET.search(name) else value for name, value in url.query.items()}
+        query = {name: mark if _SECRET.match(name) else value for name, value in url.query.items()}
         shown = URL.create(url.drivername, url.username, url.password and mark, url.host, url.port, url.database, query)
         return shown.render_as_string(hide_password=False).replace(mark, f"${{{variable}}}")

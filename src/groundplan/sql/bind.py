@@ -29,7 +29,7 @@ class Binder:
 
     def __init__(self) -> None:
         self.parameters: dict[str, Any] = {}
-        self._names: dict[str, str] = {}
+        self._names: dict[tuple[str, str], str] = {}
 
     def sql(self, query: Query, values: Mapping[str, Any], edits: Iterable[Edit] = ()) -> str:
         """The query for its engine, with `edits` made. In `values`, a list is a column of values."""
@@ -44,7 +44,7 @@ class Binder:
                 yield from self._in_list(query, index + 1, values, pending)
         amounts = {after.start for token, after in pairwise(query.tokens) if token.token_type == TokenType.INTERVAL}
         for reference in pending.values():
-            name = self._add(query, *query.dialect.adapt([one_value(reference, values[reference.key])]))
+            name = self._add(reference, *query.dialect.adapt([one_value(reference, values[reference.key])]))
             yield reference.start, reference.end, f"({name})" if reference.start in amounts else name
 
     def _in_list(
@@ -52,7 +52,7 @@ class Binder:
     ) -> Iterator[Edit]:
         """Expand the references that are whole items of the IN list that starts at token `first`."""
         if bare := pending.pop(query.tokens[first].start, None):
-            listed = self._list(query, values[bare.key], alone=True)
+            listed = self._list(query, bare, values, alone=True)
             yield bare.start, bare.end, f"({listed or query.dialect.no_rows})"
             yield from () if listed else [_in_nothing(query, first - 1)]
         if query.tokens[first].token_type != TokenType.L_PAREN or query.tokens[first + 1].token_type in _SUBQUERY:
@@ -62,24 +62,24 @@ class Binder:
         for comma, start, end in items:
             text = None
             if start in pending and pending[start].end == end:
-                text = self._list(query, values[pending.pop(start).key], alone=len(items) == 1)
+                text = self._list(query, pending.pop(start), values, alone=len(items) == 1)
                 yield start, end, query.dialect.no_rows if not text and empty_so_far and end == items[-1][2] else text
             if comma is not None and (text == "" or empty_so_far):
                 yield comma, comma + 1, ""
             empty_so_far &= text == ""
         yield from [_in_nothing(query, first - 1)] if empty_so_far else ()
 
-    def _list(self, query: Query, value: Any, alone: bool) -> str:
+    def _list(self, query: Query, reference: Reference, values: Mapping[str, Any], alone: bool) -> str:
         # A NULL in the list could match nothing, and would make NOT IN true of nothing either.
-        given = value if isinstance(value, list) else [value]
+        given = value if isinstance(value := values[reference.key], list) else [value]
         items = query.dialect.adapt([item for item in given if item is not None])
         if alone and len(items) > _LONG_LIST and query.dialect.list_query:
-            return query.dialect.list_query.format(self._add(query, query.dialect.pack(items)))
-        return ", ".join(self._add(query, item) for item in items)
+            return query.dialect.list_query.format(self._add(reference, query.dialect.pack(items)))
+        return ", ".join(self._add(reference, item) for item in items)
 
-    def _add(self, query: Query, value: Any) -> str:
-        # A value used twice gets one name, or GROUP BY would not recognise the expression from SELECT.
-        name = self._names.setdefault(repr(value), f"p{len(self._names) + 1}")
+    def _add(self, reference: Reference, value: Any) -> str:
+        # A reference used twice gets one name, or GROUP BY would not recognise the expression from SELECT.
+        name = self._names.setdefault((reference.key, repr(value)), f"p{len(self._names) + 1}")
         self.parameters[name] = value
         return f"\0{name}\0"
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from sqlglot import exp
 
 from groundplan.core.catalog import Catalog
-from groundplan.sql.clauses import enclosing
+from groundplan.sql.clauses import enclosing, innermost
 from groundplan.sql.lineage import Lineage
 from groundplan.sql.parse import Edit, Query
 from groundplan.sql.spans import span
@@ -20,7 +20,7 @@ def grouped_with_keys(query: Query, catalog: Catalog, replaced: Collection[str])
         group = select.args.get("group")
         if not group or not group.expressions or group.find(exp.Rollup, exp.Cube, exp.GroupingSets):
             continue
-        keys = [key for key in lineage.group_keys(select) if isinstance(key, exp.Column)]
+        keys = [key for key in map(innermost, lineage.group_keys(select)) if isinstance(key, exp.Column)]
         for source in lineage.sources(select):
             if not (source.table and source.table.name in replaced and source.table.key):
                 continue

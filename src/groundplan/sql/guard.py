@@ -32,7 +32,6 @@ _NOT_ON_A_SERVER: dict[type, str] = {
     exp.ObjectIdentifier: "A cast to a catalog type",  # it tells which tables exist
 }
 _OWN_TYPE = (TokenType.VAR, TokenType.IDENTIFIER, TokenType.OBJECT_IDENTIFIER)
-_CAST_REFUSED = "A cast to a type of the database's own is refused. Compare with text instead."
 _WHO_AM_I = {"user", "current_role", "system_user"}  # functions that need no brackets
 
 
@@ -43,18 +42,11 @@ def guard(query: Query) -> None:
     keys = {reference.key for reference in query.references}
     if query.dialect.on_server:
         _guard_server(query)
+    guard_tables(query)
     for node in query.tree.walk():
         match node:
-            case _ if isinstance(node, _NOT_READING):
-                raise Denied(f"{node.key.upper()} is refused: a step may only read, with a SELECT query.")
-            case exp.Table() | exp.Lateral() if not _is_row_source(node.this, query):
-                raise Denied(f"{_name(node.this)} is refused in FROM: a query may read only the source's tables.")
             case exp.Table() if node.args.get("indexed") is not None or node.args.get("hints"):
                 raise Denied("Index hints are refused.")
-            case exp.In() if query.dialect.name != "duckdb" and not isinstance(
-                node.args.get("field"), exp.Placeholder | None
-            ):
-                raise Denied("`IN table` is refused: write IN (SELECT ... FROM table).")
             case exp.Func() if isinstance(node, _NOT_HARMLESS):
                 raise Denied(f"The function {_name(node)} is refused.")
             case exp.Anonymous() if node.name.lower() not in query.dialect.functions:
@@ -63,6 +55,28 @@ def guard(query: Query) -> None:
             case exp.Placeholder() | exp.Parameter() if node.name not in keys:
                 raise QueryError("Write a parameter as $name.")
     check_agreement(query)
+
+
+def guard_tables(query: Query) -> None:
+    """Raise Denied unless the query touches tables only by naming them in FROM."""
+    for node in query.tree.walk():
+        match node:
+            case _ if isinstance(node, _NOT_READING):
+                raise Denied(f"{node.key.upper()} is refused: a step may only read, with a SELECT query.")
+            case exp.Table() | exp.Lateral() if not _is_row_source(node.this, query):
+                raise Denied(f"{_name(node.this)} is refused in FROM: a query may read only the source's tables.")
+            case exp.In() if query.dialect.name != "duckdb" and not isinstance(
+                node.args.get("field"), exp.Placeholder | None
+            ):
+                raise Denied("`IN table` is refused: write IN (SELECT ... FROM table).")
+
+
+def guard_types(query: Query) -> None:
+    """A type of the database's own tells an enum's labels. In PostgreSQL each table is one, with all its columns."""
+    is_named = any(a.token_type == TokenType.DCOLON and b.token_type in _OWN_TYPE for a, b in pairwise(query.marked))
+    types = (each.this for each in query.tree.find_all(exp.DataType))
+    if (is_named and query.dialect.on_server) or exp.DataType.Type.USERDEFINED in types:
+        raise Denied("A cast to a type of the database's own is refused. Compare with text instead.")
 
 
 def guard_routines(query: Query, routines: Collection[str], names: Collection[str]) -> None:
@@ -83,8 +97,6 @@ def _guard_server(query: Query) -> None:
         match node:
             case _ if type(node) in _NOT_ON_A_SERVER:
                 raise Denied(f"{_NOT_ON_A_SERVER[type(node)]} is refused.")
-            case exp.DataType(this=exp.DataType.Type.USERDEFINED):  # each table is a type, with all its columns
-                raise Denied(_CAST_REFUSED)
             case exp.Dot() if isinstance(node.expression, exp.Func):
                 raise Denied("A function may not be named with its schema.")
             case exp.Table() if node.db and not isinstance(node.this, exp.Identifier):
@@ -92,14 +104,12 @@ def _guard_server(query: Query) -> None:
             case exp.Column() if not (node.table or node.this.args.get("quoted")) and node.name.lower() in _WHO_AM_I:
                 if query.dialect.name == "postgres" or node.name.lower() == "current_role":
                     raise Denied(f"The function {node.name} is refused. Quote a column of that name.")
-    # These go by the tokens, since the tree may lack them.
-    for before, token in pairwise(query.marked):
+    guard_types(query)
+    for token in query.marked:  # the tree may lack these
         if token.token_type == TokenType.TABLE:
             raise Denied("TABLE is refused: write SELECT * FROM.")
         if token.token_type == TokenType.SESSION_PARAMETER:
             raise Denied("A server variable is refused.")
-        if before.token_type == TokenType.DCOLON and token.token_type in _OWN_TYPE:
-            raise Denied(_CAST_REFUSED)
 
 
 def _is_row_source(node: exp.Expr | None, query: Query) -> bool:

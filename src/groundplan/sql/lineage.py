@@ -14,7 +14,7 @@ from groundplan.core.catalog import Catalog, Column, Table
 from groundplan.sql.clauses import TIDYING, aggregates, conjuncts, enclosing, innermost, outermost, within
 from groundplan.sql.dialects import Dialect, dialect_of
 from groundplan.sql.parse import Query
-from groundplan.sql.tables import TableUse, cte_of
+from groundplan.sql.tables import TableUse, cte_of, is_qualified_by
 
 CARRYING = (*TIDYING, exp.Nullif, exp.Coalesce, exp.Case, exp.Min, exp.Max, exp.Subquery)
 """What hands a column's values on, tidied or chosen among."""
@@ -113,7 +113,7 @@ class Lineage:
         select = None if self._alias(column, first=True) else column.parent_select
         while select is not None:
             for source in self.sources(select):
-                if column.table.lower() == source.node.alias_or_name.lower() != "":
+                if is_qualified_by(column, source.node, self.query.dialect):
                     return source
                 if not column.table and self.lookup(source, column.name):
                     return source
@@ -230,7 +230,7 @@ class Lineage:
 
     def _read(self, select: exp.Select) -> Iterator[Source]:
         def items(node: exp.Expr, join: exp.Join | None) -> Iterator[Source]:
-            if isinstance(node, exp.Subquery) and isinstance(node.this, exp.Table):  # a join in brackets
+            if _is_bracketed_join(node):
                 yield from items(node.this, join)
             elif isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
                 cte = cte_of(node, self.query)
@@ -273,6 +273,13 @@ class Lineage:
                 skipped = left_out | {name.name.lower() for name in using or ()}
                 found += [(name, targets) for name, targets in self.columns(source) if name.lower() not in skipped]
         return [(name, [instead[name.lower()]] if name.lower() in instead else targets) for name, targets in found]
+
+
+def _is_bracketed_join(node: exp.Expr) -> bool:
+    """Servers store a view's joins as ((a JOIN b) JOIN c)."""
+    if not (isinstance(node, exp.Subquery) and isinstance(inner := node.this, exp.Table | exp.Subquery)):
+        return False
+    return isinstance(inner, exp.Table) or bool(inner.alias or inner.args.get("joins")) or _is_bracketed_join(inner)
 
 
 def _is_star(item: exp.Expr) -> bool:

@@ -1,6 +1,6 @@
 """Follows masked and personal columns through a query, to its result and to whatever it computes with them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from sqlglot import exp
 
@@ -8,6 +8,7 @@ from groundplan.core.catalog import Catalog, Column
 from groundplan.core.flow import Marks
 from groundplan.sql.clauses import outermost
 from groundplan.sql.lineage import Lineage, Origin, Target
+from groundplan.sql.names import is_quoted_text
 from groundplan.sql.parse import Query
 from groundplan.sql.reading import columns_used
 from groundplan.sql.tables import tables_used
@@ -16,34 +17,40 @@ _TOTALS = (exp.Count, exp.Sum, exp.Avg, exp.Stddev, exp.Variance, exp.RowNumber,
 _OPAQUE = (exp.Pivot, exp.Columns, exp.PositionalColumn, exp.Unnest, exp.Explode, exp.Lateral)
 
 
-def marks_of(query: Query, catalog: Catalog, names: Sequence[str]) -> Marks:
-    """`names` are the result's columns. Where the query cannot be followed, the worst is assumed."""
+def marks_of(query: Query, catalog: Catalog, names: Sequence[str], personal: Collection[str] = ()) -> Marks:
+    """`names` are the result's columns, and `personal` the keys of references that hold personal data.
+
+    Where the query cannot be followed, the worst is assumed.
+    """
     tables = list({use.name.lower(): catalog[use.name] for use in tables_used(query)}.values())
     partial = tuple(table.name for table in tables if table.filtered or table.curtailed)
     marked = [table for table in tables if any(column.masked or column.personal for column in table.columns)]
     used = [Origin.of(table, name) for table in marked for name in columns_used(query, table)]
-    masked, is_personal = [each for each in used if each.declared.masked], any(o.declared.personal for o in used)
+    masked = [each for each in used if each.declared.masked]
+    is_personal = any(o.declared.personal for o in used) or any(each.key in personal for each in query.references)
     if not (masked or is_personal):
         return Marks(partial)
     lineage = Lineage(query, catalog, {})
     outputs = lineage.outputs(query.tree)
-    if len(outputs) != len(names) or query.tree.find(*_OPAQUE) or _takes_whole_rows(lineage):
+    if len(outputs) != len(names) or query.tree.find(*_OPAQUE) or not _is_followed(lineage):
         return Marks(partial, (), tuple(names) * is_personal, tuple(map(str, masked)))
 
-    def holding(test: Callable[[Column], bool]) -> tuple[str, ...]:
-        pairs = zip(names, outputs, strict=True)
-        return tuple(name for name, (_, targets) in pairs if any(test(o.declared) for o in _held(lineage, targets)))
+    def holding(test: Callable[[Column], bool], keys: Collection[str] = ()) -> tuple[str, ...]:
+        held = ((name, _held(lineage, targets)) for name, (_, targets) in zip(names, outputs, strict=True))
+        return tuple(name for name, some in held if any(o in keys if isinstance(o, str) else test(o) for o in some))
 
     misused = (str(o) for value in _computed_with(lineage) for o in lineage.inputs(value) if o.declared.masked)
-    return Marks(partial, holding(lambda c: c.masked), holding(lambda c: c.personal), tuple(dict.fromkeys(misused)))
+    return Marks(
+        partial, holding(lambda c: c.masked), holding(lambda c: c.personal, personal), tuple(dict.fromkeys(misused))
+    )
 
 
-def _held(lineage: Lineage, targets: Iterable[Target]) -> Iterator[Origin]:
-    """The columns that a value is made of, unless it is a total of them."""
+def _held(lineage: Lineage, targets: Iterable[Target]) -> Iterator[Column | str]:
+    """The columns and the references that a value is made of, unless it is a total of them."""
     seen, pending = set(), list(targets)
     while pending:
-        if isinstance(each := pending.pop(), Origin):
-            yield each
+        if isinstance(each := pending.pop(), Origin | exp.Placeholder):
+            yield each.declared if isinstance(each, Origin) else each.name
         elif id(each) not in seen and not isinstance(each.this if isinstance(each, exp.Window) else each, _TOTALS):
             seen.add(id(each))
             if isinstance(each, exp.Select):
@@ -52,15 +59,17 @@ def _held(lineage: Lineage, targets: Iterable[Target]) -> Iterator[Origin]:
                 pending += lineage.targets(each) if isinstance(each, exp.Column) else each.iter_expressions()
 
 
-def _takes_whole_rows(lineage: Lineage) -> bool:
-    """As in to_json(t), or to_json(t.*)."""
-    aliases = {source.node.alias_or_name.lower() for select in lineage.selects for source in lineage.sources(select)}
-    return any(
-        not isinstance(each.parent, exp.Select | exp.Count)
-        if each.is_star
-        else not each.table and each.name.lower() in aliases and not lineage.targets(each)
-        for each in lineage.query.tree.find_all(exp.Column)
-    )
+def _is_followed(lineage: Lineage) -> bool:
+    """Whether each name leads to a column, as those in to_json(t), address.city and name.upper() do not."""
+
+    def is_placed(column: exp.Column) -> bool:
+        if column.is_star:
+            return isinstance(column.parent, exp.Select | exp.Count) and lineage.source_of(column) is not None
+        return bool(lineage.targets(column)) or is_quoted_text(column, lineage.query)
+
+    tree = lineage.query.tree
+    is_dotted = any(isinstance(dot.this, exp.Identifier) for dot in tree.find_all(exp.Dot))
+    return not is_dotted and all(map(is_placed, tree.find_all(exp.Column)))
 
 
 def _computed_with(lineage: Lineage) -> Iterator[Target]:

@@ -93,7 +93,7 @@ def _unknown_columns(query: Query, schema: Schema) -> Iterator[str]:
     by_alias, everything = _columns_by_alias(query, schema), _all_names(query, schema)
     for column in query.tree.find_all(exp.Column):
         name = column.name
-        if column.is_star or column.db or name.lower() in _BUILT_IN or _is_text(column, query):
+        if column.is_star or column.db or name.lower() in _BUILT_IN or is_quoted_text(column, query):
             continue
         if not column.table and (name.lower() in by_alias or _names_expression(name, query)):
             continue  # a whole row, or the name that the engine gave to an expression
@@ -103,7 +103,7 @@ def _unknown_columns(query: Query, schema: Schema) -> Iterator[str]:
             yield f"There is no column {written}.{did_you_mean(name, names)}"
 
 
-def _is_text(column: exp.Column, query: Query) -> bool:
+def is_quoted_text(column: exp.Column, query: Query) -> bool:
     """SQLite reads an unknown "name" as text. That is meant on the right of a comparison, and a typo elsewhere."""
     if query.dialect.name != "sqlite" or column.table or not column.this.quoted:
         return False

@@ -29,16 +29,46 @@ class TableUse:
 
     def replaced_by(self, source: str) -> Iterator[Edit]:
         """Read `source` here, under the name that the rest of the query uses."""
-        name = self.dialect.quote(self.node.name)
-        is_named = self.node.alias or (self.node.name.islower() and source.endswith(f".{name}"))
-        is_folded = self.dialect.on_server and not self.node.this.quoted  # so quotes would make it another name
-        alias = "" if is_named else f" AS {self.node.name if is_folded else name}"
-        yield self.start, _span(self.node.parts[-1])[1], source + alias
+        name, is_shared = self.dialect.quote(self.node.name), self._shares_its_name()
+        is_named = self.node.alias or (self.node.name.islower() and source.endswith(f".{name}") and not is_shared)
+        if is_shared:
+            name = self.dialect.quote(f"{self.node.db or self.dialect.home}.{self.node.name}".lower())
+        elif self.dialect.on_server and not self.node.this.quoted:  # quotes would make it another name
+            name = self.node.name
+        yield self.start, _span(self.node.parts[-1])[1], source if is_named else f"{source} AS {name}"
         # An alias has no schema, so `main.orders.day` must become `orders.day`.
-        full_name = ((self.node.db or self.dialect.home).lower(), self.node.name.lower())
         for column in self.node.root().find_all(exp.Column):
-            if column.db and (column.db.lower(), column.table.lower()) == full_name:
-                yield _span(column.parts[0])[0], _span(column.args["table"])[0], ""
+            if (column.db or is_shared) and _table_meant(column, self.dialect) is self.node:
+                yield _span(column.parts[0])[0], _span(column.args["table"])[1], name
+
+    def _shares_its_name(self) -> bool:
+        """Whether only its schema tells it from something else that the query reads."""
+        root, name = self.node.root(), self.node.name.lower()
+        others = [
+            each
+            for each in root.find_all(exp.Table, exp.Subquery)
+            if each.alias_or_name.lower() == name
+            and not (isinstance(each, exp.Table) and not each.alias and TableUse(each, self.dialect).name == self.name)
+        ]
+        is_needed = any(column.db and column.table.lower() == name for column in root.find_all(exp.Column))
+        return not self.node.alias and any(is_needed or e.parent_select is self.node.parent_select for e in others)
+
+
+def is_qualified_by(column: exp.Column, source: exp.Expr, dialect: Dialect) -> bool:
+    """Whether what stands before the column's name fits this item of a FROM clause."""
+    if column.db and (source.alias or (source.text("db") or dialect.home).lower() != column.db.lower()):
+        return False
+    return column.table.lower() == source.alias_or_name.lower() != ""
+
+
+def _table_meant(column: exp.Column, dialect: Dialect) -> exp.Expr | None:
+    select = column.parent_select
+    while select is not None:
+        for each in select.find_all(exp.Table, exp.Subquery):
+            if each.parent_select is select and is_qualified_by(column, each, dialect):
+                return each
+        select = select.parent_select
+    return None
 
 
 def tables_used(query: Query) -> list[TableUse]:

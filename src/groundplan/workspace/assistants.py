@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from groundplan.answering.model import ModelWriter
 from groundplan.core.chat import Chat
@@ -19,6 +19,7 @@ from groundplan.execution.extract.local import LocalReader
 from groundplan.execution.runners import Means
 from groundplan.planning.model import ModelPlanner
 from groundplan.policy.door import ScopedDoor
+from groundplan.policy.playbooks import is_readable
 from groundplan.policy.redaction import Redacting, vault_for
 from groundplan.workspace.wiring import Parts
 
@@ -36,7 +37,11 @@ class Assistants:
         planning, answering = (Redacting(chat, vault) if chat and config.redact else chat for chat in chats)
         rules = list(self._rules()) if planning or answering else []
         self._reading: Chat | None = planning
-        self.planner = ModelPlanner(planning, shown, rules, config.limits.rows, emit) if planning else None
+        self.planner = (
+            ModelPlanner(planning, shown, partial(is_readable, door=shown), rules, config.limits.rows, emit)
+            if planning
+            else None
+        )
         self.writer = ModelWriter(answering, shown, rules, emit) if answering else None
 
     @property
@@ -63,7 +68,7 @@ class Assistants:
         for source in self._door.rights.sources:
             for rule in self._parts.config.sources[source].business_rules:
                 with suppress(SourceError):
-                    if source not in self._door.names or self._door.source(source).is_discreet(rule):
+                    if self._door.is_discreet(source, rule):
                         yield rule
                     else:
                         self._emit(Notice(message=f"A business rule of {source} is not open to this user."))

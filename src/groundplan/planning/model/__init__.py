@@ -1,6 +1,6 @@
 """The `model` planner, and the re-planner that mends what the data cannot repair by itself."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from groundplan.core.chat import Chat
@@ -35,14 +35,18 @@ _SMALL_MODEL = (
 class ModelPlanner:
     """Serves one run."""
 
-    def __init__(self, chat: Chat, door: Door, rules: Sequence[str], row_limit: int, emit: Emit) -> None:
+    def __init__(
+        self, chat: Chat, door: Door, may_show: Callable[[Plan], bool], rules: Sequence[str], row_limit: int, emit: Emit
+    ) -> None:
         self._chat, self._door, self._rules, self._row_limit, self._emit = chat, door, rules, row_limit, emit
+        self._may_show = may_show
         self._request: Request | None = None
 
     def plan(self, request: Request, playbooks: Sequence[Plan], embedder: Embedder | None) -> Draft:
         """Raises Unanswered if the model declines, and ModelError if no model gives a plan."""
         self._request = request
-        briefing = self._briefing(request, nearest(request.question, playbooks, self._door, embedder, self._emit))
+        usable = list(filter(self._may_show, playbooks))
+        briefing = self._briefing(request, nearest(request.question, usable, embedder, self._emit))
         if not (briefing.shelf.entries or briefing.shelf.documents):
             raise next(iter(briefing.shelf.dead.values()), Unanswered("The sources hold no tables or documents."))
         while True:

@@ -66,7 +66,8 @@ class Briefing:
         request, rules = self.request, "\n".join(self.rules)
         examples = [text for playbook in playbooks if len(text := _example(playbook)) <= room.characters // 3]
         catalog = self.shelf.describe(request.question, " ".join([related, *examples, rules]), room)
-        given = listing([f"${name} = {json.dumps(value, default=str)}" for name, value in request.params.items()])
+        written = {name: json.dumps(value, default=str, ensure_ascii=False) for name, value in request.params.items()}
+        given = listing([f"${name} = {value}" for name, value in written.items()])
         setting = f"Today is {request.as_of}." + (f" The caller set {given}, which you must use." if given else "")
         if room.simple:
             sources = list(self.shelf.dialects)

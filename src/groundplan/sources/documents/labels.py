@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from groundplan.core.protocols import Selector
 
-_FIELDS = ("label", "labels", "classification", "sensitivity")
+LABEL_FIELDS = ("label", "labels", "classification", "sensitivity")
 
 
 def labels_in(fields: Mapping[str, object]) -> list[str]:
     """From front matter, a page's meta tags, or a line of a corpus."""
-    values = (value for name in _FIELDS if (value := fields.get(name)) is not None)
+    values = (value for name in LABEL_FIELDS if (value := fields.get(name)) is not None)
     items = (str(item) for value in values for item in (value if isinstance(value, list) else [value]))
     return sorted({_plain(part) for item in items for part in re.split(r"[,;\n]", item)} - {""})
 
@@ -19,7 +19,7 @@ def fields_of(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     """Of a name that is repeated, the last value counts. But no label may be lost, so those add up."""
     fields: dict[str, str] = {}
     for name, value in ((name.strip().lower(), value) for name, value in pairs):
-        fields[name] = f"{fields[name]}\n{value}" if name in fields and name in _FIELDS else value
+        fields[name] = f"{fields[name]}\n{value}" if name in fields and name in LABEL_FIELDS else value
     return fields
 
 

@@ -164,8 +164,10 @@ def _unreadable(path: str, error: duckdb.Error) -> SourceError:
 
 
 def _message(error: duckdb.Error) -> str:
-    """Without the excerpt of the query, which is the rewritten one, or the list of overloads."""
-    return " ".join(re.split(r"\n\s*(?:LINE \d+:|Candidate functions:|Stack Trace:)", str(error))[0].split())[:600]
+    """Without the excerpt of the rewritten query, the list of overloads, or a guess among all of the tables."""
+    guess = "|Did you mean" if re.match("Catalog Error: (Table|Type) ", str(error)) else ""
+    said = re.split(rf"\n\s*(?:LINE \d+:|Candidate functions:|Stack Trace:{guess})", str(error))[0]
+    return " ".join(said.split())[:600]
 
 
 def _with_macros(definition: str, macros: list[tuple[str, str]]) -> str:

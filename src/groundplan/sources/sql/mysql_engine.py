@@ -137,7 +137,7 @@ def _limits(version: str, seconds: float, memory_mb: int) -> str:
         return f"max_execution_time = {max(1, round(1000 * seconds))}, cte_max_recursion_depth = 4294967295"
     return (
         f"max_statement_time = {max(0.001, seconds):f}, max_session_mem_used = {memory_mb << 20}, "
-        "max_recursive_iterations = 4294967295, max_error_count = 1024"  # MySQL's default, which only its admins may set
+        "max_recursive_iterations = 4294967295, max_error_count = 1024"  # which on MySQL only an admin may set
     )
 
 

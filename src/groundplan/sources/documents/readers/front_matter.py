@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import yaml
 
 from groundplan.core.words import whole_characters
-from groundplan.sources.documents.labels import fields_of
+from groundplan.sources.documents.labels import LABEL_FIELDS, fields_of
 
 _FRONT_MATTER = re.compile(
     r"\A\s*(?:---[ \t]*\n(?P<yaml>.{0,20000}?)\n(?:---|\.\.\.)"
@@ -33,7 +33,10 @@ def _from_yaml(text: str) -> Iterator[tuple[str, str]]:
     root = yaml.compose(text, yaml.BaseLoader)
     for name, value in root.value if isinstance(root, yaml.MappingNode) else ():
         items = value.value if isinstance(value, yaml.SequenceNode) else [value]
-        yield str(name.value), "\n".join(item.value for item in items if isinstance(item, yaml.ScalarNode))
+        texts = [item.value for item in items if isinstance(item, yaml.ScalarNode)]
+        if len(texts) < len(items) and str(name.value).lower() in LABEL_FIELDS:
+            texts.append("unreadable")  # which keeps it from every grant by label
+        yield str(name.value), "\n".join(texts)
 
 
 def _loosely(text: str) -> Iterator[tuple[str, str]]:
