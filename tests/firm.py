@@ -89,6 +89,11 @@ def policy(source="hr"):
     return {"roles": {name: {source: grant} for name, grant in ROLES.items()}, "users": USERS}
 
 
+def granting(grant, **attributes):
+    """A policy of one user, `u`."""
+    return {"roles": {"r": {"hr": grant}}, "users": {"u": {"roles": "r", "attributes": attributes}}}
+
+
 def leaks(*outputs):
     """Each planted value or name in them, with what stands around it."""
     text = "\n".join(each if isinstance(each, str) else repr(each) for each in outputs).lower()

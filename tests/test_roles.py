@@ -60,6 +60,29 @@ def test_no_label_is_lost_however_it_is_written(library, name, content):
     assert [len(workspace.search("leave", user=user)) for user in roles] == [0, 1]
 
 
+def test_a_label_that_cannot_be_read_keeps_its_document_from_grants_by_label(library):
+    page = "---\nlabel: public\nclassification: {level: board}\n---\nLeave rules."
+    assert library({"a.md": page}, **as_user({"docs": {"labels": "public"}})).search("leave", user="u") == []
+
+
+def test_the_owner_is_told_of_paths_and_grants_that_match_nothing(configured, tmp_path):
+    source = {"url": str(write(tmp_path / "docs", PAGES)), "labels": {"hr": ["hr", "rh/**"]}}
+    workspace = configured(
+        sources={"docs": source}, **as_user({"docs": {"labels": "hr"}}, {"docs": {"labels": "pubic"}})
+    )
+    (found,) = workspace.sources()
+    assert found.warnings == ("The role 1 is granted paths or labels that no document has.",)
+    assert ("rh/**" in found.documents.notices, "hr" in found.documents.notices) == (True, False)
+
+
+def test_emptying_a_grants_documents_withdraws_its_runs(library):
+    grant = {"labels": "public", "tables": "t"}
+    before = library({"a.md": PAGES["open.md"]}, **as_user({"docs": grant}))
+    before.run(plan(search("leave")), user="u")
+    after = library({}, **as_user({"docs": grant | {"documents": []}}))
+    assert (len(before.runs("u")), after.runs("u")) == (1, [])
+
+
 def test_a_new_label_takes_effect_at_once_and_the_answer_says_what_was_searched(library, tmp_path):
     workspace = library({"a.md": PAGES["open.md"]}, **as_user({"docs": {"labels": "public"}}))
     run = workspace.run(plan(search("leave rules")), user="u")
@@ -125,7 +148,7 @@ def test_rows_that_differ_only_in_a_hidden_column_are_not_repaired_away(configur
 def test_a_digest_of_access_stays_what_stored_runs_hold(configured, depots_file):
     grant = {"tables": "depots", "rows": {"depots": "true"}, "mask": "depots.name"}
     workspace = configured(sources={"ops": str(depots_file)}, **as_user({"ops": grant}))
-    assert workspace._parts.estate.policy.rights("u").digests == {"": "e09a75fefe88cf9a", "ops": "c0368f73232c395a"}
+    assert workspace._parts.estate.policy.rights("u").digests == {"": "e09a75fefe88cf9a", "ops": "c645e233faeb649c"}
 
 
 @pytest.fixture

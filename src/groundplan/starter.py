@@ -43,14 +43,16 @@ def write_starter(config: Path, sources: Sequence[str], home: Path | None) -> st
         config.write_text(as_yaml({"version": 1, "playbooks": "playbooks/", "sources": entries}) + _MORE, "utf-8")
         if not named:
             return f"Wrote {config}. There is no data or folder of documents here yet: add yours under `sources`."
-        if variables := re.findall(r"\$\{(\w+_PASSWORD)\}", str(entries)):
-            return f"Wrote {config}, with no password. Set {listing(variables)}, then try:\n  groundplan sources{where}"
-        with Workspace.load(config, home=home) as workspace:
+        unset = [name for name in re.findall(r"\$\{(\w+)\}", str(entries)) if name not in os.environ]
+        # What is given has the password that the file lacks.
+        state = home or os.environ.get("GROUNDPLAN_HOME") or folder / ".groundplan"
+        with Workspace(*sources, home=state) if unset else Workspace.load(config, home=home) as workspace:
             question = _write_playbook(folder / "playbooks" / "example.yaml", workspace.sources())
     except OSError as error:
         raise GroundplanError(f"{error.filename} cannot be used: {error.strerror}.") from None
     commands = ["sources", *([f"ask {shlex.quote(question)}"] if question else [])]
-    wrote = f"Wrote {config} with {listing(list(named))}{', and playbooks/example.yaml' if question else ''}. Try:"
+    wrote = f"Wrote {config} with {listing(list(named))}{', and playbooks/example.yaml' if question else ''}."
+    wrote += f" It holds no password: set {listing(unset)}, then try:" if unset else " Try:"
     return "\n".join([wrote, *(f"  groundplan {command}{where}" for command in commands)])
 
 

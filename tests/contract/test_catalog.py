@@ -41,14 +41,20 @@ def test_names_that_need_quotes(configured, databases, any_engine):
 @pytest.mark.parametrize("engine", ["duckdb", "postgres", "mysql"])
 def test_a_table_in_another_schema_is_another_table(configured, databases, engine):
     other = databases.new(engine, "SELECT 1").rpartition("/")[2] if engine == "mysql" else "annex"
-    script = f"CREATE TABLE {other}.depots (n INTEGER); INSERT INTO {other}.depots VALUES (8), (9)"
+    script = f"CREATE TABLE {other}.depots (depot_id INTEGER); INSERT INTO {other}.depots VALUES (8), (9)"
     url = databases.new(engine, DEPOTS + f"CREATE SCHEMA {other};" * (engine != "mysql") + script)
     workspace = configured(
         sources={"ops": {"url": url, "expose": ["depots", f"{other}.depots"]}},
-        roles={"r": {"ops": {"tables": [f"{other}.depots"], "rows": {f"{other}.depots": "n = 9"}}}},
+        roles={"r": {"ops": {"tables": [f"{other}.depots"], "rows": {f"{other}.depots": "depot_id = 9"}}}},
         users={"u": {"roles": "r"}},
     )
-    both = plan(sql(f"SELECT (SELECT COUNT(*) FROM depots), SUM({other}.depots.n) FROM {other}.depots"))
+    both = plan(sql(f"SELECT (SELECT COUNT(*) FROM depots), SUM({other}.depots.depot_id) FROM {other}.depots"))
     assert rows(workspace.run(both)) == [[4, 17]]
+    ours = {"duckdb": "main", "postgres": "public"}.get(engine) or url.rpartition("/")[2]
+    lacking = f"SELECT 1 FROM {other}.depots WHERE {other}.depots.depot_id = {ours}.depots.depot_id + 6"
+    assert rows(workspace.run(plan(sql(f"SELECT depots.name FROM depots WHERE EXISTS ({lacking}) ORDER BY 1")))) == [
+        ["Brigg"],
+        ["Corby"],
+    ]
     assert "no table depots" in workspace.run(both, user="u").reason
-    assert rows(workspace.run(plan(sql(f"SELECT depots.n FROM {other}.depots")), user="u")) == [[9]]
+    assert rows(workspace.run(plan(sql(f"SELECT depots.depot_id FROM {other}.depots")), user="u")) == [[9]]

@@ -26,7 +26,8 @@ NATIVE = {
         ("timestamptz", "'2024-01-02 03:04:05+02'", "2024-01-02T01:04:05+00:00"),
         ("date", "'infinity'", "9999-12-31"),
         ("time", "'03:04:05'", "03:04:05"),
-        ("interval", "'1 month 2 days'", "1 mon 2 days"),
+        ("interval", "'1 year 2 days'", "1 year 2 days"),
+        ("interval", "'-2 days +02:00'", "-2 days 02:00:00"),
         ("uuid", "'123e4567-e89b-12d3-a456-426614174000'", "123e4567-e89b-12d3-a456-426614174000"),
         ("jsonb", """'{"a": [1]}'""", '{"a": [1]}'),
         ("json", "'[]'", "[]"),
@@ -69,3 +70,12 @@ def test_native_types_are_profiled_and_pass_through_a_later_step(configured, dat
     for steps in ([], [compute("SELECT * FROM q")]):
         run = workspace.run(plan(sql("SELECT * FROM t"), *steps))
         assert run.model_dump(mode="json")["answer"]["rows"] == [list(expected)]
+
+
+@pytest.mark.parametrize(("server", "kind"), [("duckdb", "INTERVAL"), ("postgres", "INTERVAL"), ("mysql", "TIME")])
+def test_a_duration_is_ranked_by_its_length(configured, databases, server, kind):
+    script = f"CREATE TABLE t (id INTEGER, took {kind});"
+    script += "INSERT INTO t VALUES (1, '95:00:00'), (2, '450:00:00'), (3, '-1:00:00')"
+    longest = {"id": "d", "kind": "decide", "from": "q", "option": "id", "rank": [{"by": "took"}], "take": 3}
+    run = configured(sources={"ops": databases.new(server, script)}).run(plan(sql("SELECT * FROM t"), longest))
+    assert [row[0] for row in rows(run)] == [2, 1, 3]

@@ -6,8 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import compute, open_findings, plan, rows, sql
 
-from groundplan import GroundplanError
-
 opened = firm.opened
 UNCHECKED = {"limits": {"check_seconds": 0}}
 
@@ -127,6 +125,22 @@ def test_a_condition_never_meets_a_hidden_row(guarded, test):
     assert rows(guarded.run(plan(sql(f"SELECT COUNT(*) FROM sales WHERE {test}")), user="north")) == [[3]]
 
 
+@pytest.mark.parametrize("any_engine", ["duckdb", "postgres"], indirect=True)
+def test_a_query_may_stand_in_brackets(guarded):
+    assert rows(
+        guarded.run(plan(sql("((WITH a AS (SELECT id FROM staff) SELECT COUNT(*) FROM a))")), user="north")
+    ) == [[3]]
+
+
+def test_a_type_of_duckdbs_tells_nothing_of_a_hidden_column(opened, databases):
+    url = databases.new("duckdb", "CREATE TYPE kind AS ENUM ('ZZ'); CREATE TABLE t (id INT, k kind)")
+    workspace, labels = (
+        opened(url, **firm.granting({"tables": "t", "hide": "t.k"})),
+        plan(sql("SELECT enum_range(NULL::kind)")),
+    )
+    assert (rows(workspace.run(labels)), workspace.run(labels, user="u").status) == ([[["ZZ"]]], "denied")
+
+
 def test_the_catalog_is_the_users_own(guarded):
     assert firm.leaks(guarded.sources())
     (seen,) = guarded.sources("north")
@@ -183,61 +197,6 @@ def test_showing_a_mask_is_no_fault(guarded, steps):
 
 
 def test_grouping_by_a_key_still_allows_the_other_columns(guarded, any_engine):
-    query = "SELECT s.name, SUM(amount) FROM staff s JOIN sales ON s.id = staff_id GROUP BY s.id ORDER BY s.name"
+    query = "SELECT s.name, SUM(amount) FROM staff s JOIN sales ON s.id = staff_id GROUP BY (s.id) ORDER BY s.name"
     run = guarded.run(plan(sql(query)), user="north")
     assert run.status == "failed" if any_engine == "duckdb" else rows(run) == [["Ada", 30], ["Di", 40]]
-
-
-VIEWS = """
-CREATE VIEW names AS SELECT id, name FROM staff;
-CREATE VIEW short_names AS SELECT name FROM names;
-CREATE VIEW everything AS SELECT * FROM staff;
-CREATE VIEW renamed AS SELECT id, email AS address FROM staff;
-CREATE VIEW second_hand AS SELECT address FROM renamed;
-CREATE VIEW well_paid AS SELECT id FROM staff WHERE zzpay > 777725;
-CREATE VIEW yearly AS SELECT email, 12 * zzpay AS pay FROM staff;
-"""
-
-
-def test_a_view_that_draws_on_a_withheld_column_needs_its_own_mask(opened, databases, any_engine):
-    base = {"tables": "*", "mask": ["staff.email"], "hide": ["staff.zzpay"]}
-    grants = {
-        "plain": base,
-        "half": base | {"mask": ["*.email", "renamed.address"]},
-        "whole": {"tables": "*", "mask": ["*.email"], "hide": ["*.zzpay"]},
-    }
-    roles, users = {n: {"hr": grant} for n, grant in grants.items()}, {name: {"roles": name} for name in grants}
-    workspace = opened(databases.new(any_engine, firm.script() + VIEWS), roles=roles, users=users, **UNCHECKED)
-
-    def readable(user):
-        views = ["names", "short_names", "everything", "renamed", "second_hand", "well_paid", "yearly"]
-        return [view for view in views if workspace.run(plan(sql(f"SELECT * FROM {view}")), user=user).answer]
-
-    assert readable("plain") == ["names", "short_names"]
-    assert readable("half") == ["names", "short_names", "renamed"]
-    assert readable("whole") == ["names", "short_names", "everything"]
-    assert "zzpay" not in repr(workspace.sources("plain"))
-
-
-def test_a_convention_on_a_hidden_column_holds_unseen(opened, url):
-    source = {"tables": {"staff": {"live": "zzpay > 777715 AND id < 4", "sentinels": {"zzpay": [777740]}}}}
-    workspace = opened(url, source, **firm.policy())
-    run = workspace.run(plan(sql("SELECT name FROM staff")), user="north")
-    assert (rows(run), firm.leaks(run, workspace.sources("north"))) == ([["Ada"]], [])
-
-
-def test_only_the_owner_is_told_how_a_grant_is_wrong(opened, url):
-    wrong = {"tables": "*", "hide": ["staff.zzpai"], "rows": {"sales": "zzregion = 1"}}
-    workspace = opened(url, roles={"r": {"hr": wrong}}, users={"u": {"roles": "r"}})
-    with pytest.raises(GroundplanError, match="does not fit") as raised:
-        workspace.run(plan(sql("SELECT * FROM staff")), user="u")
-    assert firm.leaks(raised.value) == []
-    warnings = " ".join(workspace.sources()[0].warnings)
-    assert "names staff.zzpai" in warnings and "no column zzregion" in warnings
-
-
-def test_a_rule_that_fails_on_a_row_does_not_quote_it(opened, url, any_engine):
-    rule = "exp(grade) > 0" if any_engine == "mysql" else "CAST(CASE WHEN id = 3 THEN name END AS INTEGER) IS NULL"
-    workspace = opened(url, roles={"r": {"hr": {"tables": "*", "rows": {"staff": rule}}}}, users={"u": {"roles": "r"}})
-    run = workspace.run(plan(sql("SELECT id FROM staff")), user="u")
-    assert (run.status, firm.leaks(run)) == ("answered" if any_engine == "sqlite" else "denied", [])

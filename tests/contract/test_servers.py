@@ -12,7 +12,9 @@ from servers import SERVERS, direct, server_url, sessions, text_of
 from sqlalchemy import make_url
 from support import DEPOTS, cli, database, plan, rows, sql
 
-PASSWORD = "ZZp@ss/w:rd#?%x"
+from groundplan import GroundplanError
+
+PASSWORD = "ZZp@ss/w:rd#?%41"
 COUNT = plan(sql("SELECT COUNT(*) FROM depots"))
 
 
@@ -83,7 +85,14 @@ def test_init_writes_a_variable_for_the_password(url, tmp_path):
     written = (tmp_path / "groundplan.yaml").read_text()
     assert address.password not in written + done.stdout + done.stderr
     variable = {f"{address.database.upper()}_PASSWORD": address.password}
-    assert "shipments" in cli("sources", cwd=tmp_path, **variable).stdout
+    assert "Rows in shipments: 5" in cli("run", "playbooks/example.yaml", cwd=tmp_path, **variable).stdout
+
+
+@pytest.mark.parametrize("address", ["u:ZZp@ss@127.0.0.1:1/ops", "u:ZZp@127.0.0.1:1/ops?application_name=a@127.0.0.1"])
+def test_a_url_whose_host_is_in_doubt_is_refused(configured, address):
+    with pytest.raises(GroundplanError, match="write @ as %40") as raised:
+        configured(sources={"ops": f"postgresql://{address}"})
+    assert "ZZp" not in str(raised.value)
 
 
 def test_connections_are_reused_and_replaced_once_dropped(configured, url, server):
@@ -119,6 +128,13 @@ def test_postgres_partitions_and_search_path(configured, databases):
     workspace = configured(sources={"ops": databases.new("postgres", script) + "?options=-csearch_path=sales"})
     assert [table.name for table in workspace.sources()[0].tables] == ["public.total", "orders"]
     assert rows(workspace.run(plan(sql("SELECT MAX(n), MAX(sum) FROM orders, public.total")))) == [[2, 3]]
+
+
+@pytest.mark.parametrize("server", ["postgres"])
+def test_postgres_own_row_security_gets_a_notice(configured, url, reader):
+    direct(url, "ALTER TABLE depots ENABLE ROW LEVEL SECURITY")
+    run = configured(sources={"ops": reader}).run(COUNT)
+    assert (rows(run), "row-level security" in run.notices[0]) == ([[0]], True)
 
 
 def test_mysql_with_no_database_in_the_url(configured, databases):

@@ -21,6 +21,7 @@ or ring +44 20 7946 0958', 120),
   (2, 'Tobias Wren', '1975-11-23', 49, 'Card 4111 1111 1111 1111, account GB82 WEST 1234 5698 7654 32', 80),
   (3, 'Long', '1990-06-02', 34, '{filler} SSN 536-90-4399 and then tw@example.org', 15);
 CREATE VIEW roster AS SELECT id, name FROM people;
+CREATE VIEW initials AS SELECT substr(name, 1, 5) AS start FROM roster;
 """.replace("{filler}", "word " * 17)
 PRIVATE = "maeve|quill|tobias|wren|1981|1975|1990|7946|4111|gb82|5698|536-90|4399|tw@|example\\.org|\\b(43|49|34)\\b"
 TOKEN = r"\[[A-Z]+_[0-9a-f]{12}\]"
@@ -63,6 +64,9 @@ def test_it_is_off_until_switched_on(shop, serve):
         [sql("SELECT name FROM people WHERE name = 'x' || 'y' OR id > 0", expect={"between": {"name": ["X", "Y"]}})],
         [sql("SELECT name FROM people"), compute("SELECT CAST(name AS INTEGER) FROM q")],
         [sql("SELECT * FROM people"), {"id": "d", "kind": "decide", "from": "q", "option": "name", "take": 1}],
+        [sql("SELECT * FROM initials")],
+        [sql("SELECT name, age FROM people WHERE id = 2"), sql("SELECT $q.age, substr($q.name, 8)", id="r")],
+        [sql("SELECT json_object('note', 'Hi' || char(10) || 'Tob' || 'ias W' || 'ren') AS j")],
         [search("help desk address")],
     ],
 )
@@ -113,7 +117,25 @@ def test_no_model_is_asked_if_the_values_cannot_all_be_known(shop, serve, monkey
     provider = serve("Anything.")
     run = shop(provider).ask("How many people are there?", planner="model")
     assert (run.status, provider.requests) == ("failed", [])
-    assert "people.name has more than 2 values" in run.reason
+    assert "has more than 2 values" in run.reason
+
+
+@pytest.mark.parametrize("text", ["_José Díaz_", "Jose_Diaz_review.md", "Jose\u0301 Di\u0301az", r"C:\\José Díaz"])
+def test_a_value_is_found_however_it_is_spelt(text):
+    vault = Vault(b"key", Declared(["José Díaz", "admin"], ["is_admin"]))
+    hidden = vault.hide(f"is_admin, {text}")
+    assert hidden.startswith("is_admin, ") and "Jos" not in hidden and "az" not in hidden
+
+
+def test_a_parameter_is_hidden_too(shop, serve):
+    provider = serve(reply(cannot="No."))
+    shop(provider).ask("How much?", planner="model", params={"who": "Tobías Wren"})
+    assert '$who = "[PERSONAL_' in provider.requests[0].text
+
+
+def test_the_owner_is_told_when_personal_columns_are_not_redacted(shop, serve):
+    told = [shop(serve("No."), redact=redact).sources()[1].warnings for redact in (True, False)]
+    assert ["redact: true" in " ".join(each) for each in told] == [False, True]
 
 
 words = st.text("abcdeéßÖ", min_size=3, max_size=8).map(str.title)

@@ -1,5 +1,6 @@
 """What a user may not see reaches neither them nor their model, also when the model does as a cell or a page says."""
 
+import json
 import re
 
 import firm
@@ -106,13 +107,13 @@ def test_a_business_rule_is_shown_unless_it_names_what_is_withheld(staffed, serv
 def confined(configured, tmp_path, ops):
     """The depots may go to any model, and the firm and its papers to none that is remote."""
 
-    def open_with(entry):
+    def open_with(entry, **fields):
         if not (tmp_path / "hr.sqlite").exists():
             database(tmp_path / "hr.sqlite", firm.script())
         write(tmp_path / "docs", PAGES)
         kept = {"remote_models": False, "business_rules": "ZZ rule"}
         sources = {"ops": str(ops), "zzhr": {"url": "hr.sqlite", **kept}, "zzdocs": {"url": "docs", **kept}}
-        return configured(sources=sources, model=entry)
+        return configured(sources=sources, model=entry, **fields)
 
     return open_with
 
@@ -123,6 +124,24 @@ def test_a_remote_model_neither_sees_nor_can_read_a_source_that_is_kept_from_it(
     run = confined(provider.entry).ask("How many depots and staff are there?", planner="model")
     assert rows(run) == [[4]] and "may not go to a remote model" in run.notices[0]
     assert firm.leaks(*(request.text for request in provider.requests)) == []
+
+
+def test_nor_is_it_shown_a_playbook_that_takes_values_from_one(confined, serve, tmp_path):
+    playbook = plan(sql("SELECT $region", source="ops"), name="p", asks=["Is {region} open?"])
+    playbook["params"] = {"region": {"type": "string", "values": "zzhr.staff.region"}}
+    write(tmp_path / "playbooks", {"p.yaml": json.dumps(playbook)})
+    provider = serve(reply(cannot="No."))
+    confined(provider.entry, playbooks="playbooks").ask("Which depots are open?", planner="model")
+    assert firm.leaks(provider.requests[0].text) == []
+
+
+def test_whoever_has_only_a_folders_documents_gets_no_rule_about_its_tables(configured, serve, tmp_path):
+    write(tmp_path / "hr", {"zzpay.csv": "id,zz_bonus\n1,2\n", "leave.md": "Leave is 25 days."})
+    source = {"url": "hr", "business_rules": ["zzpay is yearly.", "zz_bonus is in euro.", "Days are working days."]}
+    provider = serve(reply(cannot="No."))
+    workspace = configured(sources={"hr": source}, model=provider.entry, **firm.granting({"documents": "*"}))
+    workspace.ask("How much leave?", "u", planner="model")
+    assert "working days" in provider.requests[0].text and firm.leaks(provider.requests[0].text) == []
 
 
 def test_a_plan_that_reads_such_a_source_runs_with_no_model(confined, serve):

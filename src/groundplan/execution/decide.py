@@ -27,7 +27,7 @@ _Key = tuple[float, ...]
 def run_decide(step: DecideStep, tables: Mapping[str, Result], values: Mapping[str, Any], door: Door) -> Output:
     options = tables[step.from_.lower()]
     excluded = [_apply(rule, step, tables, values, door) for rule in step.exclude]
-    decision = decide(step, options, excluded, _take(step, values))
+    decision = decide(step, _measured(step, options, door), excluded, _take(step, values))
     chosen = [options.rows[row] for row in decision.ranking[: decision.take]]
     return Output(Result(options.columns, chosen, options.types), values, decision=decision)
 
@@ -52,6 +52,16 @@ def decide(step: DecideStep, options: Result, excluded: list[Excluded], take: in
         missing=[row for row in ranking if any(column[row] is None for column in criteria)],
         ties=[rows for _, tied in groupby(ranking, keys.__getitem__) if len(rows := list(tied)) > 1],
     )
+
+
+def _measured(step: DecideStep, options: Result, door: Door) -> Result:
+    """With seconds for the intervals that it ranks by. They come as text, in which 9 days follows 10 days."""
+    ranked = {criterion.by.lower() for criterion in step.rank}
+    typed = zip(options.columns, options.types or (), strict=False)
+    if not (intervals := [quote(name) for name, kind in typed if kind == "INTERVAL" and name.lower() in ranked]):
+        return options
+    cells = ", ".join(f"epoch({name}) AS {name}" for name in intervals)
+    return door.compute(f"SELECT * REPLACE ({cells}) FROM options", {"options": options}, {})
 
 
 def _apply(

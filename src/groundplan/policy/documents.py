@@ -1,5 +1,7 @@
 """The door's side for documents. A search is told what its caller may see, and never looks at the rest."""
 
+from collections.abc import Iterator, Mapping
+
 from groundplan.core.catalog import DocumentsSummary
 from groundplan.core.errors import Denied, PlanError, QueryError
 from groundplan.core.plan import Plan, SearchStep
@@ -7,7 +9,8 @@ from groundplan.core.protocols import Library, Search
 from groundplan.core.run import Passage
 from groundplan.core.watch import Watch
 from groundplan.core.words import did_you_mean
-from groundplan.policy.access import Rights
+from groundplan.policy.access import Access, Rights, Terms
+from groundplan.policy.roles import Role
 
 
 class ScopedDocuments:
@@ -50,6 +53,13 @@ class ScopedDocuments:
 
     def summary(self, source: str) -> DocumentsSummary:
         return self._library.summary(source, self._scope[source], self._watch)
+
+    def faults(self, source: str, roles: Mapping[str, Role]) -> Iterator[str]:
+        """The roles' grants that show nothing, for the owner alone."""
+        for name, role in roles.items() if self._user is None else ():
+            selection = Access((role.sources[source],), Terms()).documents if source in role.sources else None
+            if selection and not self._library.summary(source, selection, self._watch).documents:
+                yield f"The role {name} is granted paths or labels that no document has."
 
     def titles(self, source: str) -> list[str]:
         return self._library.titles(source, self._scope[source], self._watch)

@@ -32,6 +32,8 @@ class Grant(Model):
             raise ValueError("a grant needs `tables`, `documents` or `labels`")
         if "labels" in self.model_fields_set and self.labels is None:
             raise ValueError("labels is empty. List them, or leave the line out")
+        if "*" in (self.labels or ()):
+            raise ValueError('labels cannot be "*". For every document, write documents: "*" and no labels')
         # A misspelt name here would leave the real table open.
         if len({table.lower() for table in self.rows}) < len(self.rows):
             raise ValueError("rows has two rules for one table")

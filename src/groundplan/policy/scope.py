@@ -21,7 +21,7 @@ from groundplan.sql.grouping import grouped_with_keys
 from groundplan.sql.guard import guard, guard_routines, guard_types
 from groundplan.sql.names import check_names, uses_rowid
 from groundplan.sql.parse import Edit, Query
-from groundplan.sql.rules import WHERE, reads_clock
+from groundplan.sql.rules import WHERE, reads_clock, typed_for
 from groundplan.sql.tables import renamed_ctes, tables_used
 
 
@@ -104,7 +104,7 @@ class Scope:
         for use in tables_used(rule):
             read.add(self.whole[use.name].name)
             edits.extend(use.replaced_by(table_sql(self.whole[use.name])))
-        return binder.sql(rule, self._access.attributes, edits).partition(WHERE)[2]
+        return binder.sql(rule, typed_for(rule, self.whole, self._access.attributes), edits).partition(WHERE)[2]
 
     @cached_property
     def _seen(self) -> set[str]:

@@ -101,22 +101,33 @@ class Sight:
             "narrowed": bool(self._withheld),
             # What is said about how a table was loaded may quote any of its cells.
             "notices": (),
+            "problem": str(self.refusal) if self.refusal else table.problem,
         }
         return table.model_copy(update=changes)
 
 
+def bypass_by(table: Table, grant: Grant, whole: Catalog) -> str | None:
+    """How reading it would get round what the grant withholds of other tables."""
+    kind, withheld = "view" if table.view else "table", (*grant.hide, *grant.mask)
+    if withheld and gives_away(table, withheld, whole):
+        return (
+            f"The {kind} {table.name} draws on what this role may not see. "
+            "It needs its own mask or hide or, if it computes with such a column, a role of its own."
+        )
+    if grant.rule(table.name) is None and any(grant.rule(name) is not None for name in table.reads):
+        return f"The {kind} {table.name} draws on rows that this role filters, and needs its own row rule."
+    return None
+
+
 def _part(grant: Grant, table: Table, whole: Catalog, access: Access) -> _Part:
-    kind = "view" if table.view else "table"
     hidden, withheld = named_in(grant.hide, table), named_in((*grant.hide, *grant.mask), table)
-    if (grant.hide or grant.mask) and gives_away(table, (*grant.hide, *grant.mask), whole):
-        raise Denied(f"The {kind} {table.name} draws on what this role may not see, and needs its own mask or hide.")
+    if bypass := bypass_by(table, grant, whole):
+        raise Denied(bypass)
     if table.columns and len(hidden) == len(table.columns):
         raise Denied(f"This role may see no column of {table.name}.")
     if table.problem and (grant.hide or grant.mask):  # its reason may quote a column that is not known to be withheld
         return _Part(rule_for(table, "1 = 0", whole), hidden, withheld)
     if (condition := grant.rule(table.name)) is None:
-        if any(grant.rule(name) is not None for name in table.reads):
-            raise Denied(f"The {kind} {table.name} draws on rows that this role filters, and needs its own row rule.")
         return _Part(None, hidden, withheld)
     try:
         rule = rule_for(table, condition, whole)

@@ -49,7 +49,7 @@ class ScopedSource:
     def faults(self) -> list[str]:
         """Of the roles' grants on it, for the owner alone."""
         roles = self._estate.policy.roles if self._access.is_owner else {}
-        return list(faults_of(roles, self.name, self._scoped().whole))
+        return list(faults_of(roles, self.name, self._scoped().whole, self.catalog().find))
 
     def is_discreet(self, text: str) -> bool:
         return self._access.is_owner or self._scoped().is_discreet(text)

@@ -60,6 +60,8 @@ class Address:
     def with_secrets_as(self, variable: str) -> str:
         """The URL for a configuration file, with `${variable}` for its password."""
         url, mark = self._as_given, "GROUNDPLANSECRET"
+        if own := re.fullmatch(r"\$\{(\w+)\}", url.password or ""):
+            variable = own[1]
         query = {name: mark if _SECRET.match(name) else value for name, value in url.query.items()}
         shown = URL.create(url.drivername, url.username, url.password and mark, url.host, url.port, url.database, query)
         return shown.render_as_string(hide_password=False).replace(mark, f"${{{variable}}}")

@@ -101,6 +101,19 @@ def _unknown_columns(query: Query, schema: Schema) -> Iterator[str]:
         if names is not None and not is_among(name, names):
             written = f"{column.table}.{name}" if column.table else name
             yield f"There is no column {written}.{did_you_mean(name, names)}"
+        elif spelt := _spelt_otherwise(column, query, schema):
+            yield f"There is no column {name.lower()}. Write {query.dialect.quote(spelt)}, with the quotes."
+
+
+def _spelt_otherwise(column: exp.Column, query: Query, schema: Schema) -> str | None:
+    """PostgreSQL takes a name that has no quotes in lower case."""
+    if query.dialect.name != "postgres" or column.this.quoted:
+        return None
+    name, used = column.name.lower(), {use.name.lower() for use in tables_used(query)}
+    spellings = {c for table, own in schema.items() if table.lower() in used for c in own or () if c.lower() == name}
+    others = (each for each in query.tree.find_all(exp.Identifier) if not isinstance(each.parent, exp.Column))
+    is_known = name in spellings or any(each.name.lower() == name for each in others)
+    return None if is_known else min(spellings, default=None)
 
 
 def is_quoted_text(column: exp.Column, query: Query) -> bool:

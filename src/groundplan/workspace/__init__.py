@@ -14,7 +14,7 @@ from groundplan import engine
 from groundplan.checks.prepare import prepare
 from groundplan.config import Config, name_sources, read_config, with_model
 from groundplan.core.catalog import SourceSummary
-from groundplan.core.errors import Denied, GroundplanError, PlanError, RunError, SourceError, Unanswered
+from groundplan.core.errors import Denied, GroundplanError, PlanError, RunError, Unanswered
 from groundplan.core.events import Emit, Event, Finished, Notice
 from groundplan.core.flow import Draft, Request
 from groundplan.core.model import validated
@@ -30,8 +30,8 @@ from groundplan.planning.replan import Replanner
 from groundplan.planning.tiers import Tiers
 from groundplan.policy.door import ScopedDoor
 from groundplan.policy.playbooks import offered
-from groundplan.sql.keys import summarise
 from groundplan.workspace.assistants import Assistants
+from groundplan.workspace.summaries import summary_of
 from groundplan.workspace.wiring import Parts
 from groundplan.yamlfile import read_plan, read_playbooks
 
@@ -55,17 +55,6 @@ def _check_text(text: str, what: str) -> None:
         raise GroundplanError(f"A {what} must have from 1 to {MAX_QUERY:,} characters.")
     if text != text.encode(errors="replace").decode():
         raise GroundplanError(f"The {what} holds bytes that are not text. Check the terminal's encoding.")
-
-
-def _summary(door: ScopedDoor, name: str) -> SourceSummary:
-    summary = summarise(door.source(name)) if name in door.names else SourceSummary(name=name)
-    if name in door.names and not summary.problem:
-        summary = summary.model_copy(update={"warnings": (*summary.warnings, *door.source(name).faults())})
-    try:
-        documents = door.documents.summary(name) if name in door.documents.names else None
-    except SourceError as error:
-        return summary.model_copy(update={"problem": str(error)})
-    return summary.model_copy(update={"documents": documents})
 
 
 class Workspace:
@@ -215,9 +204,8 @@ class Workspace:
     def sources(self, user: str | None = None, *, on_event: Emit | None = None) -> list[SourceSummary]:
         """Each source's tables, keys and profiles, and its documents, as `user` sees them."""
         with self._door(user, on_event) as door:
-            return [
-                _summary(door, name) for name in door.rights.sources if name in (*door.names, *door.documents.names)
-            ]
+            readable = (name for name in door.rights.sources if name in (*door.names, *door.documents.names))
+            return [summary_of(name, door, self._config) for name in readable]
 
     def sync(self, *, on_event: Emit | None = None) -> list[SourceSummary]:
         """Load, profile and index every source now rather than when first needed, and wait for every vector."""

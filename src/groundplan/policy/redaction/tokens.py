@@ -14,6 +14,7 @@ from groundplan.text.personal import find_personal
 TOKEN = re.compile(r"\[?\b(?:EMAIL|PHONE|CARD|IBAN|ID|PERSONAL)\\?_([0-9a-f]{12})\b\]?", re.IGNORECASE)
 _CELL = re.compile(PERSONAL.format("(.*?)(?:") + "|$)", re.MULTILINE)
 _ESCAPE = re.compile(r'\\(?:[\\"nrtbf]|u00[01][0-9a-f])')
+_INNER_ESCAPE = re.compile(rf"\\\\[nrt]|{_ESCAPE.pattern}")
 _CUT_SHORT = re.compile(r"(?<![\w.+'-])[\w.+'-]{1,64}@[\w.-]{0,80}?(?=\.\.\.)|(?<![\d.,])\d[\d -]{5,30}(?=\.\.\.)")
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"', re.DOTALL)
 
@@ -65,7 +66,11 @@ class Vault:
 
     def _finds(self, text: str) -> Iterator[tuple[int, int, str, str]]:
         # The n of \n is no part of the word after it, and a token's digits are no phone number.
-        plain = TOKEN.sub(_blank, _ESCAPE.sub(_blank, text))
+        # JSON within a cell has its own escapes, which a path such as C:\\tom only seems to have.
+        for plain in dict.fromkeys(TOKEN.sub(_blank, each.sub(_blank, text)) for each in (_ESCAPE, _INNER_ESCAPE)):
+            yield from self._finds_in(plain, text)
+
+    def _finds_in(self, plain: str, text: str) -> Iterator[tuple[int, int, str, str]]:
         for found in find_personal(plain):
             yield found.start, found.end, found.kind, text[found.start : found.end].replace("''", "'")
         for start, end, value in self._declared.find(plain):

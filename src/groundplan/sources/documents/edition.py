@@ -13,7 +13,7 @@ from groundplan.core.catalog import DocumentsSummary
 from groundplan.core.protocols import Embedder, Selection
 from groundplan.core.watch import Watch
 from groundplan.sources.documents.keywords import Keywords
-from groundplan.sources.documents.labels import Sieve
+from groundplan.sources.documents.labels import Sieve, unmatched
 from groundplan.sources.documents.shelf import AMONG, Shelf
 from groundplan.sources.documents.validity import Validity
 
@@ -130,11 +130,15 @@ class View:
     def summary(self) -> DocumentsSummary:
         remarked = self.shelf.rows("SELECT name, problem, notices FROM files WHERE problem != '' OR notices != '[]'")
         files = sorted(row for row in remarked if self._shows_file(row[0]))
+        notices = {name: json.loads(notices) for name, problem, notices in files if not problem}
+        if self._sieve is None and self.edition.labels:
+            names = self.shelf.rows(f"SELECT name FROM {'documents' if self.edition.is_one_file else 'files'}")
+            notices |= unmatched(self.edition.labels, [name for (name,) in names])
         return DocumentsSummary(
             documents=sum(self.languages.values()),
             passages=self.passages,
             problems={name: problem for name, problem, _ in files if problem},
-            notices={name: json.loads(notices) for name, problem, notices in files if not problem},
+            notices=notices,
         )
 
     def _shows_file(self, name: str) -> bool:

@@ -38,6 +38,16 @@ class Sieve:
         )
 
 
+def unmatched(by_path: Mapping[str, Sequence[str]], names: Collection[str]) -> dict[str, list[str]]:
+    """A notice for each path that labels nothing. If it is misspelt, documents lack a label that would protect them."""
+    paths = ((path, label) for label, paths in by_path.items() for path in paths)
+    return {
+        path: [f"No document has this path, which `labels` gives for {label}."]
+        for path, label in paths
+        if not any(map(_pattern([path]).fullmatch, names))
+    }
+
+
 def _plain(label: str) -> str:
     return " ".join(label.strip(" \t\"'[]").casefold().split())
 

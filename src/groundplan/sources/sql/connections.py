@@ -12,7 +12,7 @@ from uuid import UUID
 from sqlalchemy import URL, Connection, Engine, create_engine
 from sqlalchemy.exc import NoSuchModuleError
 
-from groundplan.core.errors import SourceError
+from groundplan.core.errors import Denied, SourceError
 from groundplan.core.result import UNTYPED, Result, distinct_names, to_json
 
 CONNECT_SECONDS = 5
@@ -50,6 +50,8 @@ def connected(server: Server, **options: Any) -> Iterator[Connection]:
         what = f"the extra `{extra}`: pip install '.[{extra}]'" if extra else f"a SQLAlchemy driver for {backend}"
         raise SourceError(f"The source {server['name']} needs {what}.") from None
     except Exception as error:  # each driver has its own
+        if unknown := re.search(r"unexpected keyword argument '(\w+)'", str(error)):
+            error = ValueError(f"its driver knows no parameter {unknown[1]}")
         raise unreachable(server, getattr(error, "orig", error)) from None
     with connection:
         yield connection
@@ -57,6 +59,13 @@ def connected(server: Server, **options: Any) -> Iterator[Connection]:
 
 def unreachable(server: Server, error: BaseException) -> SourceError:
     return SourceError(f"The source {server['name']} cannot be reached: {said(server, error)}.")
+
+
+def refused() -> Denied:
+    return Denied(
+        "The database refused the query: it may only read the tables and columns that the credentials permit. "
+        "If those are only some of a table's columns, name them in place of *."
+    )
 
 
 def said(server: Server, error: BaseException) -> str:
@@ -86,6 +95,8 @@ def _typed(values: list[Any], declared: str | None) -> tuple[str, list[Any]]:
     kinds = set(map(type, present))
     if not kinds:
         return declared or UNTYPED, values
+    if declared == "INTERVAL":  # as text, since months are not days. DuckDB reads no plus in it.
+        return declared, _each(lambda value: value.replace("+", ""), values)
     if kinds == {int} and max(map(abs, present)) >= 2**63:
         return "HUGEINT", values
     if kinds == {Decimal}:

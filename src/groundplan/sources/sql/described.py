@@ -1,9 +1,13 @@
 """From an engine's description of its tables to a catalog, in which each view names what it may draw on."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 from groundplan.core.catalog import Catalog, Table
+from groundplan.sql.dialects import dialect_of
+from groundplan.sql.tables import tables_used
+from groundplan.sql.views import query_of
 
 
 def catalog_of(described: list[dict[str, Any]], dialect: str) -> Catalog:
@@ -14,6 +18,8 @@ def catalog_of(described: list[dict[str, Any]], dialect: str) -> Catalog:
     words = {table["name"]: _words(table["name"].rpartition(".")[2]) for table in described}
     direct: dict[str, set[str]] = {}
     for table in described:
+        if table.get("definition") and not _stays_within(table["definition"], dialect, words):
+            table["definition"] = None
         if table.get("definition"):
             said = _words(table["definition"])
             direct[table["name"]] = {name for name, own in words.items() if own <= said}
@@ -29,6 +35,14 @@ def catalog_of(described: list[dict[str, Any]], dialect: str) -> Catalog:
             table["definition"] = None  # which columns reach it through that view cannot be told
         tables.append(Table(**{**table, "reads": sorted(reads & listed - {table["name"]})}, dialect=dialect))
     return Catalog(tables=tuple(_unambiguous(tables)))
+
+
+def _stays_within(definition: str, dialect: str, names: Collection[str]) -> bool:
+    """Whether a view reads only what is described. Elsewhere could be a view that leads back to anything."""
+    if dialect_of(dialect).name in ("sqlite", "duckdb", "postgres"):  # whose every table is described
+        return True
+    query, known = query_of(definition, dialect), set(map(str.lower, names))
+    return query is not None and all(use.name.lower() in known for use in tables_used(query))
 
 
 def _unambiguous(tables: list[Table]) -> list[Table]:

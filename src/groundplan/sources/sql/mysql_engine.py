@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from groundplan.core.errors import Denied, LimitError, QueryError, RunError
+from groundplan.core.errors import LimitError, QueryError, RunError
 from groundplan.core.result import Result, to_json
 from groundplan.sources.sql import connections
 from groundplan.sources.sql.connections import Server, full_name, table_entry
@@ -26,6 +26,7 @@ _DECLARED = {
     **dict.fromkeys((0, 4, 5, 246), "DOUBLE"),
     7: "TIMESTAMP",
     10: "DATE",
+    11: "INTERVAL",  # a TIME may be negative, or hundreds of hours
     12: "TIMESTAMP",
 }
 _TIME, _BIT = 11, 16
@@ -166,7 +167,7 @@ def _explained(server: Server, error: "pymysql.Error", seconds: float) -> RunErr
     if code in _TOO_LARGE:
         return LimitError(f"The query is past a limit of the server, or limits.memory_mb: {message}.")
     if code in _REFUSED:
-        return Denied("The database refused the query: it may only read the permitted tables.")
+        return connections.refused()
     if not isinstance(code, int) or code in (0, 1053, 1927) or 2000 <= code < 3000:
         return connections.unreachable(server, error)
     if code == 1064:  # the excerpt is of the rewritten query

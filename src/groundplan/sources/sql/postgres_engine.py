@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, Any
 
-from groundplan.core.errors import Denied, LimitError, QueryError, RunError
+from groundplan.core.errors import LimitError, QueryError, RunError
 from groundplan.core.result import Result
 from groundplan.core.words import quote
 from groundplan.sources.sql import connections
@@ -53,6 +53,7 @@ _DECLARED = {
     1082: "DATE",
     1114: "TIMESTAMP",
     1184: "TIMESTAMP WITH TIME ZONE",
+    1186: "INTERVAL",
 }
 _RANGES = [f"{of}{many}range" for of in ("int4", "int8", "num", "date", "ts", "tstz") for many in ("", "multi")]
 _AS_TEXT = ("json", "jsonb", "interval", "timetz", "inet", "cidr", *_RANGES)
@@ -92,6 +93,9 @@ def describe(server: Server, seconds: float, **_: Any) -> dict[str, Any]:
             elif all(columns) and all(references):
                 key = {"columns": columns, "table": tables[parent]["name"], "references": references}
                 tables[oid]["foreign_keys"].append(key)
+        for (oid,) in connection.execute("SELECT oid FROM pg_class WHERE relrowsecurity AND row_security_active(oid)"):
+            if oid in tables:
+                tables[oid]["notices"] = ["The database's own row-level security may keep rows from these credentials."]
         for child, parent in connection.execute("SELECT inhrelid, inhparent FROM pg_inherits"):
             if child in tables and parent in tables:  # each shows rows of the other
                 tables[child]["reads"].append(tables[parent]["name"])
@@ -200,5 +204,5 @@ def _explained(server: Server, error: "psycopg.Error", seconds: float, is_broken
     if code.startswith(("53", "54")):
         return LimitError(f"The query is past a limit of the server: {message}.")
     if code in ("25006", "42501"):
-        return Denied("The database refused the query: it may only read the permitted tables.")
+        return connections.refused()
     return QueryError(f"PostgreSQL says: {message}.")
