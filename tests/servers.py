@@ -67,10 +67,15 @@ def eventually(holds):
 def _spelt_for(engine, script):
     """From the SQL that SQLite and DuckDB share."""
     if engine == "postgres":
+        if "COLLATE NOCASE" in script:
+            caseless = "provider = icu, locale = 'und-u-ks-level2', deterministic = false"
+            script = f"CREATE COLLATION nocase ({caseless}); {script}"
         return re.sub(r"\bDOUBLE\b(?! PRECISION)", "DOUBLE PRECISION", script)
     script = script.replace("AS TEXT)", "AS CHAR)").replace(" REAL", " DOUBLE")
+    script = script.replace("COLLATE NOCASE", "COLLATE utf8mb4_unicode_ci")
     script = re.sub(r"\bTEXT\b", "VARCHAR(200)", re.sub(r"\bTIMESTAMP\b(?! ')", "DATETIME", script))
-    return f"SET sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES'; {script.strip()}"
+    mode = "sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES'"
+    return f"SET {mode}, collation_connection = @@collation_database; {script.strip()}"
 
 
 class Databases:
