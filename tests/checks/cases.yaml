@@ -1,41 +1,41 @@
-# Each group is a database and queries on it, run on SQLite and DuckDB unless `only` names one.
+# Each group is a database and queries on it, run on every engine unless `only` or `not` names some.
 # `warns` is the check that must warn, if any. `gives` is the result after repairs; without it, none may be made.
 - data: |
     CREATE TABLE orders (id INTEGER PRIMARY KEY, day DATE, region TEXT, shipping INTEGER);
     INSERT INTO orders VALUES (1, '2024-01-01', 'N', 5), (2, '2024-01-02', 'N', 7), (3, '2024-01-03', 'S', 0);
     CREATE TABLE items (id INTEGER PRIMARY KEY, price INTEGER);
     INSERT INTO items VALUES (1, 2), (2, 3);
-    CREATE TABLE lines (order_id INTEGER, item_id INTEGER, qty INTEGER);
-    INSERT INTO lines VALUES (1, 1, 1), (1, 2, 2), (2, 1, 4), (3, 1, 1), (3, 2, 3);
+    CREATE TABLE details (order_id INTEGER, item_id INTEGER, qty INTEGER);
+    INSERT INTO details VALUES (1, 1, 1), (1, 2, 2), (2, 1, 4), (3, 1, 1), (3, 2, 3);
     CREATE TABLE payments (order_id INTEGER, paid INTEGER);
     INSERT INTO payments VALUES (1, 6), (1, 7), (2, 15);
   cases:
-    - {warns: fan_out, sql: "SELECT SUM(shipping) FROM lines l, orders o WHERE o.id = l.order_id"}
-    - {warns: fan_out, sql: "SELECT AVG(shipping) FROM orders o LEFT JOIN lines l ON o.id = l.order_id"}
+    - {warns: fan_out, sql: "SELECT SUM(shipping) FROM details l, orders o WHERE o.id = l.order_id"}
+    - {warns: fan_out, sql: "SELECT AVG(shipping) FROM orders o LEFT JOIN details l ON o.id = l.order_id"}
     - warns: fan_out
-      sql: WITH j AS (SELECT o.*, qty FROM orders o JOIN lines ON id = order_id) SELECT region, SUM(shipping) FROM j GROUP BY 1
+      sql: WITH j AS (SELECT o.*, qty FROM orders o JOIN details ON id = order_id) SELECT region, SUM(shipping) FROM j GROUP BY 1
     - warns: fan_out
       sql: >
         SELECT SUM(x) FROM (SELECT paid AS x FROM payments UNION ALL
-        SELECT shipping FROM orders JOIN lines ON id = order_id) AS both_
-    - {warns: fan_out, sql: "SELECT SUM(qty), SUM(paid) FROM lines JOIN payments USING (order_id)"}
-    - {warns: fan_out, sql: "SELECT COUNT(*) FROM lines JOIN payments USING (order_id)"}
-    - {warns: fan_out, sql: "SELECT COUNT(*) AS orders FROM orders JOIN lines ON id = order_id"}
-    - {warns: fan_out, sql: "SELECT region, COUNT(o.id) FROM orders o JOIN lines ON id = order_id GROUP BY 1"}
-    - {warns: fan_out, sql: "SELECT SUM(shipping) OVER (PARTITION BY region) FROM orders JOIN lines ON id = order_id"}
+        SELECT shipping FROM orders JOIN details ON id = order_id) AS both_
+    - {warns: fan_out, sql: "SELECT SUM(qty), SUM(paid) FROM details JOIN payments USING (order_id)"}
+    - {warns: fan_out, sql: "SELECT COUNT(*) FROM details JOIN payments USING (order_id)"}
+    - {warns: fan_out, sql: "SELECT COUNT(*) AS orders FROM orders JOIN details ON id = order_id"}
+    - {warns: fan_out, sql: "SELECT region, COUNT(o.id) FROM orders o JOIN details ON id = order_id GROUP BY 1"}
+    - {warns: fan_out, sql: "SELECT SUM(shipping) OVER (PARTITION BY region) FROM orders JOIN details ON id = order_id"}
     - warns: fan_out
-      sql: SELECT (SELECT SUM(shipping) FROM orders JOIN lines ON id = order_id WHERE region = r) FROM (SELECT 'N' AS r) AS x
-    - sql: SELECT (SELECT SUM(shipping) FROM orders o JOIN lines ON o.id = order_id WHERE item_id = i.id) FROM items i
-    - sql: SELECT COUNT(*) AS order_lines FROM orders JOIN lines ON id = order_id
-    - sql: SELECT o.id, COUNT(o.id) FROM orders o JOIN lines ON id = order_id GROUP BY 1
-    - sql: SELECT SUM(price), SUM(qty * price) FROM items JOIN lines ON id = item_id
-    - sql: SELECT SUM(shipping) FROM orders JOIN lines ON id = order_id WHERE item_id = 1
-    - sql: SELECT SUM(shipping) FROM orders JOIN lines ON id = order_id WHERE region = 'S'
-    - sql: SELECT SUM(CASE WHEN item_id = 1 THEN shipping ELSE 0 END) FROM orders JOIN lines ON id = order_id
-    - sql: SELECT SUM(shipping), SUM(n) FROM orders JOIN (SELECT order_id, SUM(qty) AS n FROM lines GROUP BY 1) AS l ON id = order_id
+      sql: SELECT (SELECT SUM(shipping) FROM orders JOIN details ON id = order_id WHERE region = r) FROM (SELECT 'N' AS r) AS x
+    - sql: SELECT (SELECT SUM(shipping) FROM orders o JOIN details ON o.id = order_id WHERE item_id = i.id) FROM items i
+    - sql: SELECT COUNT(*) AS order_details FROM orders JOIN details ON id = order_id
+    - sql: SELECT o.id, COUNT(o.id) FROM orders o JOIN details ON id = order_id GROUP BY 1
+    - sql: SELECT SUM(price), SUM(qty * price) FROM items JOIN details ON id = item_id
+    - sql: SELECT SUM(shipping) FROM orders JOIN details ON id = order_id WHERE item_id = 1
+    - sql: SELECT SUM(shipping) FROM orders JOIN details ON id = order_id WHERE region = 'S'
+    - sql: SELECT SUM(CASE WHEN item_id = 1 THEN shipping ELSE 0 END) FROM orders JOIN details ON id = order_id
+    - sql: SELECT SUM(shipping), SUM(n) FROM orders JOIN (SELECT order_id, SUM(qty) AS n FROM details GROUP BY 1) AS l ON id = order_id
     - sql: >
         SELECT SUM(1.0 * shipping / n) FROM
-        (SELECT shipping, COUNT(*) OVER (PARTITION BY id) AS n FROM orders JOIN lines ON id = order_id) AS j
+        (SELECT shipping, COUNT(*) OVER (PARTITION BY id) AS n FROM orders JOIN details ON id = order_id) AS j
 
 - data: |
     CREATE TABLE parts (code TEXT PRIMARY KEY, kind TEXT);
@@ -151,7 +151,7 @@
     - sql: SELECT COUNT(*) FROM deals WHERE tier <> 'gold' AND tier IS NOT NULL
     - sql: SELECT COUNT(*) FROM deals WHERE tier <> ''
     - sql: SELECT SUM(price - COALESCE(discount, 0)), AVG(discount) FROM deals
-    - sql: SELECT price FROM deals ORDER BY discount NULLS FIRST LIMIT 1
+    - {not: mysql, sql: "SELECT price FROM deals ORDER BY discount NULLS FIRST LIMIT 1"}
     - sql: SELECT COUNT(*) FROM deals WHERE ended > '2024-06-01'
     - {warns: integer_division, only: sqlite, gives: [[21.7]], sql: "SELECT ROUND(SUM(price) / 3, 1) FROM deals"}
     - {warns: integer_division, only: sqlite, gives: [[1]], sql: "SELECT COUNT(*) FROM deals WHERE discount / price > 0.12"}
@@ -249,7 +249,7 @@
 - data: |
     CREATE TABLE digits (d INTEGER);
     INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
-    CREATE TABLE sales AS SELECT CAST(printf('2024-%02d-%02d', m.d, 1 + t.d * 10 + u.d) AS TEXT) AS day, 1 + u.d AS n
+    CREATE TABLE sales AS SELECT '2024-0' || m.d || '-' || substr(CAST(101 + t.d * 10 + u.d AS TEXT), 2) AS day, 1 + u.d AS n
     FROM digits m, digits t, digits u WHERE m.d BETWEEN 1 AND 3 AND 1 + t.d * 10 + u.d <= CASE m.d WHEN 1 THEN 31 WHEN 2 THEN 29 ELSE 10 END;
   cases:
     - warns: partial_period
@@ -291,8 +291,8 @@
     INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
     CREATE TABLE fees AS SELECT 'F' || d AS fee_ref, 10 * d AS amount FROM digits UNION ALL SELECT 'F9', 90;
     CREATE TABLE coffees AS SELECT a.d AS till, (a.d * b.d) % 3 AS size, (a.d + b.d * b.d) % 4 AS shots FROM digits a, digits b;
-    CREATE TABLE gauge AS SELECT printf('2024-01-1%d', d) AS day, 7 * d + 1 AS level, 'one' AS batch FROM digits
-    UNION ALL SELECT printf('2024-01-1%d', d), 7 * d + 1, 'two' FROM digits WHERE d < 6;
+    CREATE TABLE gauge AS SELECT '2024-01-1' || d AS day, 7 * d + 1 AS level, 'one' AS batch FROM digits
+    UNION ALL SELECT '2024-01-1' || d, 7 * d + 1, 'two' FROM digits WHERE d < 6;
     CREATE TABLE till_lines AS SELECT 'I' || d AS invoice_no, 3 + d AS price FROM digits UNION ALL SELECT 'I0', 3;
     CREATE TABLE now_ (id INTEGER PRIMARY KEY, seen DATE, kg INTEGER);
     INSERT INTO now_ VALUES (2, '2023-12-31', 2), (3, '2024-01-01', 4);

@@ -58,7 +58,7 @@ def test_case(group_on, engine, group, case):
 @pytest.mark.parametrize(
     ("group", "tables", "query", "check", "gives"),
     [
-        (0, "orders lines", "SELECT SUM(shipping) FROM orders JOIN lines ON id = order_id", "fan_out", None),
+        (0, "orders details", "SELECT SUM(shipping) FROM orders JOIN details ON id = order_id", "fan_out", None),
         (1, "parts dashless", "SELECT SUM(n) FROM dashless JOIN parts USING (code)", "dropped_rows", 15),
         (1, "parts lost", "SELECT SUM(kg) FROM lost JOIN parts ON part = code", None, 7),
         (2, "people", "SELECT COUNT(*) FROM people WHERE region = 'NORTH'", "missing_literal", 50),
@@ -104,8 +104,8 @@ def test_a_parameter_is_reported_but_not_replaced(workspace):
         ("sqlite9", "SELECT who FROM runs ORDER BY score DESC, who LIMIT 1", "The best, with ties broken by name", []),
         (
             "sqlite0",
-            "SELECT COUNT(*) FROM orders JOIN lines ON id = order_id",
-            "How many orders have lines",
+            "SELECT COUNT(*) FROM orders JOIN details ON id = order_id",
+            "How many orders have details",
             ["fan_out"],
         ),
     ],

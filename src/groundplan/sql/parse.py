@@ -95,7 +95,7 @@ class Query:
         """A part of the tree as text, with its references as they were written."""
         written = {reference.key: self.text[reference.start : reference.end] for reference in self.references}
         restored = part.transform(lambda n: exp.var(written[n.name]) if isinstance(n, exp.Placeholder) else n)
-        return restored.sql(self.dialect.name, comments=False)
+        return self.dialect.printed(restored)
 
     def expression(self, marked: list[Token]) -> exp.Expr | None:
         """Some of its tokens parsed on their own, if they are an expression."""

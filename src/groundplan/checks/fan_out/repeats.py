@@ -67,10 +67,11 @@ def measure(subject: Subject, select: exp.Select, function: exp.Expr | None, pat
     by_group = f"SELECT COUNT(*) AS m, SUM(n) AS n, SUM(t) AS t, SUM(v) AS v FROM ({by_row}) AS by_row"
     by_group += f" GROUP BY {', '.join(groups)}" * bool(groups)
     changed = "abs(t / n - v / m) > 1e-9 * abs(v / m)" if is_mean else "n > m"
-    (found,) = subject.probe(
+    ((affected, *found),) = subject.probe(
         f"SELECT COUNT(*), SUM(m), SUM(n), SUM(t), SUM(v), MAX(m) FROM ({by_group}) AS by_group WHERE {changed}"
     ).rows
-    return Repeats(*found) if found[0] else None
+    taken, copies, total, once, most = (each or 0 for each in found)  # a server's sum of counts is a decimal
+    return Repeats(affected, int(taken), int(copies), total, once, most) if affected else None
 
 
 def _keys(lineage: Lineage, sketch: Sketch, select: exp.Select, function: exp.Expr | None) -> list[exp.Expr]:

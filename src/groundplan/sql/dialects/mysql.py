@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from sqlglot import exp
+
 from groundplan.sql.dialects.standard import Dialect
 
 _CASTS = {
@@ -12,6 +14,8 @@ _CASTS = {
     r"datetime|timestamp": "DATETIME",
     r"date": "DATE",
 }
+# sqlglot would print REGEXP_LIKE, which MariaDB lacks, and a cast, which rounds.
+_OPERATORS: dict[type, str] = {exp.RegexpLike: "REGEXP", exp.IntDiv: "DIV"}
 
 
 class MySQL(Dialect):
@@ -32,6 +36,14 @@ class MySQL(Dialect):
     padded = "lpad(CAST({} AS DECIMAL(28, 9)), 29, '0')"
     whole_division = False
     groups_by_key = True
+
+    def printed(self, tree: exp.Expr) -> str:
+        def as_written(node: exp.Expr) -> exp.Expr:
+            if type(node) not in _OPERATORS or node.args.get("flag"):
+                return node
+            return exp.var(f"({self.printed(node.this)} {_OPERATORS[type(node)]} {self.printed(node.expression)})")
+
+        return super().printed(tree.transform(as_written))
 
     def cast_type(self, declared: str) -> str:
         return next((cast for pattern, cast in _CASTS.items() if re.match(pattern, declared)), "CHAR")

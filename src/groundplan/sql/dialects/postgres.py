@@ -32,7 +32,8 @@ class Postgres(Dialect):
     list_query = "SELECT unnest({})"
     no_rows, in_nothing = "'{}'", ("= ANY", "<> ALL")  # an empty SELECT would need the right type
     text_type = "TEXT"
-    is_iso_date = "{} ~ '^[0-9]{{4}}-[01][0-9]-[0-3][0-9]'"
+    # No pattern can be matched in a collation that ignores case.
+    is_iso_date = """{} COLLATE "C" ~ '^[0-9]{{4}}-[01][0-9]-[0-3][0-9]'"""
     day_of = "substr(CAST({} AS TEXT), 1, 10)"
     days = "SELECT n, CAST(DATE '{day}' + n AS {type}) AS day FROM generate_series({first}, {last}) AS steps(n)"
     number_in = "CAST(CASE WHEN {0} ~ '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *$' THEN {0} END AS NUMERIC)"

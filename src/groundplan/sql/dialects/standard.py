@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 import sqlglot
+from sqlglot import exp
 
 
 class Dialect:
@@ -61,6 +62,9 @@ class Dialect:
         listed = files(__package__) / f"{self.name}.txt"
         lines = listed.read_text().splitlines() if listed.is_file() else []
         return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+
+    def printed(self, tree: exp.Expr) -> str:
+        return tree.sql(self.name, comments=False)
 
     def quote(self, name: str) -> str:
         end = self.sqlglot.IDENTIFIER_END
