@@ -35,7 +35,7 @@ class Column(Model):
     name: str
     type: str
     collation: str | None = None
-    """One by which SQLite compares it, where that is not letter for letter."""
+    """The one by which MySQL compares it, or SQLite where that is not letter for letter."""
     masked: bool = False
     """Whether the reader sees a mask in place of some or all of its values."""
     personal: bool = False

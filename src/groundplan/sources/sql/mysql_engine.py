@@ -58,10 +58,13 @@ def describe(server: Server, seconds: float, schemas: list[str]) -> dict[str, An
         for schema, name, sql in listed("table_name, view_definition", "views"):
             # It is empty without SHOW VIEW, and what a stored function reads cannot be told.
             tables[schema, name]["definition"] = sql if sql and "`(" not in sql else None
-        described = "table_name, column_name, data_type, column_type, privileges"
-        for schema, name, column, kind, full, may in listed(described, "columns", "ORDER BY ordinal_position"):
+        described = "table_name, column_name, data_type, column_type, collation_name, privileges"
+        for schema, name, column, kind, full, collation, may in listed(
+            described, "columns", "ORDER BY ordinal_position"
+        ):
             if (schema, name) in tables and "select" in may:  # the full type of an enum lists its values
-                tables[schema, name]["columns"].append({"name": column, "type": kind if "'" in full else full})
+                entry = {"name": column, "type": kind if "'" in full else full, "collation": collation}
+                tables[schema, name]["columns"].append(entry)
         described = "table_name, constraint_name, column_name, referenced_table_schema, referenced_table_name, "
         keys = listed(f"{described} referenced_column_name", "key_column_usage", "ORDER BY 1, 2, 3, ordinal_position")
         for (schema, name, constraint), parts in groupby(keys, key=lambda part: part[:3]):
