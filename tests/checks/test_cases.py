@@ -9,13 +9,15 @@ from support import ENGINES, compute, database, open_findings, plan, rows, same_
 
 from groundplan import Workspace
 
-GROUPS = yaml.safe_load(Path(__file__).with_name("cases.yaml").read_text())
+GROUPS, OF_SERVERS = (
+    yaml.safe_load(Path(__file__).with_name(name).read_text()) for name in ("cases.yaml", "server_cases.yaml")
+)
 CASES = [
-    pytest.param(engine, number, case, id=f"{engine}-{' '.join(case['sql'].split())[:90]}")
-    for number, group in enumerate(GROUPS)
+    pytest.param(engine, group["data"], case, id=f"{engine}-{' '.join(case['sql'].split())[:90]}")
+    for group in GROUPS + OF_SERVERS
     for engine in (*ENGINES, *SERVERS)
     for case in group["cases"]
-    if engine in case.get("only", engine) and engine not in case.get("not", group.get("not", ""))
+    if engine in case.get("only", group.get("only", engine)) and engine not in case.get("not", "")
 ]
 
 
@@ -35,7 +37,7 @@ def group_on(databases, tmp_path_factory):
         if key not in current:
             while current:
                 current.popitem()[1].close()
-            url = databases.new(key[0], GROUPS[key[1]]["data"])
+            url = databases.new(*key)
             current[key] = Workspace(url, home=tmp_path_factory.mktemp("home"))
         return current[key]
 
@@ -44,9 +46,9 @@ def group_on(databases, tmp_path_factory):
         current.popitem()[1].close()
 
 
-@pytest.mark.parametrize(("engine", "group", "case"), CASES)
-def test_case(group_on, engine, group, case):
-    run = group_on(engine, group).run(plan(sql(case["sql"])), as_of="2024-12-31")
+@pytest.mark.parametrize(("engine", "data", "case"), CASES)
+def test_case(group_on, engine, data, case):
+    run = group_on(engine, data).run(plan(sql(case["sql"])), as_of="2024-12-31")
     assert [check for check in run.checks if check.outcome == "not_run"] == []
     assert warned(run) == {case.get("warns")} - {None}, run.reason or run.findings
     if "gives" in case:

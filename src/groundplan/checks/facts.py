@@ -8,7 +8,7 @@ from groundplan.core.catalog import ColumnProfile, Kind, Profile, Table
 from groundplan.core.protocols import Tables
 from groundplan.sql.dialects import dialect_of, table_sql
 from groundplan.sql.lineage import Origin
-from groundplan.sql.profiling import common_values_sql, declared_kind
+from groundplan.sql.profiling import ZERO_DATE, common_values_sql, declared_kind
 
 LARGE = 20_000
 """Past this many rows, columns are profiled one at a time as they are needed."""
@@ -65,15 +65,18 @@ class Facts:
         return len(self.counts(origin)) == self[origin].distinct
 
     def edge(self, origin: Origin, *, high: bool) -> list[list[Any]]:
-        """The most extreme values with their counts, from the outside in."""
-        return self._edge(origin, origin.sql, high, _EDGE_VALUES)
+        """The most extreme values with their counts, from the outside in. NaN is none of them."""
+        found = self._edge(origin, origin.sql, high, _EDGE_VALUES)
+        if self.kind(origin) == "date":
+            return [[value or ZERO_DATE, count] for value, count in found]
+        return [each for each in found if each[0] is not None]
 
     def edge_days(self, origin: Origin, *, high: bool) -> list[date]:
         day = self.dialect.day_of.format(origin.sql)
         return list(filter(None, (as_day(value) for value, _ in self._edge(origin, day, high, _EDGE_DAYS))))
 
     def distinct(self, table: Table, columns: Sequence[str]) -> int:
-        listed = ", ".join(map(self._comparable, columns_of(table, columns)))
+        listed = ", ".join(each.comparable for each in columns_of(table, columns))
         return self.number(self.dialect.count_distinct.format(columns=listed, table=table_sql(table)))
 
     def is_unique(self, table: Table, columns: Collection[str]) -> bool:
@@ -84,10 +87,6 @@ class Facts:
         if any(self[origin].distinct == self.filled(origin) for origin in columns_of(table, names)):
             return True
         return len(names) > 1 and self.distinct(table, names) == self.rows(table)
-
-    def _comparable(self, origin: Origin) -> str:
-        is_opaque = self.dialect.name == "postgres" and self.kind(origin) == "other"  # as json is
-        return self.dialect.text(origin.sql) if is_opaque else origin.sql
 
     def _edge(self, origin: Origin, value: str, high: bool, most: int) -> list[list[Any]]:
         return self.ask(

@@ -18,6 +18,7 @@ from groundplan.sql.dialects import Dialect, table_sql
 from groundplan.sql.filters import PATTERNS, Filter, filters
 from groundplan.sql.formulas import in_terms_of
 from groundplan.sql.lineage import Origin
+from groundplan.sql.profiling import declared_kind
 from groundplan.sql.spans import replaced
 
 _VOCABULARY = 60  # distinct values, up to which a column that repeats them is a set of categories
@@ -29,7 +30,8 @@ _KINDS = (
     vocabulary("january february march april may june july august september october november december"),
     CURRENCY_CODES,
 )
-_OTHER_DATE = re.compile(r"\d\d?[/.-]\d\d?[/.-]\d{4}|\d{4}[/.]\d\d?[/.]\d\d?|\d{4}-(\d-\d\d?|\d\d-\d)|(19|20)\d{6}")
+_YEAR_LAST = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-]\d{4}")
+_OTHER_DATE = re.compile(_YEAR_LAST.pattern + r"|\d{4}[/.]\d\d?[/.]\d\d?|\d{4}-(\d-\d\d?|\d\d-\d)|(19|20)\d{6}")
 
 
 def check(subject: Subject) -> Iterator[Issue]:
@@ -121,13 +123,19 @@ def _is_suspect(each: Filter, listed: list[str | int | float], stored: list[obje
 
 
 def _date(subject: Subject, each: Filter, origin: Origin) -> Iterator[Issue]:
-    is_text = subject.query.dialect.name in ("sqlite", "mysql") and isinstance(innermost(each.operand), exp.Column)
-    stored, value = str(subject.facts[origin].high), str(each.value)
-    is_other = _OTHER_DATE.fullmatch(value) or {stored[10:11], value[10:11]} == {"T", " "}
-    if is_text and is_other and (each.is_equality or isinstance(each.test, RANGES)):
+    stored, value, dialect = str(subject.facts[origin].high), str(each.value), subject.query.dialect
+    if not isinstance(innermost(each.operand), exp.Column) or not (each.is_equality or isinstance(each.test, RANGES)):
+        return
+    if is_text := declared_kind(origin.declared, dialect) == "text":
+        is_other = bool(_OTHER_DATE.fullmatch(value)) or {stored[10:11], value[10:11]} == {"T", " "}
+        is_other &= dialect.coerces or not isinstance(each.node, exp.Cast)
+    else:  # an engine that is strict refuses what it cannot read, but takes 01/02 as its settings say
+        parts = _YEAR_LAST.fullmatch(value)
+        is_other = bool(parts and (dialect.coerces or 12 >= int(parts[1]) != int(parts[2]) <= 12))
+    if is_other:
         yield Issue(
             "warning",
-            f"{origin} holds dates such as {shown(stored)}, and is compared as text with "
+            f"{origin} holds dates such as {shown(stored)}, and is compared {'as text ' * is_text}with "
             f"{shown(each.value)}, which is written another way.",
             "Write the date as the column does.",
         )

@@ -22,6 +22,7 @@ from groundplan.sql.clauses import (
 )
 from groundplan.sql.lineage import Source
 from groundplan.sql.links import is_optional
+from groundplan.sql.parse import Edit, Query
 from groundplan.sql.spans import replaced, span, wrapped, written
 
 _GUARDS = (exp.Is, exp.Coalesce, exp.NullSafeEQ, exp.NullSafeNEQ)
@@ -34,7 +35,11 @@ def check(subject: Subject) -> Iterator[Issue]:
         if isinstance(test, exp.EQ | exp.NEQ) and isinstance(test.expression, exp.Null):
             yield from _equals_null(subject, test)
         elif is_negated(test):
-            yield from _not_in(subject, test, listed) if listed else _excludes(subject, test)
+            is_query = listed and listed.find(exp.Query)
+            yield from _not_in(subject, test, listed) if listed and is_query else _excludes(subject, test)
+    for negation in subject.query.tree.find_all(exp.Not):
+        if isinstance(flag := innermost(negation.this), exp.Column) and is_negated(flag):
+            yield from _excludes(subject, flag)
     for select in subject.lineage.selects:
         for rule in (_sums, _nulls_first, _open_ended, _undone_join):
             yield from rule(subject, select)
@@ -51,20 +56,28 @@ def _not_in(subject: Subject, test: exp.Expr, listed: exp.Expr) -> Iterator[Issu
     values = [innermost(each.expressions[0]) for each in branches(listed) if isinstance(each, exp.Select)]
     if isinstance(test.this, exp.Tuple) or not any(_may_be_null(subject, value) for value in values):
         return
-    known = " SELECT item FROM listed WHERE item IS NOT NULL)"
-    whole = listed if isinstance(listed, exp.Subquery) else exp.Subquery(this=listed.copy())
-    edits = wrapped(subject.query, whole, "(WITH listed(item) AS ", known)
-    if trial := subject.trial(edits):
+    if trial := subject.trial(_without_nulls(subject.query, test, listed)):
         cause = f"The list after NOT IN holds a NULL {_text(subject, values[0])}, and then NOT IN is true of no row."
         hint = "Leave NULLs out of the list, or use NOT EXISTS."
         yield trial.repair(cause, "without the NULL", hint, "Now leaving NULLs out of the list.")
+
+
+def _without_nulls(query: Query, test: exp.Expr, listed: exp.Expr) -> list[Edit]:
+    if query.dialect.nests_freely:
+        whole = listed if isinstance(listed, exp.Subquery) else exp.Subquery(this=listed.copy())
+        return wrapped(query, whole, "(WITH listed(item) AS ", " SELECT item FROM listed WHERE item IS NOT NULL)")
+    negated = outermost(test, exp.Not)
+    is_absence = isinstance(test, exp.NEQ) != isinstance(innermost(negated), exp.Not)
+    return wrapped(query, negated, "COALESCE(", f", ({written(query, test.this)}) IS {'NOT ' * is_absence}NULL)")
 
 
 def _excludes(subject: Subject, test: exp.Expr) -> Iterator[Issue]:
     """`tier <> 'gold'` drops the rows with no tier. `x <> ''` and `x <> 0` are there to drop those too."""
     if not enclosing(test, exp.Where, exp.If, exp.AggFunc):
         return
-    sides = [innermost(side, *TIDYING) for side in test.iter_expressions()]
+    sides = [
+        innermost(side, *TIDYING) for side in ([test] if isinstance(test, exp.Column) else test.iter_expressions())
+    ]
     if any(isinstance(side, exp.Literal) and side.name.strip() == "" for side in sides):
         return
     columns = [side for side in sides if isinstance(side, exp.Column) and subject.lineage.source_of(side)]

@@ -58,7 +58,7 @@ def placeholders(facts: Facts, origin: Origin) -> Iterator[Placeholder]:
     if column.kind not in ("number", "date") or column.distinct < 3 or is_identifier(origin.column):
         return
     low, high = (facts.edge(origin, high=end) for end in (False, True))
-    for edge, other, is_high in ((low, high, False), (high, low, True)):
+    for edge, other, is_high in ((low, high, False), (high, low, True)) if low and high else ():
         far = next((value for value, _ in other[:-1] if not _looks_the_part(value)), other[-1][0])
         sizes = range(min(_MOST, len(edge) - 2), 0, -1)
         if size := next((n for n in sizes if _stand_apart(edge[:n], [v for v, _ in edge[n:]], far, facts, origin)), 0):

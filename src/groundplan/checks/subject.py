@@ -21,6 +21,7 @@ from groundplan.core.run import Severity
 from groundplan.sql.clock import at_moment
 from groundplan.sql.lineage import Lineage, Origin
 from groundplan.sql.parse import Edit, Query, parse
+from groundplan.sql.profiling import declared_kind
 from groundplan.sql.steps import step_query
 
 
@@ -140,6 +141,13 @@ class Subject:
         if not differs(before, after, ordered=ordered):
             return None
         return Trial(self.step.id, edits, after, *contrast(before, after))
+
+    def amount(self, value: exp.Expr, copy: exp.Expr) -> exp.Expr:
+        """For a probe, the copy of a value that the query adds up, as a number. It may be money or a length of time."""
+        inputs = self.lineage.inputs(value)
+        if all(declared_kind(each.declared, self.query.dialect) not in ("date", "other") for each in inputs):
+            return exp.cast(copy, "double")
+        return exp.var(self.query.dialect.amount_of.format(self.query.sql(copy)))
 
     def hands_on(self, origin: Origin) -> bool:
         """Whether a later step binds the column's values, and so needs them as they are stored."""

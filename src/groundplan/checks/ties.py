@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from sqlglot import exp
 
@@ -11,6 +12,7 @@ from groundplan.core.run import Severity
 from groundplan.core.words import clipped, is_identifier, listing
 from groundplan.sql.clauses import innermost, outermost
 from groundplan.sql.filters import constants
+from groundplan.sql.lineage import Origin
 from groundplan.sql.sketch import Sketch
 
 _BEYOND = 200  # rows past the cut-off that are looked at
@@ -55,16 +57,24 @@ def _ranking(subject: Subject, order: exp.Order, owner: exp.Expr, skip: int = 0)
         origins = lineage.origins(value, through=(exp.Lower, exp.Upper, exp.Collate))
         if value.find(exp.Rand) or (value.name.upper() == "ALL" and not origins):
             return []
-        if not any(
-            is_identifier(o.column) or o.column in o.table.key or subject.facts.kind(o) == "text" for o in origins
-        ):
+        if not any(_is_label(subject, each) for each in origins):
             keys.append(key)
             continue
+        if all(isinstance(innermost(each.this, exp.Not), exp.Is) for each in keys):
+            return []  # they only put the rows with no label last
         last = lineage.origins(lineage.stands_for(keys[-1].this, owner)) if keys else []
         is_serial = all(subject.facts.kind(o) == "number" or is_identifier(o.column) for o in origins)
         # Within one day, the serial number tells which came first.
         return [] if is_serial and any(subject.facts.kind(each) == "date" for each in last) else keys
     return keys
+
+
+def _is_label(subject: Subject, origin: Origin) -> bool:
+    """An enum or a time of day is shown as text, but has an order of its own."""
+    table = origin.table
+    if is_identifier(origin.column) or origin.column in chain(table.key, *(k.columns for k in table.foreign_keys)):
+        return True
+    return subject.facts.kind(origin) == "text" and not origin.declared.type.lower().startswith(("enum", "time"))
 
 
 def _at_limit(subject: Subject, query: exp.Query, keys: list[exp.Ordered]) -> str | None:
@@ -103,7 +113,7 @@ def _amount(subject: Subject, clause: exp.Expr | None) -> int | None:
     if clause is None:
         return 0
     value = clause.args.get("expression") or clause.args.get("count")
-    found = constants(subject.lineage, value) if value else []
+    found = constants(subject.lineage, value) if value else [1] * isinstance(clause, exp.Fetch)
     options = clause.args.get("limit_options")
     is_plain = not (options and (options.args.get("percent") or options.args.get("with_ties")))
     return int(found[0]) if is_plain and found and str(found[0]).isdecimal() else None
@@ -142,6 +152,8 @@ def _either_way(subject: Subject, order: exp.Order, keys: list[exp.Ordered]) -> 
                 ]
             elif item.find(exp.Column) and not item.find(exp.Window):
                 cells.append(sketch.qualified(innermost(item)))
+        if not select.args.get("distinct") or _distinct_on(select):  # DISTINCT sorts only by what it selects
+            cells = [exp.var(subject.query.dialect.comparable(subject.query.sql(cell))) for cell in cells]
         breakers = [exp.Ordered(this=cell, desc=descending, nulls_first=not descending) for cell in cells]
         sketch[order].set("expressions", [*(sketch[key] for key in keys), *breakers])
         results.append(subject.probe(sketch.sql(sketch.tree)))

@@ -80,8 +80,14 @@ def other_operands(operand: exp.Expr) -> list[exp.Expr]:
     if isinstance(test, exp.Case):
         return [branch.this for branch in test.args["ifs"]] if operand.arg_key == "this" else []
     if isinstance(test, exp.Predicate | exp.Nullif):
-        return [part for part in test.iter_expressions() if part is not operand]
+        return [item for part in test.iter_expressions() if part is not operand for item in _items(part)]
     return []
+
+
+def _items(operand: exp.Expr) -> list[exp.Expr]:
+    """`= ANY (ARRAY[...])` is another way to write IN."""
+    listed = innermost(operand, exp.Any, exp.All)
+    return listed.expressions if listed is not operand and isinstance(listed, exp.Array) else [operand]
 
 
 def branches(query: exp.Expr) -> list[exp.Expr]:

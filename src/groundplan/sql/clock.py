@@ -6,6 +6,10 @@ from sqlglot.tokenizer_core import TokenType
 
 from groundplan.sql.parse import Edit, Query
 
+_KEYWORDS = (TokenType.CURRENT_TIMESTAMP, TokenType.LOCALTIMESTAMP)
+_FUNCTIONS = {"now", "sysdate", *(f"{kind}_timestamp" for kind in ("utc", "clock", "statement", "transaction"))}
+_CALLS = ([TokenType.L_PAREN, TokenType.R_PAREN], [TokenType.L_PAREN, TokenType.NUMBER, TokenType.R_PAREN])
+
 
 def at_moment(query: Query, moment: datetime) -> str:
     """The query as it would run at that moment, in UTC."""
@@ -14,10 +18,13 @@ def at_moment(query: Query, moment: datetime) -> str:
     stamp = f"CAST({text} AS {kind})" if kind else text
     edits: list[Edit] = []
     for at, token in enumerate(tokens):
-        is_call = [each.token_type for each in tokens[at + 1 : at + 3]] == [TokenType.L_PAREN, TokenType.R_PAREN]
-        end = tokens[at + 2 * is_call].end + 1
-        if token.token_type == TokenType.CURRENT_TIMESTAMP or (is_call and token.text.lower() == "now"):
+        following = [each.token_type for each in tokens[at + 1 : at + 4]]
+        brackets = next((len(each) for each in _CALLS if following[: len(each)] == each), 0)
+        end, name = tokens[at + brackets].end + 1, token.text.lower()
+        if token.token_type in _KEYWORDS or (brackets and name in _FUNCTIONS):
             edits.append((token.start, end, stamp))
+        elif brackets == 2 and name == "unix_timestamp":
+            edits.append((end - 1, end - 1, stamp))
         elif token.token_type == TokenType.STRING and token.text.lower() == "now" and _in_date_function(query, at):
             edits.append((token.start, end, text))
     return query.edited(edits)

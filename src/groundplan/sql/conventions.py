@@ -103,10 +103,12 @@ def live_conditions(table: Table) -> dict[str, list[Origin]]:
 
 def differs_from(origin: Origin, values: Sequence[object]) -> str:
     """SQL that is true where the column holds none of these values. A date stands for its whole day."""
-    name, literals = origin.sql, origin.dialect.literals
+    name, dialect, declared = origin.sql, origin.dialect, origin.declared
     if all(re.match(r"\d{4}-\d\d-\d\d", str(value)) for value in values):
-        return f"substr({origin.dialect.text(name)}, 1, 10) NOT IN ({literals([str(value)[:10] for value in values])})"
-    return f"{name} NOT IN ({literals(list(map(str, values)) if is_text(origin.declared) else values)})"
+        day = f"substr({dialect.text(name)}, 1, 10)" if is_text(declared) else dialect.day_of.format(name)
+        return f"{day} NOT IN ({dialect.literals([str(value)[:10] for value in values])})"
+    stored = (dialect.stored(str(value) if is_text(declared) else value, declared.type) for value in values)
+    return f"{name} NOT IN ({', '.join(stored)})"
 
 
 def blanked(origin: Origin, values: Sequence[object]) -> str:

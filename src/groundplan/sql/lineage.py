@@ -47,6 +47,11 @@ class Origin:
         """The column's name, quoted."""
         return self.dialect.quote(self.column)
 
+    @property
+    def comparable(self) -> str:
+        """The column in a form that can be grouped and sorted."""
+        return self.dialect.comparable(self.sql, self.declared.type)
+
     def __str__(self) -> str:
         return self.name
 

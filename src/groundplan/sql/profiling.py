@@ -7,15 +7,17 @@ from groundplan.core.catalog import Column, ColumnProfile, Kind, Profile, Scalar
 from groundplan.core.result import Result, to_json
 from groundplan.sql.dialects import Dialect, dialect_of, table_sql
 
+ZERO_DATE = "0000-00-00"
+"""MySQL has such a date, and a result shows it as NULL."""
 _COLUMNS_PER_QUERY = 50
 _MEASURES = 6
 _COMMON_VALUES = 1000
 _LONGEST = 100
 _KINDS: tuple[tuple[str, Kind], ...] = (
-    (r".*\]$|STRUCT|MAP|UNION|TUPLE|INTERVAL|POINT|.*RANGE", "other"),
+    (r".*\]$|STRUCT|MAP|UNION|TUPLE|INTERVAL|POINT|\w*LINESTRING|.*RANGE", "other"),
     (r"DATE|TIMESTAMP", "date"),
     (r"BOOL", "boolean"),
-    (r"U?(TINY|SMALL|MEDIUM|BIG|HUGE)?INT|DECIMAL|NUMERIC|NUMBER|DOUBLE|FLOAT|REAL|YEAR", "number"),
+    (r"U?(TINY|SMALL|MEDIUM|BIG|HUGE)?INT|DECIMAL|NUMERIC|NUMBER|DOUBLE|FLOAT|REAL|YEAR|BIT\(1\)", "number"),
     (r"\w*(CHAR|TEXT|CLOB|STRING)|ENUM|SET|UUID|TIME", "text"),
 )
 
@@ -33,6 +35,8 @@ def profile_table(table: Table, query: Callable[[str], Result]) -> Profile:
                 kind = "date" if dates == filled else "number" if numbers == filled else "text"
             if kind == "boolean" and filled:
                 low, high = bool(low), bool(high)
+            if kind == "date" and filled:
+                low, high = low or ZERO_DATE, high or ZERO_DATE
             columns[column.name] = ColumnProfile(
                 kind=kind, nulls=rows - filled, distinct=distinct, low=_brief(low), high=_brief(high)
             )
@@ -42,9 +46,10 @@ def profile_table(table: Table, query: Callable[[str], Result]) -> Profile:
 def common_values_sql(table: Table, column: str) -> str:
     """The commonest values with their counts. Long texts are prose rather than values."""
     dialect = dialect_of(table.dialect)
-    name = dialect.quote(column)
+    name, declared = dialect.quote(column), table.column(column)
+    value = dialect.comparable(name, declared.type) if is_text(declared) else name
     return (
-        f"SELECT {name}, COUNT(*) FROM {table_sql(table)} GROUP BY 1 "
+        f"SELECT {value}, COUNT(*) FROM {table_sql(table)} GROUP BY 1 "
         f"HAVING MAX(length({dialect.text(name)})) <= {_LONGEST} ORDER BY 2 DESC, 1 LIMIT {_COMMON_VALUES}"
     )
 
@@ -58,16 +63,14 @@ def declared_kind(column: Column, dialect: Dialect) -> Kind:
 
 def is_text(column: Column) -> bool:
     """Unlike an enum, a UUID or a time, it is compared as text is."""
-    return bool(re.fullmatch(r"[\w ]*(CHAR|TEXT|CLOB|STRING)[^\]]*", column.type, re.IGNORECASE))
+    return bool(re.fullmatch(r"[\w ]*(CHAR|TEXT|CLOB|(?<!LINE)STRING)[^\]]*", column.type, re.IGNORECASE))
 
 
 def _measures(column: Column, dialect: Dialect) -> str:
     name, kind = dialect.quote(column.name), declared_kind(column, dialect)
-    value, dates, numbers = name, "0", "0"
+    value, dates, numbers = dialect.comparable(name, column.type), "0", "0"
     if dialect.name == "sqlite" or is_text(column):
         dates = f"COUNT(CASE WHEN {dialect.is_iso_date.format(name)} THEN 1 END)"
-    elif dialect.on_server and kind in ("text", "other"):  # many of its types cannot be ordered, or even compared
-        value = dialect.text(name)
     elif kind == "boolean":
         value = f"CAST({name} AS INTEGER)"
     if dialect.name == "sqlite":

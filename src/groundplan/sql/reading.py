@@ -12,7 +12,7 @@ from groundplan.sql.dialects import table_sql
 from groundplan.sql.grouping import grouped_with_keys
 from groundplan.sql.names import uses_rowid
 from groundplan.sql.parse import Edit, Query
-from groundplan.sql.profiling import is_text
+from groundplan.sql.profiling import declared_kind, is_text
 from groundplan.sql.tables import tables_used
 
 Continuation = tuple[Table, Mapping[str, str]]
@@ -62,18 +62,25 @@ def name_in(query: Query, table: Table) -> str:
 
 
 def _as_typed(query: Query, table: Table, other: Table, own: str, their: str) -> str:
-    """The other table's column as this table would store it, where only one of them is text."""
-    ours, theirs, name = table.column(own), other.column(their), query.dialect.quote(their)
-    if is_text(ours) == is_text(theirs):
+    """The other table's column as this table would store it, where a union would not see to that."""
+    dialect, ours, theirs = query.dialect, table.column(own), other.column(their)
+    name = dialect.quote(their)
+    if is_text(ours):
+        text = name if is_text(theirs) else dialect.text(name)
+        clashes = dialect.on_server and ours.collation != theirs.collation
+        return dialect.collated(text, ours.collation) if ours.collation and clashes else text
+    is_foreign = ours.type != theirs.type and declared_kind(ours, dialect) in ("boolean", "other")
+    if not is_text(theirs) and (dialect.coerces or not is_foreign):
         return name
-    if is_text(ours) or query.dialect.name != "sqlite":
-        return query.dialect.text(name) if is_text(ours) else f"CAST({name} AS {query.dialect.cast_type(ours.type)})"
-    return f"COALESCE({query.dialect.number_in.format(name)}, {name})" if ours.type else name
+    if dialect.name != "sqlite":
+        return f"CAST({name} AS {dialect.cast_type(ours.type)})"
+    return f"COALESCE({dialect.number_in.format(name)}, {name})" if ours.type else name
 
 
 def _select(query: Query, table: Table, columns: list[str], cells: Mapping[str, str], tail: str = "") -> str:
     quote = query.dialect.quote
-    collations = {column.name: f" COLLATE {column.collation}" for column in table.columns if column.collation}
+    lost = () if query.dialect.on_server else table.columns  # a server's expressions keep their column's collation
+    collations = {column.name: f" COLLATE {column.collation}" for column in lost if column.collation}
     items = (
         f"{cells[name]}{collations.get(name, '')} AS {quote(name)}" if name in cells else quote(name)
         for name in columns

@@ -1,5 +1,6 @@
 """`dropped_rows`: a join loses rows whose keys are written differently, match nothing or are NULL."""
 
+import re
 from collections.abc import Iterator
 
 from sqlglot import exp
@@ -13,6 +14,8 @@ from groundplan.sql.clauses import is_negated
 from groundplan.sql.filters import filters
 from groundplan.sql.lineage import Origin
 from groundplan.sql.links import End, Link, is_optional, links
+
+_BYTES = re.compile("(var)?binary|bytea")  # as UUIDs are often kept
 
 
 def check(subject: Subject) -> Iterator[Issue]:
@@ -29,7 +32,7 @@ def check(subject: Subject) -> Iterator[Issue]:
 def _follow(subject: Subject, link: Link, child: End, parent: End, every: list[Link]) -> Iterator[Issue]:
     facts, keys = subject.facts, parent.origins
     own = [origin for origin in child.origins if origin not in keys]
-    kinds = {facts.kind(origin) for origin in (*own, *keys)}
+    kinds = {facts.kind(origin) for origin in (*own, *keys) if not _BYTES.match(origin.declared.type)}
     if not own or not keys or not kinds <= {"number", "text", "date"} or not all(facts[key].distinct for key in keys):
         return
     refers = all(is_reference(subject, origin, keys) for origin in own)
@@ -38,12 +41,18 @@ def _follow(subject: Subject, link: Link, child: End, parent: End, every: list[L
         return
     strays = {origin: values for origin in own if (values := unmatched(facts, origin, keys))}
     folds = {origin: fold for origin, values in strays.items() if (fold := best_fold(facts, origin, keys, values))}
-    for origin, fold in folds.items():
+    for origin, fold in folds.items() if not _converts(subject, link) else ():
         if issue := _misspelt(subject, origin, keys, fold, every, _seeks_the_unmatched(subject, link, parent)):
             yield issue
             return
     if refers and link.is_join and (strays or any(facts[origin].nulls for origin in own)):
         yield from lost_rows(subject, link, child, parent, next(iter(folds.values()), None))
+
+
+def _converts(subject: Subject, link: Link) -> bool:
+    """Whether it makes numbers or the like of the keys, which an engine that is strict does only if all of them are."""
+    sides = link.condition.iter_expressions() if link.condition and not subject.query.dialect.coerces else ()
+    return any(type(side) is exp.Cast and not side.is_type(*exp.DataType.TEXT_TYPES) for side in sides)
 
 
 def _misspelt(

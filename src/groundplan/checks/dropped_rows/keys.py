@@ -61,7 +61,8 @@ def is_absent(facts: Facts, value: str, origin: Origin, keys: list[Origin], form
 
 def best_fold(facts: Facts, origin: Origin, keys: list[Origin], strays: list[Any]) -> Fold | None:
     """The mildest that matches the most rows, and leaves different keys different."""
-    if all(facts.kind(each) != "text" for each in (origin, *keys)):
+    texts = [each for each in (origin, *keys) if facts.kind(each) == "text"]
+    if not any(is_text(each.declared) or not facts.dialect.on_server for each in texts):  # a UUID has one spelling
         return None
     name, best = origin.sql, None
     missed = f"FROM {table_sql(origin.table)} WHERE {is_absent(facts, name, origin, keys)}"
@@ -100,9 +101,9 @@ def _folded_keys(facts: Facts, origin: Origin, keys: list[Origin], form: str, ta
 
 
 def _compared(facts: Facts, origin: Origin, keys: list[Origin]) -> str:
-    """The form in which the column and its keys meet. Only SQLite compares a list of text with numbers or dates."""
+    """The form in which the column and its keys meet."""
     is_mixed = len({is_text(each.declared) for each in (origin, *keys)}) > 1
-    return facts.dialect.text("{0}") if is_mixed and facts.dialect.name != "sqlite" else "{0}"
+    return facts.dialect.text("{0}") if is_mixed and not facts.dialect.coerces else "{0}"
 
 
 def _forms(facts: Facts, keys: list[Origin], strays: list[Any]) -> Iterator[tuple[str, str, str]]:

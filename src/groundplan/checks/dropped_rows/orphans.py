@@ -27,11 +27,12 @@ def lost_rows(subject: Subject, link: Link, child: End, parent: End, fold: Fold 
     totals = [a for a in aggregates(select) if is_total(a) and (used := lineage.sources_in(a)) and used <= side][:1]
     origin = next(each for each in child.origins if each not in parent.origins)
     absent = is_absent(subject.facts, "_key", origin, parent.origins, fold.sql if fold else None)
+    key = subject.query.dialect.comparable("_key", origin.declared.type)
     ((rows, orphans, nulls, example, whole, lost),) = subject.probe(
         f"SELECT COUNT(*), COUNT(CASE WHEN _lost = 1 THEN _key END), COUNT(*) - COUNT(_key), "
-        f"MIN(CASE WHEN _lost = 1 THEN _key END), SUM(_value), SUM(_value * _lost) FROM ("
+        f"MIN(CASE WHEN _lost = 1 THEN {key} END), SUM(_value), SUM(_value * _lost) FROM ("
         f"SELECT _key, _value, CASE WHEN _key IS NULL OR ({absent}) THEN 1 ELSE 0 END AS _lost "
-        f"FROM ({_rows_before(lineage, child, side, totals)}) AS before_join) AS judged"
+        f"FROM ({_rows_before(subject, child, side, totals)}) AS before_join) AS judged"
     ).rows
     if not orphans + nulls:
         return
@@ -102,15 +103,17 @@ def _is_filtered(lineage: Lineage, link: Link, side: set[Source]) -> bool:
     return any(each.args.get(clause) for each in inner for clause in ("where", "having", "limit", "qualify"))
 
 
-def _rows_before(lineage: Lineage, child: End, side: set[Source], totals: list[exp.Expr]) -> str:
+def _rows_before(subject: Subject, child: End, side: set[Source], totals: list[exp.Expr]) -> str:
+    lineage = subject.lineage
     select, sketch = child.source.select, Sketch(lineage)
     tests = [sketch.qualified(part) for part in lineage.conditions(select) if lineage.sources_in(part) <= side]
     for link in links(lineage, select):
         if link.condition is None and all(end.source in side for end in link.ends):
             left, right = (sketch.column(end.source, end.column) for end in link.ends)
             tests.append(left.eq(right))
-    value = sketch.qualified(argument(totals[0])) if totals else exp.Literal.number(0)
-    probe = exp.select(sketch.column(child.source, child.column).as_("_key"), exp.cast(value, "double").as_("_value"))
+    value = argument(totals[0]) if totals else exp.Literal.number(0)
+    amount = exp.alias_(subject.amount(value, sketch.qualified(value)), "_value")
+    probe = exp.select(sketch.column(child.source, child.column).as_("_key"), amount)
     nodes = []
     for source in (each for each in lineage.sources(select) if each in side):
         sketch.alias(source)

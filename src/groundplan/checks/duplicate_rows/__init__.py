@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from groundplan.checks.duplicate_rows.copies import Copies, copies_in
 from groundplan.checks.duplicate_rows.overlap import overlaps
+from groundplan.checks.facts import columns_of
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.catalog import Table
 from groundplan.core.errors import QueryError
@@ -26,16 +27,17 @@ def check(subject: Subject) -> Iterator[Issue]:
 
 
 def _within(subject: Subject, table: Table, copies: Copies) -> Iterator[Issue]:
-    uses, quote = subject.lineage.uses, subject.query.dialect.quote
+    uses, dialect = subject.lineage.uses, subject.query.dialect
     if any(uses(Origin.of(table, name)) for name in copies.loading):
         return  # the query tells the loads apart
-    compared = ", ".join(map(quote, copies.compared))
-    first = {name: f"MIN({quote(name)})" for name in table.column_names if name not in copies.compared}
-    if (trial := subject.trial(reading(subject.query, table, first, f"GROUP BY {compared}"))) is None:
+    keys = [each.comparable for each in columns_of(table, copies.compared)]
+    cells = {o.column: dialect.least(o.sql, o.declared.type) for o in columns_of(table) if o.sql not in keys}
+    compared, first = ", ".join(keys), [name for name in table.column_names if name not in copies.compared]
+    if (trial := subject.trial(reading(subject.query, table, cells, f"GROUP BY {compared}"))) is None:
         return
     if table.narrowed:
         raise QueryError(f"Rows of {table.name} that look the same to this user may not be.")
-    apart = f", apart from {listing(list(first))}" if first else ""
+    apart = f", apart from {listing(first)}" if first else ""
     cause = f"{table.name} has {counted(copies.surplus, 'row')} identical to another{apart}."
     said = cause, "with each once", f"If they are copies, read SELECT DISTINCT {compared} FROM {table.name}."
     # Which of two ids is the real one matters to whatever refers to them.

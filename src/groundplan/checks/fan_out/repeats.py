@@ -52,10 +52,12 @@ def unsafe_level(subject: Subject, paths: list[Path]) -> list[Source] | None:
 
 def measure(subject: Subject, select: exp.Select, function: exp.Expr | None, paths: list[Path]) -> Repeats | None:
     """None if no repeat changes the function's value in any group. With no function, if no row is repeated at all."""
+    if any(_is_lateral(path[-1][0]) for path in paths):
+        return None
     sketch = Sketch(subject.lineage)
     rows = {f"_row{n}": _numbered(sketch, path, f"_row{n}_") for n, path in enumerate(paths)}
     groups = {f"_group{n}": key for n, key in enumerate(_keys(subject.lineage, sketch, select, function))}
-    cells = {**rows, **groups, "_value": _value(sketch, function)}
+    cells = {**rows, **groups, "_value": _value(subject, sketch, function)}
     joined = sketch.sql(sketch.rows(select, [exp.alias_(cell, name) for name, cell in cells.items()]), select)
     is_mean = isinstance(function, exp.Avg)
     counts = "_value IS NOT NULL" if is_mean else "_value <> 0"
@@ -74,6 +76,11 @@ def measure(subject: Subject, select: exp.Select, function: exp.Expr | None, pat
     return Repeats(affected, int(taken), int(copies), total, once, most) if affected else None
 
 
+def _is_lateral(source: Source) -> bool:
+    """Its rows are made anew for each row before it, so they have no number of their own."""
+    return not source.table and not source.query and bool(source.node.find(exp.Column))
+
+
 def _keys(lineage: Lineage, sketch: Sketch, select: exp.Select, function: exp.Expr | None) -> list[exp.Expr]:
     """What parts the rows that the function takes together. A correlated subquery is run for each of its own keys."""
     window = function.parent if function and isinstance(function.parent, exp.Window) else None
@@ -90,12 +97,12 @@ def _keys(lineage: Lineage, sketch: Sketch, select: exp.Select, function: exp.Ex
     ]
 
 
-def _value(sketch: Sketch, function: exp.Expr | None) -> exp.Expr:
+def _value(subject: Subject, sketch: Sketch, function: exp.Expr | None) -> exp.Expr:
     value: exp.Expr = exp.Literal.number(1)
     if function is not None and not isinstance(given := argument(function), exp.Star):
         value = sketch.qualified(given)
-        if isinstance(function, exp.Count):
-            value = exp.case().when(value.is_(exp.null()).not_(), "1")
+        is_count = isinstance(function, exp.Count)
+        value = exp.case().when(value.is_(exp.null()).not_(), "1") if is_count else subject.amount(given, value)
     if function is not None and isinstance(function.parent, exp.Filter):
         value = exp.case().when(sketch.qualified(function.parent.expression.this), value)
     return exp.cast(value, "double")

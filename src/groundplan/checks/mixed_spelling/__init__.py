@@ -96,13 +96,20 @@ def _merge(group: Spellings, tests: list[Filter], later: set[str]) -> tuple[str,
     """The spelling to keep, and those to replace by it. One that the plan names stays, so that it still matches."""
     exact = [text for text in group if any(text == each.value for each in tests)]
     named = exact or [text for text in group if any(each.names(text) for each in tests)]
-    kept = (named or sorted(group, key=lambda text: (text not in later, text != text.strip())))[0]
+    wanted = {each.value for each in tests} if named else later  # some collations ignore spaces at the end
+    kept = min(
+        named or group, key=lambda text: (text not in wanted and text.rstrip() not in wanted, text != text.strip())
+    )
     return kept, [text for text in group if text != kept and text not in exact]
 
 
 def _unspelt(result: Result, groups: list[Spellings]) -> Result:
     same = {text: next(iter(group)) for group in groups for text in group}
-    rows = [tuple(same.get(cell, cell) if isinstance(cell, str) else cell for cell in row) for row in result.rows]
+
+    def label(cell: object) -> object:
+        return same.get(cell, same.get(cell.rstrip(), cell)) if isinstance(cell, str) else cell
+
+    rows = [tuple(map(label, row)) for row in result.rows]
     return Result(result.columns, rows)
 
 

@@ -8,6 +8,7 @@ from groundplan.checks.facts import Facts
 from groundplan.checks.naming import vocabulary, words_in
 from groundplan.core.words import listing
 from groundplan.sql.lineage import Origin
+from groundplan.sql.profiling import ZERO_DATE
 
 _DELETED = vocabulary(
     "deleted delete deletion softdeleted void voided removed purged erased trashed tombstone retracted"
@@ -66,8 +67,8 @@ def _of_moment(facts: Facts, origin: Origin, words: set[str], meaning: Meaning) 
     is_rare = 3 * facts.filled(origin) < facts.rows(origin.table)
     if meaning == Meaning.UNREAL or (words & _ALSO_GONE and not is_rare):
         return None
-    name = origin.sql
-    empty = f"{name} IS NULL OR {name} = ''" if facts[origin].low == "" else f"{name} IS NULL"
+    name, low = origin.sql, facts[origin].low
+    empty = f"{name} IS NULL" + f" OR {name} = '{low}'" * (low in ("", ZERO_DATE))
     return Marker([origin], empty, f"{origin.column} is set", meaning)
 
 

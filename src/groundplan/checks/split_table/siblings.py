@@ -166,7 +166,7 @@ def _count(subject: Subject, table: Table, operator: str, other: Table, columns:
 def _as_text(table: Table, columns: list[str]) -> str:
     """A copy that went through a file may hold 7 as '7' or 7.0."""
     dialect = dialect_of(table.dialect)
-    texts = (dialect.text(dialect.quote(name)) for name in columns)
+    texts = (dialect.text(Origin.of(table, name).comparable) for name in columns)
     cells = (
         f"CASE WHEN {text} LIKE '%.0' THEN substr({text}, 1, length({text}) - 2) ELSE {text} END AS c{number}"
         for number, text in enumerate(texts)

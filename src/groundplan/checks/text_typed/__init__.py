@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from sqlglot import exp
 
 from groundplan.checks.contrast import shown, with_counts
+from groundplan.checks.naming import vocabulary
 from groundplan.checks.subject import Issue, Subject
 from groundplan.checks.text_typed.forms import Form, form_of, is_a_code
 from groundplan.checks.text_typed.last_day import last_day
@@ -19,7 +20,10 @@ from groundplan.sql.spans import replaced, wrapped, written
 _EXTREMES = (exp.Min, exp.Max)
 _AS_IT_IS = (exp.Nullif, exp.Trim)
 _NUMERIC = (exp.Sum, exp.Avg, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Round, exp.Abs)
-_DATE_FUNCTIONS = {"date", "datetime", "julianday", "unixepoch", "strftime", "tsordstotimestamp", "timetostr"}
+_DATE_FUNCTIONS = vocabulary(
+    "date datetime julianday unixepoch strftime tsordstotimestamp tsordstodate timetostr datediff dateadd datesub "
+    "timestampdiff extract quarter lastday yearweek weekday dayname"
+)
 
 
 @dataclass(frozen=True)
@@ -120,13 +124,14 @@ def _is_computed_with(subject: Subject, operand: exp.Expr, origin: Origin, form:
     values = [value for other in other_operands(operand) for value in constants(subject.lineage, other)]
     if form.kind == "date":
         is_function = (user.name if isinstance(user, exp.Anonymous) else user.key).lower() in _DATE_FUNCTIONS
+        is_function |= isinstance(user, exp.Cast) and user.is_type("date") and subject.query.dialect.on_server
         asks_iso = any(re.match(r"\d{4}(-|%)", str(value)) and not form.reads(str(value)) for value in values)
         is_prefix = isinstance(user, exp.Substring) and form.has_iso and user.args["start"].name == "1"
         return is_function or asks_iso or is_prefix or isinstance(user, (*RANGES, exp.Ordered))
     if is_a_code(origin):
         return isinstance(user, RANGES) and any(isinstance(value, int | float) for value in values)
     if isinstance(user, _NUMERIC) or (isinstance(user, exp.Cast) and user.is_type(*exp.DataType.NUMERIC_TYPES)):
-        return not form.is_plain and subject.query.dialect.name in ("sqlite", "mysql")  # they read '1,200' as 1
+        return not form.is_plain and subject.query.dialect.coerces
     return isinstance(user, (*RANGES, exp.Ordered)) and all(form.reads(str(each)) for each in values)
 
 

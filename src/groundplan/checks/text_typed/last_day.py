@@ -38,9 +38,7 @@ def last_day(subject: Subject) -> Iterator[Issue]:
 
 def _whole_day(subject: Subject, end: Filter) -> list[Edit]:
     query = subject.query
-    day = ("substr({}, 1, 10)" if query.dialect.name == "sqlite" else "CAST({} AS DATE)").format(
-        written(query, end.operand)
-    )
+    day = query.dialect.date_of.format(written(query, end.operand))
     low = end.test.args.get("low")
     if low is None or any(_DAY.fullmatch(str(value)) for value in constants(subject.lineage, low)):
         return [replaced(query, end.operand, day)]

@@ -23,6 +23,7 @@ class DuckDB(Dialect):
     count_distinct = "SELECT COUNT(DISTINCT hash({columns})) FROM {table}"  # whole rows would not fit in memory
     number_in = "TRY_CAST({0} AS DOUBLE)"
     whole_division = False
+    ordered_types = "(?s).*"
 
     def cast_type(self, declared: str) -> str:
         return "TEXT" if declared == "ENUM" else declared

@@ -14,6 +14,7 @@ _CASTS = {
     r"datetime|timestamp": "DATETIME",
     r"date": "DATE",
 }
+_BYTES = re.compile(r"\w*(binary|blob|point|linestring|polygon)|geom")
 # sqlglot would print REGEXP_LIKE, which MariaDB lacks, and a cast, which rounds.
 _OPERATORS: dict[type, str] = {exp.RegexpLike: "REGEXP", exp.IntDiv: "DIV"}
 
@@ -28,13 +29,17 @@ class MySQL(Dialect):
     text_type = "CHAR"
     is_iso_date = "{} REGEXP '^[0-9]{{4}}-[01][0-9]-[0-3][0-9]'"
     day_of = "substr(CAST({} AS CHAR), 1, 10)"
+    # A cast to CHAR has the connection's collation, which may clash with a column's. So a date is left to convert.
     days = (
         "WITH RECURSIVE steps(n) AS (SELECT {first} UNION ALL SELECT n + 1 FROM steps WHERE n < {last}) "
-        "SELECT n, CAST(DATE '{day}' + INTERVAL n DAY AS {type}) AS day FROM steps"
+        "SELECT n, DATE '{day}' + INTERVAL n DAY AS day FROM steps"
     )
     number_in = "CAST(CASE WHEN {0} REGEXP '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *$' THEN {0} END AS DOUBLE)"
+    amount_of = "CAST({0} AS DOUBLE)"
     padded = "lpad(CAST({} AS DECIMAL(28, 9)), 29, '0')"
     whole_division = False
+    coerces = True
+    nests_freely = False
     groups_by_key = True
 
     def printed(self, tree: exp.Expr) -> str:
@@ -44,6 +49,18 @@ class MySQL(Dialect):
             return exp.var(f"({self.printed(node.this)} {_OPERATORS[type(node)]} {self.printed(node.expression)})")
 
         return super().printed(tree.transform(as_written))
+
+    def comparable(self, value: str, declared: str = "") -> str:
+        return f"hex({value})" if _BYTES.match(declared) else value
+
+    def least(self, value: str, declared: str) -> str:
+        return f"MIN({value})"
+
+    def stored(self, value: object, declared: str) -> str:
+        return f"CAST({self.literal(value)} AS FLOAT)" if declared.startswith("float") else self.literal(value)
+
+    def collated(self, text: str, collation: str) -> str:
+        return f"CONVERT({text} USING {collation.partition('_')[0]}) COLLATE {collation}"
 
     def cast_type(self, declared: str) -> str:
         return next((cast for pattern, cast in _CASTS.items() if re.match(pattern, declared)), "CHAR")
@@ -55,4 +72,4 @@ class MySQL(Dialect):
         return f"regexp_replace({text}, '^[{characters}]+', '')"
 
     def date_in(self, text: str, fields: Sequence[str], mark: str, padded: bool) -> str:
-        return f"CAST(str_to_date({self._day_part(text)}, '{mark.join(fields)}') AS CHAR)"
+        return f"concat(str_to_date({self._day_part(text)}, '{mark.join(fields)}'))"

@@ -13,6 +13,12 @@ _FIELDS = {
     "%b": ("Mon", "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"),
     "%Y": ("YYYY", "[0-9]{4}"),
 }
+_FEBRUARY = {"%m": "0?2", "%b": "feb"}
+_NO_SUCH_DAYS = (  # on which to_date would end the query
+    {"%d": "31", "%m": "(0?[469]|11)", "%b": "(apr|jun|sep|nov)", "%Y": "...."},
+    {"%d": "3.", **_FEBRUARY, "%Y": "...."},
+    {"%d": "29", **_FEBRUARY, "%Y": "(..[13579][^26]|..[02468][^048]|1900|2100)"},
+)
 
 
 class Postgres(Dialect):
@@ -34,11 +40,20 @@ class Postgres(Dialect):
     text_type = "TEXT"
     # No pattern can be matched in a collation that ignores case.
     is_iso_date = """{} COLLATE "C" ~ '^[0-9]{{4}}-[01][0-9]-[0-3][0-9]'"""
-    day_of = "substr(CAST({} AS TEXT), 1, 10)"
+    day_of = "substr(replace(replace(CAST({} AS TEXT), '-infinity', '0001-01-01'), 'infinity', '9999-12-31'), 1, 10)"
     days = "SELECT n, CAST(DATE '{day}' + n AS {type}) AS day FROM generate_series({first}, {last}) AS steps(n)"
     number_in = "CAST(CASE WHEN {0} ~ '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *$' THEN {0} END AS NUMERIC)"
+    amount_of = (  # an interval in seconds; only its text tells what type an expression has
+        "CAST(CASE WHEN CAST({0} AS TEXT) ~ ':|day|mon|year' "
+        "THEN EXTRACT(EPOCH FROM CAST(CAST({0} AS TEXT) AS INTERVAL)) "
+        "WHEN CAST({0} AS TEXT) ~ '^[-+.0-9e]+$|NaN|Inf' THEN CAST(CAST({0} AS TEXT) AS NUMERIC) "
+        "ELSE CAST(CAST(CAST({0} AS TEXT) AS MONEY) AS NUMERIC) END AS DOUBLE PRECISION)"
+    )
     padded = "to_char({}, 'FM0000000000000000000.000000000')"
     groups_by_key = True
+
+    def stored(self, value: object, declared: str) -> str:
+        return self.literal(str(value) if declared in ("real", "money") else value)
 
     def cast_type(self, declared: str) -> str:
         return "TEXT" if declared == "enum" else declared
@@ -46,7 +61,9 @@ class Postgres(Dialect):
     def date_in(self, text: str, fields: Sequence[str], mark: str, padded: bool) -> str:
         names, shapes = zip(*(_FIELDS[each] for each in fields), strict=True)
         day, shape = self._day_part(text), f"[{mark}]".join(shapes)
-        return f"CASE WHEN {day} ~* '^{shape}$' THEN CAST(to_date({day}, '{mark.join(names)}') AS TEXT) END"
+        wrong = "|".join(f"[{mark}]".join(map(each.__getitem__, fields)) for each in _NO_SUCH_DAYS)
+        converted = f"CAST(to_date({day}, '{mark.join(names)}') AS TEXT)"
+        return f"CASE WHEN {day} ~* '^(?!({wrong})$){shape}$' THEN {converted} END"
 
     def adapt(self, values: list[Any]) -> list[Any]:
         """As in a query's text, a fraction is a numeric: round() takes no other."""

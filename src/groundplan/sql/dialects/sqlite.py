@@ -22,11 +22,14 @@ class SQLite(Dialect):
     contains = "instr({0}, {1}) > 0"
     is_iso_date = "{} GLOB '[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]*'"
     day_of = "substr({}, 1, 10)"
+    date_of = day_of
     days = (
         "WITH RECURSIVE steps(n) AS (SELECT {first} UNION ALL SELECT n + 1 FROM steps WHERE n < {last}) "
         "SELECT n, date('{day}', n || ' days') AS day FROM steps"
     )
     number_in = "CAST(CASE WHEN CAST({0} AS NUMERIC) = trim({0}) THEN {0} END AS NUMERIC)"
+    coerces = True
+    ordered_types = ".*"
 
     def date_in(self, text: str, fields: Sequence[str], mark: str, padded: bool) -> str:
         parts, rest, at = {}, text, 1

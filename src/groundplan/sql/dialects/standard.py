@@ -36,6 +36,8 @@ class Dialect:
     """True where the text at `{}` starts with an ISO date."""
     day_of = "SUBSTRING(CAST({} AS VARCHAR(40)), 1, 10)"
     """The ISO date in the date, timestamp or ISO text at `{}`."""
+    date_of = "CAST({} AS DATE)"
+    """That day, to be compared with a query's own dates."""
     days = (
         "WITH RECURSIVE steps(n) AS (SELECT {first} UNION ALL SELECT n + 1 FROM steps WHERE n < {last}) "
         "SELECT n, CAST(DATE '{day}' + n * INTERVAL '1' DAY AS {type}) AS day FROM steps"
@@ -44,10 +46,21 @@ class Dialect:
     count_distinct = "SELECT COUNT(*) FROM (SELECT DISTINCT {columns} FROM {table}) AS different"
     number_in = "TRY_CAST({0} AS DOUBLE PRECISION)"
     """The number that the text at `{0}` spells, or NULL."""
+    amount_of = "CAST({0} AS DOUBLE PRECISION)"
+    """As a number, whatever SUM can add up."""
     padded = "printf('%029.9f', 1e0 * {})"
     """The number at `{}`, which is not negative, as 29 characters that sort as it does."""
     whole_division = True
     """Whether one integer divided by another may be an integer."""
+    coerces = False
+    """Whether text may be used as a number or a date, and is then read as far as it makes sense: '1,200' as 1."""
+    ordered_types = (
+        r"((tiny|small|big)?int(eger)?|numeric|decimal|number|real|double|float|money|date|time(stamp)?|datetime\d?"
+        r"|interval|enum|(?!character\()\w*(char|text|clob|string)\w*)\b[^\]]*"
+    )
+    """The types that can be sorted and have a MIN as they are. PostgreSQL's `character(n)` would keep its padding."""
+    nests_freely = True
+    """Whether a WITH inside a subquery sees the columns and the CTEs of the query around it."""
     groups_by_key = False
     """Whether grouping by a table's key lets its other columns be selected, as it does not for a subquery's."""
 
@@ -81,6 +94,22 @@ class Dialect:
 
     def text(self, value: str) -> str:
         return f"CAST({value} AS {self.text_type})"
+
+    def comparable(self, value: str, declared: str = "") -> str:
+        """A value of that type, or of any, in a form that can be grouped and sorted."""
+        return value if re.fullmatch(self.ordered_types, declared, re.IGNORECASE) else self.text(value)
+
+    def least(self, value: str, declared: str) -> str:
+        """One of a group's values, with its type."""
+        plain = self.comparable(value, declared)
+        return f"MIN({value})" if plain == value else f"CAST(MIN({plain}) AS {self.cast_type(declared)})"
+
+    def stored(self, value: object, declared: str) -> str:
+        """A literal that equals the value as that type holds it. In single precision, 999.9 is not 999.9."""
+        return self.literal(value)
+
+    def collated(self, text: str, collation: str) -> str:
+        return f"{text} COLLATE {collation}"
 
     def cast_type(self, declared: str) -> str:
         """What CAST calls the type that a column is declared with."""
