@@ -1,5 +1,6 @@
 import pytest
-from support import compute, database, open_findings, plan, rows, sql
+from servers import SERVERS
+from support import ENGINES, compute, open_findings, plan, rows, sql
 
 BASE = """
 CREATE TABLE lifts (lift_no INTEGER PRIMARY KEY, site TEXT);
@@ -14,6 +15,7 @@ LAST = "SELECT s.lift_no, MAX(done) AS done FROM svc s GROUP BY 1 ORDER BY 1"
 COVERED = plan(LIFTS, sql(LAST, expect=COVERS))
 WHOLE = [[1, "2024-06-01"], [2, "2023-03-01"], [3, "2023-09-01"]]
 TOTAL = "SELECT SUM(cost) FROM svc"
+ON_SERVERS_TOO = pytest.mark.parametrize("engine", [*ENGINES, *SERVERS])
 
 
 def table(name, values):
@@ -22,14 +24,14 @@ def table(name, values):
 
 
 @pytest.fixture
-def having(configured, tmp_path, engine):
+def having(configured, databases, engine):
     def open_with(script, settings=None, **fields):
-        database(tmp_path / f"m.{engine}", BASE + script)
-        return configured(sources={"m": {"url": f"m.{engine}", **(settings or {})}}, **fields)
+        return configured(sources={"m": {"url": databases.new(engine, BASE + script), **(settings or {})}}, **fields)
 
     return open_with
 
 
+@ON_SERVERS_TOO
 def test_it_reads_the_table_that_continues_and_leaves_the_backups_alone(having):
     workspace = having(
         table("tmp", OLD)
@@ -56,20 +58,21 @@ def test_a_backup_alone_is_never_read(having):
     assert (run.status, len(run.plans), open_findings(run)) == ("qualified", 1, ["expectation"])
 
 
+@ON_SERVERS_TOO
 def test_which_conditions_ask_for_a_period(having):
     workspace = having(table("old", OLD))
     for condition, total, status in [
         ("done >= '2023-01-01'", 606, "answered"),
         ("done BETWEEN '2023-06-01' AND '2024-03-01' AND cost > 0", 104, "answered"),
         ("svc.done >= $since", 604, "answered"),
-        ("substr(CAST(done AS TEXT), 1, 4) = '2022'", 1, "answered"),
+        ("substr(CAST(done AS CHAR(10)), 1, 4) = '2022'", 1, "answered"),
         ("done < '2023-06-01'", 3, "answered"),
         ("done >= '2024-01-01'", 600, "answered"),
         ("cost > 50", 600, "answered"),
         ("done < $as_of", 600, "qualified"),
         ("done IS NOT NULL", 600, "qualified"),
-        ("substr(CAST(done AS TEXT), 9, 2) = '01'", 600, "qualified"),
-        ("substr(CAST(done AS TEXT), 6, 2) = '03'", None, "qualified"),
+        ("substr(CAST(done AS CHAR(10)), 9, 2) = '01'", 600, "qualified"),
+        ("substr(CAST(done AS CHAR(10)), 6, 2) = '03'", None, "qualified"),
     ]:
         run = workspace.run(plan(sql(f"{TOTAL} WHERE {condition}"), params={"since": "2023-06-01"}), as_of="2024-12-31")
         assert (rows(run), run.status) == ([[total]], status), condition
@@ -100,6 +103,7 @@ def test_records_of_another_kind_do_not_fill_a_gap(having, values, doubt):
     assert doubt in run.findings[1].message
 
 
+@ON_SERVERS_TOO
 def test_several_archives_are_read_together_and_a_copy_of_one_is_not(having):
     first, second = OLD.rsplit(", (", 1)
     workspace = having(table("a", first) + table("b", f"({second}") + table("a_copy", first))

@@ -107,8 +107,8 @@
     - {warns: missing_literal, sql: "SELECT COUNT(*) FROM people WHERE drives = 'Truck'"}
     - {warns: missing_literal, sql: "SELECT COUNT(*) FROM people WHERE drives IN ('Truck', 'Van')"}
     - {warns: missing_literal, sql: "SELECT COUNT(*) FROM people WHERE region = 'Northern'"}
-    - {warns: missing_literal, only: sqlite, sql: "SELECT COUNT(*) FROM people WHERE member = 'yes'"}
-    - {warns: missing_literal, only: duckdb, sql: "SELECT COUNT(*) FROM people WHERE drives LIKE 'lor%'"}
+    - {warns: missing_literal, only: sqlite mysql, sql: "SELECT COUNT(*) FROM people WHERE member = 'yes'"}
+    - {warns: missing_literal, not: sqlite, sql: "SELECT COUNT(*) FROM people WHERE drives LIKE 'lor%'"}
     - sql: SELECT COUNT(*) FROM people WHERE region = 'East'
     - sql: SELECT COUNT(*) FROM people WHERE region = 'North' AND blood = 'B-'
     - sql: SELECT COUNT(*) FROM people WHERE drives IN ('Van', 'van', 'Vans')
@@ -141,26 +141,26 @@
     - {warns: null_logic, sql: "SELECT SUM(CASE WHEN tier <> 'gold' THEN 1 ELSE 0 END) FROM deals"}
     - {warns: null_logic, sql: "WITH n AS (SELECT price - discount AS net FROM deals) SELECT SUM(net) FROM n"}
     - {warns: null_logic, sql: "SELECT COUNT(*) FROM deals WHERE began <= '2024-06-01' AND ended > '2024-06-01'"}
-    - {warns: null_logic, only: sqlite, sql: "SELECT price FROM deals ORDER BY discount LIMIT 1"}
+    - {warns: null_logic, only: sqlite mysql, sql: "SELECT price FROM deals ORDER BY discount LIMIT 1"}
     - warns: null_logic
       sql: SELECT name, COUNT(shop_id) FROM shops LEFT JOIN deals ON id = shop_id WHERE price > 5 GROUP BY 1
     - {warns: null_logic, sql: "SELECT COUNT(*) FROM deals WHERE '2024-06-01' BETWEEN began AND ended"}
     - {warns: null_logic, sql: "SELECT COUNT(*) FROM deals WHERE began <= '2024-06-30' AND ended >= '2024-06-01'"}
     - {warns: null_logic, sql: "SELECT COUNT(*) FROM deals WHERE NOT (tier = 'gold' OR price = 35)"}
-    - {warns: null_logic, only: duckdb, gives: [[2]], sql: "SELECT COUNT(*) FROM shops WHERE id <> ALL (SELECT discount FROM deals)"}
+    - {warns: null_logic, not: sqlite, gives: [[2]], sql: "SELECT COUNT(*) FROM shops WHERE id <> ALL (SELECT discount FROM deals)"}
     - sql: SELECT COUNT(*) FROM deals WHERE tier <> 'gold' AND tier IS NOT NULL
     - sql: SELECT COUNT(*) FROM deals WHERE tier <> ''
     - sql: SELECT SUM(price - COALESCE(discount, 0)), AVG(discount) FROM deals
     - {not: mysql, sql: "SELECT price FROM deals ORDER BY discount NULLS FIRST LIMIT 1"}
     - sql: SELECT COUNT(*) FROM deals WHERE ended > '2024-06-01'
-    - {warns: integer_division, only: sqlite, gives: [[21.7]], sql: "SELECT ROUND(SUM(price) / 3, 1) FROM deals"}
-    - {warns: integer_division, only: sqlite, gives: [[1]], sql: "SELECT COUNT(*) FROM deals WHERE discount / price > 0.12"}
-    - {warns: integer_division, only: sqlite, sql: "SELECT SUM(price / 6) FROM deals"}
+    - {warns: integer_division, only: sqlite postgres, gives: [[21.7]], sql: "SELECT ROUND(SUM(price) / 3, 1) FROM deals"}
+    - {warns: integer_division, only: sqlite postgres, gives: [[1]], sql: "SELECT COUNT(*) FROM deals WHERE discount / price > 0.12"}
+    - {warns: integer_division, only: sqlite postgres, sql: "SELECT SUM(price / 6) FROM deals"}
     - {warns: integer_division, only: sqlite, sql: "SELECT (price / 12) * 2.5, SUM(price) / MAX(shop_id) FROM deals"}
-    - {only: sqlite, sql: "SELECT (ROW_NUMBER() OVER (ORDER BY price) - 1) * 2 / COUNT(*) OVER () + 1 FROM deals"}
-    - {only: sqlite, sql: "SELECT price FROM deals ORDER BY price LIMIT 1 OFFSET (SELECT COUNT(*) / 2 FROM deals)"}
-    - {only: sqlite, sql: "SELECT price / 20 AS band, COUNT(*) FROM deals GROUP BY band"}
-    - {only: sqlite, sql: "SELECT price / 6, price % 6, (price + 3) / 4, CAST(price / 3 AS INTEGER), price / 5 FROM deals"}
+    - {only: sqlite postgres, sql: "SELECT (ROW_NUMBER() OVER (ORDER BY price) - 1) * 2 / COUNT(*) OVER () + 1 FROM deals"}
+    - {only: sqlite postgres, sql: "SELECT price FROM deals ORDER BY price LIMIT 1 OFFSET (SELECT COUNT(*) / 2 FROM deals)"}
+    - {only: sqlite postgres, sql: "SELECT price / 20 AS band, COUNT(*) FROM deals GROUP BY band"}
+    - {only: sqlite postgres, sql: "SELECT price / 6, price % 6, (price + 3) / 4, CAST(price / 3 AS INTEGER), price / 5 FROM deals"}
 
 - data: |
     CREATE TABLE t (id INTEGER PRIMARY KEY, n TEXT, money TEXT, euro TEXT, lab TEXT, zip TEXT, uk TEXT, either TEXT, named TEXT, seen TEXT);
@@ -172,7 +172,7 @@
     - {warns: text_typed, gives: [[2]], sql: "SELECT id FROM (SELECT id, n AS m FROM t) AS s ORDER BY m DESC LIMIT 1"}
     - {warns: text_typed, gives: [["100"]], sql: "SELECT n FROM t ORDER BY 1 DESC LIMIT 1"}
     - {warns: text_typed, gives: [[2]], sql: "SELECT COUNT(*) FROM t WHERE n BETWEEN '10' AND '100'"}
-    - {warns: text_typed, only: sqlite, gives: [[1289.75, 1289.75]], sql: "SELECT SUM(money), SUM(euro) FROM t"}
+    - {warns: text_typed, only: sqlite mysql, gives: [[1289.75, 1289.75]], sql: "SELECT SUM(money), SUM(euro) FROM t"}
     - {warns: text_typed, gives: [[1200.5]], sql: "SELECT MAX(money) FROM t"}
     - {warns: text_typed, sql: "SELECT MAX(lab) FROM t"}
     - {warns: text_typed, gives: [[2]], sql: "SELECT COUNT(*) FROM t WHERE uk >= '2024-01-01'"}
@@ -190,7 +190,7 @@
       sql: SELECT COUNT(CASE WHEN seen <= '2024-03-31' THEN 1 END), COUNT(CASE WHEN seen > '2024-03-31' THEN 1 END) FROM t
     - sql: SELECT MAX(named) FROM t WHERE id = 1
     - sql: SELECT COUNT(*) FROM t WHERE seen BETWEEN '2024-03-01' AND '2024-04-01'
-    - sql: SELECT MAX(zip), MAX(CAST(n AS INTEGER)) FROM t
+    - sql: SELECT MAX(zip), MAX(CAST(n AS DECIMAL)) FROM t
     - sql: SELECT n, uk FROM t WHERE n = '9' AND uk LIKE '%/2023'
 
 - data: |
@@ -224,7 +224,7 @@
     - sql: SELECT name, SUM(amount) FROM bills JOIN clients ON id = client_id WHERE status = 'PAID' GROUP BY 1
     - sql: SELECT SUM(fare) FROM trips
     - {only: sqlite, sql: "SELECT name, julianday('now') FROM clients WHERE id = 1"}
-    - {only: duckdb, sql: "SELECT name, now(), current_timestamp FROM clients WHERE id = 1"}
+    - {not: sqlite, sql: "SELECT name, now(), current_timestamp FROM clients WHERE id = 1"}
 
 - data: |
     CREATE TABLE accounts (id INTEGER PRIMARY KEY, ccy TEXT);
@@ -277,7 +277,7 @@
     - warns: tie_at_cutoff
       sql: SELECT who FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY team ORDER BY score DESC) AS k FROM runs) AS r WHERE k = 1
     - {warns: tie_at_cutoff, only: duckdb, sql: "FROM runs QUALIFY row_number() OVER (ORDER BY score DESC) = 1"}
-    - {warns: tie_at_cutoff, only: duckdb, sql: "SELECT DISTINCT ON (team) who FROM runs ORDER BY team, score DESC"}
+    - {warns: tie_at_cutoff, only: duckdb postgres, sql: "SELECT DISTINCT ON (team) who FROM runs ORDER BY team, score DESC"}
     - {only: duckdb, sql: "SELECT who, score FROM runs ORDER BY ALL LIMIT 1"}
     - sql: SELECT who FROM runs ORDER BY score DESC LIMIT 2
     - sql: SELECT team FROM runs ORDER BY score DESC LIMIT 1
@@ -335,8 +335,8 @@
   cases:
     - {warns: split_table, sql: "SELECT SUM(amount) FROM actuals WHERE day BETWEEN '2024-01-01' AND '2024-12-31'"}
     - {warns: mixed_spelling, gives: [[7]], sql: "SELECT SUM(grams) FROM labels WHERE tag = 'A-b'"}
-    - {warns: text_typed, only: sqlite, gives: [[4]], sql: "SELECT SUM(weight) FROM labels"}
-    - {warns: text_typed, only: sqlite, sql: "SELECT SUM(cost) FROM labels"}
+    - {warns: text_typed, only: sqlite mysql, gives: [[4]], sql: "SELECT SUM(weight) FROM labels"}
+    - {warns: text_typed, only: sqlite mysql, sql: "SELECT SUM(cost) FROM labels"}
 
 - data: |
     CREATE TABLE web (id INTEGER PRIMARY KEY, method TEXT, amt INTEGER, login TEXT, country TEXT);
@@ -363,6 +363,6 @@
     - sql: SELECT login, country, SUM(amt) FROM web GROUP BY 1, 2
     - {warns: text_typed, gives: [[124]], sql: "SELECT SUM(secs) FROM calls WHERE rung BETWEEN '2024-03-08 12:00:00' AND '2024-03-15'"}
     - {warns: text_typed, sql: "SELECT secs FROM calls ORDER BY fans DESC LIMIT 1"}
-    - {warns: integer_division, only: sqlite, sql: "SELECT ROUND(SUM((secs - secs / 3) * 2.5), 2) FROM calls"}
-    - {only: sqlite, sql: "SELECT (secs - 1) / 3 + 1 FROM calls"}
+    - {warns: integer_division, only: sqlite postgres, sql: "SELECT ROUND(SUM((secs - secs / 3) * 2.5), 2) FROM calls"}
+    - {only: sqlite postgres, sql: "SELECT (secs - 1) / 3 + 1 FROM calls"}
     - {warns: duplicate_rows, sql: "SELECT SUM(owed) FROM dues"}

@@ -184,7 +184,7 @@
     - {warns: text_typed, gives: [[2]], sql: "SELECT COUNT(*) FROM `order` WHERE placed BETWEEN '2024-03-01' AND '2024-03-31'"}
     - sql: SELECT COUNT(*) FROM `order` WHERE DATE(placed) <= '2024-03-31' AND placed > NOW() - INTERVAL 90 YEAR
     - sql: SELECT COUNT(*) FROM `order` WHERE placed >= '2024/03/31' AND placed < '20240402' AND placed > '2024-03-01T00:00:00'
-    - {warns: missing_literal, sql: "SELECT COUNT(*) FROM `order` WHERE placed >= '31/03/2024'"}
+    - {warns: missing_literal, sql: "SELECT COUNT(*) FROM `order` WHERE placed >= '01/04/24'"}
     - {warns: tie_at_cutoff, sql: "SELECT `key` FROM `order` ORDER BY total DESC LIMIT 1, 2"}
     - sql: SELECT `key` FROM `order` ORDER BY total DESC LIMIT 2, 1
     - sql: SELECT method, SUM(total) AS t FROM `order` GROUP BY method HAVING t > 1 ORDER BY t DESC LIMIT 1
@@ -220,3 +220,105 @@
     - {warns: sentinel, sql: "SELECT AVG(wait) FROM sales"}
     - {warns: split_table, gives: [[72]], sql: "SELECT SUM(cost) FROM jobs WHERE done >= '2023-06-01' AND zip <> '0'"}
     - {warns: split_table, gives: [[42]], sql: "SELECT SUM(cost) FROM jobs WHERE done >= '2023-06-01' AND kind = 'b'"}
+
+- only: postgres
+  data: |
+    CREATE EXTENSION citext;
+    CREATE TYPE size AS ENUM ('s', 'l'); CREATE DOMAIN cash AS numeric(8, 2);
+    CREATE TABLE t (id int PRIMARY KEY, mail citext, way citext, sizes size[], cost cash, ip inet, rng int4range, seen timestamp, land char(4), flag bit(1), dmy text, deleted_at timestamptz);
+    INSERT INTO t VALUES (1, 'A@x', 'Gift Card', '{s}', 1, '10.0.0.1', '[1,2)', '2024-01-01 10:00', 'gb', '1', '01/02/2024', NULL), (2, 'b@x', 'gift card', '{l}', 2, '10.0.0.2', '[1,3)', '2024-01-02 10:00', 'gb', '0', '03/02/2024', NULL),
+      (3, 'c@x', 'gift-card', '{}', 4, NULL, NULL, '2024-01-03 10:00', 'GB', '0', '04/02/2024', NULL), (4, 'd@x', 'Cash', '{}', 8, NULL, NULL, NULL, 'FR', '0', '05/02/2024', NULL);
+    CREATE TABLE tickets (id int PRIMARY KEY, opened timestamptz, closed timestamptz, on_day date, items jsonb, amount int, n bigint);
+    INSERT INTO tickets VALUES (1, '2024-01-01', '2024-01-02', '2024-01-01', '[{"q": 1}, {"q": 2}]', 5, 1), (2, '2024-01-01', '2024-01-05', '2024-02-01', '[{"q": 4}]', 8, 2);
+    CREATE TABLE notes (ticket_id int, said text);
+    INSERT INTO notes VALUES (1, 'a'), (1, 'b'), (2, 'c');
+    CREATE TABLE codes (code text PRIMARY KEY, label text);
+    INSERT INTO codes VALUES ('01', 'a'), ('02', 'b');
+    CREATE TABLE uses (code_no int, k int); INSERT INTO uses VALUES (1, 1), (1, 2), (2, 4);
+    CREATE TABLE v (id int PRIMARY KEY, is_test boolean); INSERT INTO v VALUES (1, false), (2, true), (3, false);
+    CREATE TABLE survey (studentid int REFERENCES v, mark int); INSERT INTO survey VALUES (1, 5), (3, 5), (1, 2);
+    CREATE TABLE empty (a int, b text, c date, d boolean);
+  cases:
+    - sql: SELECT * FROM t WHERE mail = 'a@X' AND ip << '10.0.0.0/8' AND rng @> 1 AND flag = '1'
+    - sql: SELECT * FROM empty e JOIN t ON a = id WHERE b <> 'x' AND NOT d ORDER BY c LIMIT 1
+    - {warns: mixed_spelling, gives: [[7]], sql: "SELECT SUM(cost) FROM t WHERE way = 'GIFT CARD'"}
+    - {warns: mixed_spelling, gives: [[7]], sql: "SELECT SUM(cost) FROM t WHERE land = 'GB'"}
+    - {warns: mixed_spelling, gives: [[7]], sql: "SELECT SUM(cost) FROM t WHERE land::text = 'GB'"}
+    - {warns: mixed_spelling, gives: [[7]], sql: "SELECT SUM(t.cost) FROM public.t WHERE land IN ('GB')"}
+    - {warns: mixed_spelling, gives: [[7]], sql: "SELECT SUM(Cost) FROM T WHERE LAND = 'GB'"}
+    - {warns: missing_literal, gives: [[8]], sql: "SELECT SUM(cost) FROM t WHERE lower(land) = 'FR'"}
+    - {warns: text_typed, sql: "SELECT MAX(dmy::date) FROM t"}
+    - {warns: missing_literal, sql: "SELECT COUNT(*) FROM t WHERE seen > '02/01/2024'"}
+    - sql: SELECT COUNT(*) FROM t WHERE seen > '01/13/2023'
+    - sql: SELECT id, clock_timestamp(), localtimestamp, current_timestamp(6), now() - seen, current_time, localtime FROM t WHERE seen <= '2024-05-05'
+    - sql: SELECT id, gen_random_uuid() FROM t
+    - {warns: fan_out, sql: "SELECT AVG(closed - opened) FROM tickets JOIN notes ON id = ticket_id"}
+    - {warns: fan_out, sql: "SELECT AVG(closed::date - on_day) FROM tickets JOIN notes ON id = ticket_id"}
+    - {warns: fan_out, sql: "SELECT SUM(amount * interval '1 minute') FROM tickets JOIN notes ON id = ticket_id"}
+    - {warns: fan_out, sql: "SELECT SUM(amount) FROM tickets, jsonb_array_elements(items) AS e"}
+    - {warns: fan_out, sql: "SELECT SUM(amount) FROM tickets CROSS JOIN LATERAL jsonb_array_elements(items) AS e"}
+    - sql: SELECT SUM((e.value ->> 'q')::int), SUM((e ->> 'q')::int), COUNT(*) FROM tickets CROSS JOIN LATERAL jsonb_array_elements(items) AS e
+    - sql: SELECT SUM(amount * (e ->> 'q')::int) FROM tickets, jsonb_array_elements(items) AS e
+    - sql: SELECT SUM(amount * e.k) FROM tickets, LATERAL (SELECT k FROM uses WHERE code_no = tickets.id) AS e
+    - sql: SELECT SUM(amount * k) FROM tickets, LATERAL (SELECT k FROM uses WHERE code_no = tickets.id) AS e
+    - sql: SELECT id, on_day + amount / 2 FROM tickets
+    - sql: SELECT id, left(items::text, amount / 2), items -> (amount / 8) FROM tickets
+    - sql: SELECT on_day + (amount / 7) * 7, (closed::date - on_day) / 7 AS full_weeks FROM tickets
+    - {warns: integer_division, gives: [[6.5]], sql: "SELECT (SUM(amount) / COUNT(*))::float FROM tickets"}
+    - {warns: integer_division, gives: [[6.5]], sql: "SELECT SUM(amount) / NULLIF(COUNT(*), 0) FROM tickets"}
+    - sql: SELECT SUM(n) / 7, SUM(n * 100000000000) / 7, ROUND(SUM(n * 1000000000)::numeric / 7, 12) FROM tickets
+    - sql: SELECT code_no, SUM(k) FROM uses JOIN codes ON code::int = code_no GROUP BY 1
+    - {warns: dropped_rows, gives: [[7]], sql: "SELECT SUM(k) FROM uses JOIN codes ON code = code_no::text"}
+    - {warns: tie_at_cutoff, sql: "SELECT studentid FROM survey ORDER BY mark DESC, studentid LIMIT 1"}
+    - {warns: soft_delete, sql: "SELECT v.id, SUM(mark) FROM v LEFT JOIN survey ON id = studentid GROUP BY v.id"}
+    - {warns: soft_delete, sql: "SELECT row_to_json(v) FROM v"}
+    - {warns: soft_delete, sql: "SELECT COUNT(v.*) FROM v"}
+    - sql: SELECT mail FROM t ORDER BY land IS NULL, land LIMIT 1
+    - sql: WITH RECURSIVE r AS (SELECT id, cost FROM t WHERE id = 1 UNION ALL SELECT t.id, t.cost FROM t JOIN r ON t.id = r.id + 1) SELECT SUM(cost) FROM r
+    - {warns: mixed_spelling, gives: [[3]], sql: "WITH RECURSIVE r AS (SELECT id, land FROM t WHERE id = 1 UNION ALL SELECT t.id, t.land FROM t JOIN r ON t.id = r.id + 1) SELECT COUNT(*) FROM r WHERE land = 'GB'"}
+    - sql: SELECT SUM(amount) FROM tickets JOIN (VALUES (1), (2)) AS x(i) ON i = id
+    - {warns: fan_out, sql: "SELECT SUM(amount) FROM tickets AS Ti JOIN (VALUES (1), (1)) AS X(i) ON x.i = TI.id"}
+    - {warns: fan_out, sql: "SELECT SUM(amount) FROM public.tickets JOIN notes ON public.tickets.id = ticket_id"}
+    - {warns: fan_out, sql: "SELECT date_bin('7 days', opened, '2024-01-01'), SUM(amount) FROM tickets JOIN notes ON id = ticket_id GROUP BY 1"}
+
+- only: mysql
+  data: |
+    ALTER DATABASE COLLATE utf8mb4_unicode_ci;
+    CREATE TABLE t (id INT PRIMARY KEY, way VARCHAR(20), n INT UNSIGNED, m INT UNSIGNED, seen DATETIME(6), deleted_at DATETIME, tag VARCHAR(9) COLLATE utf8mb4_bin, zf INT(4) ZEROFILL);
+    INSERT INTO t VALUES (1, ' Card', 1, 1, '2024-01-01 10:00', NULL, 'gb', 1), (2, ' Card', 2, NULL, '2024-01-01 11:00', 0, 'gb', 2), (3, 'Card', 4, 1, '2024-01-02 10:00', NULL, 'GB ', 3), (4, 'Cash', 8, 1, NULL, 0, 'FR', 4);
+    CREATE TABLE codes (code VARCHAR(4) PRIMARY KEY, label TEXT);
+    INSERT INTO codes VALUES ('01', 'a'), ('02', 'b');
+    CREATE TABLE uses (code_no INT, k INT); INSERT INTO uses VALUES (1, 1), (1, 2), (2, 4);
+    CREATE TABLE fees (ref VARCHAR(9), doc JSON, pic BLOB, amount DECIMAL(5, 1), ok BIT(1), loaded_at DATETIME);
+    INSERT INTO fees WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 9) SELECT concat('R', least(n, 8)), '{}', x'ff00', least(n, 8), 1, '2024-01-01' FROM s;
+    CREATE TABLE flags (id INT PRIMARY KEY, active ENUM('Y', 'N'), removed ENUM('0', '1'), vip BOOLEAN, name TEXT);
+    INSERT INTO flags VALUES (1, 'Y', '0', 1, 'a'), (2, 'Y', '1', NULL, 'b'), (3, 'Y', '0', 0, 'c');
+    CREATE TABLE sku (sku VARCHAR(9) PRIMARY KEY, kind VARCHAR(9)) CHARACTER SET latin1; INSERT INTO sku VALUES ('A-1', 'é');
+    CREATE TABLE sold (sku VARCHAR(9), u INT); INSERT INTO sold VALUES ('A-1', 1), ('A-1', 2), ('a 1', 4);
+    CREATE TABLE sold2 (sku VARCHAR(9) COLLATE utf8mb4_general_ci, w INT, z DATE); INSERT INTO sold2 VALUES ('A-1', 1, NULL), ('A-1', 2, NULL), ('a 1', 4, NULL);
+    CREATE TABLE bins (code VARCHAR(9) PRIMARY KEY); INSERT INTO bins VALUES ('A-1');
+  cases:
+    - {warns: mixed_spelling, gives: [[7]], sql: "SELECT SUM(n) FROM t WHERE way = 'card'"}
+    - {warns: mixed_spelling, gives: [[7]], sql: "SELECT SUM(n) FROM t WHERE tag = 'GB'"}
+    - {warns: mixed_spelling, gives: [[Card, 7], [Cash, 8]], sql: "SELECT way, SUM(n) FROM t GROUP BY way"}
+    - {warns: mixed_spelling, gives: [[Card, 7], [Cash, 8]], sql: "SELECT way AS 'Way', SUM(n) FROM t GROUP BY way"}
+    - {warns: null_logic, sql: "SELECT SUM(n - m) FROM t"}
+    - {warns: missing_literal, sql: "SELECT COUNT(*) FROM codes WHERE label = FALSE"}
+    - sql: SELECT COUNT(*) FROM codes WHERE code = 0
+    - sql: SELECT COUNT(*) FROM flags WHERE vip = 'false' AND removed = '0'
+    - sql: SELECT id, NOW(6), SYSDATE(6), UTC_TIMESTAMP(6), UNIX_TIMESTAMP(), CURTIME(6), zf FROM t WHERE seen <= '2024-05-05'
+    - sql: SELECT COUNT(*) FROM t WHERE seen < UTC_DATE() GROUP BY DATE(seen) ORDER BY MAX(seen) < UTC_DATE(), 1 LIMIT 1
+    - sql: SELECT code_no, SUM(k) FROM uses JOIN codes ON code = code_no GROUP BY 1
+    - {warns: duplicate_rows, gives: [[36]], sql: "SELECT SUM(amount) FROM fees"}
+    - {warns: duplicate_rows, gives: [[36]], sql: "SELECT SUM(amount) FROM (SELECT * FROM fees) AS f WHERE ok = 1 AND pic = x'ff00' AND JSON_TYPE(doc) = 'OBJECT'"}
+    - {warns: soft_delete, sql: "SELECT id, name, COUNT(*) FROM flags GROUP BY id"}
+    - {warns: null_logic, sql: "SELECT COUNT(*) FROM flags WHERE !vip AND removed IS NOT NULL"}
+    - {warns: dropped_rows, gives: [[7]], sql: "SELECT SUM(u) FROM sold JOIN sku USING (sku)"}
+    - {warns: dropped_rows, gives: [[7]], sql: "SELECT SUM(w) FROM sold2 JOIN bins ON sku = code COLLATE utf8mb4_general_ci"}
+    - {warns: missing_literal, gives: [[1]], sql: "SELECT COUNT(*) FROM sku WHERE kind = 'é.'"}
+    - sql: SELECT SUM(u) FROM sold, JSON_TABLE('[1]', '$[*]' COLUMNS (v INT PATH '$')) AS j
+    - {warns: fan_out, sql: "SELECT SUM(n) FROM t JOIN uses"}
+    - {warns: fan_out, sql: "SELECT SUM(n) FROM t CROSS JOIN uses ON code_no = id"}
+    - {warns: fan_out, sql: "SELECT SUM(n) FROM (t, codes) JOIN uses ON code_no = id"}
+    - {warns: null_logic, gives: [[3]], sql: "SELECT COUNT(*) FROM t WHERE id <> ALL (SELECT m FROM t)"}
+    - {warns: null_logic, gives: [[2]], sql: "SELECT COUNT(*) FROM t WHERE NOT (id IN (SELECT m FROM t) OR id = 2)"}

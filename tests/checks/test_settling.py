@@ -25,8 +25,8 @@ STATED = {"tables": {"Visits": {"archive": "old", "sentinels": {"WAIT": 9999}, "
 MEAN = "SELECT COUNT(*), AVG(wait) FROM visits"
 
 
-def test_stated_conventions_are_followed_from_the_start(holding, engine):
-    run = holding(VISITS + OLD, engine, STATED).run(plan(sql(MEAN)), replan=False)
+def test_stated_conventions_are_followed_from_the_start(holding, any_engine):
+    run = holding(VISITS + OLD, any_engine, STATED).run(plan(sql(MEAN)), replan=False)
     assert (run.status, rows(run), run.plans[0].steps[0].query) == ("answered", [[7, 25]], MEAN)
     assert {finding.check for finding in run.findings} == {"split_table", "sentinel", "soft_delete"}
     assert all(part in run.evidence[0].query for part in ("UNION ALL", "9999", "state <> 'void'"))
@@ -54,14 +54,14 @@ def test_each_part_of_live_is_followed_unless_the_query_uses_its_column(holding)
     assert [rows(workspace.run(plan(sql(query)))) for query in queries] == [[[4]], [[2]], [[1]]]
 
 
-def test_sentinels_match_however_the_column_is_stored(holding, engine):
+def test_sentinels_match_however_the_column_is_stored(holding, any_engine):
     script = """
         CREATE TABLE t (n INTEGER, word TEXT, born TEXT);
         INSERT INTO t VALUES (-1, '9999', '1900-01-01 00:00:00'), (9999, '4', '1980-05-01 00:00:00'), (6, '6', NULL);
     """
     stated = {"tables": {"t": {"sentinels": {"n": [9999, -1], "word": 9999, "born": date(1900, 1, 1)}}}}
-    workspace = holding(script, engine, stated)
-    queries = ["SELECT AVG(CAST(word AS INTEGER)), MIN(born) FROM t", "SELECT AVG(n) FROM t WHERE n <> -1"]
+    workspace = holding(script, any_engine, stated)
+    queries = ["SELECT AVG(CAST(word AS DECIMAL)), MIN(born) FROM t", "SELECT AVG(n) FROM t WHERE n <> -1"]
     assert [rows(workspace.run(plan(sql(query)))) for query in queries] == [[[5, "1980-05-01 00:00:00"]], [[6]]]
 
 
@@ -87,14 +87,14 @@ def test_a_live_condition_may_name_a_state_that_no_row_has_yet(holding):
     assert [finding.check for finding in run.findings] == ["soft_delete"]
 
 
-def test_an_archive_may_type_and_spell_its_columns_in_its_own_way(holding, engine):
+def test_an_archive_may_type_and_spell_its_columns_in_its_own_way(holding, any_engine):
     script = """
         CREATE TABLE t (id INTEGER PRIMARY KEY, amt INTEGER, zip TEXT, gone_at DATE);
         INSERT INTO t VALUES (4, 100, '10', NULL), (5, 40, '20', NULL);
         CREATE TABLE was (id INTEGER PRIMARY KEY, amt TEXT, zip INTEGER, GoneAt TEXT);
         INSERT INTO was VALUES (1, '9', 10, NULL), (2, '20', 20, NULL), (3, '500', 20, '2023-01-01');
     """
-    workspace = holding(script, engine, {"tables": {"t": {"archive": "was", "live": "t.gone_at IS NULL"}}})
+    workspace = holding(script, any_engine, {"tables": {"t": {"archive": "was", "live": "t.gone_at IS NULL"}}})
     run = workspace.run(plan(sql("SELECT zip, MAX(amt), SUM(amt) FROM t GROUP BY 1 ORDER BY 1")))
     assert (run.status, rows(run)) == ("answered", [["10", 100, 109], ["20", 40, 60]])
 
@@ -124,8 +124,8 @@ def test_saying_that_there_is_no_convention_ends_the_findings(holding):
     assert holding(VISITS + OLD, source=none).run(plan(sql(MEAN))).findings == []
 
 
-def test_an_archive_that_overlaps_is_not_counted_twice(holding):
-    workspace = holding(VISITS + OLD + "INSERT INTO old SELECT * FROM visits WHERE id = 11;", source=STATED)
+def test_an_archive_that_overlaps_is_not_counted_twice(holding, any_engine):
+    workspace = holding(VISITS + OLD + "INSERT INTO old SELECT * FROM visits WHERE id = 11;", any_engine, STATED)
     run = workspace.run(plan(sql(MEAN)))
     assert (rows(run), warned(run)) == ([[7, 25]], {"duplicate_rows"})
 
@@ -191,9 +191,9 @@ def test_past_the_budget_checks_are_listed_as_not_run(holding, tmp_path):
     assert "not run  " in cli("show", cwd=tmp_path).stdout
 
 
-def test_findings_come_only_from_rows_that_the_user_may_see(holding, engine):
+def test_findings_come_only_from_rows_that_the_user_may_see(holding, any_engine):
     roles = {"r": {"db": {"tables": ["visits"], "rows": {"visits": "site = 'North' AND state <> 'void'"}}}}
-    workspace = holding(VISITS, engine, roles=roles, users={"u": {"roles": "r"}})
+    workspace = holding(VISITS, any_engine, roles=roles, users={"u": {"roles": "r"}})
     query = plan(sql("SELECT AVG(wait) FROM visits WHERE site IN ('North', 'SOUTH')"))
     assert "South" in workspace.run(query).model_dump_json()
     run = workspace.run(query, user="u")

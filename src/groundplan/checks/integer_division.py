@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from groundplan.checks.naming import vocabulary, words_in
-from groundplan.checks.subject import Issue, Subject
+from groundplan.checks.subject import Issue, Subject, Trial
+from groundplan.core.errors import QueryError
 from groundplan.core.words import clipped
 from groundplan.sql.clauses import enclosing, innermost, is_total, other_operands, outermost, within
 from groundplan.sql.lineage import Lineage
@@ -22,14 +23,25 @@ def check(subject: Subject) -> Iterator[Issue]:
         twins = (each for each in query.tree.find_all(exp.Div) if each == division)
         if _is_fractional(division) or any(_rounds_on_purpose(lineage, each) for each in twins):
             continue
-        start, _ = span(query, division)
-        if trial := subject.trial([(start, start, "1.0 * ")]):
+        if trial := _with_fraction(subject, division):
             text = clipped(" ".join(written(query, division).split()), 80)
             said = f"`{text}` divides whole numbers, which drops the fraction.", "with the fraction"
             if _wants_fraction(subject, division):
                 yield trial.repair(*said, "Multiply by 1.0 before dividing.", "Now keeping it.")
             else:
                 yield trial.issue(*said, "Multiply by 1.0 first or, if whole units are meant, CAST it to INTEGER.")
+
+
+def _with_fraction(subject: Subject, division: exp.Div) -> Trial | None:
+    start, _ = span(subject.query, division)
+    edits = [(start, start, "1.0 * ")]
+    try:
+        subject.probe(subject.query.edited(edits))
+    except QueryError:
+        if subject.query.dialect.coerces or isinstance(outermost(division, exp.Alias).parent, exp.Select):
+            raise
+        return None  # the engine takes only a whole number there, as for the days added to a date
+    return subject.trial(edits)
 
 
 def _is_fractional(node: exp.Expr) -> bool:

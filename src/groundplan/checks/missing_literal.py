@@ -18,7 +18,7 @@ from groundplan.sql.dialects import Dialect, table_sql
 from groundplan.sql.filters import PATTERNS, Filter, filters
 from groundplan.sql.formulas import in_terms_of
 from groundplan.sql.lineage import Origin
-from groundplan.sql.profiling import declared_kind
+from groundplan.sql.profiling import declared_kind, is_text
 from groundplan.sql.spans import replaced
 
 _VOCABULARY = 60  # distinct values, up to which a column that repeats them is a set of categories
@@ -30,7 +30,7 @@ _KINDS = (
     vocabulary("january february march april may june july august september october november december"),
     CURRENCY_CODES,
 )
-_YEAR_LAST = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-]\d{4}")
+_YEAR_LAST = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)")
 _OTHER_DATE = re.compile(_YEAR_LAST.pattern + r"|\d{4}[/.]\d\d?[/.]\d\d?|\d{4}-(\d-\d\d?|\d\d-\d)|(19|20)\d{6}")
 
 
@@ -43,8 +43,27 @@ def check(subject: Subject) -> Iterator[Issue]:
         kinds = {facts.kind(origin) for origin in origins if facts[origin].distinct}
         if kinds == {"date"}:
             yield from (issue for each in tests for issue in _date(subject, each, origins[0]))
+        elif zeros := [each for each in tests if _meets_zero(subject, each, origins)]:
+            yield Issue(
+                "warning",
+                f"{origins[0]} holds {'text' if kinds == {'text'} else 'numbers'} and is compared with "
+                f"{shown(zeros[0].value)}, and {subject.query.dialect.title} takes any word for 0.",
+                f"Write the value as the column does: {listing(list(map(shown, facts.counts(origins[0]))), most=6)}.",
+            )
         elif absent := _unstored(subject, [each for each in tests if _is_about_spelling(each, kinds)], origins):
             yield from (issue for each in absent[:_MOST_REPORTED] for issue in _absent(subject, each, tests, origins))
+
+
+def _meets_zero(subject: Subject, each: Filter, origins: list[Origin]) -> bool:
+    """`member = 'yes'` then finds those who are not, and `status = 0` finds everyone."""
+    if not (subject.query.dialect.word_is_zero and each.is_equality and origins):
+        return False
+    if not isinstance(each.operand, exp.Column) or subject.lineage.origins(each.operand, through=()) != origins:
+        return False
+    if all(subject.facts.kind(origin) == "number" for origin in origins):
+        return str(each.value).isalpha() and str(each.value).lower() not in ("no", "n", "false", "f")
+    texts = (text for origin in origins if is_text(origin.declared) for text in subject.facts.counts(origin))
+    return each.value == 0 and any(text[:1].isalpha() for text in texts)
 
 
 def _is_about_spelling(each: Filter, kinds: set[Kind]) -> bool:
@@ -126,7 +145,7 @@ def _date(subject: Subject, each: Filter, origin: Origin) -> Iterator[Issue]:
     stored, value, dialect = str(subject.facts[origin].high), str(each.value), subject.query.dialect
     if not isinstance(innermost(each.operand), exp.Column) or not (each.is_equality or isinstance(each.test, RANGES)):
         return
-    if is_text := declared_kind(origin.declared, dialect) == "text":
+    if as_text := declared_kind(origin.declared, dialect) == "text":
         is_other = bool(_OTHER_DATE.fullmatch(value)) or {stored[10:11], value[10:11]} == {"T", " "}
         is_other &= dialect.coerces or not isinstance(each.node, exp.Cast)
     else:  # an engine that is strict refuses what it cannot read, but takes 01/02 as its settings say
@@ -135,7 +154,7 @@ def _date(subject: Subject, each: Filter, origin: Origin) -> Iterator[Issue]:
     if is_other:
         yield Issue(
             "warning",
-            f"{origin} holds dates such as {shown(stored)}, and is compared {'as text ' * is_text}with "
+            f"{origin} holds dates such as {shown(stored)}, and is compared {'as text ' * as_text}with "
             f"{shown(each.value)}, which is written another way.",
             "Write the date as the column does.",
         )

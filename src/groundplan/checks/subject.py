@@ -144,8 +144,8 @@ class Subject:
 
     def amount(self, value: exp.Expr, copy: exp.Expr) -> exp.Expr:
         """For a probe, the copy of a value that the query adds up, as a number. It may be money or a length of time."""
-        inputs = self.lineage.inputs(value)
-        if all(declared_kind(each.declared, self.query.dialect) not in ("date", "other") for each in inputs):
+        kinds = {declared_kind(each.declared, self.query.dialect) for each in self.lineage.inputs(value)}
+        if kinds.isdisjoint(("date", "other")) and not any(map(_is_no_number, self.lineage.workings(value))):
             return exp.cast(copy, "double")
         return exp.var(self.query.dialect.amount_of.format(self.query.sql(copy)))
 
@@ -164,6 +164,11 @@ class Subject:
         if (left := self.deadline - time.monotonic()) <= 0:
             raise LimitError("The time for probes ran out.")
         return left
+
+
+def _is_no_number(node: exp.Expr) -> bool:
+    is_cast = isinstance(node, exp.Cast) and not node.is_type(*exp.DataType.NUMERIC_TYPES - {exp.DataType.Type.MONEY})
+    return is_cast or isinstance(node, exp.Interval | exp.MakeInterval)
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ from sqlglot.tokenizer_core import TokenType
 from groundplan.sql.parse import Edit, Query
 
 _KEYWORDS = (TokenType.CURRENT_TIMESTAMP, TokenType.LOCALTIMESTAMP)
+_TIMES = (TokenType.CURRENT_TIME, TokenType.LOCALTIME)
 _FUNCTIONS = {"now", "sysdate", *(f"{kind}_timestamp" for kind in ("utc", "clock", "statement", "transaction"))}
 _CALLS = ([TokenType.L_PAREN, TokenType.R_PAREN], [TokenType.L_PAREN, TokenType.NUMBER, TokenType.R_PAREN])
 
 
 def at_moment(query: Query, moment: datetime) -> str:
     """The query as it would run at that moment, in UTC."""
-    text, tokens = f"'{moment:%Y-%m-%d %H:%M:%S}'", query.tokens
+    text, clock, tokens = f"'{moment:%Y-%m-%d %H:%M:%S}'", f"'{moment:%H:%M:%S}'", query.tokens
     kind = {"duckdb": "TIMESTAMPTZ", "postgres": "TIMESTAMPTZ", "mysql": "DATETIME"}.get(query.dialect.name)
     stamp = f"CAST({text} AS {kind})" if kind else text
     edits: list[Edit] = []
@@ -23,6 +24,8 @@ def at_moment(query: Query, moment: datetime) -> str:
         end, name = tokens[at + brackets].end + 1, token.text.lower()
         if token.token_type in _KEYWORDS or (brackets and name in _FUNCTIONS):
             edits.append((token.start, end, stamp))
+        elif token.token_type in _TIMES or (brackets and name in ("curtime", "utc_time")):
+            edits.append((token.start, end, f"CAST({clock} AS TIME)" if kind else clock))
         elif brackets == 2 and name == "unix_timestamp":
             edits.append((end - 1, end - 1, stamp))
         elif token.token_type == TokenType.STRING and token.text.lower() == "now" and _in_date_function(query, at):

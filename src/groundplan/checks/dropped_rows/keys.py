@@ -46,17 +46,14 @@ def is_reference(subject: Subject, origin: Origin, keys: list[Origin]) -> bool:
 def unmatched(facts: Facts, origin: Origin, keys: list[Origin]) -> list[Any]:
     """Some of the values that no key equals, the commonest first."""
     name = origin.sql
-    strays = f"FROM {table_sql(origin.table)} WHERE {is_absent(facts, name, origin, keys)}"
+    strays = f"FROM {table_sql(origin.table)} WHERE {name} IS NOT NULL AND {is_absent(facts, name, origin, keys)}"
     return [value for (value,) in facts.ask(f"SELECT {name} {strays} GROUP BY 1 ORDER BY COUNT(*) DESC, 1 LIMIT 100")]
 
 
 def is_absent(facts: Facts, value: str, origin: Origin, keys: list[Origin], form: str | None = None) -> str:
-    """SQL that is true where `value` is not NULL and matches no key."""
+    """SQL that is true where `value` is NULL or matches no key."""
     form = form or _compared(facts, origin, keys)
-    listed = " UNION ALL ".join(
-        f"SELECT {form.format(key.sql)} FROM {table_sql(key.table)} WHERE {key.sql} IS NOT NULL" for key in keys
-    )
-    return f"{value} IS NOT NULL AND {form.format(value)} NOT IN ({listed})"
+    return facts.dialect.is_unlisted.format(form.format(value), _listed(keys, form))
 
 
 def best_fold(facts: Facts, origin: Origin, keys: list[Origin], strays: list[Any]) -> Fold | None:
@@ -68,7 +65,9 @@ def best_fold(facts: Facts, origin: Origin, keys: list[Origin], strays: list[Any
     missed = f"FROM {table_sql(origin.table)} WHERE {is_absent(facts, name, origin, keys)}"
     missed += f" AND trim({facts.dialect.text(name)}) <> ''"
     for sql, what, prefix in _forms(facts, keys, strays):
-        found = f"{missed} AND NOT ({is_absent(facts, name, origin, keys, sql)})"
+        if best and best.rows == facts.number(f"SELECT COUNT(*) {missed}"):
+            break
+        found = f"{missed} AND {sql.format(name)} IN ({_listed(keys, sql)})"
         ((rows, example),) = facts.ask(f"SELECT COUNT(*), MIN({_compared(facts, origin, keys).format(name)}) {found}")
         if rows <= (best.rows if best else 0):
             continue
@@ -91,6 +90,12 @@ def matched_by(subject: Subject, origin: Origin, keys: list[Origin], fold: Fold)
     return reading(query, origin.table, {origin.column: f"COALESCE(_key, {own})"}, tail)
 
 
+def _listed(keys: list[Origin], form: str) -> str:
+    return " UNION ALL ".join(
+        f"SELECT {form.format(key.sql)} FROM {table_sql(key.table)} WHERE {key.sql} IS NOT NULL" for key in keys
+    )
+
+
 def _folded_keys(facts: Facts, origin: Origin, keys: list[Origin], form: str, tables: list[str]) -> str:
     plain = _compared(facts, origin, keys)
     return " UNION ".join(
@@ -102,6 +107,9 @@ def _folded_keys(facts: Facts, origin: Origin, keys: list[Origin], form: str, ta
 
 def _compared(facts: Facts, origin: Origin, keys: list[Origin]) -> str:
     """The form in which the column and its keys meet."""
+    collations = sorted({each.declared.collation for each in (origin, *keys) if each.declared.collation})
+    if facts.dialect.on_server and len(collations) > 1:  # the strictest, else the one that has every letter
+        return facts.dialect.collated("{0}", max(collations, key=lambda c: (c.endswith("_bin"), "utf8mb4" in c)))
     is_mixed = len({is_text(each.declared) for each in (origin, *keys)}) > 1
     return facts.dialect.text("{0}") if is_mixed and not facts.dialect.coerces else "{0}"
 

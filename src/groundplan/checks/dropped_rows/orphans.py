@@ -28,14 +28,13 @@ def lost_rows(subject: Subject, link: Link, child: End, parent: End, fold: Fold 
     origin = next(each for each in child.origins if each not in parent.origins)
     absent = is_absent(subject.facts, "_key", origin, parent.origins, fold.sql if fold else None)
     key = subject.query.dialect.comparable("_key", origin.declared.type)
-    ((rows, orphans, nulls, example, whole, lost),) = subject.probe(
-        f"SELECT COUNT(*), COUNT(CASE WHEN _lost = 1 THEN _key END), COUNT(*) - COUNT(_key), "
-        f"MIN(CASE WHEN _lost = 1 THEN {key} END), SUM(_value), SUM(_value * _lost) FROM ("
-        f"SELECT _key, _value, CASE WHEN _key IS NULL OR ({absent}) THEN 1 ELSE 0 END AS _lost "
-        f"FROM ({_rows_before(subject, child, side, totals)}) AS before_join) AS judged"
+    before = f"FROM ({_rows_before(subject, child, side, totals)}) AS before_join"
+    ((orphans, nulls, example, lost),) = subject.probe(
+        f"SELECT COUNT(_key), COUNT(*) - COUNT(_key), MIN({key}), SUM(_value) {before} WHERE {absent}"
     ).rows
     if not orphans + nulls:
         return
+    ((rows, whole),) = subject.probe(f"SELECT COUNT(*), SUM(_value) {before}").rows
     why = [f"{orphans:,} with a {origin.column} that is not in {parent.origins[0]}, such as {shown(example)}"] * bool(
         orphans
     )

@@ -42,8 +42,8 @@ def _in_both(subject: Subject, first: Source, table: Table, second: Source, othe
     if is_cut := first.select.args.get("where") != second.select.args.get("where"):  # perhaps to keep them apart
         sketch = Sketch(subject.lineage)
         taken = sketch.sql(sketch.rows(first.select, [sketch.column(first, key[0]).as_("_key")]))
-    their = quote(names[key[0]])
-    untaken = f"WHERE {their} IS NULL OR {their} NOT IN (SELECT _key FROM ({taken}) AS taken WHERE _key IS NOT NULL)"
+    listed = f"SELECT _key FROM ({taken}) AS taken WHERE _key IS NOT NULL"
+    untaken = f"WHERE {subject.query.dialect.is_unlisted.format(quote(names[key[0]]), listed)}"
     if trial := subject.trial(reading(subject.query, other, tail=untaken)):
         what = counted(rows, "row") if rows == keys else f"{counted(keys, 'value')} of {key[0]}"
         cause = f"{table.name} and {other.name} have {what} in common, which UNION ALL takes twice."

@@ -112,15 +112,17 @@ def _numbered(sketch: Sketch, path: Path, prefix: str) -> exp.Column:
     """Number the rows at the end of the path, hand the number up it, and return the column that holds it at the top."""
     last, name = path[-1][0], f"{prefix}{len(path)}"
     number = exp.alias_(exp.Window(this=exp.RowNumber(), over="OVER"), name)
-    alias, node = sketch.alias(last), sketch[last.node]
+    alias, node = sketch.column(last, name).args["table"], sketch[last.node]
+    for column in (each for each in sketch.tree.find_all(exp.Column) if each.table == alias.name):
+        column.set("db", None)  # a subquery has no schema
     inner = node.copy()
     inner.set("joins", None)
-    outer = exp.select("*", number).from_(inner).subquery(exp.to_identifier(alias, quoted=True))
+    outer = exp.select("*", number).from_(inner).subquery(exp.TableAlias(this=alias))
     outer.set("joins", node.args.get("joins"))
     sketch.replace(last.node, outer)
     for depth, ((source, select), (below, _)) in reversed(list(enumerate(pairwise(path), 1))):
         for branch in branches(source.query or exp.Null()):
-            cell = sketch.column(below, f"{prefix}{depth + 1}") if branch is select else exp.null()
+            cell = sketch.column(below, f"{prefix}{depth + 1}") if branch is select else exp.cast(exp.null(), "bigint")
             sketch[branch].append("expressions", exp.alias_(cell, f"{prefix}{depth}"))
     return sketch.column(path[0][0], f"{prefix}1")
 
@@ -132,8 +134,12 @@ def _paths(lineage: Lineage, value: exp.Expr) -> Iterator[Path]:
             continue
         if source := lineage.source_of(column):
             yield from _through(lineage, source, column.name) if source.select is column.parent_select else ()
+        elif targets := lineage.targets(column):
+            yield from (path for t in targets if isinstance(t, exp.Expr) for path in _paths(lineage, t))
         else:
-            yield from (path for t in lineage.targets(column) if isinstance(t, exp.Expr) for path in _paths(lineage, t))
+            yield from (
+                ((each, None),) for each in lineage.sources(column.parent_select or column) if _is_lateral(each)
+            )
 
 
 def _through(lineage: Lineage, source: Source, name: str) -> Iterator[Path]:

@@ -15,7 +15,6 @@ _CASTS = {
     r"date": "DATE",
 }
 _BYTES = re.compile(r"\w*(binary|blob|point|linestring|polygon)|geom")
-# sqlglot would print REGEXP_LIKE, which MariaDB lacks, and a cast, which rounds.
 _OPERATORS: dict[type, str] = {exp.RegexpLike: "REGEXP", exp.IntDiv: "DIV"}
 
 
@@ -38,12 +37,16 @@ class MySQL(Dialect):
     amount_of = "CAST({0} AS DOUBLE)"
     padded = "lpad(CAST({} AS DECIMAL(28, 9)), 29, '0')"
     whole_division = False
-    coerces = True
+    coerces = word_is_zero = True
     nests_freely = False
     groups_by_key = True
 
     def printed(self, tree: exp.Expr) -> str:
+        """sqlglot would write REGEXP_LIKE, which MariaDB lacks, a cast that rounds for DIV, and AT TIME ZONE."""
+
         def as_written(node: exp.Expr) -> exp.Expr:
+            if isinstance(node, exp.UtcDate):
+                return exp.var("UTC_DATE()")
             if type(node) not in _OPERATORS or node.args.get("flag"):
                 return node
             return exp.var(f"({self.printed(node.this)} {_OPERATORS[type(node)]} {self.printed(node.expression)})")
@@ -54,7 +57,7 @@ class MySQL(Dialect):
         return f"hex({value})" if _BYTES.match(declared) else value
 
     def least(self, value: str, declared: str) -> str:
-        return f"MIN({value})"
+        return f"MIN(CAST({value} AS BINARY))" if _BYTES.match(declared) else f"MIN({value})"
 
     def stored(self, value: object, declared: str) -> str:
         return f"CAST({self.literal(value)} AS FLOAT)" if declared.startswith("float") else self.literal(value)

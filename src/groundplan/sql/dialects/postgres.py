@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
+from sqlglot import exp
+
 from groundplan.sql.dialects.standard import Dialect
 
 _FIELDS = {
@@ -42,6 +44,8 @@ class Postgres(Dialect):
     is_iso_date = """{} COLLATE "C" ~ '^[0-9]{{4}}-[01][0-9]-[0-3][0-9]'"""
     day_of = "substr(replace(replace(CAST({} AS TEXT), '-infinity', '0001-01-01'), 'infinity', '9999-12-31'), 1, 10)"
     days = "SELECT n, CAST(DATE '{day}' + n AS {type}) AS day FROM generate_series({first}, {last}) AS steps(n)"
+    # Past work_mem, NOT IN reads its whole list for each row.
+    is_unlisted = "NOT EXISTS (SELECT 1 FROM ({1}) AS _listed(_item) WHERE _item = {0})"
     number_in = "CAST(CASE WHEN {0} ~ '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *$' THEN {0} END AS NUMERIC)"
     amount_of = (  # an interval in seconds; only its text tells what type an expression has
         "CAST(CASE WHEN CAST({0} AS TEXT) ~ ':|day|mon|year' "
@@ -51,6 +55,19 @@ class Postgres(Dialect):
     )
     padded = "to_char({}, 'FM0000000000000000000.000000000')"
     groups_by_key = True
+
+    def printed(self, tree: exp.Expr) -> str:
+        def as_written(node: exp.Expr) -> exp.Expr:
+            is_origin = isinstance(node, exp.Var) and isinstance(node.parent, exp.DateBin) and node.name[0] != "$"
+            return exp.Literal.string(node.name) if is_origin else node  # sqlglot takes it for a unit
+
+        return super().printed(tree.transform(as_written))
+
+    def least(self, value: str, declared: str) -> str:
+        plain = self.comparable(value, declared)
+        if plain == value or declared.endswith("]"):
+            return super().least(value, declared)
+        return f"(array_agg({value} ORDER BY {plain}))[1]"  # a query may not name a type of the database's own
 
     def stored(self, value: object, declared: str) -> str:
         return self.literal(str(value) if declared in ("real", "money") else value)

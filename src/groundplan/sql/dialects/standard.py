@@ -43,6 +43,8 @@ class Dialect:
         "SELECT n, CAST(DATE '{day}' + n * INTERVAL '1' DAY AS {type}) AS day FROM steps"
     )
     """Selects `n` from {first} to {last}, and as `day` the date that many days after {day}, as a value of {type}."""
+    is_unlisted = "({0} IS NULL OR {0} NOT IN ({1}))"
+    """True unless the value at `{0}` is among those that the query at `{1}` selects, none of which is NULL."""
     count_distinct = "SELECT COUNT(*) FROM (SELECT DISTINCT {columns} FROM {table}) AS different"
     number_in = "TRY_CAST({0} AS DOUBLE PRECISION)"
     """The number that the text at `{0}` spells, or NULL."""
@@ -54,6 +56,8 @@ class Dialect:
     """Whether one integer divided by another may be an integer."""
     coerces = False
     """Whether text may be used as a number or a date, and is then read as far as it makes sense: '1,200' as 1."""
+    word_is_zero = False
+    """Whether text that starts with no digit equals the number 0."""
     ordered_types = (
         r"((tiny|small|big)?int(eger)?|numeric|decimal|number|real|double|float|money|date|time(stamp)?|datetime\d?"
         r"|interval|enum|(?!character\()\w*(char|text|clob|string)\w*)\b[^\]]*"
