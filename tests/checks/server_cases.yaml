@@ -236,7 +236,8 @@
     INSERT INTO codes VALUES ('01', 'a'), ('02', 'b');
     CREATE TABLE uses (code_no int, k int); INSERT INTO uses VALUES (1, 1), (1, 2), (2, 4);
     CREATE TABLE v (id int PRIMARY KEY, is_test boolean); INSERT INTO v VALUES (1, false), (2, true), (3, false);
-    CREATE TABLE survey (studentid int REFERENCES v, mark int); INSERT INTO survey VALUES (1, 5), (3, 5), (1, 2);
+    CREATE TABLE student (StudentId int PRIMARY KEY);
+    CREATE TABLE survey (StudentId int, mark int); INSERT INTO survey VALUES (1, 5), (3, 5), (1, 2);
     CREATE TABLE empty (a int, b text, c date, d boolean);
   cases:
     - sql: SELECT * FROM t WHERE mail = 'a@X' AND ip << '10.0.0.0/8' AND rng @> 1 AND flag = '1'

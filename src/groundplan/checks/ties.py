@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 from sqlglot import exp
 
@@ -71,9 +70,10 @@ def _ranking(subject: Subject, order: exp.Order, owner: exp.Expr, skip: int = 0)
 
 def _is_label(subject: Subject, origin: Origin) -> bool:
     """An enum or a time of day is shown as text, but has an order of its own."""
-    table = origin.table
-    if is_identifier(origin.column) or origin.column in chain(table.key, *(k.columns for k in table.foreign_keys)):
+    if is_identifier(origin.column) or origin.column in origin.table.key:
         return True
+    if origin.column.endswith("id") and any(origin.column in each.key for each in subject.tables.catalog().tables):
+        return True  # PostgreSQL folds PolicyId to policyid
     return subject.facts.kind(origin) == "text" and not origin.declared.type.lower().startswith(("enum", "time"))
 
 

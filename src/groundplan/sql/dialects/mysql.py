@@ -72,7 +72,8 @@ class MySQL(Dialect):
         return f"concat({one}, {other})"
 
     def trim_start(self, text: str, characters: str) -> str:
-        return f"regexp_replace({text}, '^[{characters}]+', '')"
+        """Without a length it would be a LONGTEXT, which MariaDB joins only row by row."""
+        return f"CAST(regexp_replace({text}, '^[{characters}]+', '') AS CHAR(200))"
 
     def date_in(self, text: str, fields: Sequence[str], mark: str, padded: bool) -> str:
         return f"concat(str_to_date({self._day_part(text)}, '{mark.join(fields)}'))"
