@@ -141,11 +141,11 @@
     ALTER DATABASE COLLATE utf8mb4_unicode_ci;
     CREATE TABLE Users (Id INT UNSIGNED PRIMARY KEY, Name VARCHAR(40), is_deleted TINYINT(1), Plan ENUM('small', 'medium', 'large'),
       Perks SET('a', 'b'), Prefs JSON, Town VARCHAR(20) CHARACTER SET latin1, uid BINARY(16), Joined YEAR);
-    INSERT INTO Users VALUES (1, 'Ash', 0, 'small', 'a', '{"n": 1}', 'St Ives', unhex(md5(1)), 2020),
-      (2, 'Birch', 1, 'large', 'a,b', NULL, 'st ives ', unhex(md5(2)), 2021), (3, 'Cedar', 0, 'large', '', '{}', 'St. Ives', unhex(md5(3)), 2021);
+    INSERT INTO Users VALUES (1, 'Ash', 0, 'small', 'a', '{"n": 1}', 'St Ives', unhex(left(sha2(1, 256), 32)), 2020),
+      (2, 'Birch', 1, 'large', 'a,b', NULL, 'st ives ', unhex(left(sha2(2, 256), 32)), 2021), (3, 'Cedar', 0, 'large', '', '{}', 'St. Ives', unhex(left(sha2(3, 256), 32)), 2021);
     CREATE TABLE "order" ("key" INT PRIMARY KEY, user_id INT UNSIGNED, placed DATETIME, total DECIMAL(10, 2), took TIME, qty INT UNSIGNED, method VARCHAR(20), uid BINARY(16));
-    INSERT INTO "order" VALUES (1, 1, '2024-03-30 08:00', 10.5, '01:00', 3, 'Card', unhex(md5(1))), (2, 1, '2024-03-31 09:00', 20.25, '02:00', 4, 'card ', unhex(md5(1))),
-      (3, 3, '2024-04-01 10:00', 20.25, '30:00', 4, 'CASH', unhex(md5(3))), (4, NULL, '2024-04-02 10:00', 8, NULL, 2, 'Cash', unhex(md5(9)));
+    INSERT INTO "order" VALUES (1, 1, '2024-03-30 08:00', 10.5, '01:00', 3, 'Card', unhex(left(sha2(1, 256), 32))), (2, 1, '2024-03-31 09:00', 20.25, '02:00', 4, 'card ', unhex(left(sha2(1, 256), 32))),
+      (3, 3, '2024-04-01 10:00', 20.25, '30:00', 4, 'CASH', unhex(left(sha2(3, 256), 32))), (4, NULL, '2024-04-02 10:00', 8, NULL, 2, 'Cash', unhex(left(sha2(9, 256), 32)));
     CREATE TABLE parts (order_key INT, sku CHAR(6), n INT, spot POINT);
     INSERT INTO parts VALUES (1, 'A-1', 1, POINT(0, 0)), (1, 'b-2', 2, NULL), (2, 'A1', 3, NULL), (3, 'a-1', 4, NULL);
     CREATE TABLE skus (sku VARCHAR(6) PRIMARY KEY, kind TINYTEXT);
