@@ -48,6 +48,8 @@ postgres:
     rows: [[2], [2], [4]]
   - query: SELECT ($as_of::timestamp AT TIME ZONE 'Asia/Tokyo')::date, $word || $word, concat($word, $n)
     rows: [["2024-03-31", "Zoë 🚚Zoë 🚚", "Zoë 🚚2"]]
+  - query: SELECT to_tsvector('simple', 'a b') @@ 'a'::tsquery
+    rows: [[true]]
 mysql:
   - query: SELECT `name` FROM `depots` WHERE region = "South" ORDER BY 1 LIMIT 1, $n
     rows: [["Deal"]]

@@ -132,6 +132,18 @@ def test_a_query_may_stand_in_brackets(guarded):
     ) == [[3]]
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT COUNT(*) FROM (WITH b AS (SELECT id FROM staff) SELECT * FROM b) AS x",
+        "SELECT COUNT(*) FROM sales WHERE staff_id IN (WITH b AS (SELECT id FROM staff) SELECT * FROM b)",
+        "WITH a AS (WITH b AS (SELECT id FROM staff) SELECT * FROM b) SELECT COUNT(*) FROM a",
+    ],
+)
+def test_a_nested_with_reads_the_users_part_too(guarded, query):
+    assert rows(guarded.run(plan(sql(query)), user="north")) == [[3]]
+
+
 def test_a_type_of_duckdbs_tells_nothing_of_a_hidden_column(opened, databases):
     url = databases.new("duckdb", "CREATE TYPE kind AS ENUM ('ZZ'); CREATE TABLE t (id INT, k kind)")
     workspace, labels = (
@@ -168,6 +180,9 @@ BEST = {"id": "d", "kind": "decide", "from": "q", "option": "name"}
         [sql("SELECT name FROM staff WHERE email = 'x'")],
         [sql("SELECT SUM(grade) FROM staff")],
         [sql("SELECT name, grade FROM staff ORDER BY 2")],
+        [sql("SELECT * FROM staff ORDER BY 4")],
+        [sql("SELECT name, email FROM staff UNION ALL SELECT name, email FROM staff ORDER BY 2")],
+        [sql("SELECT region, email, COUNT(*) FROM staff GROUP BY region, email")],
         [sql("SELECT DISTINCT * FROM (SELECT email FROM staff) AS e")],
         [sql("SELECT email FROM staff UNION SELECT name FROM staff")],
         [sql("SELECT a.id FROM staff a JOIN staff b USING (email)")],
@@ -188,6 +203,11 @@ def test_computing_with_a_mask_is_never_silent(guarded, steps):
     "steps",
     [
         [sql("SELECT COUNT(*) FROM (SELECT * FROM staff) AS s WHERE EXISTS (SELECT * FROM staff)")],
+        [sql("SELECT id, email, SUM(amount) FROM staff JOIN sales ON id = staff_id GROUP BY id, email")],
+        [sql("SELECT DISTINCT s.* FROM staff s JOIN sales ON id = staff_id")],
+        [sql("SELECT name, email FROM staff UNION ALL SELECT name, email FROM staff ORDER BY name")],
+        [sql("SELECT * FROM staff"), compute("SELECT email FROM q JOIN generate_series(1, 2) AS g(n) ON n = id")],
+        [sql("SELECT email, grade FROM staff", expect={"unique": ["email"], "not_null": ["grade"]})],
         [sql("SELECT email AS a FROM staff WHERE id = 1 UNION ALL SELECT email FROM staff WHERE id = 2")],
         [sql("SELECT * FROM staff ORDER BY id"), BEST | {"rank": [{"by": "id"}], "exclude": [{"when": "id = 2"}]}],
     ],

@@ -66,7 +66,13 @@ def test_a_placeholder_is_unknown_where_one_role_lifts_anothers_mask(opened, url
 
 
 @pytest.mark.parametrize(
-    ("rule", "value"), [("code = $user.n", 7), ("code IN ($user.n)", [7, 0]), ("pay = $user.n", "10")]
+    ("rule", "value"),
+    [
+        ("code = $user.n", 7),
+        ("code IN ($user.n)", [7, 0]),
+        ("pay = $user.n", "10"),
+        ("substr(code, 1, 3) = $user.n", 7),
+    ],
 )
 def test_an_attribute_is_compared_as_its_column_is(opened, url, rule, value):
     written = plan(sql("SELECT code FROM accounts WHERE code <> $p"), params={"p": {"type": "string", "default": "10"}})

@@ -88,6 +88,14 @@ def test_init_writes_a_variable_for_the_password(url, tmp_path):
     assert "Rows in shipments: 5" in cli("run", "playbooks/example.yaml", cwd=tmp_path, **variable).stdout
 
 
+def test_init_keeps_the_variables_that_it_is_given(url, tmp_path):
+    address = make_url(url)
+    given = url.replace(f"{address.username}:{address.password}", "${WHO}:${WORD}")
+    cli("init", given, cwd=tmp_path, WHO=address.username, WORD=address.password)
+    assert given in (tmp_path / "groundplan.yaml").read_text()
+    assert (tmp_path / "playbooks" / "example.yaml").exists()
+
+
 @pytest.mark.parametrize("address", ["u:ZZp@ss@127.0.0.1:1/ops", "u:ZZp@127.0.0.1:1/ops?application_name=a@127.0.0.1"])
 def test_a_url_whose_host_is_in_doubt_is_refused(configured, address):
     with pytest.raises(GroundplanError, match="write @ as %40") as raised:

@@ -59,6 +59,12 @@ def test_a_view_that_draws_on_a_withheld_column_needs_its_own_mask(opened, datab
         ("duckdb", "SELECT * FROM query_table('staff')"),
         ("duckdb", "SELECT twice(zzpay) AS p FROM staff"),
         ("duckdb", "SELECT x.email AS e FROM (staff JOIN sales ON id = staff_id) x"),
+        ("duckdb", "SELECT * ILIKE '%pay%' FROM staff"),
+        ("duckdb", "SELECT name FROM (SELECT * RENAME (email AS name, name AS email) FROM staff)"),
+        ("duckdb", "SELECT main.staff AS x FROM staff"),
+        ("sqlite", "SELECT staff.'email' AS e FROM staff"),
+        ("postgres", "SELECT query_to_xml('SELECT * FROM sta' || 'ff', true, true, '')::text AS x"),
+        ("postgres", "SELECT g FROM staff, generate_series(zzpay, zzpay) AS g"),
         ("sqlite", "SELECT rowid AS k FROM staff"),
         ("postgres", "SELECT (s).email AS e FROM staff s"),
     ],
@@ -76,6 +82,20 @@ def test_a_view_through_a_database_that_is_not_listed_may_read_anything(opened, 
     url, other = databases.new("mysql", firm.script()), databases.new("mysql", "SELECT 1").rpartition("/")[2]
     direct(url, f"CREATE VIEW {other}.copy AS SELECT * FROM staff; CREATE VIEW v AS SELECT * FROM {other}.copy")
     assert opened(url, **firm.granting(grant)).run(plan(sql("SELECT * FROM v")), user="u").status == "denied"
+
+
+@pytest.mark.parametrize(
+    ("engine", "view"),
+    [
+        ("postgres", "SELECT email FROM staff s, LATERAL (SELECT COUNT(*) AS n FROM sales WHERE staff_id = s.id) t"),
+        ("duckdb", "SELECT email.upper() AS email FROM staff"),
+        ("mysql", "SELECT email, CAST(id AS CHAR) AS n FROM staff"),
+    ],
+)
+def test_a_view_with_a_mask_of_its_own_can_be_read(opened, databases, engine, view):
+    url = databases.new(engine, f"{firm.script()} CREATE VIEW v AS {view}")
+    workspace = opened(url, **firm.granting(WITHHOLDING | {"mask": ["staff.email", "v.email"]}))
+    assert rows(workspace.run(plan(sql("SELECT email FROM v")), user="u")) == [["***"]] * 5
 
 
 def test_a_child_table_is_held_to_its_parents_masks(opened, databases):

@@ -8,7 +8,7 @@ from typing import Any
 
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.errors import QueryError
-from groundplan.core.plan import Bound, DecideStep
+from groundplan.core.plan import Bound, DecideStep, Expect
 from groundplan.core.result import Result, as_dates, figure, to_json
 from groundplan.core.words import clipped, counted, listing
 
@@ -24,8 +24,20 @@ def truncated(subject: Subject) -> Iterator[Issue]:
 
 
 def unmet(subject: Subject) -> Iterator[Issue]:
+    stated, masked = subject.step.expect, {name.lower() for name in subject.output.marks.masked}
+    named = (*stated.unique, *stated.not_null, *stated.covers, *stated.between)
+    if untested := [name for name in dict.fromkeys(named) if name.lower() in masked]:
+        yield Issue("note", f"What the plan expects of {listing(untested)} was not tested, since it is masked.")
+    expect = stated.model_copy(
+        update={
+            "unique": () if set(untested) & set(stated.unique) else stated.unique,
+            "not_null": tuple(name for name in stated.not_null if name not in untested),
+            "covers": {name: other for name, other in stated.covers.items() if name not in untested},
+            "between": {name: bounds for name, bounds in stated.between.items() if name not in untested},
+        }
+    )
     try:
-        for problem in _problems(subject):
+        for problem in _problems(subject, expect):
             yield Issue("error", f"{subject.step.id} {problem}.")
     except QueryError as error:  # an expectation that cannot be tested is not met
         yield Issue("error", f"An expectation of {subject.step.id} cannot be tested. {error}")
@@ -39,8 +51,8 @@ def absent(wanted: Iterable[Any], present: Iterable[Any]) -> list[Any]:
     )
 
 
-def _problems(subject: Subject) -> Iterator[str]:
-    expect, result = subject.step.expect, subject.output.result
+def _problems(subject: Subject, expect: Expect) -> Iterator[str]:
+    result = subject.output.result
     rows = counted(len(result.rows), "row")
     if expect.min_rows is not None and len(result.rows) < expect.min_rows:
         yield f"returned {rows}, where the plan expects at least {expect.min_rows:,}"

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 from sqlglot import exp
-from sqlglot.tokenizer_core import TokenType
 
 from groundplan.core.catalog import Catalog, Table
 from groundplan.core.errors import QueryError, SourceError
@@ -22,7 +21,7 @@ from groundplan.sql.guard import guard, guard_routines, guard_types
 from groundplan.sql.names import check_names, uses_rowid
 from groundplan.sql.parse import Edit, Query
 from groundplan.sql.rules import WHERE, reads_clock, typed_for
-from groundplan.sql.tables import renamed_ctes, tables_used
+from groundplan.sql.tables import renamed_ctes, tables_used, with_ctes
 
 
 class Scope:
@@ -84,7 +83,7 @@ class Scope:
             edits.extend(use.replaced_by(names.get(table.name) or table_sql(table)))
         if partial:
             parts = (f"{names[s.table.name]} AS ({s.sql(lambda r: self._condition(r, binder, read))})" for s in partial)
-            edits += [_leading(query, ", ".join(parts)), *grouped_with_keys(query, self.catalog, names)]
+            edits += [*with_ctes(query, ", ".join(parts)), *grouped_with_keys(query, self.catalog, names)]
         return self._finished(binder.sql(query, values, edits), binder, read)
 
     def rule_trials(self, query: Query) -> Iterator[tuple[str, Statement]]:
@@ -120,14 +119,3 @@ class Scope:
             for t in self._exposed
         )
         return {name.lower() for some in names for name in some} - self._seen
-
-
-def _leading(query: Query, ctes: str) -> Edit:
-    """The edit that puts these before the query's own."""
-    tokens, tree = query.tokens, query.tree
-    while isinstance(tree, exp.Subquery) and not tree.args.get("with_"):  # brackets around the whole
-        tokens, tree = tokens[1:], tree.this
-    if tokens[0].token_type != TokenType.WITH:
-        return tokens[0].start, tokens[0].start, f"WITH {ctes} "
-    end = tokens[tokens[1].token_type == TokenType.RECURSIVE].end + 1
-    return end, end, f" {ctes}, "

@@ -79,7 +79,7 @@ def _marked(table: Table, stated: Mapping[str, Conventions], access: Access, fou
     conventions = stated.get(table.name, Conventions())
     for name, parent in stated.items() if not (conventions.live or conventions.sentinels) else ():
         # `sql.conventions` has an archive follow its table, but cannot on columns that the caller does not see.
-        is_narrowed = any(named_in((*grant.hide, *grant.mask), found[name]) for grant in access.grants)
+        is_narrowed = any(named_in((*g.hide, *g.mask), each) for g in access.grants for each in (found[name], table))
         if is_narrowed and table.name.lower() in map(str.lower, parent.archive or ()):
             sentinels = {column: values for column, values in parent.sentinels.items() if column in table.column_names}
             conventions = conventions.model_copy(update={"live": parent.live, "sentinels": sentinels})

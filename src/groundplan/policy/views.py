@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from groundplan.core.catalog import Catalog, Table
 from groundplan.core.flow import Marks
 from groundplan.policy.columns import named_in
-from groundplan.sql.marks import marks_of
+from groundplan.sql.marks import followed
 from groundplan.sql.names import uses_rowid
 from groundplan.sql.tables import tables_used
 from groundplan.sql.views import query_of
@@ -50,7 +50,8 @@ def _passed_on(
         marked = passed | named_in(entries, table)
         columns = (c.model_copy(update=dict.fromkeys(("masked", "personal"), c.name in marked)) for c in table.columns)
         tables.append(table.model_copy(update={"columns": tuple(columns)}))
-    return frozenset(telling(view, marks_of(query, Catalog(tables=tuple(tables)), view.column_names)))
+    marks = followed(query, Catalog(tables=tuple(tables)), view.column_names)
+    return None if marks is None else frozenset(telling(view, marks))
 
 
 def _by_name(view: Table, entries: Sequence[str], whole: Catalog) -> frozenset[str]:

@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+from itertools import count
+from typing import Any
 from urllib.parse import quote
 
 from sqlalchemy import URL, make_url
@@ -58,10 +60,13 @@ class Address:
         return list(filter(None, [self.url.password, *(value for values in hidden for value in values)]))
 
     def with_secrets_as(self, variable: str) -> str:
-        """The URL for a configuration file, with `${variable}` for its password."""
-        url, mark = self._as_given, "GROUNDPLANSECRET"
-        if own := re.fullmatch(r"\$\{(\w+)\}", url.password or ""):
-            variable = own[1]
-        query = {name: mark if _SECRET.match(name) else value for name, value in url.query.items()}
-        shown = URL.create(url.drivername, url.username, url.password and mark, url.host, url.port, url.database, query)
-        return shown.render_as_string(hide_password=False).replace(mark, f"${{{variable}}}")
+        """The URL for a configuration file, with `${variable}` for its password. Other variables stay as they are."""
+        url, names = self._as_given, (f"${{{variable}{f'_{number}' * (number > 1)}}}" for number in count(1))
+
+        def hidden(secret: Any) -> Any:
+            return secret if not secret or re.fullmatch(r"\$\{\w+\}", str(secret)) else next(names)
+
+        password = hidden(url.password)
+        query = {name: hidden(value) if _SECRET.match(name) else value for name, value in url.query.items()}
+        shown = URL.create(url.drivername, url.username, password, url.host, url.port, url.database, query)
+        return re.sub(r"%24%7B(\w*)%7D", r"${\1}", shown.render_as_string(hide_password=False))

@@ -32,6 +32,7 @@ _NOT_ON_A_SERVER: dict[type, str] = {
     exp.ObjectIdentifier: "A cast to a catalog type",  # it tells which tables exist
 }
 _OWN_TYPE = (TokenType.VAR, TokenType.IDENTIFIER, TokenType.OBJECT_IDENTIFIER)
+_BUILT_IN_TYPES = {"tsvector", "tsquery", "cidr", "macaddr", "jsonpath", "varbit"}  # which the parser does not know
 _WHO_AM_I = {"user", "current_role", "system_user"}  # functions that need no brackets
 
 
@@ -73,9 +74,11 @@ def guard_tables(query: Query) -> None:
 
 def guard_types(query: Query) -> None:
     """A type of the database's own tells an enum's labels. In PostgreSQL each table is one, with all its columns."""
-    is_named = any(a.token_type == TokenType.DCOLON and b.token_type in _OWN_TYPE for a, b in pairwise(query.marked))
-    types = (each.this for each in query.tree.find_all(exp.DataType))
-    if (is_named and query.dialect.on_server) or exp.DataType.Type.USERDEFINED in types:
+    casts = (b for a, b in pairwise(query.marked) if a.token_type == TokenType.DCOLON and query.dialect.on_server)
+    named = {token.text.lower() for token in casts if token.token_type in _OWN_TYPE}
+    types = query.tree.find_all(exp.DataType)
+    named |= {each.sql().lower() for each in types if each.this == exp.DataType.Type.USERDEFINED}
+    if named - _BUILT_IN_TYPES:
         raise Denied("A cast to a type of the database's own is refused. Compare with text instead.")
 
 

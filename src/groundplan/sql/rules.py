@@ -10,10 +10,9 @@ from sqlglot.tokenizer_core import TokenType
 from groundplan.core.catalog import Catalog, Table
 from groundplan.core.errors import QueryError
 from groundplan.core.words import listing
-from groundplan.sql.clauses import outermost
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.guard import guard
-from groundplan.sql.lineage import Lineage
+from groundplan.sql.lineage import CARRYING, Lineage
 from groundplan.sql.names import check_names, is_quoted_text
 from groundplan.sql.parse import Edit, Query, parse
 from groundplan.sql.profiling import is_text
@@ -21,6 +20,7 @@ from groundplan.sql.spans import replaced, span
 from groundplan.sql.tables import tables_used
 
 WHERE = "\nWHERE\n"  # parts a rule's condition from the SELECT that lets it be parsed
+_KEEPING_TEXT = (*CARRYING, exp.Substring, exp.Left, exp.Right, exp.Replace, exp.SplitPart)
 _CLOCKS = ("now", "today", "current_", "localtime", "curdate", "curtime", "sysdate", "utc_", "age", "unix", "get_cur")
 
 
@@ -38,9 +38,12 @@ def typed_for(rule: Query, whole: Catalog, attributes: Mapping[str, Any]) -> dic
     """A number is text where it is matched with text. Otherwise an engine may take '007', and even '7b', for 7."""
     lineage, typed = Lineage(rule, whole, {}), dict(attributes)
     for place in rule.tree.find_all(exp.Placeholder):
-        if isinstance(test := outermost(place).parent, exp.EQ | exp.NEQ | exp.In | exp.NullSafeEQ):
-            origins = (origin for side in test.iter_expressions() for origin in lineage.origins(side))
-            if any(is_text(origin.declared) for origin in origins):
+        test = place.parent
+        while isinstance(test, exp.Paren | exp.Coalesce | exp.Tuple | exp.If):
+            test = test.parent
+        if isinstance(test, exp.EQ | exp.NEQ | exp.In | exp.NullSafeEQ | exp.Between | exp.Case):
+            sides = (each for side in test.iter_expressions() for each in (side, *side.expressions))
+            if any(is_text(origin.declared) for side in sides for origin in lineage.origins(side, _KEEPING_TEXT)):
                 value = typed[place.name]
                 typed[place.name] = list(map(_as_text, value)) if isinstance(value, list) else _as_text(value)
     return typed
@@ -73,8 +76,10 @@ def _slips(rule: Query, whole: Catalog) -> Iterator[str]:
             yield f"Write {token.text.strip('%')} without quotes."
         if rule.text[token.start] == '"' and token.text.lower() in names:
             yield f'"{token.text}" is text there. Write the column as {rule.dialect.quote(token.text)}.'
-    for select in (select for select in lineage.selects if select.parent and lineage.sources(select)):
-        for column in (item for item in select.expressions if isinstance(item, exp.Column)):
+    for select in (
+        select for select in lineage.selects if lineage.sources(select) and not isinstance(select.parent, exp.Exists)
+    ):
+        for column in (item for item in select.expressions if isinstance(item, exp.Column) and not item.table):
             source = lineage.source_of(column)
             if source and source.select is not select and all(each.table for each in lineage.sources(select)):
                 yield f"There is no column {column.name} in {listing(list(map(str, lineage.sources(select))))}."

@@ -9,6 +9,10 @@ from groundplan.core.errors import Denied
 from groundplan.sql.dialects import Dialect
 from groundplan.sql.parse import Edit, Query
 
+_AROUND_ROWS = (
+    exp.Query, exp.With, exp.CTE, exp.From, exp.Join, exp.Where, exp.In, exp.Exists, exp.Not, exp.Connector, exp.Paren,
+)  # fmt: skip
+
 
 @dataclass(frozen=True)
 class TableUse:
@@ -88,6 +92,30 @@ def renamed_ctes(query: Query) -> Iterator[Edit]:
     for node in _named_tables(query):
         if (named := cte_of(node, query)) is not None:
             yield from TableUse(node, query.dialect).replaced_by(names[id(named)])
+
+
+def with_ctes(query: Query, ctes: str) -> Iterator[Edit]:
+    """Edits that put these before the query's own.
+
+    In MariaDB a nested WITH does not see them, so it gets them too, unless a name or an error could then quote them.
+    """
+    top = query.tree
+    while isinstance(top, exp.Subquery) and not top.args.get("with_"):  # brackets around the whole
+        top = top.this
+    if not top.args.get("with_"):
+        yield query.tokens[0].start, query.tokens[0].start, f"WITH {ctes} "
+    for clause in query.tree.find_all(exp.With):
+        if clause.parent is top or not (query.dialect.nests_freely or _is_in_a_value(clause)):
+            name = _span(clause.expressions[0].args["alias"].this)[0]
+            end = max(token.end + 1 for token in query.tokens if token.end < name)
+            yield end, end, f" {ctes}, "
+
+
+def _is_in_a_value(node: exp.Expr) -> bool:
+    if (parent := node.parent) is None:
+        return False
+    is_selected = isinstance(parent, exp.Select) and node.arg_key == "expressions"
+    return is_selected or not isinstance(parent, _AROUND_ROWS) or _is_in_a_value(parent)
 
 
 def _named_tables(query: Query) -> list[exp.Table]:

@@ -69,7 +69,8 @@ def _misspelt(
     others = (other for link in every for own, other in link.both_ways if origin in own.origins)
     is_tested = any(any(filters(subject.lineage, column)) for column in subject.lineage.mentions.get(origin, ()))
     is_needed = is_tested or subject.hands_on(origin) or not all(set(keys) & set(other.origins) for other in others)
-    is_safe = fold.proven and not is_needed and not is_sought
+    may_be_unseen = any(key.table.filtered for key in keys)  # a key in a hidden row could be spelt just so
+    is_safe = fold.proven and not (is_needed or is_sought or may_be_unseen)
     return trial.repair(*said, "Now matching them.") if is_safe else trial.issue(*said)
 
 

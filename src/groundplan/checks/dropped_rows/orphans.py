@@ -48,7 +48,7 @@ def lost_rows(subject: Subject, link: Link, child: End, parent: End, fold: Fold 
     share = max((orphans + nulls) / rows, abs(lost / whole) if lost and whole else 0)
     # A join is meant to drop rows if it is with a selection: an earlier step, a short list, or a user's own part.
     is_selection = not subject.output.source or (2 * orphans > rows and not origin.table.foreign_keys)
-    is_selection |= any(key.table.filtered for key in parent.origins) and not nulls
+    is_selection |= any(key.table.filtered for key in parent.origins) and nulls < _MINOR * rows
     is_harmless = (
         is_selection or _is_filtered(lineage, link, side) or _leaves_figures_right(lineage, side, share, orphans)
     )

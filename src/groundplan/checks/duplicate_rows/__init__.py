@@ -20,10 +20,10 @@ _ABOUT_COPIES = re.compile(r"duplicat|twice|re-?load|repeated|\braw\b")
 
 
 def check(subject: Subject) -> Iterator[Issue]:
+    yield from overlaps(subject)
     for table in subject.lineage.tables:
         if copies := copies_in(subject.facts, subject.tables.catalog(), table):
             yield from _within(subject, table, copies)
-    yield from overlaps(subject)
 
 
 def _within(subject: Subject, table: Table, copies: Copies) -> Iterator[Issue]:
@@ -35,14 +35,14 @@ def _within(subject: Subject, table: Table, copies: Copies) -> Iterator[Issue]:
     compared, first = ", ".join(keys), [name for name in table.column_names if name not in copies.compared]
     if (trial := subject.trial(reading(subject.query, table, cells, f"GROUP BY {compared}"))) is None:
         return
-    if table.narrowed:
+    if table.narrowed and not copies.reference:
         raise QueryError(f"Rows of {table.name} that look the same to this user may not be.")
     apart = f", apart from {listing(first)}" if first else ""
     cause = f"{table.name} has {counted(copies.surplus, 'row')} identical to another{apart}."
     said = cause, "with each once", f"If they are copies, read SELECT DISTINCT {compared} FROM {table.name}."
     # Which of two ids is the real one matters to whatever refers to them.
     uses_ids = any(not enclosing(column, exp.Count) for name in first for column in uses(Origin.of(table, name)))
-    if copies.proven and not uses_ids and not _looks_for_them(subject, table, copies):
+    if copies.proven and not (table.narrowed or uses_ids or _looks_for_them(subject, table, copies)):
         yield trial.repair(*said, "Now reading each once.")
     else:
         yield trial.issue(*said)

@@ -48,4 +48,5 @@ def _in_both(subject: Subject, first: Source, table: Table, second: Source, othe
         what = counted(rows, "row") if rows == keys else f"{counted(keys, 'value')} of {key[0]}"
         cause = f"{table.name} and {other.name} have {what} in common, which UNION ALL takes twice."
         said = cause, "with each once", f"Leave out of {other.name} the rows whose {key[0]} is in {table.name}."
-        yield trial.repair(*said, "Now reading each once.") if rows == keys and not is_cut else trial.issue(*said)
+        is_proven = rows == keys and not (is_cut or table.narrowed or other.narrowed)
+        yield trial.repair(*said, "Now reading each once.") if is_proven else trial.issue(*said)

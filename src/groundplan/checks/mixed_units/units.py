@@ -2,7 +2,7 @@
 
 from groundplan.checks.facts import Facts, columns_of
 from groundplan.checks.naming import vocabulary, words_in
-from groundplan.core.catalog import Table
+from groundplan.core.catalog import MASK, Table
 from groundplan.core.words import is_identifier, name_parts
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.lineage import Origin
@@ -56,7 +56,7 @@ def units_of(facts: Facts, unit: Origin) -> dict[str, list[str]]:
     """Each unit's spellings, the commonest first."""
     spellings: dict[str, list[str]] = {}
     for value in facts.counts(unit):
-        if text := str(value).strip().lower():
+        if (text := str(value).strip().lower()) and not (unit.declared.masked and value == MASK):
             spellings.setdefault(text, []).append(value)
     return spellings
 

@@ -115,6 +115,9 @@ def _doubt(subject: Subject, sibling: Sibling) -> str | None:
         return f"it shares {counted(sibling.shared_keys, 'key')} with {sibling.of.name}, {why}"
     if sibling.of.filtered and not sibling.table.filtered:
         return f"it lacks the row rule that {sibling.of.name} has"
+    is_narrowed = sibling.of.narrowed or sibling.table.narrowed
+    if is_narrowed and sibling.of.conventions.live and not sibling.table.conventions.live:
+        return "this user cannot tell which of its rows count"
     if lacking := _lacking(subject, sibling):
         return f"it has no {listing(lacking, last='or')}"
     if unsure := [name for name in columns_used(subject.query, sibling.of) if name in sibling.guessed]:

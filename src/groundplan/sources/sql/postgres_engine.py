@@ -38,6 +38,7 @@ _ROUTINES = f"""
 SELECT lower(proname), bool_or({_NOT_SYSTEM} AND lanname <> 'c')
 FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace JOIN pg_language l ON l.oid = prolang
 WHERE n.nspname <> 'pg_catalog' OR proname ~ '^pg_' OR (provolatile <> 'i' AND pronargs > 0) GROUP BY 1"""
+_RUNS_SQL = re.compile("_to_xml|^(ts_stat|ts_rewrite|dblink|crosstab|connectby)")
 _CAN_WRITE = f"""
 SELECT EXISTS (
     SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
@@ -79,7 +80,8 @@ def describe(server: Server, seconds: float, **_: Any) -> dict[str, Any]:
         tables: dict[int, dict[str, Any]] = {}
         for oid, schema, name, kind, sql, is_listed in connection.execute(_TABLES):
             # What a function of the database's own reads cannot be told.
-            is_opaque = sql and any(routines.get(word.lower()) for word in re.findall(r'(\w+)"?\(', sql))
+            called = re.findall(r'(\w+)"?\(', (sql or "").lower())
+            is_opaque = any(routines.get(word) or _RUNS_SQL.search(word) for word in called)
             facts = {"view": kind in "vm", "definition": None if is_opaque else sql, "unlisted": not is_listed}
             tables[oid] = table_entry(schema, name, server["home"], **facts, columns=[], foreign_keys=[], reads=[])
         names: dict[tuple[int, int], str] = {}
