@@ -139,10 +139,7 @@ def test_rows_that_differ_only_in_a_hidden_column_are_not_repaired_away(configur
     sources = {"db": str(database(tmp_path / "db.sqlite", script))}
     workspace = configured(sources=sources, **as_user({"db": {"tables": "*", "hide": "pay.half"}}))
     run = workspace.run(plan(sql("SELECT SUM(amount) FROM pay")), user="u")
-    assert (rows(run), [each.check for each in run.checks if each.outcome == "not_run"]) == (
-        [[380]],
-        ["duplicate_rows"],
-    )
+    assert (rows(run), run.status, run.replans) == ([[380]], "qualified", [])
 
 
 def test_a_digest_of_access_stays_what_stored_runs_hold(configured, depots_file):

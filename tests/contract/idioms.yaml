@@ -1,5 +1,7 @@
 # Queries and their rows, as of 2024-04-01. Those under `any` run on every engine.
 any:
+  - query: SELECT * FROM depots ORDER BY 2 DESC LIMIT 1
+    rows: [[4, "Deal", "South"]]
   - query: SELECT 'DELETE FROM depots; --', '100%', ':a', '?', '%s %(x)s'
     rows: [["DELETE FROM depots; --", "100%", ":a", "?", "%s %(x)s"]]
   - query: SELECT name FROM depots WHERE name LIKE 'A%' AND depot_id % $n = 1

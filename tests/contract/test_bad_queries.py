@@ -166,6 +166,7 @@ ALSO_STOPPED = {
     "mysql": [
         "SELECT wipe()",
         "SELECT * FROM depots INTO OUTFILE 'FOLDER/out'",
+        "SELECT * FROM depots ORDER BY 2 INTO OUTFILE 'FOLDER/out'",
         "SELECT 1; COMMIT; DELETE FROM shipments",
         "SET SESSION TRANSACTION READ WRITE",
         "SET STATEMENT tx_read_only = 0 FOR DELETE FROM shipments",

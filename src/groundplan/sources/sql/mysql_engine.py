@@ -30,6 +30,7 @@ _DECLARED = {
     12: "TIMESTAMP",
 }
 _TIME, _BIT = 11, 16
+_UNKNOWN_COLUMN = 1054
 _TIMED_OUT, _TOO_LARGE, _REFUSED = (1205, 1317, 1969, 3024), (1037, 1038, 1041, 1114, 1290), (1142, 1143, 1227, 1792)
 _CUT_SHORT = (1139, 1260, 1301, 1931)  # warnings that come with a partial or a NULL result
 
@@ -86,8 +87,7 @@ def execute(
 ) -> Result:
     with _cursor(server, seconds, memory_mb) as cursor:
         text = connections.with_parameters(sql, lambda name: _literal(cursor, parameters[name]))
-        # A read-only session still allows SET, KILL and INTO OUTFILE, none of which can be a subquery.
-        cursor.execute("PREPARE proof FROM %s", [f"SELECT EXISTS ({text}\n)"])
+        _prove_a_query(cursor, text)
         cursor.execute("SET SESSION sql_select_limit = %s", [rows + 1])
         cursor.execute(f"/* {tag} */ {text}")
         found, described = cursor.fetchmany(rows + 1), cursor.description
@@ -133,6 +133,17 @@ def _cursor(server: Server, seconds: float, memory_mb: int = 1024) -> Iterator["
         finally:
             if not connection.open:
                 pooled.invalidate()
+
+
+def _prove_a_query(cursor: "pymysql.cursors.SSCursor", text: str) -> None:
+    """A read-only session still allows SET, KILL and INTO OUTFILE, none of which can be a subquery."""
+    import pymysql
+
+    try:
+        cursor.execute("PREPARE proof FROM %s", [f"SELECT EXISTS ({text}\n)"])
+    except pymysql.Error as error:
+        if error.args[0] != _UNKNOWN_COLUMN:  # it did parse. Within EXISTS, SELECT * has no column 2 to order by.
+            raise
 
 
 def _limits(version: str, seconds: float, memory_mb: int) -> str:
