@@ -33,6 +33,8 @@ class Scope:
         self.catalog = self.whole.holding(sight.table for sight in self._sights.values()).only(self._sights)
         is_all = len(self._sights) == len(found.tables) and all(sight.is_whole for sight in self._sights.values())
         self._restricted = not is_all
+        self._attributes: dict[str, dict[str, Any]] = {}
+        """By rule, which every probe meets again, and once more for each cell that it shows."""
 
     @property
     def fingerprint(self) -> str:
@@ -103,7 +105,9 @@ class Scope:
         for use in tables_used(rule):
             read.add(self.whole[use.name].name)
             edits.extend(use.replaced_by(table_sql(self.whole[use.name])))
-        return binder.sql(rule, typed_for(rule, self.whole, self._access.attributes), edits).partition(WHERE)[2]
+        if rule.text not in self._attributes:
+            self._attributes[rule.text] = typed_for(rule, self.whole, self._access.attributes)
+        return binder.sql(rule, self._attributes[rule.text], edits).partition(WHERE)[2]
 
     @cached_property
     def _seen(self) -> set[str]:

@@ -22,7 +22,7 @@ from groundplan.sql.parse import Edit, Query, parse
 from groundplan.sql.profiling import is_text
 from groundplan.sql.reading import columns_used, reading, reading_also, same_names
 from groundplan.sql.spans import replaced, span
-from groundplan.sql.tables import tables_used
+from groundplan.sql.tables import tables_read, tables_used
 
 _Change = tuple[list[Edit], list[str]]
 """The edits, and sentences on what they do."""
@@ -71,7 +71,7 @@ def with_conventions(
         query = parse(query.edited(edits), view.dialect) if edits else query
         notes.extend((check, sentence) for sentence in said)
 
-    tables = list({use.name.lower(): catalog[use.name] for use in tables_used(query)}.values())
+    tables = tables_read(query, catalog)
     for table in (table for table in tables if table.conventions.archive):
         follow("split_table", partial(_archive, catalog, apart), table)
     for table in tables:

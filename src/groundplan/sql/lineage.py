@@ -70,6 +70,11 @@ class Source:
     table: Table | None
     query: exp.Expr | None
 
+    @property
+    def makes_rows(self) -> bool:
+        """As LATERAL, VALUES and unnest do, whose columns have no origin."""
+        return not (self.table or self.query)
+
     def __str__(self) -> str:
         return self.table.name if self.table else self.node.name or self.node.alias or "a subquery"
 

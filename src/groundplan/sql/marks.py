@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from groundplan.core.catalog import Catalog, Column, Table
+from groundplan.core.catalog import Catalog, Column
 from groundplan.core.flow import Marks
 from groundplan.sql.clauses import outermost
-from groundplan.sql.lineage import Lineage, Origin, Source, Target
+from groundplan.sql.lineage import Lineage, Origin, Target
 from groundplan.sql.names import is_quoted_text
 from groundplan.sql.parse import Query
 from groundplan.sql.reading import columns_used
-from groundplan.sql.tables import tables_used
+from groundplan.sql.tables import tables_read, tables_used
 
 _TOTALS = (exp.Count, exp.Sum, exp.Avg, exp.Stddev, exp.Variance, exp.RowNumber, exp.Rank, exp.DenseRank)
 _OPAQUE = (exp.Pivot, exp.Columns, exp.PositionalColumn, exp.Dot)
@@ -23,18 +23,19 @@ def marks_of(query: Query, catalog: Catalog, names: Sequence[str], personal: Col
 
     Where the query cannot be followed, the worst is assumed.
     """
-    tables = _tables(query, catalog)
     if (marks := followed(query, catalog, names, personal)) is None:
-        masked = tuple(str(each) for each in _touched(query, tables) if each.declared.masked)
-        marks = Marks((), (), tuple(names) * _is_personal(query, tables, personal), masked)
-    return replace(marks, partial=tuple(table.name for table in tables if table.filtered or table.curtailed))
+        touched = _touched(query, catalog)
+        masked = tuple(str(each) for each in touched if each.declared.masked)
+        marks = Marks((), (), tuple(names) * _is_personal(query, touched, personal), masked)
+    partial = (table.name for table in tables_read(query, catalog) if table.filtered or table.curtailed)
+    return replace(marks, partial=tuple(partial))
 
 
 def followed(query: Query, catalog: Catalog, names: Sequence[str], personal: Collection[str] = ()) -> Marks | None:
     """None where the query may touch a marked column in a way that cannot be followed."""
-    tables = _tables(query, catalog)
-    is_personal = _is_personal(query, tables, personal)
-    if not (is_personal or _touched(query, tables)):
+    touched = _touched(query, catalog)
+    is_personal = _is_personal(query, touched, personal)
+    if not (is_personal or touched):
         return Marks()
     lineage = Lineage(query, catalog, {})
     outputs = lineage.outputs(query.tree)
@@ -45,7 +46,7 @@ def followed(query: Query, catalog: Catalog, names: Sequence[str], personal: Col
         held = ((name, _held(lineage, targets)) for name, (_, targets) in zip(names, outputs, strict=True))
         return tuple(name for name, some in held if any(o in keys if isinstance(o, str) else test(o) for o in some))
 
-    is_lost = is_personal and any(_makes_rows(source) for each in lineage.selects for source in lineage.sources(each))
+    is_lost = is_personal and any(source.makes_rows for each in lineage.selects for source in lineage.sources(each))
     misused = (str(o) for value in _computed_with(lineage) for o in lineage.inputs(value) if o.declared.masked)
     return Marks(
         masked=holding(lambda column: column.masked),
@@ -54,27 +55,20 @@ def followed(query: Query, catalog: Catalog, names: Sequence[str], personal: Col
     )
 
 
-def _tables(query: Query, catalog: Catalog) -> list[Table]:
-    return list({use.name.lower(): catalog[use.name] for use in tables_used(query)}.values())
-
-
-def _touched(query: Query, tables: list[Table]) -> list[Origin]:
+def _touched(query: Query, catalog: Catalog) -> list[Origin]:
     """The marked columns that it may depend on. An engine may take 'email' for a name, and main.staff for a row."""
-    words = {token.text.lower() for token in query.tokens}
-    rows = {use.node.alias_or_name.lower() for use in tables_used(query)}
-    takes_rows = any(each.table and each.name.lower() in rows for each in query.tree.find_all(exp.Column))
-    return [
-        Origin.of(table, column.name)
-        for table in tables
-        for column in table.columns
-        if column.masked or column.personal
-        if takes_rows or column.name.lower() in words or column.name in columns_used(query, table)
-    ]
+    touched: list[Origin] = []
+    for table in tables_read(query, catalog):
+        if marked := [column.name for column in table.columns if column.masked or column.personal]:
+            words, used = {token.text.lower() for token in query.tokens}, columns_used(query, table)
+            rows = {use.node.alias_or_name.lower() for use in tables_used(query)}
+            takes_rows = any(each.table and each.name.lower() in rows for each in query.tree.find_all(exp.Column))
+            touched += [Origin.of(table, n) for n in marked if takes_rows or n.lower() in words or n in used]
+    return touched
 
 
-def _is_personal(query: Query, tables: list[Table], keys: Collection[str]) -> bool:
-    is_bound = any(each.key in keys for each in query.references)
-    return is_bound or any(each.declared.personal for each in _touched(query, tables))
+def _is_personal(query: Query, touched: list[Origin], keys: Collection[str]) -> bool:
+    return any(each.key in keys for each in query.references) or any(each.declared.personal for each in touched)
 
 
 def _held(lineage: Lineage, targets: Iterable[Target]) -> Iterator[Column | str]:
@@ -91,19 +85,17 @@ def _held(lineage: Lineage, targets: Iterable[Target]) -> Iterator[Column | str]
                 pending += lineage.targets(each) if isinstance(each, exp.Column) else each.iter_expressions()
 
 
-def _makes_rows(source: Source) -> bool:
-    """As LATERAL, VALUES and unnest do. Its columns have no origin, but whatever goes into it is computed with."""
-    return not (source.table or source.query)
-
-
 def _is_placed(lineage: Lineage) -> bool:
-    """Whether each name leads to a column, as those in to_json(t), address.city and name.upper() do not."""
+    """Whether each name leads to a column, as those in to_json(t), address.city and name.upper() do not.
+
+    One that a source makes needs no origin: whatever goes into that source counts as computed with.
+    """
     tree = lineage.query.tree
     rows = {
         source.node.alias_or_name.lower()
         for select in lineage.selects
         for source in lineage.sources(select)
-        if not _makes_rows(source)
+        if not source.makes_rows
     }
 
     def is_known(column: exp.Column) -> bool:
@@ -113,8 +105,8 @@ def _is_placed(lineage: Lineage) -> bool:
         if lineage.targets(column) or is_quoted_text(column, lineage.query):
             return True
         if source or column.table or column.name.lower() in rows or not column.parent_select:
-            return source is not None and _makes_rows(source)
-        return any(map(_makes_rows, lineage.sources(column.parent_select)))
+            return source is not None and source.makes_rows
+        return any(each.makes_rows for each in lineage.sources(column.parent_select))
 
     def is_plain(star: exp.Star) -> bool:
         is_changed = star.args.get("rename") or star.args.get("ilike")

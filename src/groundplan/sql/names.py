@@ -91,6 +91,7 @@ def _all_names(query: Query, schema: Schema) -> list[str] | None:
 
 def _unknown_columns(query: Query, schema: Schema) -> Iterator[str]:
     by_alias, everything = _columns_by_alias(query, schema), _all_names(query, schema)
+    spellings = _needing_quotes(query, schema)
     for column in query.tree.find_all(exp.Column):
         name = column.name
         if column.is_star or column.db or name.lower() in _BUILT_IN or is_quoted_text(column, query):
@@ -101,19 +102,19 @@ def _unknown_columns(query: Query, schema: Schema) -> Iterator[str]:
         if names is not None and not is_among(name, names):
             written = f"{column.table}.{name}" if column.table else name
             yield f"There is no column {written}.{did_you_mean(name, names)}"
-        elif spelt := _spelt_otherwise(column, query, schema):
+        elif (spelt := spellings.get(name.lower())) and not column.this.quoted:
             yield f"There is no column {name.lower()}. Write {query.dialect.quote(spelt)}, with the quotes."
 
 
-def _spelt_otherwise(column: exp.Column, query: Query, schema: Schema) -> str | None:
-    """PostgreSQL takes a name that has no quotes in lower case."""
-    if query.dialect.name != "postgres" or column.this.quoted:
-        return None
-    name, used = column.name.lower(), {use.name.lower() for use in tables_used(query)}
-    spellings = {c for table, own in schema.items() if table.lower() in used for c in own or () if c.lower() == name}
+def _needing_quotes(query: Query, schema: Schema) -> dict[str, str]:
+    """By lower-case name, the columns that PostgreSQL would miss, since it takes a name with no quotes in that case."""
+    if query.dialect.name != "postgres":
+        return {}
+    used = {use.name.lower() for use in tables_used(query)}
+    columns = {column for table, own in schema.items() if table.lower() in used for column in own or ()}
     others = (each for each in query.tree.find_all(exp.Identifier) if not isinstance(each.parent, exp.Column))
-    is_known = name in spellings or any(each.name.lower() == name for each in others)
-    return None if is_known else min(spellings, default=None)
+    known = columns | {each.name.lower() for each in others}
+    return {column.lower(): column for column in sorted(columns, reverse=True) if column.lower() not in known}
 
 
 def is_quoted_text(column: exp.Column, query: Query) -> bool:

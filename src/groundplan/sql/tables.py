@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+from groundplan.core.catalog import Catalog, Table
 from groundplan.core.errors import Denied
 from groundplan.sql.dialects import Dialect
 from groundplan.sql.parse import Edit, Query
@@ -47,6 +48,8 @@ class TableUse:
 
     def _shares_its_name(self) -> bool:
         """Whether only its schema tells it from something else that the query reads."""
+        if self.node.alias:
+            return False
         root, name = self.node.root(), self.node.name.lower()
         others = [
             each
@@ -54,8 +57,10 @@ class TableUse:
             if each.alias_or_name.lower() == name
             and not (isinstance(each, exp.Table) and not each.alias and TableUse(each, self.dialect).name == self.name)
         ]
+        if not others:
+            return False
         is_needed = any(column.db and column.table.lower() == name for column in root.find_all(exp.Column))
-        return not self.node.alias and any(is_needed or e.parent_select is self.node.parent_select for e in others)
+        return is_needed or any(each.parent_select is self.node.parent_select for each in others)
 
 
 def is_qualified_by(column: exp.Column, source: exp.Expr, dialect: Dialect) -> bool:
@@ -78,6 +83,11 @@ def _table_meant(column: exp.Column, dialect: Dialect) -> exp.Expr | None:
 def tables_used(query: Query) -> list[TableUse]:
     """Every table node that is not a CTE, wherever it stands."""
     return [TableUse(node, query.dialect) for node in _named_tables(query) if cte_of(node, query) is None]
+
+
+def tables_read(query: Query, catalog: Catalog) -> list[Table]:
+    """Each once, however often it is named."""
+    return list({use.name.lower(): catalog[use.name] for use in tables_used(query)}.values())
 
 
 def renamed_ctes(query: Query) -> Iterator[Edit]:

@@ -78,7 +78,7 @@ def measure(subject: Subject, select: exp.Select, function: exp.Expr | None, pat
 
 def _is_lateral(source: Source) -> bool:
     """Its rows are made anew for each row before it, so they have no number of their own."""
-    return not source.table and not source.query and bool(source.node.find(exp.Column))
+    return source.makes_rows and bool(source.node.find(exp.Column))
 
 
 def _keys(lineage: Lineage, sketch: Sketch, select: exp.Select, function: exp.Expr | None) -> list[exp.Expr]:
