@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, StrictInt
 
+from groundplan.core.meaning import Meaning
 from groundplan.core.model import Model, OneOrMany
 
 Kind = Literal["number", "text", "date", "boolean", "other"]
@@ -65,6 +66,7 @@ class Table(Model):
     reads: tuple[str, ...] = ()
     """For a view, the tables and views that it may draw on, directly or not."""
     conventions: Conventions = Conventions()
+    meaning: Meaning = Meaning()
     filtered: bool = False
     """Whether the reader sees only some of its rows."""
     narrowed: bool = Field(False, exclude=True)

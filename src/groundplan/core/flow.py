@@ -20,6 +20,8 @@ class Request:
     as_of_given: bool
     """Whether the caller chose the date. If not, the question may."""
     params: Mapping[str, Any]
+    sketch: str = ""
+    """For a model, what the rules made of the question."""
 
 
 @dataclass(frozen=True)

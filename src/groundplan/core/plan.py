@@ -180,6 +180,7 @@ class Plan(Model):
     asks: OneOrMany = Field((), description="Example questions. {name} marks a parameter's place.")
     review: Literal["required"] | None = None
     question: str | None = None
+    definitions: dict[str, str] = Field({}, description="Name: what it stands for. The answer lists them.")
     params: dict[Name, _ParamOrDefault] = {}
     steps: tuple[Step, ...] = Field(max_length=MAX_STEPS)
     answer: str | None = Field(None, description="The step whose rows answer the question. Default: the last.")
