@@ -50,7 +50,7 @@ def test_the_readme_quotes_the_demo_truly(demo):
     assert all(line in run.answer.text + run.findings[0].message for line in quoted)
 
 
-@pytest.mark.parametrize("page", ["docs/access.md", "docs/findings.md", "docs/privacy.md"])
+@pytest.mark.parametrize("page", ["docs/access.md", "docs/findings.md", "docs/meaning.md", "docs/privacy.md"])
 def test_the_configuration_examples_are_valid(page):
     assert Config.model_validate(yaml.safe_load(block(page, "yaml"))).sources
 

@@ -6,7 +6,8 @@ from groundplan.answering.coverage import write_coverage
 from groundplan.answering.decision import write_decision
 from groundplan.answering.passages import write_extractions, write_quotes
 from groundplan.answering.writer import Writer
-from groundplan.core.plan import DecideStep, ExtractStep, SearchStep
+from groundplan.core.digest import definitions_text
+from groundplan.core.plan import DecideStep, ExtractStep, SearchStep, SqlStep
 from groundplan.core.run import Answer, Evidence, Run
 
 ROWS_IN_TEXT = 10
@@ -29,9 +30,12 @@ def write_answer(run: Run) -> Answer:
 
 
 def write_reading(writer: Writer, run: Run) -> None:
-    if run.planner == "model" and (reading := run.plans[-1].description):
+    """Where no person wrote the plan. A look-up has no reading but the question itself."""
+    plan = run.plans[-1]
+    is_compiled = run.planner == "rules" and any(isinstance(step, SqlStep) for step in plan.steps)
+    if plan.description and (is_compiled or run.planner == "model"):
         writer.say("")
-        writer.say(f"Read as: {' '.join(reading.split())}")
+        writer.say(f"Read as: {' '.join(plan.description.split())}")
 
 
 def begin_answer(run: Run) -> Writer:
@@ -48,6 +52,8 @@ def finish_answer(run: Run, writer: Writer, by: Literal["engine", "model"]) -> A
     result = writer.evidence(run.plans[-1].answer_step.id)
     write_extractions(writer, run)
     write_coverage(writer, run)
+    if definitions := definitions_text(run.plans[-1]):
+        writer.say(f"\nDefinitions used:\n{definitions}")
     return Answer(
         text=writer.text,
         columns=result.columns,

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from importlib.resources import files
 
-from groundplan.answering import begin_answer, finish_answer, write_answer
+from groundplan.answering import begin_answer, finish_answer, write_answer, write_reading
 from groundplan.answering.figures import figures_in
 from groundplan.answering.lookup import write_from_passages
 from groundplan.answering.references import Filling
 from groundplan.answering.writer import Objection, Writer
 from groundplan.core.chat import Chat, Prompt, Room
-from groundplan.core.digest import Digest, digest, plan_text, replans_text, sections
+from groundplan.core.digest import Digest, definitions_text, digest, plan_text, replans_text, sections
 from groundplan.core.errors import ModelError
 from groundplan.core.events import Emit, Notice, Writing
 from groundplan.core.plan import SearchStep
@@ -68,6 +68,7 @@ def _given(run: Run, rules: Sequence[str]) -> set[str]:
     plan = run.plans[-1]
     parts: list[object] = [run.question, run.as_of, *rules, plan.description, *plan.arguments.values()]
     parts += [*(step.goal for step in plan.steps), *(change.reason for change in run.replans if change.by == "data")]
+    parts += plan.definitions.values()
     for evidence in run.latest_evidence:
         parts += [*evidence.columns, len(evidence.rows) if evidence.step == plan.answer_step.id else ""]
         if decision := evidence.decision:
@@ -93,6 +94,7 @@ class _Text:
             "Question": f"Today is {run.as_of}.\n\n{run.question}",
             "Business rules": "\n".join(self._rules),
             f"The plan, whose answer step is {plan.answer_step.id}": plan_text(plan),
+            "Its definitions, which the engine lists after your text": definitions_text(plan),
             "Re-plans": replans_text(run),
             "Caveats": "\n".join(f"- {finding.message}" for finding in run.findings if finding.is_open),
             "Notices": "\n".join(f"- {notice}" for notice in run.notices),
@@ -124,6 +126,8 @@ class _Text:
         if len(template) > _LONGEST_ANSWER:
             self.faults = ["It is far too long."]
         if not self.faults:
+            if self._run.planner == "rules":  # a model puts its own reading in its text
+                write_reading(filling.writer, self._run)
             return finish_answer(self._run, filling.writer, "model")
         again = "\n".join(["That cannot be used:", *(f"- {fault}" for fault in self.faults[:10]), "Write it again."])
         self._rewrite = (clipped(template, _LONGEST_ANSWER) or "(nothing)", again)

@@ -14,6 +14,7 @@ _ROWS_OF_ANSWER = 50
 _ROWS_OF_OTHERS = 12
 _ROWS_OF_A_DECISION = 10
 _LONGEST_CELL = 120
+_LONGEST_DEFINITION = 600  # a business rule can run to pages, and the plan holds it whole
 PERSONAL = "\ue000{}\ue001"
 """Around a cell that must become a token before the prompt is sent."""
 
@@ -53,6 +54,11 @@ def passages_text(passages: Sequence[Passage], characters: int) -> str:
 
 def replans_text(run: Run) -> str:
     return "\n".join(dict.fromkeys(f"- {change.reason}" for change in run.replans))
+
+
+def definitions_text(plan: Plan) -> str:
+    lines = (f"- {name}: {clipped(text, _LONGEST_DEFINITION)}" for name, text in plan.definitions.items())
+    return "\n".join(" ".join(line.split()) for line in lines)
 
 
 def plan_text(plan: Plan) -> str:

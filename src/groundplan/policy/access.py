@@ -9,6 +9,8 @@ from typing import Any
 
 from groundplan.core.catalog import Conventions
 from groundplan.core.errors import Denied
+from groundplan.core.joins import Join
+from groundplan.core.meaning import Imported, Meaning
 from groundplan.core.protocols import Selection, Selector
 from groundplan.policy.roles import Grant, Retrieval, Role, User
 
@@ -23,6 +25,9 @@ class Terms:
     conventions: Mapping[str, Conventions] = field(default_factory=dict)
     labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     personal: tuple[str, ...] = ()
+    meanings: Mapping[str, Meaning] = field(default_factory=dict)
+    joins: tuple[Join, ...] = ()
+    imported: Imported | None = None
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,11 @@ from sqlglot import exp
 
 from groundplan.core.catalog import Catalog, Table
 from groundplan.core.errors import QueryError, SourceError
+from groundplan.core.meaning import Meaning
 from groundplan.core.protocols import Statement
 from groundplan.core.words import name_parts
 from groundplan.policy.access import Access
+from groundplan.policy.discretion import Discretion
 from groundplan.policy.sight import Sight
 from groundplan.policy.terms import with_terms
 from groundplan.sql.bind import Binder
@@ -31,6 +33,9 @@ class Scope:
         self._exposed = [table for table in self.whole.tables if table.name.lower() in exposed]
         self._sights = {t.name: Sight(t, self.whole, access) for t in self._exposed if access.includes(t.name)}
         self.catalog = self.whole.holding(sight.table for sight in self._sights.values()).only(self._sights)
+        if any(table.meaning != Meaning() for table in self.catalog.tables):
+            discretion = Discretion(self.whole, self.catalog, access.is_owner)
+            self.catalog = self.catalog.holding(map(discretion.applied, self.catalog.tables))
         is_all = len(self._sights) == len(found.tables) and all(sight.is_whole for sight in self._sights.values())
         self._restricted = not is_all
         self._attributes: dict[str, dict[str, Any]] = {}

@@ -15,7 +15,9 @@ from groundplan.core.events import Emit, Notice, Progress
 from groundplan.core.limits import Budget
 from groundplan.core.result import Result, to_json
 from groundplan.policy.access import Access
+from groundplan.policy.discretion import with_values_seen
 from groundplan.policy.estate import Estate
+from groundplan.policy.meaning import faults_of_meaning
 from groundplan.policy.scope import Scope
 from groundplan.policy.terms import faults_of
 from groundplan.sql.dialects import column_sql, table_sql
@@ -32,6 +34,7 @@ class ScopedSource:
         self.name, self._access, self.max_age = name, access, estate.max_ages.get(name)
         self._estate, self._database, self._budget, self._emit = estate, estate.databases[name], budget, emit
         self._scope: Scope | SourceError | None = None
+        self._catalog: Catalog | None = None
         self._version = ""
         self._profiling: set[str] = set()
         self._lock = threading.Lock()
@@ -44,12 +47,18 @@ class ScopedSource:
         return self._database.modified()
 
     def catalog(self) -> Catalog:
-        return self._scoped().catalog
+        if self._catalog is None:
+            seen = self._scoped().catalog
+            self._catalog = seen.holding(with_values_seen(table, self.common_values) for table in seen.tables)
+        return self._catalog
 
     def faults(self) -> list[str]:
-        """Of the roles' grants on it, for the owner alone."""
-        roles = self._estate.policy.roles if self._access.is_owner else {}
-        return list(faults_of(roles, self.name, self._scoped().whole, self.catalog().find))
+        """Of the roles' grants on it and of its semantic layer, for the owner alone."""
+        if not self._access.is_owner:
+            return []
+        whole = self._scoped().whole
+        grants = faults_of(self._estate.policy.roles, self.name, whole, self.catalog().find)
+        return [*grants, *faults_of_meaning(self._access.terms, whole, self)]
 
     def is_discreet(self, text: str) -> bool:
         return self._access.is_owner or self._scoped().is_discreet(text)

@@ -7,6 +7,7 @@ from groundplan.core.errors import ConfigError, RunError
 from groundplan.core.words import did_you_mean
 from groundplan.policy.access import Access
 from groundplan.policy.columns import named_in, unknown_among
+from groundplan.policy.meaning import with_meaning
 from groundplan.policy.roles import Grant, Role
 from groundplan.policy.sight import bypass_by
 from groundplan.policy.views import personal_in
@@ -15,7 +16,7 @@ from groundplan.sql.rules import rule_for
 
 
 def with_terms(source: str, found: Catalog, access: Access) -> Catalog:
-    """The catalog with its conventions and personal columns. Raises ConfigError for a name that it lacks.
+    """The catalog with its conventions, meaning and personal columns. Raises ConfigError for a name that it lacks.
 
     A misspelt name can give away the real one, so only the owner is told which.
     """
@@ -68,6 +69,7 @@ def _with_terms(source: str, found: Catalog, access: Access) -> Catalog:
         hint = _hint(unknown[0], found)
         raise ConfigError(f"The configuration names {unknown[0]}, which the source {source} does not have.{hint}")
     stated = {found[name].name: verified(each, found[name]) for name, each in terms.conventions.items()}
+    found = with_meaning(found, terms)
     if not (stated or terms.personal):
         return found
     return found.holding(_marked(table, stated, access, found) for table in found.tables)

@@ -23,7 +23,7 @@ from groundplan.sources.sql.server import ServerDatabase
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_OF_TABLES = ("expose", "tables", "dialect", "max_age", "personal")
+_OF_TABLES = ("expose", "tables", "dialect", "max_age", "personal", "joins", "dbt")
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,9 @@ def open_sources(
 
 
 def _files(place: _Place) -> Database:
-    options = {name.lower(): table.read for name, table in place.settings.tables.items()}
+    options = {
+        name.lower(): table.read for name, table in place.settings.tables.items() if "read" in table.model_fields_set
+    }
 
     def load(connection: "DuckDBPyConnection", emit: Emit) -> list[Table]:
         tables = []

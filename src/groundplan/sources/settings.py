@@ -2,11 +2,13 @@
 
 import re
 from datetime import timedelta
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from groundplan.core.catalog import Conventions
+from groundplan.core.joins import read_join
+from groundplan.core.meaning import Meaning
 from groundplan.core.model import Model, OneOrMany
 from groundplan.sources.files.options import ReadOptions
 from groundplan.sources.locate import SourceKind
@@ -15,7 +17,12 @@ _AGE = re.compile(r"(\d{1,5}(?:\.\d+)?) *(m|min|minutes?|h|hours?|d|days?|w|week
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
-class TableSettings(Conventions):
+def _join(text: str) -> str:
+    read_join(text)
+    return text
+
+
+class TableSettings(Conventions, Meaning):
     read: ReadOptions = ReadOptions()
 
 
@@ -33,6 +40,13 @@ class SourceSettings(Model):
     priority: int = 0
     """Where documents disagree, those of the source with the higher one prevail."""
     tables: dict[str, TableSettings] = {}
+    joins: Annotated[
+        tuple[Annotated[str, AfterValidator(_join)], ...],
+        BeforeValidator(lambda given: (given,) if isinstance(given, str) else given),
+    ] = ()
+    """Each as `orders.customer_id = customers.id`, with the many side first."""
+    dbt: str | None = None
+    """The path of a dbt manifest."""
     labels: dict[str, OneOrMany] = {}
     """For a label, patterns of the paths of documents that have it, beside any of their own."""
     personal: OneOrMany = ()
@@ -51,4 +65,10 @@ class SourceSettings(Model):
 
     @property
     def conventions(self) -> dict[str, Conventions]:
-        return {name: Conventions(**table.model_dump(exclude={"read"})) for name, table in self.tables.items()}
+        fields = set(Conventions.model_fields)
+        return {name: Conventions(**table.model_dump(include=fields)) for name, table in self.tables.items()}
+
+    @property
+    def meanings(self) -> dict[str, Meaning]:
+        fields = set(Meaning.model_fields)
+        return {name: Meaning(**table.model_dump(include=fields)) for name, table in self.tables.items()}

@@ -3,13 +3,16 @@
 from pathlib import Path
 
 from groundplan.config import Config
+from groundplan.core.joins import read_join
 from groundplan.models.chat import LanguageModels
 from groundplan.models.encoders import OnnxEmbedder, OnnxReader, OnnxReranker
 from groundplan.policy.access import Policy, Terms
 from groundplan.policy.estate import Estate
+from groundplan.sources.dbt import read_manifest
 from groundplan.sources.documents.search import Searcher
 from groundplan.sources.open import open_sources
 from groundplan.sources.pool import WorkerPool
+from groundplan.sources.settings import SourceSettings
 from groundplan.sources.sql.database import DuckDBCalculator
 from groundplan.store.sqlite import Store
 
@@ -18,6 +21,7 @@ class Parts:
     """A tenant has all of them to itself, with a state folder of its own inside `state`."""
 
     def __init__(self, config: Config, base: Path, state: Path, tenant: str | None) -> None:
+        terms = {name: _terms(entry, base, config.redact) for name, entry in config.sources.items()}
         self.config, self.pool = config, WorkerPool(config.limits.memory_mb)
         self.embedder = OnnxEmbedder(config.embedder, base) if config.embedder else None
         reranker = OnnxReranker(config.reranker, base) if config.reranker else None
@@ -28,10 +32,6 @@ class Parts:
         priorities = {name: config.sources[name].priority for name in opened.collections}
         self.library = Searcher(opened.collections, priorities, self.embedder, reranker, config.limits)
         self.store = Store(home)
-        terms = {
-            name: Terms(entry.expose, entry.conventions, entry.labels, entry.personal if config.redact else ())
-            for name, entry in config.sources.items()
-        }
         self.estate = Estate(
             databases=opened.databases,
             library=self.library,
@@ -45,3 +45,15 @@ class Parts:
     def close(self) -> None:
         for part in (self.pool, self.models, self.library, self.store):
             part.close()
+
+
+def _terms(entry: SourceSettings, base: Path, redact: bool) -> Terms:
+    return Terms(
+        expose=entry.expose,
+        conventions=entry.conventions,
+        labels=entry.labels,
+        personal=entry.personal if redact else (),
+        meanings=entry.meanings,
+        joins=tuple(map(read_join, entry.joins)),
+        imported=read_manifest(base / Path(entry.dbt).expanduser()) if entry.dbt else None,
+    )

@@ -1,13 +1,14 @@
 """Prints sources with their tables, columns and keys."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 from rich.text import Text
 
 from groundplan.core.catalog import Profile, SourceSummary, Table
+from groundplan.core.meaning import Described, Meaning
 from groundplan.core.result import figure
-from groundplan.core.words import clipped, counted
+from groundplan.core.words import clipped, counted, sentence
 from groundplan.interfaces.terminal.text import output, print_indented, print_table, text
 
 
@@ -29,8 +30,12 @@ def print_sources(sources: Sequence[SourceSummary]) -> None:
             )
             for remark in (*each.notices, *([each.problem] if each.problem else [])):
                 print_indented(console, text(remark, "yellow"), 2)
+            for line in _about(each.meaning):
+                print_indented(console, text(line), 2, 2)
             if profile:
                 print_table(console, ["column", "type", "key", "distinct", "nulls", "range"], _rows(each, profile))
+            for line in _terms(each.meaning):
+                print_indented(console, text(line), 2, 2)
         console.print()
 
 
@@ -46,6 +51,27 @@ def print_unread(console: Console, source: SourceSummary) -> None:
             print_indented(console, text(f"{name}: {problem}", "red"), 2, 2)
         for name, notices in found.notices.items():
             print_indented(console, text(f"{name}: {' '.join(notices)}", "yellow"), 2, 2)
+
+
+def _about(meaning: Meaning) -> Iterator[str]:
+    yield from filter(None, [_wording(meaning)])
+    yield from [f"Rows are known by {', '.join(meaning.label)}."] * bool(meaning.label)
+    yield from [f"Periods go by {meaning.date}."] * bool(meaning.date)
+
+
+def _terms(meaning: Meaning) -> Iterator[str]:
+    for name, column in meaning.columns.items():
+        values = "; ".join(f"{value} is {' or '.join(names)}" for value, names in column.values.items())
+        if said := " ".join(filter(None, [_wording(column), values and f"Values: {values}."])):
+            yield f"{name}: {said}"
+    for kind, definitions in (("Metric", meaning.metrics), ("Filter", meaning.filters)):
+        for name, each in definitions.items():
+            yield " ".join(f"{kind} {name}: {each.sql}{' -- ' * bool(_wording(each))}{_wording(each)}".split())
+
+
+def _wording(said: Described) -> str:
+    also = f"Also called {', '.join(said.synonyms)}." if said.synonyms else ""
+    return " ".join(filter(None, [said.description and sentence(said.description), also]))
 
 
 def _rows(described: Table, profile: Profile) -> list[list[object]]:
