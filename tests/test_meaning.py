@@ -215,6 +215,13 @@ def test_an_answer_lists_its_definitions_and_outlasts_a_change_of_wording(shop):
     assert rows(shop(CLERK, **PLANTED).get_run(run.id, "clerk")) == [[2]]
 
 
+def test_the_owner_is_told_of_a_filter_that_nobody_can_use(shop):
+    filters = {"suspect": "id IN (SELECT cust FROM fraud_cases)"}
+    (source,) = shop(expose="customers", tables={"customers": {"filters": filters}}).sources()
+    assert source.tables[0].meaning.filters == {}
+    assert source.warnings[0].startswith("The filter suspect of customers is left out")
+
+
 def model(name, schema="analytics", **fields):
     return {"resource_type": "model", "name": name, "schema": schema, "alias": name, **fields}
 

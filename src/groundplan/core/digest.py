@@ -63,7 +63,12 @@ def definitions_text(plan: Plan) -> str:
 
 def plan_text(plan: Plan) -> str:
     """As a model writes a plan, a step on each line."""
-    head = {"reading": plan.description, "params": plan.arguments, "answer": plan.answer}
+    head = {
+        "reading": plan.description,
+        "uses": list(plan.definitions),
+        "params": plan.arguments,
+        "answer": plan.answer,
+    }
     fields = "".join(f'"{key}": {json.dumps(v, ensure_ascii=False, default=str)}, ' for key, v in head.items() if v)
     steps = (step.model_dump(mode="json", exclude_defaults=True) for step in plan.steps)
     lines = [json.dumps(dict(sorted(s.items(), key=lambda f: f[0] == "expect")), ensure_ascii=False) for s in steps]

@@ -37,6 +37,11 @@ class Definition(Described):
     def _sql_alone(cls, given: Any) -> Any:
         return {"sql": given} if isinstance(given, str) else given
 
+    @property
+    def in_words(self) -> str:
+        """As `Plan.definitions` holds it."""
+        return f"{self.sql} ({self.description.strip()})" if self.description else self.sql
+
 
 class ColumnMeaning(Described):
     values: dict[str, Words] = {}

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from groundplan.core.decoding import decode
 from groundplan.core.errors import ConfigError
@@ -24,7 +24,7 @@ class _Column(BaseModel):
 
 class _Test(BaseModel):
     name: str | None = None
-    arguments: dict[str, Any] = Field({}, alias="kwargs")
+    arguments: dict[str, Any] = Field({}, validation_alias=AliasPath("kwargs"))
 
 
 class _Needs(BaseModel):

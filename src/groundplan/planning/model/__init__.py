@@ -58,7 +58,7 @@ class ModelPlanner:
                     "plan",
                     briefing,
                     briefing.planning,
-                    lambda r: first_plan(r, request, briefing.playbooks, self._door),
+                    lambda r: first_plan(r, request, briefing.playbooks, self._rules, self._door),
                     self._emit,
                 )
                 break
@@ -81,7 +81,7 @@ class ModelPlanner:
                 "replan",
                 briefing,
                 lambda room: briefing.replanning(room, attempt, run),
-                lambda r: None if r.keep else next_plan(r, old.plan, authored, request, self._door),
+                lambda r: None if r.keep else next_plan(r, old.plan, authored, request, self._rules, self._door),
                 self._emit,
             )
         except (ModelError, PlanError) as error:

@@ -12,6 +12,7 @@ from groundplan.core.model import validated
 from groundplan.core.plan import ComputeStep, DecideStep, Expect, Plan, QueryStep, SearchStep, SqlStep, Step
 from groundplan.core.protocols import Door
 from groundplan.core.words import did_you_mean
+from groundplan.planning.model.definitions import with_definitions
 from groundplan.planning.model.reply import Reply
 from groundplan.planning.playbooks import choices_at
 from groundplan.planning.schedule import references_of, schedule
@@ -23,7 +24,7 @@ from groundplan.sql.tables import tables_used
 _CLOCK = re.compile(r"'now'|\bcurrent_(date|timestamp)\b|\b(now|today)\(\)", re.IGNORECASE)
 
 
-def first_plan(reply: Reply, request: Request, playbooks: Sequence[Plan], door: Door) -> Plan:
+def first_plan(reply: Reply, request: Request, playbooks: Sequence[Plan], rules: Sequence[str], door: Door) -> Plan:
     if reply.playbook:
         return _from_playbook(reply, request, playbooks, door)
     steps = list(reply.steps) or [_only_step(reply)]
@@ -37,6 +38,7 @@ def first_plan(reply: Reply, request: Request, playbooks: Sequence[Plan], door: 
     used = {ref.key for step in plan.steps for ref in references_of(step, door)}
     if unused := next((name for name in request.params if name.lower() not in used), None):
         raise PlanError(f"The caller set the parameter {unused}, but no step uses ${unused}.")
+    plan = with_definitions(plan, reply.uses or (), rules, door)
     # Adapting a playbook is no way round its review.
     borrows = any(playbook.review and _queries(playbook) & _queries(plan) for playbook in playbooks)
     return plan.model_copy(update={"review": "required"}) if borrows else plan
@@ -46,7 +48,7 @@ def _queries(plan: Plan) -> set[str]:
     return {" ".join(step.query.split()) for step in plan.steps if isinstance(step, SqlStep | ComputeStep)}
 
 
-def next_plan(reply: Reply, old: Plan, authored: bool, request: Request, door: Door) -> Plan:
+def next_plan(reply: Reply, old: Plan, authored: bool, request: Request, rules: Sequence[str], door: Door) -> Plan:
     """In an `authored` plan, which a person wrote, the safeguards and the parameters' values are not the model's."""
     if not (reply.steps or reply.query):
         raise PlanError("Reply with steps, keep, look or cannot.")
@@ -64,7 +66,8 @@ def next_plan(reply: Reply, old: Plan, authored: bool, request: Request, door: D
             raise PlanError(
                 f"The step {step.id} must stay, with `expect` and `exclude` as the plan's author wrote them."
             )
-    return plan
+    claimed = old.definitions if reply.uses is None else reply.uses
+    return plan if authored else with_definitions(plan, claimed, rules, door)
 
 
 def _safeguards(step: Step | None) -> tuple[object, object]:

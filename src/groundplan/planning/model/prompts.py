@@ -14,12 +14,14 @@ from groundplan.core.plan import Plan, SqlStep
 from groundplan.core.run import Run
 from groundplan.core.words import clipped, listing
 from groundplan.planning.model.catalog import Shelf
+from groundplan.planning.model.definitions import named_rules
 from groundplan.planning.model.reply import plan_schema, query_schema
 
 _PLAYBOOKS = """# Playbooks
 These plans were reviewed by the organisation, and show how it measures things. If one answers exactly this question, \
 with nothing but its parameters changed, reply {"playbook": "its name", "params": {...}}. \
 Otherwise write your own plan."""
+_SKETCH = "A draft made by simple rules. It may be wrong, or miss part of the question, so check it before you use it."
 _RELATIVE = re.compile(r"\b(last|this|past|next|ago|today|yesterday|now|recent|current|so far|to date)", re.IGNORECASE)
 
 
@@ -69,6 +71,7 @@ class Briefing:
         written = {name: json.dumps(value, default=str, ensure_ascii=False) for name, value in request.params.items()}
         given = listing([f"${name} = {value}" for name, value in written.items()])
         setting = f"Today is {request.as_of}." + (f" The caller set {given}, which you must use." if given else "")
+        sketch = request.sketch and f"{_SKETCH}\n{clipped(request.sketch, room.characters // 4)}"
         if room.simple:
             sources = list(self.shelf.dialects)
             shape = '{"source": "...", "query": "SELECT ..."}' if len(sources) > 1 else '{"query": "SELECT ..."}'
@@ -76,13 +79,14 @@ class Briefing:
             # A small model copies what it is shown, so it gets no examples, and the date only if it needs it.
             needed = given or _RELATIVE.search(request.question)
             parts = [catalog, rules, setting if needed else ""]
-            parts += [ending and f"Take care: {ending}", f"Question: {request.question}"]
+            parts += [f"Take care: {ending}" if ending else sketch, f"Question: {request.question}"]
             instructions = _template("simple").replace("{dialect}", dialect).replace("{shape}", shape)
             return Prompt(instructions, ("\n\n".join(filter(None, parts)),), query_schema(sources), closed=True)
+        numbered = "\n".join(f"{name}: {rule}" for name, rule in named_rules(self.rules).items())
         parts = [
-            sections({"Sources": catalog, "Business rules": rules}),
+            sections({"Sources": catalog, "Business rules": numbered}),
             "\n\n".join([_PLAYBOOKS, *examples]) if examples else "",
-            sections({"Question": f"{setting}\n\n{request.question}"}),
+            sections({"Question": f"{setting}\n\n{request.question}", "Draft": sketch}),
             ending,
         ]
         instructions = _template("plan").replace("{rows}", f"{self.row_limit:,}")

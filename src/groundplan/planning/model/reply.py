@@ -21,6 +21,8 @@ _BARE_SQL = re.compile(r"```(?:sql\w*)?\s*((?:select|with)\b.*?)```|\A\s*((?:sel
 class Reply(Model):
     why: str | None = None
     reading: str | None = None
+    uses: OneOrMany | None = None
+    """The names of the metrics, filters and business rules that the plan follows."""
     params: dict[str, Any] = {}
     steps: tuple[Any, ...] = ()
     """Each a step's fields, or the id of a step to keep."""
@@ -45,7 +47,7 @@ def read_reply(text: str, simple: bool) -> Reply:
         fields = {"query": bare[1] or bare[2]}
     # Remarks of the model's own are harmless here. In a step or beside a playbook, they may be a misspelt setting.
     known = {name: value for name, value in fields.items() if name in Reply.model_fields or fields.get("playbook")}
-    known = {name: value for name, value in known.items() if value or name == "query"}
+    known = {name: value for name, value in known.items() if value or name in ("query", "uses")}
     known |= {name: "It gave no reason." for name in ("keep", "cannot") if known.get(name) is True}
     if isinstance(steps := known.get("steps"), list):
         known["steps"] = [_step(step) if isinstance(step, dict) else step for step in steps]
@@ -108,7 +110,7 @@ def plan_schema() -> dict[str, Any]:
     fields: dict[str, Any] = {name: text for name in Reply.model_fields if name not in ("source", "query")}
     fields["params"] = {"type": "object", "additionalProperties": True}
     fields["steps"] = {"type": "array", "items": {"anyOf": [*steps, text]}}
-    fields["look"] = {"type": "array", "items": text}
+    fields["look"] = fields["uses"] = {"type": "array", "items": text}
     return {"type": "object", "properties": fields, "additionalProperties": False, "$defs": plan["$defs"]}
 
 

@@ -1,19 +1,24 @@
 """One table as a model is shown it: SQL that it knows how to read, with remarks on what the columns hold."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from groundplan.core.catalog import Column, ColumnProfile, Profile, Scalar, Table
 from groundplan.core.digest import as_data
 from groundplan.core.errors import LimitError, QueryError
+from groundplan.core.meaning import ColumnMeaning, Described
 from groundplan.core.protocols import SourceView
-from groundplan.core.words import counted
+from groundplan.core.words import clipped, counted
+from groundplan.planning.model.definitions import is_asked
 from groundplan.planning.playbooks.english import words
 from groundplan.sql.dialects import dialect_of
 
 _ALL_VALUES = 15
 _SOME_VALUES = 3
 _MATCHING_VALUES = 5
+_NAMED_VALUES = 30
+_LONGEST_DESCRIPTION = {False: 300, True: 80}  # by whether it is for a simple request
 _MASKED = "masked: it can be shown, but not filtered, joined, sorted or totalled"
 _PERSONAL = "personal data, so no values are shown"
 
@@ -40,7 +45,9 @@ def literal(value: Any) -> str:
 def in_brief(table: Table) -> str:
     if table.problem:
         return f"-- {_names(table, table.name, are_tables=True)} cannot be read."
-    return f"CREATE TABLE {_names(table, table.name, are_tables=True)} ({_names(table, *table.column_names)});"
+    defined = ", ".join(map(as_data, table.meaning.metrics | table.meaning.filters))
+    ending = f" -- defines {defined}" if defined else ""
+    return f"CREATE TABLE {_names(table, table.name, are_tables=True)} ({_names(table, *table.column_names)});{ending}"
 
 
 def in_full(view: SourceView, table: Table, profile: Profile | None, question: str, simple: bool) -> str:
@@ -52,17 +59,45 @@ def in_full(view: SourceView, table: Table, profile: Profile | None, question: s
     archives, live = table.conventions.archive, table.conventions.live
     remarks += [f"continued in {_names(table, *archives, are_tables=True)}"] if archives else []
     remarks += [f"only rows where {' '.join(live.split())} count"] if isinstance(live, str) else []
+    remarks += [f"rows are known by {_names(table, *table.meaning.label)}"] if table.meaning.label else []
+    remarks += [f"periods go by {_names(table, table.meaning.date)}"] if table.meaning.date else []
     lines = [
         f"CREATE TABLE {_names(table, table.name, are_tables=True)} (" + ("" if simple else f" -- {'; '.join(remarks)}")
     ]
+    lines += [f"  -- {about}"] if (about := _wording(table.meaning, simple)) else []
     for column in table.columns:
         seen = profile.columns[column.name]
         values = _values(view, table, column.name, seen, question, simple)
         said = values if simple else "; ".join(filter(None, [values, _counts(table, column.name, seen, profile)]))
         if column.masked or column.personal:
             said = _MASKED if column.masked else _PERSONAL
+        if meaning := table.meaning.columns.get(column.name):
+            said = "; ".join(filter(None, [_wording(meaning, simple), said, _named_values(meaning, seen, question)]))
         lines.append(f"  {_definition(table, column)},{f' -- {said}' if said else ''}")
-    return "\n".join([*lines, ");"])
+    return "\n".join([*lines, ");", *_terms(table, question, simple)])
+
+
+def _wording(said: Described, simple: bool) -> str:
+    """On one line, so that none of it can pass for another part of the prompt."""
+    description = clipped(" ".join((said.description or "").split()), _LONGEST_DESCRIPTION[simple]).removesuffix(".")
+    also = f"also called {', '.join(map(as_data, said.synonyms))}" if said.synonyms else ""
+    return "; ".join(filter(None, [description, also]))
+
+
+def _named_values(said: ColumnMeaning, seen: ColumnProfile, question: str) -> str:
+    """Of a long list of codes, those that the question names come first."""
+    values = sorted(said.values, key=lambda value: not _named_in(question, list(said.values[value])))
+    spelt = literal if seen.kind not in ("number", "boolean") else lambda value: " ".join(value.split())
+    return ", ".join(f"{spelt(v)} means {' or '.join(map(as_data, said.values[v]))}" for v in values[:_NAMED_VALUES])
+
+
+def _terms(table: Table, question: str, simple: bool) -> Iterator[str]:
+    """A small model copies what it is shown, so it gets only those that the question names."""
+    for kind, definitions in (("metric", table.meaning.metrics), ("filter", table.meaning.filters)):
+        for name, each in definitions.items():
+            if not simple or is_asked(name, each, question):
+                about, sql = _wording(each, simple), " ".join(line.strip() for line in each.sql.splitlines())
+                yield f"-- {kind} {as_data(name)}{f' ({about})' if about else ''}: {sql}"
 
 
 def _definition(table: Table, column: Column) -> str:
