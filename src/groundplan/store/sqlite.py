@@ -1,16 +1,20 @@
-"""Runs and cached profiles, in one SQLite file in the state folder."""
+"""Runs and cached profiles, in one SQLite file in the state folder.
 
+Every command opens it, so it uses the standard library's driver: importing SQLAlchemy takes longer than most runs.
+"""
+
+import json
+import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
-
-from sqlalchemy import URL, Connection, create_engine, delete, insert, select
-from sqlalchemy.exc import DBAPIError
 
 from groundplan.core.errors import GroundplanError
 from groundplan.core.run import Run, RunSummary
-from groundplan.store.schema import FORMAT, cache, metadata, runs, store_format
+from groundplan.store.schema import FORMAT, FORMAT_TABLE, TABLES
+
+_SUMMARY = tuple(RunSummary.model_fields)
 
 
 class Store:
@@ -22,57 +26,57 @@ class Store:
             raise GroundplanError(
                 f"The state folder {home} cannot be created: {error.strerror}. Choose another with --home."
             ) from None
-        self._engine = create_engine(URL.create("sqlite", database=str(self._path)), connect_args={"timeout": 30})
         with self._transaction() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")  # several processes may be the first at once
-            store_format.create(connection, checkfirst=True)
-            found = connection.scalar(select(store_format.c.version))
+            connection.execute("BEGIN IMMEDIATE")  # several processes may be the first at once
+            connection.execute(FORMAT_TABLE)
+            (found,) = connection.execute("SELECT MAX(version) FROM store_format").fetchone()
             if found is None:
-                metadata.create_all(connection)
-                connection.execute(insert(store_format).values(version=FORMAT))
+                for statement in TABLES:
+                    connection.execute(statement)
+                connection.execute("INSERT INTO store_format VALUES (?)", [FORMAT])
             elif found > FORMAT:
                 raise GroundplanError(f"{self._path} was written by a newer Groundplan (format {found}). Upgrade.")
 
     def close(self) -> None:
-        self._engine.dispose()
+        """It keeps nothing open between calls."""
 
     def save(self, run: Run, access: Mapping[str, str]) -> None:
-        summary = run.model_dump(mode="json", include=set(RunSummary.model_fields))
-        body = zlib.compress(run.model_dump_json().encode(), level=1)
+        row = run.model_dump(mode="json", include=set(_SUMMARY))
+        row |= {"access": json.dumps(dict(access)), "body": zlib.compress(run.model_dump_json().encode(), level=1)}
         with self._transaction() as connection:
-            connection.execute(insert(runs).values(**summary, access=dict(access), body=body))
+            connection.execute(f"INSERT INTO runs ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
 
     def summaries(self, user: str | None, prefix: str = "") -> Iterator[tuple[RunSummary, dict[str, str]]]:
         """Newest first, each with the access that it was made under. `None` lists every user's."""
-        query = select(*(runs.c[name] for name in RunSummary.model_fields), runs.c.access).order_by(
-            runs.c.number.desc()
-        )
-        if user is not None:
-            query = query.where(runs.c.user == user)
+        own = "" if user is None else "AND user = :user"
         with self._transaction() as connection:
-            rows = connection.execute(query.where(runs.c.id.startswith(prefix, autoescape=True))).mappings().all()
-        for row in rows:
-            yield RunSummary(**{name: row[name] for name in RunSummary.model_fields}), row["access"]
+            rows = connection.execute(
+                f"SELECT {', '.join(_SUMMARY)}, access FROM runs "
+                f"WHERE substr(id, 1, length(:prefix)) = lower(:prefix) {own} ORDER BY number DESC",
+                {"prefix": prefix, "user": user},
+            ).fetchall()
+        for *summary, access in rows:
+            yield RunSummary(**dict(zip(_SUMMARY, summary, strict=True))), json.loads(access)
 
     def run(self, run_id: str) -> Run:
         with self._transaction() as connection:
-            body = connection.execute(select(runs.c.body).where(runs.c.id == run_id)).scalar_one()
+            (body,) = connection.execute("SELECT body FROM runs WHERE id = ?", [run_id]).fetchone()
         return Run.model_validate_json(zlib.decompress(body))
 
     def get(self, key: str, version: str) -> str | None:
         with self._transaction() as connection:
-            value: str | None = connection.scalar(select(cache.c.value).filter_by(key=key, version=version))
-        return value
+            row = connection.execute("SELECT value FROM cache WHERE key = ? AND version = ?", [key, version]).fetchone()
+        return str(row[0]) if row else None
 
     def put(self, key: str, version: str, value: str) -> None:
         with self._transaction() as connection:
-            connection.execute(delete(cache).where(cache.c.key == key))
-            connection.execute(insert(cache).values(key=key, version=version, value=value))
+            connection.execute("REPLACE INTO cache (key, version, value) VALUES (?, ?, ?)", [key, version, value])
 
     @contextmanager
-    def _transaction(self) -> Iterator[Connection]:
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        """On a connection of its own, which is cheap, and leaves threads nothing to share."""
         try:
-            with self._engine.begin() as connection:
+            with closing(sqlite3.connect(self._path, timeout=30)) as connection, connection:
                 yield connection
-        except DBAPIError as error:
-            raise GroundplanError(f"The store {self._path} cannot be used: {error.orig}.") from error
+        except sqlite3.Error as error:
+            raise GroundplanError(f"The store {self._path} cannot be used: {error}.") from error
