@@ -1,4 +1,7 @@
-"""Gathers ahead of time the facts that checks need about large tables. A small table's are quick to get when needed."""
+"""Gathers ahead of time the common values that planners match, and the facts that checks need about large tables.
+
+A small table's facts are quick to get when needed.
+"""
 
 from contextlib import suppress
 
@@ -17,10 +20,15 @@ from groundplan.sql.lineage import Origin
 def prepare(view: SourceView, summary: SourceSummary, emit: Emit) -> None:
     facts = Facts(view, lambda: None)
     for summarised in summary.tables:
-        if summarised.name not in summary.profiles or summary.profiles[summarised.name].rows <= LARGE:
+        if not (profile := summary.profiles.get(summarised.name)):
             continue
         catalog = view.catalog()
         table = catalog[summarised.name]
+        for name in (name for name, column in profile.columns.items() if column.kind == "text"):
+            with suppress(LimitError, QueryError):
+                view.common_values(table, name)
+        if profile.rows <= LARGE:
+            continue
         emit(Progress(message=f"Studying {view.name}.{table.name}"))
         for origin in columns_of(table):
             with suppress(LimitError, QueryError):  # the check that needs it will say that it could not run
