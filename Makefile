@@ -20,10 +20,12 @@ check: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# pip compiles the dependencies, but not an editable package. Where Python may not write bytecode, each start would.
 install: $(INSTALLED)
+	$(BIN)/python -m compileall -q src
 
 # The on-device runtime is large, and has no wheel for some platforms. Without it, its tests are skipped.
-install-local: $(INSTALLED)
+install-local: install
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,local]'
 
 format: $(INSTALLED)

@@ -1,12 +1,16 @@
 import json
 import signal
 import subprocess
-import sys
 
 import jsonschema
 import pytest
 import yaml
 from support import DEPOTS, FOREVER, cli, command, database, plan, sql
+
+HEAVY = (
+    *("asyncio", "chardet", "duckdb", "httpx2", "huggingface_hub", "markdown_it", "numpy", "onnxruntime"),
+    *("phonenumbers", "pydantic_ai", "sqlalchemy", "tokenizers", "groundplan.text.personal"),
+)
 
 
 @pytest.fixture
@@ -96,8 +100,17 @@ def test_text_from_data_stays_text_in_the_terminal(folder):
     assert r"[/b]: [red]x[/bold] :smile:\x1b[2J" in done.stdout
 
 
-def test_help_loads_no_engine():
-    probe = (
-        "import sys, groundplan.interfaces.cli; print({'pydantic', 'duckdb', 'sqlglot', 'numpy'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"
+def imported(*arguments, cwd):
+    """The modules that a command loads."""
+    done = cli(*arguments, cwd=cwd, PYTHONPROFILEIMPORTTIME="1")
+    assert done.returncode == 0, done.stderr
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines() if line.startswith("import time:")}
+
+
+def test_help_loads_no_engine(tmp_path):
+    assert imported("--help", cwd=tmp_path) & {"typer", "pydantic", "sqlglot", "rich", "yaml", *HEAVY} == {"typer"}
+
+
+def test_a_plain_query_loads_nothing_heavy(folder):
+    write_plan(folder, "SELECT region, SUM(kg) FROM shipments JOIN depots USING (depot_id) GROUP BY region")
+    assert imported("run", "plan.yaml", "ops.sqlite", cwd=folder) & {"sqlglot", *HEAVY} == {"sqlglot"}

@@ -20,7 +20,13 @@ OneOrMany = Annotated[
 class Model(BaseModel):
     """Frozen, and strict about unknown fields, so that a misspelt setting is never ignored."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True)
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        validate_by_name=True,
+        serialize_by_alias=True,
+        defer_build=True,  # a command uses few of the models; pydantic 2.14 builds them safely from any thread
+    )
 
 
 def validated(model: type[M], data: Any, origin: str, error: type[GroundplanError]) -> M:

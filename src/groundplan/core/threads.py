@@ -1,6 +1,5 @@
 """Runs the blocking engine from async code."""
 
-import asyncio
 import threading
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -15,6 +14,8 @@ CANCEL: ContextVar[threading.Event | None] = ContextVar("cancel", default=None)
 
 
 async def in_thread(work: Callable[[Emit], T], on_event: Emit | None) -> T:
+    import asyncio  # which an async caller has already, and the command line never needs
+
     loop, cancel = asyncio.get_running_loop(), threading.Event()
 
     def emit(event: Event) -> None:

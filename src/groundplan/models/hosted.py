@@ -1,6 +1,5 @@
 """Models behind HTTP, through pydantic-ai. It is imported on first use, because that takes seconds."""
 
-import asyncio
 import os
 import queue
 import threading
@@ -21,6 +20,8 @@ class HostedModel:
     def complete(self, prompt: Prompt, stream: bool, hear: Hear, emit: Emit) -> Completion:
         """The request has its own thread and loop, so that the caller may have a loop running, and can stop it."""
         key = self._key()
+        import asyncio
+
         from groundplan.models.providers import request
 
         pieces: queue.SimpleQueue[str | None] = queue.SimpleQueue()

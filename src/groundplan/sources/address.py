@@ -6,9 +6,6 @@ from itertools import count
 from typing import Any
 from urllib.parse import quote
 
-from sqlalchemy import URL, make_url
-from sqlalchemy.exc import ArgumentError
-
 from groundplan.core.errors import GroundplanError
 
 _SCHEME = re.compile(r"\s*([\w+]{2,})://")
@@ -32,6 +29,9 @@ def filled_in(url: str, place: re.Match[str], value: str) -> str:
 
 class Address:
     def __init__(self, text: str) -> None:
+        from sqlalchemy import make_url  # slow to import, and only servers need it
+        from sqlalchemy.exc import ArgumentError
+
         if _STRAY_AT.search(text := text.strip()):  # a part of the password could be taken for the host
             raise GroundplanError(
                 "A database URL is ambiguous. In a password or a parameter, write @ as %40, / as %2F and ? as %3F."
@@ -68,5 +68,5 @@ class Address:
 
         password = hidden(url.password)
         query = {name: hidden(value) if _SECRET.match(name) else value for name, value in url.query.items()}
-        shown = URL.create(url.drivername, url.username, password, url.host, url.port, url.database, query)
+        shown = url.create(url.drivername, url.username, password, url.host, url.port, url.database, query)
         return re.sub(r"%24%7B(\w*)%7D", r"${\1}", shown.render_as_string(hide_password=False))

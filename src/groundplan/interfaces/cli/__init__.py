@@ -3,6 +3,8 @@
 Commands import the engine only when they run, so that `--help` is instant.
 """
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -29,6 +31,9 @@ for command in (
 
 
 def main() -> None:
+    # Imports make many objects and little garbage, and what is left at the end goes with the process.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

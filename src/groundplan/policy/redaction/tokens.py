@@ -9,7 +9,6 @@ from contextlib import suppress
 
 from groundplan.core.digest import PERSONAL
 from groundplan.policy.redaction.declared import Declared
-from groundplan.text.personal import find_personal
 
 TOKEN = re.compile(r"\[?\b(?:EMAIL|PHONE|CARD|IBAN|ID|PERSONAL)\\?_([0-9a-f]{12})\b\]?", re.IGNORECASE)
 _CELL = re.compile(PERSONAL.format("(.*?)(?:") + "|$)", re.MULTILINE)
@@ -50,6 +49,8 @@ class Vault:
         return "".join(within(a, False) + within(b, True) for a, b in zip(others, [*strings, ""], strict=True))
 
     def _cell(self, cell: str) -> str:
+        from groundplan.text.personal import find_personal  # its patterns are slow to compile
+
         with suppress(ValueError):
             cell = str(json.loads(cell))
         kinds = (found.kind for found in find_personal(cell) if found.end - found.start == len(cell))
@@ -71,6 +72,8 @@ class Vault:
             yield from self._finds_in(plain, text)
 
     def _finds_in(self, plain: str, text: str) -> Iterator[tuple[int, int, str, str]]:
+        from groundplan.text.personal import find_personal
+
         for found in find_personal(plain):
             yield found.start, found.end, found.kind, text[found.start : found.end].replace("''", "'")
         for start, end, value in self._declared.find(plain):
