@@ -5,9 +5,10 @@ Every command opens it, so it uses the standard library's driver: importing SQLA
 
 import json
 import sqlite3
+import threading
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from groundplan.core.errors import GroundplanError
@@ -20,6 +21,8 @@ _SUMMARY = tuple(RunSummary.model_fields)
 class Store:
     def __init__(self, home: Path) -> None:
         self._path = home / "store.sqlite"
+        self._connection: sqlite3.Connection | None = None
+        self._lock = threading.Lock()
         try:
             home.mkdir(parents=True, exist_ok=True, mode=0o700)  # it holds copies of the user's data
         except OSError as error:
@@ -38,12 +41,15 @@ class Store:
                 raise GroundplanError(f"{self._path} was written by a newer Groundplan (format {found}). Upgrade.")
 
     def close(self) -> None:
-        """It keeps nothing open between calls."""
+        with self._lock:
+            if self._connection:
+                self._connection.close()
+            self._connection = None
 
     def save(self, run: Run, access: Mapping[str, str]) -> None:
         row = run.model_dump(mode="json", include=set(_SUMMARY))
         row |= {"access": json.dumps(dict(access)), "body": zlib.compress(run.model_dump_json().encode(), level=1)}
-        with self._transaction() as connection:
+        with self._transaction(durable=True) as connection:
             connection.execute(f"INSERT INTO runs ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
 
     def summaries(self, user: str | None, prefix: str = "") -> Iterator[tuple[RunSummary, dict[str, str]]]:
@@ -73,10 +79,19 @@ class Store:
             connection.execute("REPLACE INTO cache (key, version, value) VALUES (?, ?, ?)", [key, version, value])
 
     @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        """On a connection of its own, which is cheap, and leaves threads nothing to share."""
+    def _transaction(self, durable: bool = False) -> Iterator[sqlite3.Connection]:
+        """Only a `durable` one waits for the disk. A power cut may undo the latest others, but damages nothing."""
         try:
-            with closing(sqlite3.connect(self._path, timeout=30)) as connection, connection:
-                yield connection
+            with self._lock:
+                self._connection = self._connection or self._connect()
+                self._connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                with self._connection:
+                    yield self._connection
         except sqlite3.Error as error:
             raise GroundplanError(f"The store {self._path} cannot be used: {error}.") from error
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self._path, timeout=30, check_same_thread=False)
+        with suppress(sqlite3.OperationalError):  # it does not wait for another process that is doing the same
+            connection.execute("PRAGMA journal_mode = WAL")
+        return connection
