@@ -37,7 +37,7 @@ def database(path, script):
             connection.execute(script)
     else:
         with closing(sqlite3.connect(path)) as connection:
-            connection.executescript(script)
+            connection.executescript(f"PRAGMA synchronous = OFF; {script}")
     return path
 
 

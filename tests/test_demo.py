@@ -11,9 +11,11 @@ from pathlib import Path
 
 import pytest
 from support import DEPOTS, cli, database, open_findings, plan, rows, sql
+from typer.testing import CliRunner
 
 from groundplan import Workspace
 from groundplan.demo import QUESTION, create
+from groundplan.interfaces.cli import app
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +27,15 @@ def folder(tmp_path_factory):
 def bank(folder):
     with Workspace.load(folder / "groundplan.yaml") as workspace:
         yield workspace
+
+
+@pytest.fixture
+def policy(folder):
+    """The bank's audit policy, for a test to edit."""
+    path = folder / "policies" / "audit-policy.md"
+    original = path.read_bytes()
+    yield path
+    path.write_bytes(original)
 
 
 def recomputed(folder, audit_tables, region=None, before="2023-10-01"):
@@ -67,15 +78,13 @@ def test_without_a_replan_the_wrong_five_are_qualified(bank, folder):
 
 
 @pytest.mark.parametrize(("rule", "before"), [("three months", "2024-01-01"), ("one year", "2023-04-01")])
-def test_editing_the_policy_changes_the_recommendation(tmp_path, rule, before):
-    with Workspace.load(create(tmp_path)) as workspace:
-        first = workspace.ask(QUESTION)
-        policy = tmp_path / "policies" / "audit-policy.md"
-        policy.write_text(policy.read_text().replace("six months", rule))
-        second = workspace.ask(QUESTION)
-        assert "At least six months" in workspace.get_run(first.id).answer.passages[0].text
+def test_editing_the_policy_changes_the_recommendation(bank, folder, policy, rule, before):
+    first = bank.ask(QUESTION)
+    policy.write_text(policy.read_text().replace("six months", rule))
+    second = bank.ask(QUESTION)
+    assert "At least six months" in bank.get_run(first.id).answer.passages[0].text
     assert (second.status, rows(second) != rows(first)) == ("answered", True)
-    assert [row[:4] for row in rows(second)] == recomputed(tmp_path, ["core_audit", "core_audit_old"], before=before)
+    assert [row[:4] for row in rows(second)] == recomputed(folder, ["core_audit", "core_audit_old"], before=before)
     assert f'"At least {rule} must pass' in second.answer.text
 
 
@@ -88,11 +97,9 @@ def test_editing_the_policy_changes_the_recommendation(tmp_path, rule, before):
         ("", None),
     ],
 )
-def test_no_other_number_in_the_policy_passes_for_the_rule(tmp_path, rule, months):
-    with Workspace.load(create(tmp_path)) as workspace:
-        policy = tmp_path / "policies" / "audit-policy.md"
-        policy.write_text(re.sub("At least six months.*", rule, policy.read_text()))
-        run = workspace.ask(QUESTION)
+def test_no_other_number_in_the_policy_passes_for_the_rule(bank, policy, rule, months):
+    policy.write_text(re.sub("At least six months.*", rule, policy.read_text()))
+    run = bank.ask(QUESTION)
     read = [each.rows[0][0] for each in run.latest_evidence if each.step == "gap"]
     assert (run.status, read) == (("answered", [months]) if months else ("unanswered", []))
 
@@ -130,15 +137,16 @@ def test_it_works_with_a_notice_when_no_encoder_can_be_had(tmp_path, folder):
     assert [row[:4] for row in run["answer"]["rows"]] == recomputed(folder, ["core_audit", "core_audit_old"])
 
 
-def test_the_commands_that_it_ends_with_work(tmp_path):
+def test_the_commands_that_it_ends_with_work(tmp_path, monkeypatch):
     database(tmp_path / "sales.sqlite", DEPOTS)
     (tmp_path / "targets.csv").write_text("region,target\nNorth,5\n")
     done = cli("demo", "--dir", "my demo", cwd=tmp_path)
     assert "Plan 2 (re-planned)" in done.stderr
     commands = [shlex.split(line) for line in done.stdout.splitlines() if " -m groundplan " in line]
     assert len(commands) == 8
-    for command in commands:
-        assert cli(*command[3:], cwd=tmp_path).returncode == 0, command
+    monkeypatch.chdir(tmp_path)
+    for command in commands:  # in this process, which has the encoders loaded
+        assert CliRunner().invoke(app, command[3:], catch_exceptions=False).exit_code == 0, command
 
 
 def test_it_never_overwrites_a_workspace(tmp_path):

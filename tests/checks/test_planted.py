@@ -1,9 +1,9 @@
 """A defect planted in generated data is caught, a repair restores the clean result, and clean data raises nothing."""
 
 import random
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import count
 
 import pytest
 from hypothesis import given, settings
@@ -121,10 +121,24 @@ DEFECTS = [
     Defect("partial_period", "SELECT substr(day, 1, 7), COUNT(*) FROM {trips} GROUP BY 1", stop_early),
     Defect("tie_at_cutoff", "SELECT ref FROM {trips} ORDER BY km DESC LIMIT 3", tie),
 ]
-NUMBER = count()
 
 
-def answer(folder, engine, data, query):
+@pytest.fixture(scope="module")
+def answer(tmp_path_factory):
+    """Runs a query on new data. Each engine keeps one workspace, and so its workers, while its file is replaced."""
+    folder, workspaces = tmp_path_factory.mktemp("planted"), {}
+    with ExitStack() as stack:
+
+        def run(engine, data, query):
+            path = database(folder / f"next.{engine}", script_of(data)).replace(folder / f"db.{engine}")
+            if engine not in workspaces:
+                workspaces[engine] = stack.enter_context(Workspace(path, home=folder / engine))
+            return workspaces[engine].run(plan(sql(query)), as_of="2024-06-01")
+
+        yield run
+
+
+def script_of(data):
     script = ""
     for name, table in data.items():
         kinds = {
@@ -133,22 +147,20 @@ def answer(folder, engine, data, query):
         values = (", ".join("NULL" if cell is None else literal(cell) for cell in row.values()) for row in table)
         script += f"CREATE TABLE {name} ({', '.join(map(' '.join, kinds.items()))});"
         script += f"INSERT INTO {name} VALUES ({'), ('.join(values)});"
-    path = database(folder / f"{next(NUMBER)}.{engine}", script)
-    with Workspace(path, home=folder) as workspace:
-        return workspace.run(plan(sql(query)), as_of="2024-06-01")
+    return f"BEGIN; {script} COMMIT;"
 
 
 @pytest.mark.parametrize("defect", DEFECTS, ids=lambda defect: defect.check)
 @settings(max_examples=5)
 @given(seed=st.integers(0, 10**6), shape=st.sampled_from(list(SHAPES)), engine=st.sampled_from(ENGINES))
-def test_a_planted_defect_is_caught_and_its_absence_is_not(tmp_path_factory, defect, seed, shape, engine):
-    folder, data = tmp_path_factory.mktemp("planted"), clean(seed)
+def test_a_planted_defect_is_caught_and_its_absence_is_not(answer, defect, seed, shape, engine):
+    data = clean(seed)
     engine = "sqlite" if defect.check == "integer_division" else engine
     query = SHAPES[shape].format(query=defect.query.format(trips="feed" if "feed" in SHAPES[shape] else "trips"))
-    before = answer(folder, engine, data, query)
+    before = answer(engine, data, query)
     assert (before.findings, {check.outcome for check in before.checks}) == ([], {"passed"})
     defect.plant(data, random.Random(seed))
-    after = answer(folder, engine, data, query)
+    after = answer(engine, data, query)
     assert warned(after) == {defect.check}
     if defect.repaired:
         assert after.status == "answered" and same_rows(rows(after), rows(before))

@@ -1,4 +1,6 @@
+import ssl
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 from providers import Provider
@@ -8,6 +10,7 @@ from groundplan.models import session
 
 NAMES = {"openai": "openai:gpt-4o", "anthropic": "anthropic:claude-haiku-4-5", "google": "google:gemini-3.5-flash"}
 KEY = "sk-test-0123456789"
+TLS_CONTEXT = cache(ssl.create_default_context)  # or every request's client reads all the certificates again
 
 
 @pytest.fixture(autouse=True)
@@ -17,6 +20,7 @@ def environment(monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("TEST_KEY", KEY)
     monkeypatch.setattr(session, "_BACKOFF_SECONDS", (0.01, 0.02))
+    monkeypatch.setattr(ssl, "create_default_context", TLS_CONTEXT)
 
 
 @pytest.fixture

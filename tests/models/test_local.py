@@ -23,6 +23,9 @@ def ignore(_):
 def runtime():
     if find_spec("mistralrs") is None:
         pytest.skip("The extra `local` is not installed: make install-local")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAYON_NUM_THREADS", "1")  # its threads spin while they wait for a core that other tests hold
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +38,7 @@ def folder(runtime):
 
 @pytest.fixture(scope="module")
 def model(folder):
-    loaded = local.LocalModel(ModelSettings(name=f"local:{folder}", max_tokens=40), Path())
+    loaded = local.LocalModel(ModelSettings(name=f"local:{folder}", max_tokens=20), Path())
     yield loaded
     loaded.close()
 
