@@ -26,7 +26,7 @@ def answer(
     attempt, last_good, objection = _attempt(draft, None, means, limits, record), None, None
     while True:
         revised = replanner.revise(attempt)
-        if revised is None and attempt.ran and writer and attempt.draft.planner in ("model", "rules"):
+        if revised is None and attempt.ran and writer and (attempt.draft.planner == "model" or attempt.draft.is_lookup):
             written = writer.write(record.run, replanner.can_revise(attempt))
             if isinstance(written, Answer):
                 return written
@@ -36,7 +36,7 @@ def answer(
                 revised = replanner.revise(attempt, objection.reason)
         if revised is None:
             break
-        if attempt.draft.planner == "rules":  # a look-up that was not enough is nothing to go back to
+        if attempt.draft.is_lookup:  # a look-up that was not enough is nothing to go back to
             objection = None
         elif attempt.ran:
             last_good = attempt
@@ -60,7 +60,7 @@ def _attempt(draft: Draft, earlier: Attempt | None, means: Means, limits: Limits
         record(Replanned(plan=draft.plan, changes=list(draft.changes), planner=draft.planner))
     execution = execute(planned, refusals(planned, means.door), earlier.execution if earlier else None, means, record)
     report = check(execution, means.door, limits.check_seconds)
-    kind = "weak_match" if draft.planner == "rules" else "model_doubt"
+    kind = "weak_match" if draft.is_lookup else "model_doubt"
     doubts = [] if execution.errors else [doubt(planned, reason, kind) for reason in draft.doubts]
     record(Checked(findings=[*report.findings, *doubts], checks=report.checks))
     return Attempt(draft, execution, report.repairs)
@@ -74,4 +74,4 @@ def approved(draft: Draft, door: Door) -> Draft:
 
 
 def _with_defaults(draft: Draft, door: Door) -> Draft:
-    return replace(draft, plan=door.documents.with_defaults(draft.plan, overrule=draft.planner == "rules"))
+    return replace(draft, plan=door.documents.with_defaults(draft.plan, overrule=draft.is_lookup))

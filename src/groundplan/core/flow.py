@@ -1,14 +1,14 @@
 """The values that one stage hands to the next."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Literal
 
-from groundplan.core.errors import RunError
-from groundplan.core.plan import Plan, Step
+from groundplan.core.errors import RunError, Unanswered
+from groundplan.core.plan import Plan, SearchStep, Step
 from groundplan.core.result import Result
-from groundplan.core.run import CheckRecord, Decision, Finding, Passage, PlannerName, Replan
+from groundplan.core.run import CheckRecord, Decision, Finding, Passage, PlannerName, Replan, Unsettled
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,14 @@ class Request:
     params: Mapping[str, Any]
     sketch: str = ""
     """For a model, what the rules made of the question."""
+    meanings: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By `table` or `table.column`, in lower case, what the asker calls it."""
+
+
+class Unplanned(Unanswered):
+    def __init__(self, message: str, unsettled: Unsettled) -> None:
+        super().__init__(message)
+        self.unsettled = unsettled
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,10 @@ class Draft:
     """Reasons to distrust it that no check would find."""
     otherwise: "Callable[[], Draft] | None" = None
     """For a look-up, the planner to turn to if one search is not enough."""
+
+    @property
+    def is_lookup(self) -> bool:
+        return self.planner == "rules" and isinstance(self.plan.answer_step, SearchStep)
 
     @property
     def authored(self) -> bool:

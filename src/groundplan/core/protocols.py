@@ -186,6 +186,9 @@ class Encoder(Protocol):
     def load(self, emit: Emit, *, only_files: bool = False) -> bool:
         """Get ready, or only find its files. If that cannot be done, emit a notice and return False."""
 
+    def at_hand(self) -> bool:
+        """Whether it can be loaded with no download."""
+
     def knows(self, text: str) -> bool:
         """Whether the text is in a language that it was made for, as far as its vocabulary shows."""
 

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime
 
 from groundplan.core.errors import RunError
 from groundplan.core.events import Checked, Emit, Event, ModelCalled, Notice, Planned, Replanned, StepEnded
+from groundplan.core.flow import Unplanned
 from groundplan.core.run import Answer, Finding, Run, Usage
 
 
@@ -49,7 +50,9 @@ class Recorder:
             seconds=round(time.monotonic() - self._began, 3),
         )
         if isinstance(outcome, RunError):
-            return self.run.model_copy(update={"status": outcome.status, "reason": str(outcome), "usage": usage})
+            unsettled = outcome.unsettled if isinstance(outcome, Unplanned) else None
+            ending = {"status": outcome.status, "reason": str(outcome), "unsettled": unsettled}
+            return self.run.model_copy(update={**ending, "usage": usage})
         doubtful = any(f.is_open for f in self.run.findings) or not all(claim.verified for claim in outcome.claims)
         status = "qualified" if doubtful else "answered"
         review = "pending" if self.run.plans[-1].review else None

@@ -186,6 +186,20 @@ class Usage(Model):
     seconds: float = 0
 
 
+class Unsettled(Model):
+    """What kept the rules from answering, and ways to go on."""
+
+    words: list[str] = []
+    """Those that stand for nothing in the data, or for several things."""
+    choices: dict[str, list[str]] = {}
+    """For such a word, each `table` or `table.column` that it might mean, the likeliest first."""
+    readings: list[str] = []
+    draft: Plan | None = None
+    """The nearest that the rules came. It has not been run, and is a start for a plan of one's own."""
+    suggestions: list[str] = []
+    """Questions that they can answer on this data."""
+
+
 class RunSummary(Model):
     id: str
     started: datetime
@@ -197,6 +211,7 @@ class RunSummary(Model):
 class Run(RunSummary):
     as_of: date
     reason: str | None = None
+    unsettled: Unsettled | None = None
     planner: PlannerName | None = None
     review: Literal["pending", "approved", "rejected"] | None = None
     plans: list[Plan] = []

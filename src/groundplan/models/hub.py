@@ -48,19 +48,29 @@ def encoder_files(name: str, base: Path, role: str, emit: Emit) -> tuple[Path, P
     raise LookupError("it needs tokenizer.json, and model.onnx or model.safetensors")
 
 
+def is_at_hand(name: str, base: Path) -> bool:
+    return (base / Path(name).expanduser()).is_dir() or bool(_HUB_NAME.fullmatch(name) and _cached_encoder(name))
+
+
 def _encoder_weights(folder: Path) -> Path | None:
     present = (folder / file for file in _ENCODER_WEIGHTS if (folder / file).exists())
     return next(present, None) if (folder / "tokenizer.json").exists() else None
 
 
-def _download_encoder(name: str, role: str, emit: Emit) -> Path:
+def _cached_encoder(name: str) -> Path | None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.errors import EntryNotFoundError
+    from huggingface_hub import try_to_load_from_cache
 
     cached = try_to_load_from_cache(name, "tokenizer.json")
-    if isinstance(cached, str) and _encoder_weights(Path(cached).parent):
-        return Path(cached).parent
+    return Path(cached).parent if isinstance(cached, str) and _encoder_weights(Path(cached).parent) else None
+
+
+def _download_encoder(name: str, role: str, emit: Emit) -> Path:
+    if cached := _cached_encoder(name):
+        return cached
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
+
     reach_hub(name, "tokenizer.json")
     emit(Progress(message=f"Downloading the {role} {name}, once"))
     folder = Path(hf_hub_download(name, "tokenizer.json")).parent

@@ -26,8 +26,12 @@ _ABOUT_RECORDS = re.compile(rf"\b(how many|how much|number of)\b|{_ABOUT_THE_PAS
 _PICKING = re.compile(r"\b(?:which|how many)((?: \w+){1,2})")
 _NAMES_A_RECORD = re.compile(r"\d|(?<=[a-z] )[A-Z][a-z]|\b[Hh]a(s|ve) .* been\b")
 _PERHAPS_TABLES = (
-    "The question may be about the tables, which were not consulted: that takes a playbook, a plan or a model."
+    "The question may be about the tables, of which the rules could not ask it: that takes other words or a model."
 )
+
+
+def is_about_rules(question: str) -> bool:
+    return bool(_ABOUT_RULES.search(" ".join(words(question))))
 
 
 def home_of(question: str, door: Door) -> Home:

@@ -20,7 +20,7 @@ class Replanner:
         self._seen: set[str] = set()
 
     def can_revise(self, attempt: Attempt) -> bool:
-        has_a_way = attempt.draft.planner != "rules" or attempt.draft.otherwise is not None
+        has_a_way = not attempt.draft.is_lookup or attempt.draft.otherwise is not None
         return has_a_way and len(self._record.run.plans) <= self._limit
 
     def revise(self, attempt: Attempt, objection: str | None = None) -> Draft | None:

@@ -2,52 +2,107 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from groundplan.core.errors import GroundplanError, ModelError, Unanswered
+from groundplan.core.errors import GroundplanError, ModelError, RunError, Unanswered
 from groundplan.core.events import Emit, Notice
 from groundplan.core.flow import Draft, Request
 from groundplan.core.plan import Plan
 from groundplan.core.protocols import Door, Embedder
-from groundplan.planning.lookup import home_of, lookup
-from groundplan.planning.model import ModelPlanner
+from groundplan.planning.lookup import Home, home_of, is_about_rules, lookup
 from groundplan.planning.playbooks import PlaybookPlanner
+from groundplan.planning.rules import RulesPlanner
+
+if TYPE_CHECKING:
+    from groundplan.planning.model import ModelPlanner
+
+_WHAT_HELPS = (
+    "Reword it, name a language model with --model, or write a plan (`groundplan schema` gives its form) and use "
+    "`groundplan run`."
+)
+
+
+def check_planner(only: str | None) -> None:
+    if only not in (None, "playbook", "rules", "model"):
+        raise GroundplanError(f"There is no planner {only}. Choose playbook, rules or model.")
 
 
 class Tiers:
-    def __init__(self, only: str | None, embedder: Embedder | None) -> None:
-        if only not in (None, "playbook", "rules", "model"):
-            raise GroundplanError(f"There is no planner {only}. Choose playbook, rules or model.")
-        self._only, self._embedder = only, embedder
+    """Serves one question."""
 
-    def plan(
-        self, request: Request, playbooks: Sequence[Plan], door: Door, model: ModelPlanner | None, emit: Emit
-    ) -> Draft:
-        def by_model() -> Draft:
-            if model is None:
-                raise Unanswered("There is no model. Name one with --model, or as `model` in the configuration.")
-            return model.plan(request, playbooks, self._embedder)
+    def __init__(
+        self,
+        request: Request,
+        playbooks: Sequence[Plan],
+        door: Door,
+        model: "ModelPlanner | None",
+        embedder: Embedder | None,
+        emit: Emit,
+    ) -> None:
+        self._request, self._playbooks, self._door = request, playbooks, door
+        self._model, self._embedder, self._emit = model, embedder, emit
 
-        if self._only == "model":
-            return by_model()
-        if self._only == "rules":
-            if (home := home_of(request.question, door)) == "tables":
-                raise Unanswered("The rules plan only look-ups in documents. Use a playbook, a model or a plan.")
-            return lookup(request, home)
+    def plan(self, only: str | None) -> Draft:
+        if only == "model":
+            return self._by_model()
+        if only == "rules":
+            return self._without_model("")
         try:
-            return PlaybookPlanner(playbooks, self._embedder).plan(request, door, emit)
+            return PlaybookPlanner(self._playbooks, self._embedder).plan(self._request, self._door, self._emit)
         except Unanswered as error:
-            if self._only:
+            if only:
                 raise
-            without_model = error
-        home = "tables" if request.params else home_of(request.question, door)
-        if home == "documents" or (home == "either" and model is None):
-            return replace(lookup(request, home), otherwise=by_model if model else None)
-        if model is None:
-            raise Unanswered(f"{without_model} A language model can plan it too: name one with --model.")
+            missed = str(error) if self._playbooks else ""
+        if self._model is None:
+            return self._without_model(missed)
+        if self._is_for_the_rules and (compiled := self._rules.compiled()) and compiled.very_sure:
+            return compiled.draft
+        if self._home == "documents":
+            return replace(lookup(self._request, self._home), otherwise=self._by_model)
         try:
-            return by_model()
+            return self._by_model(self._rules.sketch(self._model.sources) if self._is_for_the_rules else "")
         except ModelError as error:
-            if home == "tables":
-                raise Unanswered(f"{error} Without a model: {without_model}") from None
-            emit(Notice(message=f"No model could plan it. {error}"))
-            return lookup(request, home)
+            try:
+                draft = self._without_model(missed)
+            except Unanswered as refusal:
+                refusal.args = (f"{error} Without a model: {refusal}",)
+                raise refusal from None
+            self._emit(Notice(message=f"No model could plan it. {error}"))
+            return draft
+
+    def _by_model(self, sketch: str = "") -> Draft:
+        if self._model is None:
+            raise Unanswered("There is no model. Name one with --model, or as `model` in the configuration.")
+        return self._model.plan(replace(self._request, sketch=sketch), self._playbooks, self._embedder)
+
+    def _without_model(self, missed: str) -> Draft:
+        """`missed` is why no playbook fits."""
+        if self._is_for_the_rules and (compiled := self._rules.compiled()):
+            if compiled.very_sure or self._home != "documents":
+                return compiled.draft
+        if self._home != "tables":
+            return lookup(self._request, self._home)
+        refusal: RunError = Unanswered("Only a playbook or a plan takes parameters.")
+        if self._is_for_the_rules:
+            refusal = self._rules.refusal(self._embedder)
+        if isinstance(refusal, Unanswered):
+            refusal.args = (
+                f"{refusal} {missed} A language model can plan it too: name one with --model."
+                if missed
+                else f"{refusal} {_WHAT_HELPS}",
+            )
+        raise refusal
+
+    @cached_property
+    def _home(self) -> Home:
+        return "tables" if self._request.params else home_of(self._request.question, self._door)
+
+    @cached_property
+    def _is_for_the_rules(self) -> bool:
+        is_a_lookup = self._home == "documents" and (not self._door.names or is_about_rules(self._request.question))
+        return not (self._request.params or is_a_lookup)
+
+    @cached_property
+    def _rules(self) -> RulesPlanner:
+        return RulesPlanner(self._request, self._door)

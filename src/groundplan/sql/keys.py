@@ -80,12 +80,12 @@ def _links(view: SourceView, table: Table, keyed: list[Table], profiles: dict[st
                 continue
             if not same_name and not (is_identifier(name) and _is_named_after(name, parent)):
                 continue
-            if _matches(view, table, name, parent, key) >= 0.9 * column.distinct:
+            if values_found(view, table, name, parent, key) >= 0.9 * column.distinct:
                 yield ForeignKey(columns=(name,), table=parent.name, references=(key,), inferred=True)
                 break
 
 
-def _matches(view: SourceView, table: Table, column: str, parent: Table, key: str) -> int:
+def values_found(view: SourceView, table: Table, column: str, parent: Table, key: str) -> int:
     own, keys = column_sql(table, column), f"SELECT {column_sql(parent, key)} FROM {table_sql(parent)}"
     try:
         return int(view.fact(f"SELECT COUNT(DISTINCT {own}) FROM {table_sql(table)} WHERE {own} IN ({keys})")[0][0])

@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date
 from itertools import islice
 from pathlib import Path
@@ -27,7 +28,7 @@ from groundplan.core.threads import CANCEL, in_thread
 from groundplan.core.watch import Watch
 from groundplan.core.words import did_you_mean
 from groundplan.planning.replan import Replanner
-from groundplan.planning.tiers import Tiers
+from groundplan.planning.tiers import Tiers, check_planner
 from groundplan.policy.door import ScopedDoor
 from groundplan.policy.playbooks import offered
 from groundplan.workspace.assistants import Assistants
@@ -117,10 +118,15 @@ class Workspace:
         replan: bool = True,
         *,
         params: Mapping[str, Any] | None = None,
+        meanings: Mapping[str, str] | None = None,
         on_event: Emit | None = None,
     ) -> Run:
-        """Plan a question and answer it. `params` override the values found in the question."""
-        return self._answer(question, self._planning(question, as_of, planner, params), user, as_of, replan, on_event)
+        """Plan a question and answer it. `params` override the values found in the question.
+
+        `meanings` tells the rules what words stand for, such as `{"revenue": "sales.Amount"}`.
+        """
+        planning = self._planning(question, as_of, planner, params, meanings)
+        return self._answer(question, planning, user, as_of, replan, on_event)
 
     def run(
         self,
@@ -164,10 +170,11 @@ class Workspace:
         planner: str | None = None,
         *,
         params: Mapping[str, Any] | None = None,
+        meanings: Mapping[str, str] | None = None,
         on_event: Emit | None = None,
     ) -> Plan:
         """The approved plan that `ask` would start with. Raises GroundplanError if there is none."""
-        planning = self._planning(question, as_of, planner, params)
+        planning = self._planning(question, as_of, planner, params, meanings)
         with self._door(user, on_event) as door:
             emit = on_event or _ignore
             assistants = Assistants(self._parts, door, emit)
@@ -176,6 +183,12 @@ class Workspace:
         if on_event and draft.as_of != self._date(as_of):
             on_event(Notice(message=f"A plan does not hold its date. Run this one with --as-of {draft.as_of}."))
         return draft.plan
+
+    def save_synonyms(self, meanings: Mapping[str, str]) -> Path:
+        """Keep `meanings`, as `ask` takes them, for every later question. Returns the file that holds them."""
+        with self._door(None, None) as door:
+            self._parts.synonyms.save(meanings, door)
+        return self._parts.synonyms.path
 
     def search(
         self,
@@ -237,17 +250,23 @@ class Workspace:
         return (summary for summary, then in stored if user is None or then.items() <= now.items())
 
     def _planning(
-        self, question: str, as_of: date | str | None, planner: str | None, params: Mapping[str, Any] | None
+        self,
+        question: str,
+        as_of: date | str | None,
+        planner: str | None,
+        params: Mapping[str, Any] | None,
+        meanings: Mapping[str, str] | None,
     ) -> _Planning:
         _check_text(question, "question")
         playbooks = read_playbooks(self._playbooks) if self._playbooks else []
-        tiers = Tiers(planner, self._parts.embedder)
+        check_planner(planner)
         request = Request(question, self._date(as_of), as_of is not None, params or {})
 
         def planning(door: ScopedDoor, assistants: Assistants, emit: Emit) -> Draft:
             usable, unsure = offered(playbooks, door)
             try:
-                draft = tiers.plan(request, usable, door, assistants.planner, emit)
+                asked = replace(request, meanings=self._parts.synonyms.meanings(meanings or {}, door))
+                draft = Tiers(asked, usable, door, assistants.planner, self._parts.embedder, emit).plan(planner)
             except Unanswered:
                 assistants.explain()
                 raise

@@ -15,6 +15,7 @@ from groundplan.sources.pool import WorkerPool
 from groundplan.sources.settings import SourceSettings
 from groundplan.sources.sql.database import DuckDBCalculator
 from groundplan.store.sqlite import Store
+from groundplan.workspace.synonyms import Synonyms
 
 
 class Parts:
@@ -31,7 +32,7 @@ class Parts:
         opened = open_sources(config.sources, base, home, state, self.pool)
         priorities = {name: config.sources[name].priority for name in opened.collections}
         self.library = Searcher(opened.collections, priorities, self.embedder, reranker, config.limits)
-        self.store = Store(home)
+        self.store, self.synonyms = Store(home), Synonyms(home)
         self.estate = Estate(
             databases=opened.databases,
             library=self.library,

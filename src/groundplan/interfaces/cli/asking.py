@@ -4,6 +4,7 @@ import json
 import shlex
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
@@ -46,6 +47,7 @@ def ask(
     playbooks: o.Playbooks = None,
     model: o.Models = None,
     planner: o.Planner = None,
+    mean: o.Meanings = None,
     param: o.Params = None,
     no_replan: o.NoReplan = False,
     user: o.User = None,
@@ -58,11 +60,20 @@ def ask(
 ) -> None:
     """Answer a question."""
     from groundplan.interfaces.terminal.live import LiveView
+    from groundplan.interfaces.terminal.unsettled import choose_meanings, wants_them_saved
 
     o.require_sources(sources, config)
     with o.open_workspace(sources, config, home, tenant, playbooks, model) as workspace:
-        params = o.parse_params(param)
-        run = workspace.ask(question, user, as_of, planner, not no_replan, params=params, on_event=LiveView())
+        asking = partial(workspace.ask, question, user, as_of, planner, not no_replan, params=o.parse_params(param))
+        meanings = o.parse_params(mean, "--mean")
+        run = asking(meanings=meanings, on_event=LiveView())
+        is_a_dialogue = not as_json and sys.stdin.isatty() and sys.stderr.isatty()
+        if is_a_dialogue and run.unsettled and (chosen := choose_meanings(run.unsettled)):
+            run = asking(meanings=meanings | chosen, on_event=LiveView())
+            status = finish(run, strict, as_json)
+            if run.answer and user is None and wants_them_saved(chosen):
+                print(f"Saved in {workspace.save_synonyms(chosen)}.", file=sys.stderr)
+            raise Exit(status)
     raise Exit(finish(run, strict, as_json))
 
 
@@ -94,6 +105,7 @@ def plan(
     playbooks: o.Playbooks = None,
     model: o.Models = None,
     planner: o.Planner = None,
+    mean: o.Meanings = None,
     param: o.Params = None,
     user: o.User = None,
     as_of: o.AsOf = None,
@@ -103,16 +115,13 @@ def plan(
     tenant: o.Tenant = None,
 ) -> None:
     """Print the plan for a question without running it. Save it, edit it, and give it to `run`."""
-    from groundplan.core.yamltext import as_yaml
     from groundplan.interfaces.terminal.live import LiveView
 
     o.require_sources(sources, config)
     with o.open_workspace(sources, config, home, tenant, playbooks, model) as workspace:
-        found = workspace.plan(question, user, as_of, planner, params=o.parse_params(param), on_event=LiveView())
-    if as_json:
-        print(found.model_dump_json(indent=2, exclude_defaults=True))
-    else:
-        print(as_yaml(found.model_dump(mode="json", exclude_defaults=True)), end="")
+        params, meanings = o.parse_params(param), o.parse_params(mean, "--mean")
+        found = workspace.plan(question, user, as_of, planner, params=params, meanings=meanings, on_event=LiveView())
+    o.print_plan(found, as_json)
 
 
 def search(

@@ -38,6 +38,7 @@ def show(
         str | None, Argument(metavar="[RUN]", help="Its id, or the start of it. Default: the latest.")
     ] = None,
     evidence: Annotated[bool, Option("--evidence", help="Also print the rows of every step.")] = False,
+    draft: Annotated[bool, Option("--draft", help="Print only the draft plan of an unanswered run.")] = False,
     user: o.User = None,
     as_json: o.Json = False,
     config: o.Config = None,
@@ -53,6 +54,11 @@ def show(
         if not (run_id := run_id or next((run.id for run in workspace.runs(user, limit=1)), None)):
             raise GroundplanError("There are no runs yet.")
         run = workspace.get_run(run_id, user)
+    if draft:
+        if not (run.unsettled and run.unsettled.draft):
+            raise GroundplanError(f"The run {run.id} has no draft plan.")
+        o.print_plan(run.unsettled.draft, as_json)
+        return
     if as_json:
         print(run.model_dump_json(ensure_ascii=True))
         return

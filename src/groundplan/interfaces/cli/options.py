@@ -8,6 +8,7 @@ from typer import Argument, Option
 from groundplan.core.errors import GroundplanError
 
 if TYPE_CHECKING:
+    from groundplan.core.plan import Plan
     from groundplan.workspace import Workspace
 
 CONFIG_NAME = "groundplan.yaml"
@@ -34,6 +35,10 @@ Tenant = Annotated[
 User = Annotated[str | None, Option("--as", metavar="USER", help="See what this user sees.")]
 AsOf = Annotated[str | None, Option("--as-of", metavar="DATE", help="The run's date. Default: today.")]
 Params = Annotated[list[str] | None, Option("--param", metavar="K=V", help="Set a parameter. May be repeated.")]
+Meanings = Annotated[
+    list[str] | None,
+    Option("--mean", metavar="WORD=COLUMN", help="Tell the rules what a word stands for. May be repeated."),
+]
 Playbooks = Annotated[Path | None, Option("--playbooks", metavar="DIR", help="A folder of playbooks.")]
 Planner = Annotated[
     str | None, Option("--planner", metavar="NAME", help="Use only this planner: playbook, rules or model.")
@@ -78,7 +83,16 @@ def require_sources(sources: list[str] | None, config: Path | None) -> None:
         )
 
 
-def parse_params(pairs: list[str] | None) -> dict[str, str]:
+def parse_params(pairs: list[str] | None, option: str = "--param") -> dict[str, str]:
     if malformed := next((pair for pair in pairs or () if "=" not in pair), None):
-        raise GroundplanError(f"--param {malformed} must be written as NAME=VALUE.")
+        raise GroundplanError(f"{option} {malformed} must be written as NAME=VALUE.")
     return dict(pair.split("=", 1) for pair in pairs or ())
+
+
+def print_plan(plan: "Plan", as_json: bool) -> None:
+    from groundplan.core.yamltext import as_yaml
+
+    if as_json:
+        print(plan.model_dump_json(indent=2, exclude_defaults=True))
+    else:
+        print(as_yaml(plan.model_dump(mode="json", exclude_defaults=True)), end="")

@@ -61,7 +61,8 @@ class LiveView:
         if plan.question:
             self._console.print(text(plan.question, "bold"))
         chosen = f"playbook {plan.name}, chosen by the model" if plan.name else "model"
-        origin = {"playbook": f"playbook {plan.name}", "model": chosen, "rules": "a look-up"}.get(
+        compiled = "a look-up" if plan.answer_step.kind == "search" else "rules"
+        origin = {"playbook": f"playbook {plan.name}", "model": chosen, "rules": compiled}.get(
             event.planner, event.planner
         )
         settings = [origin, f"as of {event.as_of}", *(f"{name} = {value}" for name, value in plan.arguments.items())]

@@ -11,6 +11,7 @@ from groundplan.core.run import Answer, CheckRecord, Cite, Claim, Passage, Run
 from groundplan.core.words import counted, listing
 from groundplan.interfaces.terminal.passages import print_passages
 from groundplan.interfaces.terminal.text import output, print_indented, print_table, text
+from groundplan.interfaces.terminal.unsettled import print_unsettled
 
 _STYLES = {"answered": "green", "qualified": "yellow", "unanswered": "yellow", "denied": "red", "failed": "red"}
 _ROWS_IN_TEXT = 10
@@ -27,6 +28,8 @@ def print_run(run: Run) -> None:
     )
     if run.answer is None:
         print_indented(console, text(run.reason or ""), 2)
+        if run.unsettled:
+            print_unsettled(console, run.unsettled, run.id)
         return
     _print_answer(console, run, run.answer)
     console.print("\nQueries", style="bold")

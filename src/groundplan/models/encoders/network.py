@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from groundplan.core.events import Emit, Notice
 from groundplan.core.words import clipped
-from groundplan.models.hub import ENCODER_SETTINGS, encoder_files
+from groundplan.models.hub import ENCODER_SETTINGS, encoder_files, is_at_hand
 from groundplan.text.terms import is_english
 
 _WORD = re.compile(r"[^\W_\u3400-\u9fff]+|\S")
@@ -102,6 +102,9 @@ class Encoder:
             cause = f"could not be downloaded or loaded ({self._problem})"
             emit(Notice(message=f"The {self.role} {self.name} {cause}, so {self.without}."))
         return not self._problem
+
+    def at_hand(self) -> bool:
+        return self._files is not None or is_at_hand(self.name, self._base)
 
     def knows(self, text: str) -> bool:
         return self.network.knows(text) and (is_english(text) or self.network.knows(_NOT_ENGLISH))

@@ -42,6 +42,11 @@ class ModelPlanner:
         self._may_show = may_show
         self._request: Request | None = None
 
+    @property
+    def sources(self) -> list[str]:
+        """Those of tables that it may be shown."""
+        return self._door.names
+
     def plan(self, request: Request, playbooks: Sequence[Plan], embedder: Embedder | None) -> Draft:
         """Raises Unanswered if the model declines, and ModelError if no model gives a plan."""
         self._request = request

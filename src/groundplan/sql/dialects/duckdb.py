@@ -20,6 +20,9 @@ class DuckDB(Dialect):
         "SELECT n, CAST(DATE '{day}' + CAST(n AS INTEGER) AS {type}) AS day "
         "FROM generate_series({first}, {last}) AS steps(n)"
     )
+    week_of = "strftime(date_trunc('week', CAST({0} AS DATE)), '%Y-%m-%d')"
+    weekday_of = "isodow(CAST({0} AS DATE))"
+    median = "MEDIAN({0})"
     count_distinct = "SELECT COUNT(DISTINCT hash({columns})) FROM {table}"  # whole rows would not fit in memory
     number_in = "TRY_CAST({0} AS DOUBLE)"
     whole_division = False

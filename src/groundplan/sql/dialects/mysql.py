@@ -29,6 +29,9 @@ class MySQL(Dialect):
     is_iso_date = "{} REGEXP '^[0-9]{{4}}-[01][0-9]-[0-3][0-9]'"
     day_of = "substr(CAST({} AS CHAR), 1, 10)"
     # A cast to CHAR has the connection's collation, which may clash with a column's. So a date is left to convert.
+    week_of = "CAST(DATE({0}) - INTERVAL WEEKDAY({0}) DAY AS CHAR)"
+    weekday_of = "WEEKDAY({0}) + 1"
+    nulls_last = "{0} IS NULL, {0} {1}"
     days = (
         "WITH RECURSIVE steps(n) AS (SELECT {first} UNION ALL SELECT n + 1 FROM steps WHERE n < {last}) "
         "SELECT n, DATE '{day}' + INTERVAL n DAY AS day FROM steps"

@@ -43,6 +43,9 @@ class Postgres(Dialect):
     # No pattern can be matched in a collation that ignores case.
     is_iso_date = """{} COLLATE "C" ~ '^[0-9]{{4}}-[01][0-9]-[0-3][0-9]'"""
     day_of = "substr(replace(replace(CAST({} AS TEXT), '-infinity', '0001-01-01'), 'infinity', '9999-12-31'), 1, 10)"
+    week_of = "to_char(date_trunc('week', CAST({0} AS DATE)), 'YYYY-MM-DD')"
+    weekday_of = "EXTRACT(ISODOW FROM CAST({0} AS DATE))"
+    median = "percentile_cont(0.5) WITHIN GROUP (ORDER BY {0})"
     days = "SELECT n, CAST(DATE '{day}' + n AS {type}) AS day FROM generate_series({first}, {last}) AS steps(n)"
     # Past work_mem, NOT IN reads its whole list for each row.
     is_unlisted = "NOT EXISTS (SELECT 1 FROM ({1}) AS _listed(_item) WHERE _item = {0})"

@@ -27,6 +27,8 @@ class SQLite(Dialect):
         "WITH RECURSIVE steps(n) AS (SELECT {first} UNION ALL SELECT n + 1 FROM steps WHERE n < {last}) "
         "SELECT n, date('{day}', n || ' days') AS day FROM steps"
     )
+    week_of = "date({0}, 'weekday 0', '-6 days')"
+    weekday_of = "(strftime('%w', {0}) + 6) % 7 + 1"
     number_in = "CAST(CASE WHEN CAST({0} AS NUMERIC) = trim({0}) THEN {0} END AS NUMERIC)"
     coerces = True
     ordered_types = ".*"

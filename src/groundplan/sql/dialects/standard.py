@@ -43,6 +43,13 @@ class Dialect:
         "SELECT n, CAST(DATE '{day}' + n * INTERVAL '1' DAY AS {type}) AS day FROM steps"
     )
     """Selects `n` from {first} to {last}, and as `day` the date that many days after {day}, as a value of {type}."""
+    week_of = ""
+    """The ISO date of the Monday on or before the date at `{0}`. Empty where the engine has no known way."""
+    weekday_of = ""
+    """Its day of the week, from 1 for Monday."""
+    median = ""
+    nulls_last = "{0} {1} NULLS LAST"
+    """Sorts by `{0}` in the direction at `{1}`."""
     is_unlisted = "({0} IS NULL OR {0} NOT IN ({1}))"
     """True unless the value at `{0}` is among those that the query at `{1}` selects, none of which is NULL."""
     count_distinct = "SELECT COUNT(*) FROM (SELECT DISTINCT {columns} FROM {table}) AS different"

@@ -1,0 +1,95 @@
+"""The planner that needs no model: a small compiler from a plain analytic question to one query.
+
+Words are linked to tables, columns and values (`grammar`, `mentions`, `values`, `linking`), grouped into `phrases`, and
+assembled into a typed `intent`, which becomes `sql`, a `reading` in plain words, and a `plan`. A reading counts only if
+it accounts for every word, and it is used only if no other comes close, or if all that do give the same rows.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from groundplan.core.errors import LimitError, QueryError, SourceError, Unanswered
+from groundplan.core.flow import Draft, Request, Unplanned
+from groundplan.core.protocols import Door, Embedder
+from groundplan.planning.rules import help
+from groundplan.planning.rules.choosing import choose
+from groundplan.planning.rules.plan import plan_of
+from groundplan.planning.rules.reader import MARGIN, Candidate, Reader, Source
+from groundplan.planning.rules.tokens import tokenise
+
+MOST_WORDS = 60
+_MOST_RIVALS, _RIVAL_SECONDS = 4, 5
+_VERY_SURE = 0.21
+"""The most by which a word may differ from what it is taken for: an ending, or a word such as "date" left unsaid."""
+
+
+@dataclass(frozen=True)
+class Compiled:
+    draft: Draft
+    very_sure: bool
+
+
+class RulesPlanner:
+    """Serves one question."""
+
+    def __init__(self, request: Request, door: Door) -> None:
+        self._request = request
+        tokens = tokenise(request.question)
+        self._chosen = choose(tokens, door, request.meanings) if len(tokens) <= MOST_WORDS else {}
+        self._sources = [Source(door.source(name), tables, tokens) for name, tables in self._chosen.items()]
+        self._readers = [Reader(each, request.question, request.as_of, request.meanings) for each in self._sources]
+        found = sorted((each for reader in self._readers for each in reader.candidates()), key=lambda e: e.linking.cost)
+        self._rivals = [each for each in found if each.linking.cost <= found[0].linking.cost + MARGIN]
+        self._is_long = len(tokens) > MOST_WORDS
+
+    def compiled(self) -> Compiled | None:
+        if not self._rivals or not _agree(self._rivals):
+            return None
+        best = self._rivals[0]
+        very_sure = len(self._rivals) == 1 and all(link.doubt <= _VERY_SURE for link in best.linking.links)
+        return Compiled(Draft(plan_of(best, self._request.question), "rules", self._request.as_of), very_sure)
+
+    def sketch(self, sources: Sequence[str]) -> str:
+        """For a model that may see those sources: the best reading, or the best of part of the question."""
+        readers = sorted((e for e in self._readers if e.source.view.name in sources), key=lambda e: len(e.gaps()))
+        for reader in readers[:1]:
+            gaps = reader.gaps()
+            for best in (reader.candidates() or reader.candidates(*gaps))[:1]:
+                left_out = f"\nIt leaves out: {', '.join(map(reader.text, gaps))}" if gaps else ""
+                reading = plan_of(best, "").description
+                return f"Source {reader.source.view.name}, read as: {reading}\n{best.query}{left_out}"
+        return ""
+
+    def refusal(self, embedder: Embedder | None) -> Unanswered | SourceError:
+        """Why there is no plan, and what would help."""
+        if self._is_long:
+            return Unanswered(f"The rules read questions of up to {MOST_WORDS} words.")
+        if not self._readers:
+            return Unanswered("The rules cannot tell which source the question is about.")
+        reader = min(self._readers, key=lambda each: sum(gap.end - gap.start for gap in each.gaps()))
+        source, question = reader.source, self._request.question
+        tables = self._chosen[source.view.name]
+        if not self._rivals and tables and tables[0] in source.problems:
+            return SourceError(source.problems[tables[0]])
+        if self._rivals:
+            reason, unsettled = help.between(self._rivals, reader, question)
+        else:
+            reason, unsettled = help.without(reader, question, embedder)
+        unread = "".join(f" {name} could not be read: {problem}" for name, problem in source.problems.items())
+        suggestions = help.suggestions(source, tables, self._request.as_of)
+        return Unplanned(reason + unread, unsettled.model_copy(update={"suggestions": suggestions}))
+
+
+def _agree(rivals: Sequence[Candidate]) -> bool:
+    """Readings that give the same rows need not be told apart."""
+    if len(rivals) == 1:
+        return True
+    if len(rivals) > _MOST_RIVALS or len({each.source for each in rivals}) > 1:
+        return False
+    try:
+        results = [each.source.view.query(each.query, seconds=_RIVAL_SECONDS) for each in rivals]
+    except (LimitError, QueryError):
+        return False
+    rows = [Counter(map(repr, result.rows)) for result in results]
+    return not any(result.truncated for result in results) and all(each == rows[0] for each in rows)

@@ -1,0 +1,89 @@
+"""Figures that set one total against another: shares, changes and rates."""
+
+from dataclasses import replace
+
+from groundplan.planning.rules.clauses import settled
+from groundplan.planning.rules.frame import Frame
+from groundplan.planning.rules.intent import (
+    Across,
+    Condition,
+    During,
+    Formula,
+    Has,
+    Measure,
+    Misread,
+    Total,
+    narrowed,
+)
+from groundplan.planning.rules.joins import reaches
+from groundplan.planning.rules.schema import Entity
+from groundplan.planning.rules.scope import is_near, scoped
+
+
+def is_percentage(figure: object) -> bool:
+    return isinstance(figure, Formula) and figure.op == "%"
+
+
+def changes(figure: Measure, frame: Frame) -> list[Measure]:
+    """Before, after, the change, and that as a percentage."""
+    marks = frame.outline.marks
+    periods = [each for each in frame.where if isinstance(each, During)]
+    step = marks["SUCCESSIVE"].value if frame.says("SUCCESSIVE") else None
+    if frame.says("PAIR"):
+        before, after = (narrowed(figure, period) for period in marks["PAIR"].value)
+    elif len(periods) == 1 and (unit := periods[0].period.unit) and unit == (step or unit) and not frame.says("series"):
+        frame.where.remove(periods[0])
+        earlier = replace(periods[0], period=periods[0].period.earlier(unit))
+        before, after = narrowed(figure, earlier), narrowed(figure, periods[0])
+    elif frame.says("SUCCESSIVE", "series"):
+        before, after = Across("previous", figure), figure
+    else:
+        raise Misread("Say which two periods to compare.")
+    change = Formula("-", after, before, "change")
+    return [before, after, change, Formula("%", change, before, "percent change")]
+
+
+def share(figure: Measure, frame: Frame, is_grouped: bool) -> Measure:
+    """The part meets the conditions that the question asks about, and the whole only those that it takes as given."""
+    if not isinstance(figure, Total) or figure.fn not in ("count", "distinct", "sum"):
+        raise Misread
+    given = [each for each in frame.outline.main.where if each not in (item.value for item in frame.outline.predicate)]
+    periods = [each for each in frame.where if isinstance(each, During)]
+    part = [each for each in frame.where if each not in given]
+    below = [table for table in frame.things if not reaches(figure.entity, table)]
+    if below:  # "what share of customers ordered last year"
+        part += [each for each in periods if each not in part and not figure.entity.date]
+        frame.where = [each for each in frame.where if each not in part]
+        frame.things = [table for table in frame.things if table not in below]
+        return Formula("%", narrowed(figure, *scoped(figure.entity, part, below, frame.via)), figure)
+    part = [each for each in part if each not in periods] or part
+    own = [each for each in dict.fromkeys((*figure.where, *frame.where)) if not isinstance(each, During)]
+    if not part and is_grouped and not (own and frame.rank):
+        if own and figure.fn == "count":
+            raise Misread("Say whether that is a share within each group, or each group's share of all.")
+        return Formula("%", figure, Across("all", figure))
+    if not part and len(own) != 1:
+        raise Misread
+    part = part or own
+    frame.where = [each for each in frame.where if each not in part]
+    whole = replace(figure, where=tuple(each for each in figure.where if each not in part))
+    return Formula("%", narrowed(whole, *part), whole)
+
+
+def applied(figure: Measure, about: list[Entity], where: list[Condition], frame: Frame) -> Measure:
+    """With the question's conditions. In a rate, those that are about what is divided do not narrow the divisor."""
+    if not isinstance(figure, Formula):
+        return settled(figure, about, where, frame.things, frame.via)
+    top, bottom = figure.left, figure.right
+    if not (isinstance(top, Total) and isinstance(bottom, Total)) or top.entity is bottom.entity:
+        return replace(figure, left=applied(top, about, where, frame), right=applied(bottom, about, where, frame))
+    others = [each for each in frame.things if each is not bottom.entity]
+    left = settled(top, about, where, others, frame.via)
+    is_whole = bottom.fn == "count" and bottom.of is None and reaches(top.entity, bottom.entity)
+    if is_whole and (bottom.entity.date or not reaches(bottom.entity, *about) or (where and not about)):
+        each = Total("distinct", top.entity, bottom.entity, (*top.where, *bottom.where))
+        return replace(figure, left=left, right=settled(each, about, where, frame.things, frame.via))
+    is_dated = bottom.entity.date is not None
+    own = [e for e in where if is_near(e, bottom.entity) or (is_dated and isinstance(e, During) and not e.field)]
+    own += [each for each in where if isinstance(each, Has) and each.subject in about and each not in own]
+    return replace(figure, left=left, right=settled(bottom, about, own, [], frame.via))

@@ -1,0 +1,71 @@
+"""The measure that a noun stands for: "orders" are counted, "revenue" is added up, and a rating is neither."""
+
+from groundplan.planning.rules.intent import Formula, Measure, Misread, Total
+from groundplan.planning.rules.items import Item
+from groundplan.planning.rules.schema import Entity
+from groundplan.planning.rules.vocabulary import among, singular
+from groundplan.planning.rules.worth import worth
+
+
+def count_of(noun: Item, distinct: bool = False) -> Measure:
+    if noun.tag == "MEASURE":
+        return noun.value  # type: ignore[no-any-return]
+    if isinstance(noun.value, Entity):
+        is_role = noun.edge is not None and not noun.verb
+        return (
+            Total("distinct", noun.edge.child, noun.edge.columns[0], noun.where)
+            if noun.edge and is_role
+            else (Total("count", noun.value, None, noun.where))
+        )
+    if noun.tag != "FIELD":
+        raise Misread
+    if noun.kind == "number" and not distinct:
+        if noun.additive or (noun.plural and not noun.value.name.lower().endswith(("price", "rating", "score"))):
+            return Total("sum", noun.value.entity, noun.value, noun.where)
+        return Total("count", noun.value.entity, noun.value, noun.where)
+    return Total("distinct", noun.value.entity, noun.value, noun.where)
+
+
+def aggregate(fn: str, noun: Item) -> Measure:
+    if noun.tag == "THING":
+        if fn == "sum" and noun.plural and not noun.verb and not is_money(noun):
+            return count_of(noun)
+        if not (cell := worth(noun.value)):
+            raise Misread(f"It is not clear which column says what {noun.value} are worth.")
+        noun = noun.but(tag="FIELD", value=cell, per=None if cell.entity is noun.value else noun.but(where=()))
+    if fn == "sum" and noun.countable:
+        return count_of(noun)
+    if noun.tag != "FIELD" or noun.kind not in (("number", "date") if fn in ("min", "max") else ("number",)):
+        raise Misread
+    total = Total(fn, noun.value.entity, noun.value, noun.where)
+    if not noun.per or fn == "sum" or not noun.additive:
+        return total
+    if fn != "avg":
+        raise Misread
+    return per(Total("sum", total.entity, total.of, total.where), noun.per)
+
+
+def per(measure: Total, noun: Item) -> Formula:
+    """Divided by how many of `noun` its rows are about."""
+    return Formula("/", measure, Total("distinct", measure.entity, noun.value, (*measure.where, *noun.where)))
+
+
+def is_money(noun: Item, lists: tuple[str, ...] = ("mass_nouns", "money_nouns")) -> bool:
+    return any(among(name, map(singular, noun.words[-1:])) for name in lists)
+
+
+def implied(noun: Item, many: bool = False) -> Measure:
+    """With no word such as "total". `many` is for "most", "fewest" and "more", which count where they can."""
+    if noun.tag == "MEASURE":
+        return noun.value  # type: ignore[no-any-return]
+    if noun.tag == "THING" and not noun.plural and not many and noun.value.date:
+        return aggregate("sum", noun)
+    if noun.tag == "THING" and is_money(noun, ("mass_nouns",) if many else ("mass_nouns", "money_nouns")):
+        return aggregate("sum", noun)
+    if noun.countable:
+        return count_of(noun)
+    if noun.additive or (noun.kind == "number" and many):
+        return aggregate("sum", noun)
+    if noun.kind == "number":
+        raise Misread(f"Say whether you want the total, the average or the highest {noun.value.name}.")
+    raise Misread

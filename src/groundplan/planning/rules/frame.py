@@ -1,0 +1,76 @@
+"""A question's outline together with its conditions: all that is known before its figures are worked out."""
+
+from dataclasses import dataclass, replace
+
+from groundplan.planning.rules.clauses import conditions_of
+from groundplan.planning.rules.intent import Condition, Misread, parts_of
+from groundplan.planning.rules.items import Item, Items, Rank
+from groundplan.planning.rules.outline import Outline, Outliner
+from groundplan.planning.rules.schema import Edge, Entity, Field
+from groundplan.planning.rules.vocabulary import among
+
+
+@dataclass
+class Frame:
+    outline: Outline
+    entities: list[Entity]
+    """Every table that some word is about, in the question's order."""
+    via: frozenset[Edge | Entity]
+    where: list[Condition]
+    things: list[Entity]
+    """The tables that are named. A row must have some row of each."""
+    excluded: list[Condition]
+
+    @property
+    def rank(self) -> Rank | None:
+        return self.outline.rank
+
+    def says(self, *tags: str) -> bool:
+        return not self.outline.marks.keys().isdisjoint(tags)
+
+    @property
+    def wants_figure(self) -> bool:
+        """Whether it asks for some things as such, rather than for certain of their columns."""
+        shown = self.outline.shown
+        return self.says("FIGURE") or (len(shown) == 1 and shown[0].tag != "name" and not shown[0].is_spelt_out)
+
+
+def frame_of(items: Items, mentioned: Items) -> Frame:
+    """`mentioned` are the items before any was rewritten."""
+    entities = [e.entity for item in mentioned for e in parts_of(item.value) if isinstance(e, Entity | Field)]
+    if not (entities := list(dict.fromkeys(entities))):
+        raise Misread
+    named = [item for item in mentioned if item.tag == "THING"]
+    via = frozenset([*(item.value for item in named), *(item.edge for item in mentioned if item.edge)])
+    outline = Outliner(items).outline()
+    _settle_who(outline, entities)
+    _settle_when(outline)
+    where, things, excluded = conditions_of(outline, via)
+    nouns = [*outline.shown, *filter(None, [outline.rank and outline.rank.subject])]
+    where += [each for item in nouns if item.tag == "FIELD" and item.kind != "number" for each in item.where]
+    things += [item.edge.child for item in named if item.edge]
+    return Frame(outline, entities, via, where, things, excluded)
+
+
+def _settle_who(outline: Outline, entities: list[Entity]) -> None:
+    if "who" not in outline.marks or outline.shown:
+        return
+    near = [*entities, *(edge.parent for entity in entities for edge in entity.parents)]
+    people = [each for each in dict.fromkeys(near) if len(each.labels) == 2 or among("people", each.senses)]
+    found = [Item("THING", each) for each in people if each in entities] or [Item("THING", each) for each in people]
+    columns = (each for each in entities[0].fields if each.kind == "text" and among("people", each.head))
+    if len(found := found or [Item("FIELD", each) for each in columns]) != 1:
+        raise Misread("Say whom it asks about.")
+    outline.shown, outline.nouns = found, [*found, *outline.nouns]
+    for clause in outline.clauses:
+        clause.subject = clause.subject or found[0]
+    if outline.rank and not outline.rank.subject:
+        outline.rank = replace(outline.rank, subject=found[0])
+
+
+def _settle_when(outline: Outline) -> None:
+    if "when" in outline.marks:
+        dates = [item.value.date for item in outline.nouns if item.tag == "THING" and item.value.date]
+        if len(dates) != 1 or "verb" in outline.marks:
+            raise Misread
+        outline.shown = [Item("FIELD", dates[0])]

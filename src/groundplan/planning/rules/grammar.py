@@ -1,0 +1,105 @@
+"""Finds the words that mean the same whatever the data: the grammar's, numbers and periods."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+
+from groundplan.planning.rules.items import Item
+from groundplan.planning.rules.periods import period_in
+from groundplan.planning.rules.schema import Entity
+from groundplan.planning.rules.tokens import Token, number_in, spans, tokenise
+from groundplan.planning.rules.vocabulary import phrases, read, singular, verbs_of
+
+SEGMENT = 0.3
+"""What each name or value costs, so that one long name beats two short ones."""
+_WORD = 0.1
+_DEARER = {"verb": 0.95, "kind": 0.8, "name": 0.5, "everything": 0.6, "UNIT": 0.65, "times": 0.6, "rate": 0.6}
+_DEARER |= {"substring": 0.6, "EVERY": 0.3, "share": 0.3, "money": 0.3, "CHANGE": 0.4, "difference": 0.4}
+"""Words that are as likely to be a column's name."""
+BEFORE_A_NOUN = frozenset(
+    "many much the each every of most fewest least by per all a an no our any in at on for from which what with without "
+    "their its 's more fewer total average different top".split()
+)
+_BEFORE_A_COMMAND = ("and", "also", "please", "you", "then", ",", ".", "?", ";", ":")
+
+
+@dataclass(frozen=True)
+class Link:
+    """One way to read some neighbouring tokens."""
+
+    start: int
+    end: int
+    items: tuple[Item, ...]
+    cost: float
+    entity: Entity | None = None
+
+    @property
+    def doubt(self) -> float:
+        """How far the words are from the name or the value that they are taken for."""
+        return self.cost - SEGMENT if self.entity or self.cost > 2 * SEGMENT else 0
+
+
+@cache
+def _lexicon() -> dict[tuple[str, ...], list[tuple[Item, ...]]]:
+    grammar = read("grammar")
+    entries: list[tuple[str, tuple[Item, ...]]] = [(grammar["filler"], ())]
+    entries += [(text, (Item(tag),)) for tag, text in grammar["words"].items()]
+    entries += [(text, (Item(tag, key),)) for tag, each in grammar["values"].items() for key, text in each.items()]
+    lexicon = defaultdict(list)
+    for text, items in entries:
+        for phrase in phrases(text):
+            lexicon[tuple(token.word for token in tokenise(phrase))].append(items)
+    for phrase, meaning in grammar["paraphrases"].items():
+        read_as = [Item("NUMBER", int(word)) if word.isdigit() else lexicon[word,][-1][0] for word in meaning.split()]
+        lexicon[tuple(phrase.split())].append(tuple(read_as))
+    return dict(lexicon)
+
+
+@cache
+def small_words() -> frozenset[str]:
+    """Those that name nothing by themselves."""
+    small = ("show", "which", "who", "when", "be", "that", "their", "of", "owns", "in", "from", "to", "by", "per")
+    small += ("each", "and", "or", "but", "not", "than", "comma", "stop", "have", "between")
+    singles = ((words[0], found) for words, found in _lexicon().items() if len(words) == 1)
+    return frozenset(
+        word
+        for word, found in singles
+        if len(word) < 6 and word not in ("make", "made", "taken") and any(not e or e[0].tag in small for e in found)
+    )
+
+
+def is_grammar(word: str) -> bool:
+    return (word,) in _lexicon()
+
+
+def is_verb(word: str) -> bool:
+    """Whether it can only be one."""
+    return bool(verbs_of(word)) and not word.endswith("ing")
+
+
+def grammar_links(tokens: Sequence[Token], today: date) -> Iterator[Link]:
+    relations, commands = set(phrases(read("grammar")["relations"])), read("grammar")["commands"]
+    said = [token.word for token in tokens]
+    for start, end in spans(tokens, 7):
+        before = said[start - 1] if start else "the"
+        words = tuple(token.word for token in tokens[start:end])
+        found = [] if tokens[start].quoted else list(_lexicon().get(words, ()))
+        if start == 0 or tokens[start - 1].word in _BEFORE_A_COMMAND:
+            found += [(Item(tag),) for tag, text in commands.items() if " ".join(words) in phrases(text)]
+        if len(words) == 1 and not relations.isdisjoint({singular(words[0]), *verbs_of(words[0])}):
+            is_a_noun = before in BEFORE_A_NOUN or (number_in([before]) is not None and not is_verb(words[0]))
+            is_relative = before in ("which", "each", "most") and is_verb(words[0])
+            found += [(Item("verb"),)] if is_relative or not is_a_noun else []
+        if before == "at" and words[0] in ("least", "most"):
+            continue
+        if (number := number_in(words)) is not None:
+            found.append((Item("NUMBER", number),))
+        if period := period_in(words[0].split() if tokens[start].quoted else words, today):
+            found.append((Item("PERIOD", period),))
+        for items in found:
+            cost = _DEARER.get(items[0].tag, _WORD) if items and len(words) == 1 else _WORD
+            cost += 2 * _WORD * (words == ("one",) and not items or (bool(period) and items[0].tag == "NUMBER"))
+            cost += 4 * _WORD * (words == ("one",) and not items)
+            yield Link(start, end, tuple(item.but(words=words) for item in items), cost)

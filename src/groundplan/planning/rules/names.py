@@ -1,0 +1,173 @@
+"""Matches a question's words to the names of tables, columns and definitions."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from groundplan.core.words import name_parts
+from groundplan.planning.rules.tokens import Token, plain, spans, squashed
+from groundplan.planning.rules.vocabulary import (
+    Forms,
+    among,
+    expansions,
+    known_words,
+    listed,
+    singular,
+    spoken,
+    verbs_of,
+    written,
+)
+
+FURTHEST = 0.85
+"""The cost past which a name is not what was said."""
+_CONTEXT, _GENERIC, _MODIFIER, _HEAD = 0.05, 0.15, 0.35, 0.7
+_SKELETON, _CLIPPED = 0.25, 0.35
+_JOINERS = ("of", "the", "'s", "in", "per", "on", "for", "to")
+
+
+def words_of(name: str, known: Collection[str] = ()) -> tuple[str, ...]:
+    """The words of a name, even where they are run together, if they are common or among those `known`."""
+    spaced = re.sub(r"(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])", " ", name)
+    parts = name_parts(spaced.replace("%", " percent ").replace("#", " number "))
+    return tuple(word for part in parts for word in _split(plain(part), known) or [plain(part)])
+
+
+def _split(text: str, known: Collection[str]) -> list[str] | None:
+    def is_word(word: str) -> bool:
+        return singular(word) in known_words() or singular(word) in known or bool(verbs_of(word) & known_words())
+
+    if singular(text) in known_words() or expansions(text) or len(text) > 40:
+        return [text]
+    for cut in range(len(text) - 2, 2, -1):
+        start, rest = text[:cut], text[cut:]
+        if (is_word(start) or expansions(start)) and (len(rest) > 2 or rest == "id"):
+            if (others := _split(rest, known)) and (len(rest) > 3 or rest in ("id", "num", "key", "qty", "amt")):
+                return [start, *others]
+    return [text] if is_word(text) else None
+
+
+@lru_cache(maxsize=50_000)
+def senses(word: str) -> frozenset[str]:
+    """A word of a name as itself, as what it is short for, and as the verb that it is a form of."""
+    wholes = [] if word in known_words() and len(word) > 3 else expansions(word)[:2]
+    parts = [part for whole in wholes for part in whole.split("-")]
+    return frozenset({singular(word), *map(singular, parts), *verbs_of(word)})
+
+
+def senses_of(words: Iterable[str]) -> frozenset[str]:
+    return frozenset().union(*map(senses, words))
+
+
+def is_cryptic(words: Collection[str]) -> bool:
+    """Whether a source's names are so often abbreviated that any unknown word may be."""
+    short = [word for word in words if len(word) < 5 and singular(word) not in known_words()]
+    return len(short) > 0.4 * len(words)
+
+
+@dataclass(frozen=True)
+class Match:
+    start: int
+    end: int
+    cost: float
+    partial: bool
+    """Whether the last word of the name went unsaid."""
+
+
+class Matcher:
+    """Serves one question."""
+
+    def __init__(self, tokens: Sequence[Token], small_words: Collection[str], cryptic: bool) -> None:
+        self._tokens, self._small, self._cryptic = tokens, small_words, cryptic
+        self._said = {span: spoken("-".join(t.word for t in tokens[slice(*span)])) for span in spans(tokens, 3)}
+        self._whole = {span: squashed("".join(t.word for t in tokens[slice(*span)])) for span in spans(tokens, 8)}
+        self._places: dict[str, list[tuple[int, int, float]]] = {}
+
+    def matches(self, words: Sequence[str], context: Collection[str] = ()) -> Iterator[Match]:
+        """Where the question says this name. Words in `context`, such as a column's table, may go unsaid."""
+        whole = "".join(words)
+        exact = (span for span, text in self._whole.items() if text == whole and self._is_tight(*span))
+        yield from (Match(start, end, 0, False) for start, end in exact)
+        for variant in _variants(tuple(words)):
+            places = [self.places(word) for word in variant]
+            if not any(places):
+                continue
+            unsaid = [_unsaid(variant, at, context) for at in range(len(variant))]
+            for start in {start for found in places for start, _, _ in found}:
+                for end, cost, used in self._runs(places, start, frozenset()):
+                    left = [unsaid[at] for at in range(len(variant)) if at not in used]
+                    # "customer" does not name customer_phone, but "the order's name" may be all that order_name says.
+                    says_enough = not left or (
+                        max(unsaid[at] for at in used) >= min(max(left), _GENERIC + _CONTEXT)
+                        or any(among("telling", senses(variant[at])) for at in used)
+                    )
+                    if says_enough and cost + sum(left) <= FURTHEST and self._is_tight(start, end):
+                        yield Match(start, end, cost + sum(left), len(variant) - 1 not in used)
+
+    def places(self, word: str) -> list[tuple[int, int, float]]:
+        """Each span that says one word of a name, with its cost."""
+        if word not in self._places:
+            forms = written(word) if "-" not in word else {singular(word): 0.0}
+            costs = ((span, self._cost(span, said, word, forms)) for span, said in self._said.items())
+            self._places[word] = [(*span, cost) for span, cost in costs if cost <= FURTHEST]
+        return self._places[word]
+
+    def _cost(self, span: tuple[int, int], said: Forms, word: str, forms: Forms) -> float:
+        first, is_single = self._tokens[span[0]].word, span[1] == span[0] + 1
+        if is_single and first in self._small:
+            return 0 if first == word else 9
+        if shared := said.keys() & forms.keys():
+            return min(said[form] + forms[form] for form in shared)
+        if not is_single or len(word) < 3 or singular(word) in known_words() or not word.isalpha():
+            return 9
+        is_bare = not re.search("[aeiou]", word[1:])
+        if not (self._cryptic or (is_bare and not expansions(word))):
+            return 9
+        pattern = ".*".join(word) if is_bare or len(word) > 3 else word
+        near = [cost for form, cost in said.items() if cost < _CLIPPED and re.match(pattern, form)]
+        return min(near, default=9) + (_SKELETON if is_bare else _CLIPPED)
+
+    def _runs(
+        self, places: list[list[tuple[int, int, float]]], at: int, used: frozenset[int]
+    ) -> Iterator[tuple[int, float, frozenset[int]]]:
+        """Each way in which the words from `at` on are further words of the name, in any order."""
+        for index, found in enumerate(places):
+            for _, end, cost in (each for each in found if each[0] == at and index not in used):
+                yield end, cost, used | {index}
+                if len(used) < 5:
+                    further = self._runs(places, end, used | {index})
+                    yield from ((last, cost + more, all_used) for last, more, all_used in further)
+        if used and at < len(self._tokens) and self._tokens[at].word in _JOINERS:
+            yield from ((end, cost + _CONTEXT, all_used) for end, cost, all_used in self._runs(places, at + 1, used))
+
+    def _is_tight(self, start: int, end: int) -> bool:
+        words = [token.word for token in self._tokens[start:end]]
+        return bool(squashed(words[0]) and squashed(words[-1])) and not all(word in self._small for word in words)
+
+
+@lru_cache(maxsize=50_000)
+def _variants(words: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """The name, with an abbreviation of several words spelt out, and with two words taken as one."""
+    found = [words]
+    for at, word in enumerate(words):
+        found += [(*words[:at], *whole.split("-"), *words[at + 1 :]) for whole in expansions(word) if "-" in whole]
+        if at and singular(words[at - 1]) in known_words():
+            found.append((*words[: at - 1], f"{words[at - 1]}-{word}", *words[at + 1 :]))
+    return found
+
+
+def _unsaid(words: Sequence[str], at: int, context: Collection[str]) -> float:
+    """The cost of leaving out one word of a name."""
+    word = senses(words[at])
+    if "-" in words[at]:
+        return 9
+    if words[at] in listed("silent"):
+        return 0
+    if not word.isdisjoint(context):
+        return _CONTEXT
+    if at < len(words) - 1 and among("decisive", [words[at]]):
+        return _HEAD
+    if among("generic", word) or among("units", word):
+        return _GENERIC
+    is_head = all(among("units", senses(later)) or later in listed("silent") for later in words[at + 1 :])
+    return (_HEAD if among("lesser", word) else 9) if is_head else _MODIFIER

@@ -1,0 +1,40 @@
+"""An intent as a plan: one query, and a `decide` step where it is a choice among options."""
+
+from groundplan.core.plan import Criterion, DecideStep, Exclusion, Plan, SqlStep, Step
+from groundplan.core.words import quote
+from groundplan.planning.rules.intent import Defined, Intent, parts_of
+from groundplan.planning.rules.reader import Candidate
+from groundplan.planning.rules.reading import Reading, headings
+from groundplan.planning.rules.schema import Field
+
+
+def plan_of(candidate: Candidate, question: str) -> Plan:
+    intent, query, source = candidate.intent, candidate.query, candidate.source.view.name
+    reading = Reading(intent)
+    steps: list[Step] = [SqlStep(id="options" if intent.decide else "result", kind="sql", source=source, query=query)]
+    if intent.decide:
+        steps.append(_choice(intent, reading))
+    definitions = {each.name: _meaning(each) for each in parts_of(intent) if isinstance(each, Defined)}
+    return Plan(question=question, description=reading.sentence(), definitions=definitions, steps=tuple(steps))
+
+
+def _choice(intent: Intent, reading: Reading) -> DecideStep:
+    names, (order,) = headings(intent), intent.order
+    unique = [at for at, each in enumerate(intent.show) if isinstance(each, Field) and each.unique]
+    flags = zip(names[len(intent.show) :], intent.exclude, strict=True)
+    return DecideStep.model_validate(
+        {
+            "id": "choice",
+            "kind": "decide",
+            "from": "options",
+            "option": names[unique[0] if unique else 0],
+            "exclude": [Exclusion(when=f"{quote(name)} = 1", because=reading.condition(each)) for name, each in flags],
+            "rank": [Criterion(by=names[intent.show.index(order.by)], order="desc" if order.descending else "asc")],
+            "take": intent.take,
+        }
+    )
+
+
+def _meaning(used: Defined) -> str:
+    meaning = used.entity.table.meaning
+    return (meaning.metrics | meaning.filters)[used.name].in_words

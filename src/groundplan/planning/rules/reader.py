@@ -1,0 +1,102 @@
+"""Reads questions against one source, in every way that holds up."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from groundplan.core.protocols import SourceView
+from groundplan.planning.rules.assemble import assemble
+from groundplan.planning.rules.choosing import Meanings
+from groundplan.planning.rules.grammar import SEGMENT, Link, grammar_links, is_grammar, small_words
+from groundplan.planning.rules.intent import Intent, Misread
+from groundplan.planning.rules.items import Item, has
+from groundplan.planning.rules.joins import connect
+from groundplan.planning.rules.linking import Linking, linkings
+from groundplan.planning.rules.mentions import Mentions
+from groundplan.planning.rules.names import Matcher, is_cryptic
+from groundplan.planning.rules.schema import Entity
+from groundplan.planning.rules.sql import compile_sql
+from groundplan.planning.rules.tokens import Token, tokenise
+from groundplan.planning.rules.values import Values, index
+from groundplan.planning.rules.vocabulary import singular
+from groundplan.sql.dialects import dialect_of
+from groundplan.sql.keys import summarise
+
+MARGIN = 0.22
+"""A reading wins clearly if every other costs more than this much more."""
+_BEFORE_TEXT = ("letter", "word", "substring", "string", "with", "contains", "containing", "contain", "includes")
+
+
+class Source:
+    """Some of a source's tables, profiled and joined. `tokens` help to split names that are run together."""
+
+    def __init__(self, view: SourceView, tables: Collection[str], tokens: Sequence[Token]) -> None:
+        summary, said = summarise(view, tables), {singular(token.word) for token in tokens}
+        profiled = (table for table in summary.tables if table.name in summary.profiles)
+        self.view, self.entities = view, [Entity.of(table, summary.profiles[table.name], said) for table in profiled]
+        self.problems = {table.name: table.problem for table in summary.tables if table.problem}
+        index(self.entities, view)
+        connect(self.entities, view)
+        self.cryptic = is_cryptic({word for e in self.entities for each in (e, *e.fields) for word in each.words})
+
+
+@dataclass(frozen=True)
+class Candidate:
+    intent: Intent
+    query: str
+    source: Source
+    linking: Linking
+
+
+class Reader:
+    """Serves one question."""
+
+    def __init__(self, source: Source, question: str, today: date, meanings: Meanings, *, probe: bool = True) -> None:
+        self.source, self.tokens = source, tokenise(question)
+        self.remarks: list[str] = []
+        """Why readings were given up, where that would help the asker."""
+        matcher = Matcher(self.tokens, small_words(), source.cryptic)
+        values = Values(question, self.tokens, matcher)
+        self.links = [*grammar_links(self.tokens, today), *values.indexed(source.entities)]
+        self.links += Mentions(self.tokens, matcher, meanings).links(source.entities)
+        known = {at for link in self.links if link.cost <= 3 * SEGMENT for at in range(link.start, link.end)}
+        self.links += values.probed(source.entities, source.view, known) if probe else ()
+        self.links += _texts(self.tokens)
+
+    def candidates(self, *more: Link) -> list[Candidate]:
+        """The best, and any others that come too close to it. No two have the same query."""
+        found: dict[str, Candidate] = {}
+        for linking in linkings([*self.links, *more], len(self.tokens)):
+            if found and linking.cost > next(iter(found.values())).linking.cost + MARGIN:
+                break
+            try:
+                intent = assemble(linking.items)
+                query = compile_sql(intent, dialect_of(self.source.view.dialect))
+                found.setdefault(query, Candidate(intent, query, self.source, linking))
+            except Misread as error:
+                self.remarks += error.args
+        return list(found.values())
+
+    def gaps(self) -> list[Link]:
+        """The runs of tokens that stand for nothing, as few as can be, each as a link that passes over it."""
+        skipped: dict[int, list[int]] = {0: []}
+        for at in range(len(self.tokens)):
+            ends = [link.end for link in self.links if link.start == at and not has(list(link.items), "TEXT")]
+            for end, way in [(at + 1, [*skipped[at], at]), *((end, skipped[at]) for end in ends)]:
+                skipped[end] = min(skipped.get(end, way), way, key=len)
+        runs: list[Link] = []
+        for at in skipped[len(self.tokens)]:
+            is_next = runs and runs[-1].end == at
+            runs.append(replace(runs.pop(), end=at + 1) if is_next else Link(at, at + 1, (), 0))
+        return runs
+
+    def text(self, link: Link) -> str:
+        return " ".join(token.text for token in self.tokens[link.start : link.end])
+
+
+def _texts(tokens: Sequence[Token]) -> Iterator[Link]:
+    """What a value might contain, or start with."""
+    for at, token in enumerate(tokens):
+        is_cued = at > 0 and tokens[at - 1].word in _BEFORE_TEXT and token.word.isalnum()
+        if token.quoted or (is_cued and (len(token.word) == 1 or not is_grammar(token.word))):
+            yield Link(at, at + 1, (Item("TEXT", token.text, (token.word,)),), SEGMENT * (1.5 if token.quoted else 3))

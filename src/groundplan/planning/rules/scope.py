@@ -1,0 +1,120 @@
+"""Applies a question's conditions to the rows of one table, wherever in the schema they are about."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from groundplan.core.words import listing
+from groundplan.planning.rules.intent import (
+    Compare,
+    Condition,
+    During,
+    Has,
+    Joined,
+    Misread,
+    Not,
+    Part,
+    Total,
+    entities_in,
+)
+from groundplan.planning.rules.items import Item
+from groundplan.planning.rules.joins import Via, meeting, reaches
+from groundplan.planning.rules.periods import MONTHS, Period
+from groundplan.planning.rules.schema import Entity, Field
+
+_FINER = ("year", "quarter", "month")
+
+
+def date_for(entity: Entity, via: Via) -> Field:
+    """When a row happened: its own date, that of the row that it is part of, or that of a table that is named."""
+    if entity.date:
+        return entity.date
+    named = [each for each in via if isinstance(each, Entity) and each is not entity and each.date]
+    wholes = [] if entity.dates else [edge.parent for edge in entity.parents]
+    wholes += [edge.parent for whole in wholes if not whole.dates for edge in whole.parents]
+    dated = [each for each in dict.fromkeys(wholes) if each.date]
+    for found in ([each for each in named if reaches(entity, each)], dated, named):
+        if len(found) == 1 and found[0].date:
+            return found[0].date
+    dates = listing([each.name for each in entity.dates], last="or")
+    raise Misread(f"Say which date is meant: {dates}." if dates else f"{entity} has no date that can be read.")
+
+
+def part_of(unit: Item, entity: Entity, via: Via) -> Field | Part:
+    column = unit.per.value if unit.per else date_for(entity, via)
+    if column.grain == unit.value != "day":
+        return column  # type: ignore[no-any-return]
+    if column.grain == "year" or (column.grain == "month" and unit.value not in _FINER):
+        raise Misread(f"{column} does not go down to the {unit.value}.")
+    return Part(column, unit.value)
+
+
+def dated(condition: Condition, entity: Entity, via: Via) -> Condition:
+    match condition:
+        case During(period, column):
+            column = column or date_for(entity, via)
+            return During(_fitted(period, column), column)
+        case Not():
+            return Not(dated(condition.condition, entity, via))
+        case Joined():
+            return replace(condition, conditions=tuple(dated(each, entity, via) for each in condition.conditions))
+    return condition
+
+
+def _fitted(period: Period, column: Field) -> Period:
+    if period.yearless:
+        low, high = str(column.profile.low), str(column.profile.high)
+        if low[:4] != high[:4]:
+            raise Misread(f"Say which year: {column} runs from {low[:10]} to {high[:10]}.")
+        period = period.in_year(int(low[:4]))
+    size = MONTHS.get(column.grain or "")
+    if size and any(day and (day.day > 1 or (day.month - 1) % size) for day in (period.start, period.end)):
+        raise Misread(f"{column} holds only the {column.grain}.")
+    return period
+
+
+def is_near(condition: Condition, entity: Entity) -> bool:
+    """Whether each row of the table either meets it or does not."""
+    tables = entities_in(condition)
+    return bool(tables) and reaches(entity, *tables)
+
+
+def scoped(
+    entity: Entity, conditions: Iterable[Condition], things: Sequence[Entity], via: Via
+) -> tuple[Condition, ...]:
+    """A row must meet those that are near. For the others, and for each of `things`, it must have some row that does."""
+    found = list(dict.fromkeys(dated(each, entity, via) for each in conditions))
+    _refuse_contradiction(found)
+    far = [each for each in found if not is_near(each, entity)]
+    tables = [table for each in far for table in entities_in(each)] + [e for e in things if not reaches(entity, e)]
+    bridges: dict[tuple[Entity, Entity], list[Condition]] = defaultdict(list)
+    for table in tables:
+        turn, bridge = _bridge(entity, table, tables, via)
+        bridges[turn, bridge] += [each for each in far if table in entities_in(each) and is_near(each, bridge)]
+    if {each for some in bridges.values() for each in some} != set(far):
+        raise Misread
+    some = (Has(turn, Total("count", b, None, tuple(dict.fromkeys(each)))) for (turn, b), each in bridges.items())
+    return (*(each for each in found if each not in far), *some)
+
+
+def _bridge(entity: Entity, table: Entity, others: Sequence[Entity], via: Via) -> tuple[Entity, Entity]:
+    """The table that has rows about both, and whom they are about: `entity`, or a named table that it belongs to."""
+    turns = [
+        entity,
+        *(each for each in via if isinstance(each, Entity) and each is not entity and reaches(entity, each)),
+    ]
+    problem = Misread()
+    for turn, goals in ((turn, goals) for goals in (others, [table]) for turn in turns):
+        try:
+            return turn, meeting([turn, *goals], via)
+        except Misread as error:
+            problem = error
+    raise problem
+
+
+def _refuse_contradiction(conditions: Sequence[Condition]) -> None:
+    """Two values of one column, or two periods, belong to different parts of the question."""
+    cells = [each.cell for each in conditions if isinstance(each, Compare) and each.op == "in"]
+    cells += [e.field for e in conditions if isinstance(e, During) and e.field and e.period.start and e.period.end]
+    if len(set(cells)) < len(cells):
+        raise Misread

@@ -1,0 +1,70 @@
+"""The words that people have given their own meaning, for one question or saved in the state folder."""
+
+import os
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from groundplan.core.errors import ConfigError, GroundplanError
+from groundplan.core.model import Model, validated
+from groundplan.core.protocols import Door, tables_behind
+from groundplan.core.words import did_you_mean
+from groundplan.core.yamltext import as_yaml
+from groundplan.yamlfile import read_yaml
+
+_LONGEST = 100
+
+
+class _Saved(Model):
+    version: Literal[1] = 1
+    synonyms: dict[str, str] = {}
+    """Each word's `table` or `table.column`."""
+
+
+class Synonyms:
+    def __init__(self, home: Path) -> None:
+        self.path, self._lock = home / "synonyms.yaml", threading.Lock()
+
+    def meanings(self, given: Mapping[str, str], door: Door) -> dict[str, list[str]]:
+        """The words for each table and column. Those `given` take the place of saved ones."""
+        found: dict[str, list[str]] = {}
+        for word, place in (self._read() | _checked(given, door)).items():
+            found.setdefault(place.lower(), []).append(word)
+        return found
+
+    def save(self, given: Mapping[str, str], door: Door) -> None:
+        with self._lock:
+            text = as_yaml({"version": 1, "synonyms": self._read() | _checked(given, door)})
+            draft = self.path.with_suffix(f".{os.getpid()}")
+            try:
+                draft.parent.mkdir(parents=True, exist_ok=True)
+                draft.write_text(text, encoding="utf-8")
+                draft.replace(self.path)
+            except OSError as problem:
+                raise GroundplanError(f"{self.path} cannot be written: {problem.strerror}.") from None
+
+    def _read(self) -> dict[str, str]:
+        saved = read_yaml(self.path, ConfigError) if self.path.exists() else None
+        return {
+            _key(w): place for w, place in validated(_Saved, saved or {}, str(self.path), ConfigError).synonyms.items()
+        }
+
+
+def _key(word: str) -> str:
+    return " ".join(word.lower().split())
+
+
+def _checked(given: Mapping[str, str], door: Door) -> dict[str, str]:
+    tables = tables_behind(door) if given else []
+    places = [name for t in tables for name in (t.name, *(f"{t.name}.{column}" for column in t.column_names))]
+    checked = {}
+    for word, place in given.items():
+        if not any(map(str.isalpha, word)) or len(word) > _LONGEST:
+            raise GroundplanError(f"A synonym must be a word or a phrase of up to {_LONGEST} characters.")
+        found = [each for each in places if each.lower() == place.lower()]
+        found = found or [each for each in places if each.lower().endswith(f".{place.lower()}")]
+        if len(set(found)) != 1:
+            raise GroundplanError(f"{place} is not one table or column.{did_you_mean(place, found or places)}")
+        checked[_key(word)] = found[0]
+    return checked
