@@ -5,13 +5,14 @@ assembled into a typed `intent`, which becomes `sql`, a `reading` in plain words
 it accounts for every word, and it is used only if no other comes close, or if all that do give the same rows.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice, product
 
 from groundplan.core.errors import LimitError, QueryError, SourceError, Unanswered
 from groundplan.core.flow import Draft, Request, Unplanned
 from groundplan.core.protocols import Door, Embedder
+from groundplan.core.result import Result
 from groundplan.planning.rules import help
 from groundplan.planning.rules.choosing import choose
 from groundplan.planning.rules.plan import plan_of
@@ -19,7 +20,7 @@ from groundplan.planning.rules.reader import MARGIN, Candidate, Reader, Source
 from groundplan.planning.rules.tokens import tokenise
 
 MOST_WORDS = 60
-_MOST_RIVALS, _RIVAL_SECONDS = 4, 5
+_MOST_RIVALS, _RIVAL_SECONDS = 6, 5
 _VERY_SURE = 0.21
 """The most by which a word may differ from what it is taken for: an ending, or a word such as "date" left unsaid."""
 
@@ -44,9 +45,8 @@ class RulesPlanner:
         self._is_long = len(tokens) > MOST_WORDS
 
     def compiled(self) -> Compiled | None:
-        if not self._rivals or not _agree(self._rivals):
+        if not (best := _winner(self._rivals)):
             return None
-        best = self._rivals[0]
         very_sure = len(self._rivals) == 1 and all(link.doubt <= _VERY_SURE for link in best.linking.links)
         return Compiled(Draft(plan_of(best, self._request.question), "rules", self._request.as_of), very_sure)
 
@@ -81,15 +81,25 @@ class RulesPlanner:
         return Unplanned(reason + unread, unsettled.model_copy(update={"suggestions": suggestions}))
 
 
-def _agree(rivals: Sequence[Candidate]) -> bool:
-    """Readings that give the same rows need not be told apart."""
-    if len(rivals) == 1:
-        return True
-    if len(rivals) > _MOST_RIVALS or len({each.source for each in rivals}) > 1:
-        return False
+def _winner(rivals: Sequence[Candidate]) -> Candidate | None:
+    """Readings that give the same rows need not be told apart. Of those, the one that shows most is taken."""
+    if len(rivals) < 2 or len(rivals) > _MOST_RIVALS or len({each.source for each in rivals}) > 1:
+        return rivals[0] if len(rivals) == 1 else None
     try:
         results = [each.source.view.query(each.query, seconds=_RIVAL_SECONDS) for each in rivals]
     except (LimitError, QueryError):
-        return False
-    rows = [Counter(map(repr, result.rows)) for result in results]
-    return not any(result.truncated for result in results) and all(each == rows[0] for each in rows)
+        return None
+    best, widest = max(zip(rivals, results, strict=True), key=lambda pair: len(pair[1].columns))
+    is_alike = len({(each.intent.decide, each.intent.take) for each in rivals}) == 1
+    return best if is_alike and all(not e.truncated and _is_part_of(e, widest) for e in results) else None
+
+
+def _is_part_of(result: Result, other: Result) -> bool:
+    """Whether its rows are the other's, with some columns and repeats left out."""
+
+    def rows(each: Result, columns: Sequence[int]) -> set[str]:
+        return {repr([row[at] for at in columns]) for row in each.rows}
+
+    own = range(len(result.columns))
+    same = [[at for at in range(len(other.columns)) if rows(other, [at]) == rows(result, [n])] for n in own]
+    return any(rows(other, columns) == rows(result, own) for columns in islice(product(*same), _MOST_RIVALS))

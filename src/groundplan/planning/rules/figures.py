@@ -28,12 +28,12 @@ def count_of(noun: Item, distinct: bool = False) -> Measure:
 
 def aggregate(fn: str, noun: Item) -> Measure:
     if noun.tag == "THING":
-        if fn == "sum" and noun.plural and not noun.verb and not is_money(noun):
+        if fn == "sum" and (noun.plural or not noun.value.date) and not noun.verb and not is_money(noun):
             return count_of(noun)
         if not (cell := worth(noun.value)):
             raise Misread(f"It is not clear which column says what {noun.value} are worth.")
         noun = noun.but(tag="FIELD", value=cell, per=None if cell.entity is noun.value else noun.but(where=()))
-    if fn == "sum" and noun.countable:
+    if fn == "sum" and noun.countable and noun.plural:
         return count_of(noun)
     if noun.tag != "FIELD" or noun.kind not in (("number", "date") if fn in ("min", "max") else ("number",)):
         raise Misread
@@ -58,7 +58,7 @@ def implied(noun: Item, many: bool = False) -> Measure:
     """With no word such as "total". `many` is for "most", "fewest" and "more", which count where they can."""
     if noun.tag == "MEASURE":
         return noun.value  # type: ignore[no-any-return]
-    if noun.tag == "THING" and not noun.plural and not many and noun.value.date:
+    if noun.tag == "THING" and not noun.plural and noun.value.date:
         return aggregate("sum", noun)
     if noun.tag == "THING" and is_money(noun, ("mass_nouns",) if many else ("mass_nouns", "money_nouns")):
         return aggregate("sum", noun)

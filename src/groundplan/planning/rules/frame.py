@@ -32,7 +32,9 @@ class Frame:
     def wants_figure(self) -> bool:
         """Whether it asks for some things as such, rather than for certain of their columns."""
         shown = self.outline.shown
-        return self.says("FIGURE") or (len(shown) == 1 and shown[0].tag != "name" and not shown[0].is_spelt_out)
+        return self.says("FIGURE") or (
+            len(shown) == 1 and shown[0].tag not in ("name", "id") and not shown[0].is_spelt_out
+        )
 
 
 def frame_of(items: Items, mentioned: Items) -> Frame:

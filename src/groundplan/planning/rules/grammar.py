@@ -15,7 +15,16 @@ from groundplan.planning.rules.vocabulary import phrases, read, singular, verbs_
 SEGMENT = 0.3
 """What each name or value costs, so that one long name beats two short ones."""
 _WORD = 0.1
-_DEARER = {"verb": 0.95, "kind": 0.8, "name": 0.5, "everything": 0.6, "UNIT": 0.65, "times": 0.6, "rate": 0.6}
+_DEARER = {
+    "verb": 0.95,
+    "kind": 0.8,
+    "name": 0.5,
+    "id": 0.7,
+    "everything": 0.6,
+    "UNIT": 0.65,
+    "times": 0.6,
+    "rate": 0.6,
+}
 _DEARER |= {"substring": 0.6, "EVERY": 0.3, "share": 0.3, "money": 0.3, "CHANGE": 0.4, "difference": 0.4}
 """Words that are as likely to be a column's name."""
 BEFORE_A_NOUN = frozenset(
@@ -80,26 +89,30 @@ def is_verb(word: str) -> bool:
 
 
 def grammar_links(tokens: Sequence[Token], today: date) -> Iterator[Link]:
-    relations, commands = set(phrases(read("grammar")["relations"])), read("grammar")["commands"]
-    said = [token.word for token in tokens]
     for start, end in spans(tokens, 7):
-        before = said[start - 1] if start else "the"
         words = tuple(token.word for token in tokens[start:end])
-        found = [] if tokens[start].quoted else list(_lexicon().get(words, ()))
-        if start == 0 or tokens[start - 1].word in _BEFORE_A_COMMAND:
-            found += [(Item(tag),) for tag, text in commands.items() if " ".join(words) in phrases(text)]
-        if len(words) == 1 and not relations.isdisjoint({singular(words[0]), *verbs_of(words[0])}):
-            is_a_noun = before in BEFORE_A_NOUN or (number_in([before]) is not None and not is_verb(words[0]))
-            is_relative = before in ("which", "each", "most") and is_verb(words[0])
-            found += [(Item("verb"),)] if is_relative or not is_a_noun else []
-        if before == "at" and words[0] in ("least", "most"):
-            continue
+        before = tokens[start - 1].word if start else "."
+        found = [] if tokens[start].quoted else [*_shaping(words, before)]
+        period = period_in(words[0].split() if tokens[start].quoted else words, today)
+        found += [((Item("PERIOD", period),), _WORD)] if period else []
         if (number := number_in(words)) is not None:
-            found.append((Item("NUMBER", number),))
-        if period := period_in(words[0].split() if tokens[start].quoted else words, today):
-            found.append((Item("PERIOD", period),))
-        for items in found:
-            cost = _DEARER.get(items[0].tag, _WORD) if items and len(words) == 1 else _WORD
-            cost += 2 * _WORD * (words == ("one",) and not items or (bool(period) and items[0].tag == "NUMBER"))
-            cost += 4 * _WORD * (words == ("one",) and not items)
-            yield Link(start, end, tuple(item.but(words=words) for item in items), cost)
+            found.append(((Item("NUMBER", number),), 3 * _WORD if period else _WORD))
+        yield from (Link(start, end, tuple(item.but(words=words) for item in items), cost) for items, cost in found)
+
+
+def _shaping(words: tuple[str, ...], before: str) -> Iterator[tuple[tuple[Item, ...], float]]:
+    grammar, phrase = read("grammar"), " ".join(words)
+    if before == "at" and words[0] in ("least", "most"):
+        return
+    for items in _lexicon().get(words, ()):
+        cost = _DEARER.get(items[0].tag, _WORD) if items and len(words) == 1 else _WORD
+        yield items, _DEARER["name"] if (phrase, bool(items)) in (("one", False), ("numbers of", True)) else cost
+    if before in _BEFORE_A_COMMAND:
+        yield from (((Item(tag),), _WORD) for tag, text in grammar["commands"].items() if phrase in phrases(text))
+    if phrase == "name" and before == ".":
+        yield (Item("show"),), _WORD
+    is_a_noun = before in BEFORE_A_NOUN or before == "." or (number_in([before]) is not None and not is_verb(phrase))
+    if len(words) == 1 and (not is_a_noun or (before in ("which", "each", "most") and is_verb(phrase))):
+        for name, tag in (("relations", "verb"), ("holdings", "have")):
+            if not {singular(phrase), *verbs_of(phrase)}.isdisjoint(phrases(grammar[name])):
+                yield (Item(tag, "verb"),), _DEARER["verb"]

@@ -7,7 +7,7 @@ from itertools import islice
 from groundplan.core.protocols import Embedder
 from groundplan.core.run import Unsettled
 from groundplan.core.words import listing
-from groundplan.planning.rules.grammar import SEGMENT, Link
+from groundplan.planning.rules.grammar import Link, is_grammar
 from groundplan.planning.rules.items import Item
 from groundplan.planning.rules.plan import plan_of
 from groundplan.planning.rules.reader import Candidate, Reader, Source
@@ -56,7 +56,7 @@ def _fitting(reader: Reader, gap: Link, embedder: Embedder | None) -> dict[str, 
     tokens = reader.tokens[gap.start : gap.end]
     if len(tokens) > 2 or any(not e.word.isalpha() or e.quoted or (gap.start and not e.text.islower()) for e in tokens):
         return {}
-    used = {link.items[0].value for link in reader.links if link.entity and link.doubt < SEGMENT}
+    used = {link.items[0].value for link in reader.links if link.entity and not is_grammar(link.items[-1].words[0])}
     named = [each for each in reader.source.entities if any(link.entity is each for link in reader.links)]
     near = [
         *named,
@@ -71,7 +71,7 @@ def _fitting(reader: Reader, gap: Link, embedder: Embedder | None) -> dict[str, 
         item = Item("FIELD", column, tuple(token.word for token in tokens))
         if len(readings := reader.candidates(Link(gap.start, gap.end, (item,), 0, column.entity))) == 1:
             found[column] = readings[0]
-    order = list(found)
+    order = [each for each in found if each.kind == "number"] or list(found)
     if len(order) > 1 and embedder and embedder.at_hand() and embedder.load(lambda _: None):
         word, *names = embedder.embed([reader.text(gap), *(" ".join(each.words) for each in order)])
         likeness = {column: float(word @ name) for column, name in zip(order, names, strict=True)}

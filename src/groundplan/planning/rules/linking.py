@@ -11,7 +11,7 @@ from groundplan.planning.rules.schema import Entity
 
 _BEAM, _KEPT = 300, 120
 _ANOTHER_TABLE, _ANOTHER_OWNER = 0.25, 0.35
-_OUTRIGHT = 0.12
+_OUTRIGHT, _SECOND = 0.08, 0.6
 _WINDOW = 1.0
 """A linking that costs this much more than the best is no longer what was said, even if the best makes no sense."""
 
@@ -53,11 +53,12 @@ def _tables_first(links: list[Link]) -> Iterator[Link]:
     """A word that names a table outright means that table, unless it also names a column of figures outright."""
     exact = [each for each in links if each.entity and each.doubt < _OUTRIGHT and len(each.items) == 1]
     figures = {(each.start, each.end) for each in exact if each.items[0].kind == "number" and each.doubt <= 0}
-    tables = {(each.start, each.end) for each in exact if each.items[0].tag == "THING" and not each.items[0].verb}
+    tables = {(each.start, each.end) for each in exact if each.items[0].tag == "THING" and not each.items[0].edge}
     for link in links:
         span, is_table = (link.start, link.end), has(list(link.items), "THING")
+        is_table &= not any(item.edge for item in link.items)
         is_second = span in tables and is_table == (span in figures) and link.doubt >= 0
-        yield replace(link, cost=link.cost + _ANOTHER_OWNER) if is_second and link.items else link
+        yield replace(link, cost=link.cost + _SECOND) if is_second and link.items else link
 
 
 def _best(found: list[Linking], window: float, most: int) -> list[Linking]:
@@ -85,10 +86,12 @@ def _owner(items: Sequence[Item], at: int) -> Entity | None:
     if after and not items[after[0]].verb:
         between = [item.tag for item in items[at + 1 : after[0]]]
         is_owned = items[at].tag == "FIELD" and not {"of", "in", "each"}.isdisjoint(between)
-        loose = {"FIELD", "COND", "and", "comma", "of", "in", "each", "MOST", "NUMBER", "FN", "name", "distinct"}
+        loose = {"FIELD", "COND", "and", "comma", "of", "in", "each", "MOST", "NUMBER", "FN", "name", "id", "distinct"}
         if not between or (is_owned and loose.issuperset(between)):
             return things[after[0]]  # type: ignore[no-any-return]
     nouns = [n for n in before if not items[n].verb]
+    if nouns and items[at - 1].tag == "except":
+        return things[nouns[0]]  # type: ignore[no-any-return]
     if not {"show", "stop"}.isdisjoint(item.tag for item in items[before[-1] : at]) if before else False:
         return things[before[0]]  # type: ignore[no-any-return]
     return things[(nouns or before)[-1] if before else after[0]] if things else None

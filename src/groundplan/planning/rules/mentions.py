@@ -71,7 +71,9 @@ class Mentions:
 
     def _table(self, entity: Entity, is_alone: bool) -> Iterator[Link]:
         thing = Item("THING", entity)
-        yield from self._named(entity.words, thing)
+        for link in self._named(entity.words, thing):  # "students enrolled" is more than a name for the enrolments
+            words = link.items[0].words
+            yield replace(link, cost=link.cost + _SHADOW) if len(words) > 1 and is_verb(words[-1]) else link
         yield from self._also(entity.table.meaning.synonyms, entity.name, thing)
         # A table called "export" says what its rows are by its key, or by a column such as "Order Date".
         for column, cost in ((entity.key, 0.1), (entity.date if is_alone else None, _ALIAS)):

@@ -74,7 +74,6 @@ class Outliner:
                 raise Misread
         if any(clause.negation and clause.is_empty for clause in self._outline.clauses):
             raise Misread
-        self._outline.has_predicate = self._said and "verb" not in self._outline.marks
         return self._outline
 
     def _mark(self, item: Item, *_: object) -> None:
@@ -114,6 +113,7 @@ class Outliner:
 
     def _on_be(self, item: Item, before: Item, rest: Items) -> None:
         self._said = self._said or bool(self._outline.nouns or self._outline.shown)
+        self._outline.has_predicate |= self._said and item.value != "verb" and bool(item.words)
 
     def _on_that(self, item: Item, before: Item, rest: Items) -> None:
         if before.tag == "stop":
@@ -128,6 +128,13 @@ class Outliner:
         self._on_that(item, Item("be"), rest)
         self._clause.has_verb = True
         self._mark(item)
+        whom = next((getattr(each.value, "cell", None) for each in rest if each.tag not in _GLUE + ("have",)), None)
+        if (
+            isinstance(whom, Field)
+            and whom.identifies
+            and any(e.value is whom.entity for e in self._outline.nouns[-1:])
+        ):
+            raise Misread  # "staff who work for Ann" are not Ann
 
     def _on_and(self, item: Item, before: Item, rest: Items) -> None:
         self._joined = before.tag in ("COND", "TEST") or self._clause is not self._outline.main or item.tag == "but"
@@ -200,7 +207,12 @@ class Outliner:
         ):
             self._clause.subject = item
             self._clause.conditions += [Item("COND", each) for each in item.where]
-        elif is_noun and not item.value.profile.nulls and (before.tag != "in" or not item.plural):
+        elif (
+            is_noun
+            and not item.value.profile.nulls
+            and (before.tag != "in" or not item.plural)
+            and not has(rest[:1], "that")
+        ):
             self._clause.things.append(item)
             self._clause.has_verb = True
         elif item.verb and item.kind == "number" and has(rest, "RANK"):
@@ -225,7 +237,7 @@ class Outliner:
         owners = [each for each in rest[:4] if each.tag in ("THING", "RANK", "GROUP")] if has(rest[:4], "of") else []
         self._outline.shown.append(item.but(per=owners[0] if has(owners[:1], "THING") else None))
 
-    _on_everything = _on_name
+    _on_everything = _on_id = _on_name
 
     def _on_count(self, item: Item, before: Item, rest: Items) -> None:
         if has(rest[:1], "MEASURE", "FIELD", "UNIT", "name", "everything", "not"):
@@ -233,7 +245,7 @@ class Outliner:
         self._outline.shown.append(item)
 
     def _on_times(self, item: Item, before: Item, rest: Items) -> None:
-        if before.tag != "count":
+        if before.tag not in ("count", "RANK"):
             raise Misread
 
     def _on_measure(self, item: Item, before: Item, rest: Items) -> None:

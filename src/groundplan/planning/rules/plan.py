@@ -11,7 +11,11 @@ from groundplan.planning.rules.schema import Field
 def plan_of(candidate: Candidate, question: str) -> Plan:
     intent, query, source = candidate.intent, candidate.query, candidate.source.view.name
     reading = Reading(intent)
-    steps: list[Step] = [SqlStep(id="options" if intent.decide else "result", kind="sql", source=source, query=query)]
+    steps: list[Step] = [
+        SqlStep(
+            id="options" if intent.decide else "result", kind="sql", goal=reading.title(), source=source, query=query
+        )
+    ]
     if intent.decide:
         steps.append(_choice(intent, reading))
     definitions = {each.name: _meaning(each) for each in parts_of(intent) if isinstance(each, Defined)}

@@ -25,7 +25,7 @@ from groundplan.planning.rules.intent import (
 )
 from groundplan.planning.rules.schema import Edge, Entity, Field
 
-_FUNCTIONS = {"sum": "total", "avg": "average", "median": "median", "min": "lowest", "max": "highest"}
+_FUNCTIONS = {"sum": "sum of", "avg": "average", "median": "median", "min": "lowest", "max": "highest"}
 _SIGNS = {">": "over", ">=": "at least", "<": "under", "<=": "at most", "=": "exactly", "<>": "other than"}
 _LIKE = {"contains": "contains", "starts": "starts with", "ends": "ends with"}
 _LONGEST_HEADING = 60
@@ -56,17 +56,27 @@ class Reading:
         parts += [roles and f"joined by {listing(roles)}", self._order()]
         return f"{', '.join(part for part in parts if isinstance(part, str) and part)}."
 
+    def title(self) -> str | None:
+        """A few words to stand over a table of figures."""
+        intent, names = self._intent, headings(self._intent)
+        figures = [name for name, each in zip(names, intent.show, strict=False) if each not in intent.groups]
+        groups = [name for name, each in zip(names, intent.show, strict=False) if each in intent.groups]
+        text = f"{listing(figures)} by {listing(groups)}"
+        return text[0].upper() + text[1:] if figures and groups and not intent.take else None
+
     def _order(self) -> str:
         intent = self._intent
         if not intent.take:
             keys = [f"{self.value(each.by)}{' from the highest' * each.descending}" for each in intent.order]
             return f"in order of {listing(keys)}" if keys else ""
         (order,) = intent.order
-        is_date = getattr(order.by, "kind", None) == "date"
+        is_date = getattr(getattr(order.by, "of", order.by), "kind", None) == "date"
         end = (("lowest", "highest"), ("earliest", "latest"))[is_date][order.descending]
         within = f" for each {listing([self.value(each) for each in intent.within])}" if intent.within else ""
-        count = "those" if intent.within is not None and intent.take == 1 else f"the {intent.take}"
-        return f"keeping {count.replace('the 1', 'the one') if intent.take == 1 else count} with the {end} {self.value(order.by)}{within}"
+        if [each for each in intent.show if each not in intent.groups] == [order.by]:
+            return f"keeping the {f'{intent.take} ' * (intent.take > 1)}{end}{within}"
+        count = f"the {intent.take}" if intent.take > 1 else "the one" if intent.within is None else "those"
+        return f"keeping {count} with the {end} {self.value(order.by)}{within}"
 
     def value(self, value: Subject | Measure) -> str:
         match value:
@@ -87,7 +97,7 @@ class Reading:
 
     def _formula(self, value: Formula) -> str:
         if value.name:
-            return f"the {value.name}" if self._intent.order == () or value in self._intent.show[:-1] else value.name
+            return value.name
         joint = {"/": "divided by", "%": "as a percentage of", "-": "less"}[value.op]
         return f"{self.value(value.left)} {joint} {self.value(value.right)}"
 
@@ -95,7 +105,7 @@ class Reading:
         if isinstance(total.of, Defined):
             return total.of.name
         if total.of is None:
-            return f"number of rows of {total.entity}"
+            return f"number of {total.entity}{' rows' * (not total.entity.name.lower().endswith('s'))}"
         if total.fn in ("count", "distinct"):
             return f"number of {'different ' * (total.fn == 'distinct')}{self.value(total.of)}"
         name = self.value(total.of)
@@ -158,8 +168,8 @@ class Reading:
             case Total():
                 own = [each for each in value.where if each not in self._shared]
                 marks = [str(e.period) if isinstance(e, During) else _said(e) for e in own]
-                name = self._total(value).replace("rows of ", "").replace("different ", "")
-                name = f"{_FUNCTIONS[value.fn]} value" if isinstance(value.of, Product) else name
+                name = self._total(value).replace("sum of", "total").replace("different ", "")
+                name = f"{name.split()[0]} value" if isinstance(value.of, Product) else name
                 return " ".join([re.sub(r"(?i)^(\w+) (?=\1(\b|_))", "", name), *filter(None, marks)])
         return value.name
 

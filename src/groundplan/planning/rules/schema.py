@@ -194,8 +194,9 @@ class Entity:
     def handles(self) -> tuple[Field, ...]:
         """What tells a reader which row is meant: its label, with its key if two rows have the same."""
         is_enough = any(each.unique for each in self.labels) or len(self.labels) > 1
+        is_enough &= not (self.key and self.key.profile.kind == "text")  # people use such a code too
         others = [e for e in self.fields if not self.labels and e.unique and e.profile.kind == "text"][:1]
-        return tuple(dict.fromkeys([*([self.key] if self.key and not is_enough else []), *self.labels, *others]))
+        return tuple(dict.fromkeys([*self.labels, *([self.key] if self.key and not is_enough else []), *others]))
 
     @cached_property
     def dates(self) -> list[Field]:

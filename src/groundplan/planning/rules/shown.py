@@ -24,6 +24,8 @@ def cells_of(item: Item, owner: Entity, frame: Frame) -> list[Cell]:
         return list(entity.fields)
     if item.tag == "THING":
         return list(entity.handles or entity.fields)
+    if item.tag == "id" and entity.key and entity.key.kind == "key":
+        return [entity.key]
     if item.tag != "name" or not entity.labels:
         raise Misread
     return list(entity.labels)

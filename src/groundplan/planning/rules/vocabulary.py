@@ -21,6 +21,7 @@ def read(name: str) -> dict[str, Any]:
     return tomllib.loads((files(__package__) / "english" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
+@cache
 def phrases(text: str) -> list[str]:
     return [text] if text == "," else [" ".join(each.split()) for each in text.split(",") if each.strip()]
 

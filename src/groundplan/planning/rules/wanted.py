@@ -89,6 +89,8 @@ def ranked_by(frame: Frame, figures: list[Measure]) -> Cell | Measure | None:
         raise Misread
     if by.tag in ("times", "count"):
         counted = _counted(frame)
+        if not by.words and counted not in frame.via:
+            raise Misread("Say what to rank by.")
         if counted.quantity and by.words in ((), ("popular",)):
             raise Misread(f"Say whether that is by {counted.quantity.name} or by the number of {counted}.")
         return Total("count", counted)

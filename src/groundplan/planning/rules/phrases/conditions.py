@@ -81,7 +81,7 @@ def counted_in(number: Item, column: Item) -> Item | None:
     return condition(column, number) if column.kind == "number" and not column.verb else None
 
 
-@rule("THING be|named? NUMBER !THING|FIELD|MOST|times")
+@rule("THING be|named? NUMBER !THING|FIELD|times")
 def numbered(thing: Item, number: Item) -> Items | None:
     key = thing.value.key
     found = key and not thing.verb and not thing.plural and condition(Item("FIELD", key), number)
@@ -181,19 +181,22 @@ def pairs_of_values(*values: Item) -> None:
         raise Misread
 
 
-@rule("COND versus COND")
-def one_against_another(one: Item, other: Item) -> Items | None:
+@rule("COND versus @not? COND")
+def one_against_another(one: Item, negation: Item | None, other: Item) -> Items | None:
     first, second = one.value, other.value
     if not (isinstance(first, Compare) and isinstance(second, Compare)) or first.cell != second.cell:
         return None
-    return [one.but(value=replace(first, values=(*first.values, *second.values)), words=("versus",))]
+    truth = getattr(first.cell, "truth", None)
+    if negation and not truth:
+        return None
+    return [one.but(value=replace(first, values=truth or (*first.values, *second.values)), words=("versus",))]
 
 
 def compared_values(items: Items) -> Items:
     """Values that are set against each other are groups. So are "men and women", if that is all of them."""
     for at, item in enumerate(items):
         if item.tag == "COND" and isinstance(found := item.value, Compare) and isinstance(found.cell, Field):
-            is_all = len(set(found.values)) in (1, found.cell.profile.distinct) and len(found.values) > 1
+            is_all = len(set(found.values)) == found.cell.profile.distinct > 1
             if item.words == ("versus",) or (item.words == ("and",) and (is_all or has(items, "compare"))):
                 rest = [each for each in items[at + 1 :] if each.tag != "compare"]
                 test = [] if is_all else [item.but(words=())]

@@ -60,6 +60,11 @@ def ranges(items: Items) -> Items:
     return [settled(item) if item.tag == "RANGE" else item for item in items]
 
 
+@rule("<FIELD COMPARE PERIOD")
+def over_the_period(word: Item, period: Item) -> Item | None:
+    return period if word.words == ("over",) else None
+
+
 @rule("SINCE PERIOD")
 def since(side: Item, period: Item) -> Item:
     return period.but(value=period.value.edge(side.value))
@@ -114,7 +119,7 @@ def periods(items: Items) -> Items:
             item = item.but(per=Item("FIELD", column))
         elif item.tag == "MOST" and item.value in ("late", "early") and column:
             item = item.but(per=Item("FIELD", column, verb=True))
-        made += [item] if item.tag != "DATE" else [Item("be")]
+        made += [item] if item.tag != "DATE" else [Item("be", "verb")]
     return made
 
 
@@ -137,6 +142,6 @@ def after_and_before(one: Item, other: Item) -> Item | None:
 
 
 PASSES = (
-    the_year_before, earlier_than_what, how_many_more, year_2024, shared_year, two_periods, ranges, since, later_than, dated, month_of, order_month, dated_by_a_verb,
+    the_year_before, earlier_than_what, how_many_more, year_2024, shared_year, two_periods, ranges, over_the_period, since, later_than, dated, month_of, order_month, dated_by_a_verb,
     periods, after_and_before,
 )  # fmt: skip

@@ -26,7 +26,12 @@ def stray_function(items: Items) -> Items:
     """In "on average, how many days does it take", the average is of the one figure that the question has."""
     for at, item in enumerate(items):
         is_stray = item.words == ("on", "average") or not has(items[at + 1 : at + 2], *_FIGURES, "comma", "and")
-        if item.tag == "FN" and is_stray and not has(items[at + 1 : at + 2], "of", "BOUND", "NUMBER"):
+        if (
+            item.tag == "FN"
+            and is_stray
+            and not has(items[at - 1 : at], "COMPARE")
+            and not has(items[at + 1 : at + 2], "of", "BOUND", "NUMBER")
+        ):
             rest = [*items[:at], *items[at + 1 :]]
             figures = [n for n, each in enumerate(rest) if each.kind == "number"]
             counts = [n for n, each in enumerate(rest) if each.tag == "count"]
@@ -41,13 +46,11 @@ def stray_function(items: Items) -> Items:
 _FIGURES = ("FIELD", "THING", "count", "MEASURE", "distinct", "MOST")
 
 
-@rule("FN|MOST comma? and? FN|MOST of? FIELD")
-def several_functions(one: Item, other: Item, column: Item) -> Items | None:
+@rule("FN|MOST @comma|and? and? FN|MOST of? FIELD")
+def several_functions(one: Item, joint: Item | None, other: Item, column: Item) -> Items | None:
     """As in "the lowest, average and highest price"."""
-    if one.tag == "MOST" and other.tag == "FN" and one.words[0] not in ("minimum", "maximum", "min", "max"):
-        return None
-    if one.tag == other.tag == "FN" and other.value == "sum" and other.words == ("total",) and one.value == "avg":
-        return [one, column]
+    if not joint:  # "the average total"
+        return [one, column] if (one.tag, other.value) == ("FN", "sum") else None
     return [one, column, Item("and"), other, column]
 
 

@@ -14,13 +14,13 @@ def asides(items: Items) -> Items:
     return [item for item in items if item.tag != "money"]
 
 
-@rule("THING|FIELD owns? @name|FIELD")
+@rule("THING|FIELD owns? @name|id|FIELD")
 def compound(owner: Item, part: Item) -> Item | Items | None:
     if owner.value == part.value:
         return part.but(verb=owner.verb and part.verb)
     if owner.verb or part.verb:
         return None
-    if part.tag == "name":
+    if part.tag != "FIELD":
         return [part, Item("of"), owner] if owner.tag == "THING" else owner if owner.kind == "text" else None
     if part.kind == "number" and owner.countable and reaches(part.value.entity, owner.value.entity):
         is_own = owner.value is part.value.entity or (owner.tag == "FIELD" and owner.value.unique)
@@ -74,6 +74,11 @@ def units_again(items: Items) -> Items:
 def currently(before: Item | None, state: Item, after: Item | None) -> Item | None:
     """A state is the present one anyway."""
     return state if before or after else None
+
+
+@rule("SINCE >stop")
+def ever_before(word: Item) -> Items | None:
+    return [] if word.words == ("before",) else None
 
 
 @rule("new THING")
@@ -142,6 +147,6 @@ def spent_on(items: Items) -> Items:
 
 
 PASSES = (
-    asides, how_many_of, currently, new_things, gross, without_fees, repeated, said_twice, units_again, compound,
+    asides, how_many_of, currently, ever_before, new_things, gross, without_fees, repeated, said_twice, units_again, compound,
     name_of_column, column_kind, kind_of_thing, total_number, spent_on,
 )  # fmt: skip

@@ -208,6 +208,7 @@ def by_group(word: Item, noun: Item | None) -> Item | Items | None:
     if word.tag == "EVERY":
         return [Item("GROUP", word.but(tag="UNIT"), ("every",)), *filter(None, [noun])]
     is_agent = word.words[:1] == ("by",) and (len(word.words) > 1 or bool(noun and noun.where))
+    is_agent |= word.words == ("across",) and bool(noun and noun.tag == "THING")
     return Item("GROUP", noun, word.words) if noun and not noun.verb and not is_agent else None
 
 
@@ -245,12 +246,17 @@ def rank_by(word: Item, subject: Item, by: Item) -> Items:
 
 @rule("SORT comma? SORT")
 def and_which_way(sort: Item, direction: Item) -> Item | None:
-    return sort.but(value=(sort.value[0], direction.value[1])) if direction.value[0] is None else None
+    (by, way), (other, other_way) = sort.value, direction.value
+    return None if (by and other) or (way and other_way) else sort.but(value=(by or other, way or other_way))
+
+
+def sort_them(items: Items) -> Items:
+    return [Item("show") if item.tag == "rank" and has(items, "SORT") else item for item in items]
 
 
 PASSES = (
     above_average, above_average_price, average_of_all, two_columns, more_then_than_now, exactly, more_than_two_orders,
     total_over, most_common, top_five_highest, top_highest, top_five, for_each, highest_paid_people, top_by,
-    top_in_each_by, rank_by, sorted_by, in_order_of, by_descending, in_order, and_which_way, extremes, highest_growth,
+    top_in_each_by, rank_by, sorted_by, in_order_of, by_descending, in_order, and_which_way, sort_them, extremes, highest_growth,
     highest_sales_growth, superlative, grew_the_most, by_what, by_whom, by_group, and_by,
 )  # fmt: skip
