@@ -15,8 +15,9 @@ from groundplan.core.protocols import Door, Embedder
 from groundplan.core.result import Result
 from groundplan.planning.rules import help
 from groundplan.planning.rules.choosing import choose
+from groundplan.planning.rules.linking import MARGIN
 from groundplan.planning.rules.plan import plan_of
-from groundplan.planning.rules.reader import MARGIN, Candidate, Reader, Source
+from groundplan.planning.rules.reader import Candidate, Reader, Source
 from groundplan.planning.rules.tokens import tokenise
 
 MOST_WORDS = 60

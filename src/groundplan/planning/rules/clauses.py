@@ -23,6 +23,7 @@ from groundplan.planning.rules.joins import Via, meeting, reaches
 from groundplan.planning.rules.outline import Clause, Outline
 from groundplan.planning.rules.schema import Entity
 from groundplan.planning.rules.scope import dated, is_near, part_of, scoped
+from groundplan.planning.rules.worth import lines_of, own_worth
 
 
 def subject_of(noun: Item | None, entity: Entity | None, via: Via) -> Subject:
@@ -48,7 +49,11 @@ def settled(
                 fn, of = ("distinct", total.entity) if total.entity.key else (fn, of)
             elif fn not in ("distinct", "min", "max"):
                 raise Misread(f"A row of {total.entity} would count once for each of its {entity}.")
-        return Total(fn, entity, of, scoped(entity, (*total.where, *conditions), things, via))
+        where = scoped(entity, (*total.where, *conditions), things, via)
+        narrowing = [t.entity for each in where if isinstance(each, Has) for t in totals_in(each.measure) if t.where]
+        if fn == "sum" and any(table in lines_of(entity) and own_worth(table) for table in narrowing):
+            raise Misread  # the revenue from desserts is not that of the orders that have one
+        return Total(fn, entity, of, where)
 
     return each_total(measure, settle)
 

@@ -80,10 +80,13 @@ def applied(figure: Measure, about: list[Entity], where: list[Condition], frame:
     others = [each for each in frame.things if each is not bottom.entity]
     left = settled(top, about, where, others, frame.via)
     is_whole = bottom.fn == "count" and bottom.of is None and reaches(top.entity, bottom.entity)
-    if is_whole and (bottom.entity.date or not reaches(bottom.entity, *about) or (where and not about)):
+    is_part = bottom.entity.date is not None and not top.entity.dates
+    if is_whole and (is_part or not reaches(bottom.entity, *about) or (where and not about)):
         each = Total("distinct", top.entity, bottom.entity, (*top.where, *bottom.where))
         return replace(figure, left=left, right=settled(each, about, where, frame.things, frame.via))
     is_dated = bottom.entity.date is not None
+    if is_dated and is_whole and any(isinstance(each, During) and not each.field for each in where):
+        raise Misread(f"Say whether the period is that of the {top.entity} or of the {bottom.entity}.")
     own = [e for e in where if is_near(e, bottom.entity) or (is_dated and isinstance(e, During) and not e.field)]
     own += [each for each in where if isinstance(each, Has) and each.subject in about and each not in own]
     return replace(figure, left=left, right=settled(bottom, about, own, [], frame.via))

@@ -2,7 +2,7 @@
 
 from groundplan.planning.rules.intent import Formula, Measure, Misread, Total
 from groundplan.planning.rules.items import Item
-from groundplan.planning.rules.schema import Entity
+from groundplan.planning.rules.schema import Entity, Field
 from groundplan.planning.rules.vocabulary import among, singular
 from groundplan.planning.rules.worth import worth
 
@@ -20,9 +20,13 @@ def count_of(noun: Item, distinct: bool = False) -> Measure:
     if noun.tag != "FIELD":
         raise Misread
     if noun.kind == "number" and not distinct:
-        if noun.additive or (noun.plural and not noun.value.name.lower().endswith(("price", "rating", "score"))):
-            return Total("sum", noun.value.entity, noun.value, noun.where)
-        return Total("count", noun.value.entity, noun.value, noun.where)
+        column = noun.value
+        if not isinstance(column, Field) or (column.senses & {"amount", "value"} and "amount" not in noun.words):
+            raise Misread
+        is_a_tally = column.additive or singular(column.words[-1]) != column.words[-1]
+        if not is_a_tally and not column.profile.nulls and not among("averaged", column.senses):
+            raise Misread
+        return Total("sum" if is_a_tally else "count", column.entity, column, noun.where)
     return Total("distinct", noun.value.entity, noun.value, noun.where)
 
 

@@ -43,7 +43,7 @@ def _may_refer(column: Field, key: Field) -> bool:
     """As `attending_staff_no` may to `staff.no`, and `product` to `products.name`."""
     if column.entity is key.entity or column.kind not in ("key", "text") or column.profile.kind != key.profile.kind:
         return False
-    if not column.profile.distinct or (column.name,) == column.entity.table.key or is_shadow(key.entity):
+    if not column.profile.distinct or (column.name,) == column.entity.table.key or key.entity.is_shadow:
         return False
     is_generic = all(among("generic", senses(word)) for word in key.words)
     if not is_generic and column.words[-len(key.words) :] == key.words:
@@ -58,11 +58,6 @@ def _refers(column: Field, key: Field, view: SourceView) -> bool:
         found = values_found(view, column.entity.table, column.name, key.entity.table, key.name)
         return found >= 0.9 * column.profile.distinct
     return False
-
-
-def is_shadow(entity: Entity) -> bool:
-    """Whether it is named as a copy or the past of another table."""
-    return len(entity.words) > 1 and among("shadows", entity.words)
 
 
 def _ways(start: Entity, goal: Entity, seen: tuple[Entity, ...] = ()) -> Iterator[tuple[Edge, ...]]:
@@ -112,7 +107,7 @@ def meeting(entities: Iterable[Entity], via: Via) -> Entity:
 
     def cost(entity: Entity) -> tuple[bool, bool, int]:
         length = sum(min(map(len, _ways(entity, goal))) for goal in goals)
-        return entity not in via, is_shadow(entity), length
+        return entity not in via, entity.is_shadow, length
 
     found = sorted((each for each in below if reaches(each, *goals)), key=lambda each: (cost(each), each.name))
     if not found:

@@ -12,8 +12,11 @@ from groundplan.planning.rules.schema import Entity
 _BEAM, _KEPT = 300, 120
 _ANOTHER_TABLE, _ANOTHER_OWNER = 0.25, 0.35
 _OUTRIGHT, _SECOND = 0.08, 0.6
-_WINDOW = 1.0
+MARGIN = 0.22
+"""A reading wins clearly if every other costs more than this much more."""
+FALLBACK = 0.29
 """A linking that costs this much more than the best is no longer what was said, even if the best makes no sense."""
+_WINDOW = MARGIN + FALLBACK
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,10 @@ def linkings(links: Iterable[Link], length: int) -> list[Linking]:
         starting[link.start].append(link)
     reached: dict[int, list[Linking]] = defaultdict(list, {0: [Linking()]})
     for at in range(length):
-        so_far = _best(reached.pop(at, []), 2 * _WINDOW, _BEAM)
+        so_far = _best(reached.pop(at, []), 4 * _WINDOW, _BEAM)
         for link in starting[at]:
             reached[link.end] += [each.then(link) for each in so_far]
-    whole = _best(reached[length], 2 * _WINDOW, _BEAM)
+    whole = _best(reached[length], 4 * _WINDOW, _BEAM)
     return _best([Linking(e.links, e.cost + _strain(e.items), e.entities) for e in whole], _WINDOW, _KEPT)
 
 

@@ -14,6 +14,11 @@ def listing(frame: Frame, by: Cell | None) -> Intent:
     owner = (things or frame.entities)[0]
     if not (outline.shown or rank) or (rank and not by) or (not rank and any(e.tag != "THING" for e in outline.groups)):
         raise Misread
+    if not rank and any(each.words[0] in ("per", "by") for each in outline.groups):
+        raise Misread
+    tested = [each.cell for each in frame.where if isinstance(each, Compare) and each.op == "in"]
+    if outline.shown and all(each.kind == "flag" or each.value in tested for each in outline.shown):
+        raise Misread
     show = all_cells([*outline.groups, *outline.shown], owner, frame)
     if by and (frame.wants_figure or not outline.shown):
         show += [by, *_all_about(frame)] if outline.shown else [*all_cells(_subject(frame), owner, frame), by]

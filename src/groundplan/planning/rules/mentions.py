@@ -7,7 +7,7 @@ from groundplan.planning.rules.choosing import Meanings
 from groundplan.planning.rules.grammar import BEFORE_A_NOUN, SEGMENT, Link, is_verb
 from groundplan.planning.rules.intent import Compare, Defined, Total
 from groundplan.planning.rules.items import Item
-from groundplan.planning.rules.joins import is_shadow, role_of
+from groundplan.planning.rules.joins import role_of
 from groundplan.planning.rules.names import FURTHEST, Matcher, senses, words_of
 from groundplan.planning.rules.schema import Entity, Field
 from groundplan.planning.rules.tokens import Token
@@ -30,7 +30,7 @@ class Mentions:
             found = [*self._table(entity, len(entities) == 1), *self._definitions(entity), *self._worth(entity)]
             found += [link for column in entity.fields for link in self._column(column)]
             found += [*self._adjectives(entity), *self._prepositions(entity)]
-            extra = _SHADOW * (is_shadow(entity) and len(entities) > 1)
+            extra = _SHADOW * entity.is_shadow
             yield from (replace(each, cost=each.cost + extra, entity=_home(each, entity)) for each in found)
 
     def _named(
@@ -144,6 +144,9 @@ class Mentions:
         words = {"any_worth": _IMPLIED}
         if is_sale(entity):
             words |= {"takings": _IMPLIED} | ({} if said & {"we", "our"} else {"outlay": _IMPLIED})
+        is_income = is_sale(entity) or among("money_nouns", entity.senses - {"expense", "cost", "purchase", "refund"})
+        if is_income and {"how", "much"} <= said and not any("profit" in each.senses for each in entity.fields):
+            words |= {"receipts": _IMPLIED}
         for at, token in enumerate(self._tokens):
             for cost in (c for name, c in words.items() if among(name, {singular(token.word), *verbs_of(token.word)})):
                 yield from (self._link(at, at + 1, [Item("FIELD", cell)], cost) for cell in cells)

@@ -19,9 +19,9 @@ from groundplan.planning.rules.vocabulary import (
     written,
 )
 
-FURTHEST = 0.85
+FURTHEST = 0.72
 """The cost past which a name is not what was said."""
-_CONTEXT, _GENERIC, _MODIFIER, _HEAD = 0.05, 0.15, 0.35, 0.7
+_CONTEXT, _HANDLE, _GENERIC, _MODIFIER, _HEAD, _NEVER = 0.05, 0.1, 0.15, 0.35, 0.45, 9
 _SKELETON, _CLIPPED = 0.25, 0.35
 _JOINERS = ("of", "the", "'s", "in", "per", "on", "for", "to")
 
@@ -92,17 +92,13 @@ class Matcher:
             places = [self.places(word) for word in variant]
             if not any(places):
                 continue
-            unsaid = [_unsaid(variant, at, context) for at in range(len(variant))]
             for start in {start for found in places for start, _, _ in found}:
                 for end, cost, used in self._runs(places, start, frozenset()):
-                    left = [unsaid[at] for at in range(len(variant)) if at not in used]
-                    # "customer" does not name customer_phone, but "the order's name" may be all that order_name says.
-                    says_enough = not left or (
-                        max(unsaid[at] for at in used) >= min(max(left), _GENERIC + _CONTEXT)
-                        or any(among("telling", senses(variant[at])) for at in used)
-                    )
-                    if says_enough and cost + sum(left) <= FURTHEST and self._is_tight(start, end):
-                        yield Match(start, end, cost + sum(left), len(variant) - 1 not in used)
+                    left_out = _left_out(variant, used, context)
+                    # A word that is both reworded and only part of a name is too far from it.
+                    is_near = cost + left_out <= FURTHEST and (cost < _SKELETON + _CONTEXT or left_out < _MODIFIER)
+                    if is_near and (variant == tuple(words) or left_out < _MODIFIER) and self._is_tight(start, end):
+                        yield Match(start, end, cost + left_out, len(variant) - 1 not in used)
 
     def places(self, word: str) -> list[tuple[int, int, float]]:
         """Each span that says one word of a name, with its cost."""
@@ -115,17 +111,18 @@ class Matcher:
     def _cost(self, span: tuple[int, int], said: Forms, word: str, forms: Forms) -> float:
         first, is_single = self._tokens[span[0]].word, span[1] == span[0] + 1
         if is_single and first in self._small:
-            return 0 if first == word else 9
+            return 0 if first == word else _NEVER
         if shared := said.keys() & forms.keys():
             return min(said[form] + forms[form] for form in shared)
         if not is_single or len(word) < 3 or singular(word) in known_words() or not word.isalpha():
-            return 9
+            return _NEVER
         is_bare = not re.search("[aeiou]", word[1:])
-        if not (self._cryptic or (is_bare and not expansions(word))):
-            return 9
-        pattern = ".*".join(word) if is_bare or len(word) > 3 else word
+        if expansions(word) or not (self._cryptic or is_bare):
+            return _NEVER
+        # Without its vowels it is the word's first consonants, or most of them. With any, it may be the start.
+        pattern = "[aeiouy]*.?[aeiouy]*".join(word) if is_bare or len(word) > 3 else word
         near = [cost for form, cost in said.items() if cost < _CLIPPED and re.match(pattern, form)]
-        return min(near, default=9) + (_SKELETON if is_bare else _CLIPPED)
+        return min(near, default=_NEVER) + (_SKELETON if is_bare else _CLIPPED)
 
     def _runs(
         self, places: list[list[tuple[int, int, float]]], at: int, used: frozenset[int]
@@ -156,18 +153,32 @@ def _variants(words: tuple[str, ...]) -> list[tuple[str, ...]]:
     return found
 
 
-def _unsaid(words: Sequence[str], at: int, context: Collection[str]) -> float:
-    """The cost of leaving out one word of a name."""
-    word = senses(words[at])
-    if "-" in words[at]:
-        return 9
-    if words[at] in listed("silent"):
+def _left_out(words: Sequence[str], used: Collection[int], context: Collection[str]) -> float:
+    """The cost of saying only some words of a name."""
+    slight = [_slight(word, context) for word in words]
+    qualifier = next((at for at, word in enumerate(words) if at and word in _JOINERS), len(words))
+    # The head is what the name is a kind of: the last word of substance before any "on" or "per".
+    head = max((at for at in range(qualifier) if slight[at] is None or at in used), default=0)
+    cost = 0.0
+    for at in (at for at in range(len(words)) if at not in used):
+        if "-" in words[at] or (at < head and among("decisive", [words[at]])):
+            return _NEVER
+        if (little := slight[at]) is None and at == head and not among("lesser", senses(words[at])):
+            return _NEVER
+        cost += little if little is not None else _HEAD if at == head else _MODIFIER
+    # "customer" does not name customer_phone_number, though "hours" may name resolution_hours.
+    is_telling = any(slight[at] is None or among("telling", senses(words[at])) for at in used)
+    return cost if is_telling or all(each is not None for each in slight) else _NEVER
+
+
+def _slight(word: str, context: Collection[str]) -> float | None:
+    """The cost of leaving out a word that adds little."""
+    if word in listed("silent"):
         return 0
-    if not word.isdisjoint(context):
+    if not senses(word).isdisjoint(context):
         return _CONTEXT
-    if at < len(words) - 1 and among("decisive", [words[at]]):
-        return _HEAD
-    if among("generic", word) or among("units", word):
+    if word == "unit":  # as in a unit price, and unlike "units"
         return _GENERIC
-    is_head = all(among("units", senses(later)) or later in listed("silent") for later in words[at + 1 :])
-    return (_HEAD if among("lesser", word) else 9) if is_head else _MODIFIER
+    if among("handles", senses(word)):
+        return _HANDLE
+    return _GENERIC if among("generic", senses(word)) or among("units", senses(word)) else None

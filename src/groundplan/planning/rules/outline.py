@@ -106,6 +106,8 @@ class Outliner:
         self._on_which(item, before, rest)
 
     def _on_their(self, item: Item, before: Item, rest: Items) -> None:
+        if item.words == ("including",) and not has(rest[:1], "FIELD", "name", "id", "MEASURE", "their"):
+            raise Misread
         self._showing = True
 
     def _on_stop(self, item: Item, before: Item, rest: Items) -> None:
@@ -113,7 +115,9 @@ class Outliner:
 
     def _on_be(self, item: Item, before: Item, rest: Items) -> None:
         self._said = self._said or bool(self._outline.nouns or self._outline.shown)
-        self._outline.has_predicate |= self._said and item.value != "verb" and bool(item.words)
+        self._outline.has_predicate |= (
+            self._said and item.value != "verb" and bool(item.words) and not self._outline.groups
+        )
 
     def _on_that(self, item: Item, before: Item, rest: Items) -> None:
         if before.tag == "stop":
@@ -165,6 +169,10 @@ class Outliner:
         if not is_free:
             self._open(Clause())
         self._clause.test = item.value
+        own = getattr(item.value[0], "entity", None)
+        if self._clause.subject and self._clause.subject.value is own:  # "customers with loans that total over 100"
+            others = [each for each in self._outline.nouns if each.value is not own]
+            self._clause.subject = others[-1] if others else self._clause.subject
         self._clause.things += [verb] if verb else []
         self._showing = False
 
@@ -216,7 +224,7 @@ class Outliner:
             self._clause.things.append(item)
             self._clause.has_verb = True
         elif item.verb and item.kind == "number" and has(rest, "RANK"):
-            self._outline.marks["by"] = item
+            self._outline.marks["by"] = item  # "who spent the most"
         else:
             raise Misread
         nouns = self._outline.nouns
@@ -258,6 +266,8 @@ class Outliner:
             self._outline.nouns.append(item.per)
 
     def _on_group(self, item: Item, before: Item, rest: Items) -> None:
+        if item.value.kind == "number" and (item.words == ("per",) or self._outline.rank or item.value.additive):
+            raise Misread
         self._outline.groups.append(item.value.but(words=item.words + item.value.words))
         self._outline.main.conditions += [Item("COND", each) for each in item.value.where]
         self._clause = self._outline.main

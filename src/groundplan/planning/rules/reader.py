@@ -11,7 +11,7 @@ from groundplan.planning.rules.grammar import SEGMENT, Link, grammar_links, is_g
 from groundplan.planning.rules.intent import Intent, Misread
 from groundplan.planning.rules.items import Item, has
 from groundplan.planning.rules.joins import connect
-from groundplan.planning.rules.linking import Linking, linkings
+from groundplan.planning.rules.linking import FALLBACK, MARGIN, Linking, linkings
 from groundplan.planning.rules.mentions import Mentions
 from groundplan.planning.rules.names import Matcher, is_cryptic
 from groundplan.planning.rules.schema import Entity
@@ -22,8 +22,6 @@ from groundplan.planning.rules.vocabulary import singular
 from groundplan.sql.dialects import dialect_of
 from groundplan.sql.keys import summarise
 
-MARGIN = 0.22
-"""A reading wins clearly if every other costs more than this much more."""
 _BEFORE_TEXT = ("letter", "word", "substring", "string", "with", "contains", "containing", "contain", "includes")
 
 
@@ -32,8 +30,12 @@ class Source:
 
     def __init__(self, view: SourceView, tables: Collection[str], tokens: Sequence[Token]) -> None:
         summary, said = summarise(view, tables), {singular(token.word) for token in tokens}
+        names = [table.bare_name for table in view.catalog().tables]
         profiled = (table for table in summary.tables if table.name in summary.profiles)
-        self.view, self.entities = view, [Entity.of(table, summary.profiles[table.name], said) for table in profiled]
+        self.view, self.entities = (
+            view,
+            [Entity.of(table, summary.profiles[table.name], said, names) for table in profiled],
+        )
         self.problems = {table.name: table.problem for table in summary.tables if table.problem}
         index(self.entities, view)
         connect(self.entities, view)
@@ -66,8 +68,10 @@ class Reader:
     def candidates(self, *more: Link) -> list[Candidate]:
         """The best, and any others that come too close to it. No two have the same query."""
         found: dict[str, Candidate] = {}
-        for linking in linkings([*self.links, *more], len(self.tokens)):
-            if found and linking.cost > next(iter(found.values())).linking.cost + MARGIN:
+        for linking in (likeliest := linkings([*self.links, *more], len(self.tokens))):
+            if linking.cost > (
+                next(iter(found.values())).linking.cost + MARGIN if found else likeliest[0].cost + FALLBACK
+            ):
                 break
             try:
                 intent = assemble(linking.items)

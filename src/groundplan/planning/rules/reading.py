@@ -76,7 +76,7 @@ class Reading:
         if [each for each in intent.show if each not in intent.groups] == [order.by]:
             return f"keeping the {f'{intent.take} ' * (intent.take > 1)}{end}{within}"
         count = f"the {intent.take}" if intent.take > 1 else "the one" if intent.within is None else "those"
-        return f"keeping {count} with the {end} {self.value(order.by)}{within}"
+        return f"keeping {count} with the {end} {self.value(order.by).removeprefix(f'{end} ')}{within}"
 
     def value(self, value: Subject | Measure) -> str:
         match value:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import Literal
 
 from groundplan.core.catalog import ColumnProfile, Profile, Scalar, Table
@@ -64,7 +65,8 @@ class Field:
             return "date"
         if (self.name,) == table.key or any(self.name in key.columns for key in table.foreign_keys):
             return "key"
-        if self.words and among("identifiers", senses(self.words[-1])):
+        is_a_count = self.words[-1:] in (("num",), ("number",)) and self.profile.low == 0 and not self.unique
+        if self.words and among("identifiers", senses(self.words[-1])) and not is_a_count:
             return "key"
         if self.truth:
             return "flag"
@@ -105,7 +107,7 @@ class Field:
         if self.kind != "number" or among("levels", self.senses):
             return False
         is_for_one = self.senses & {"unit", "each"} and self.senses & {"cost", "value", "amount"}
-        is_counted = self.words[0] in ("number", "num", "no", "n")
+        is_counted = not {"number", "num", "no", "n"}.isdisjoint((self.words[0], self.words[-1]))
         return (among("additive", self.senses) or is_counted) and not is_for_one
 
     @property
@@ -140,10 +142,17 @@ class Entity:
     fields: list[Field] = field(default_factory=list)
     parents: list[Edge] = field(default_factory=list)
     children: list[Edge] = field(default_factory=list)
+    is_shadow: bool = False
+    """Whether it is named as a copy or the past of another table."""
 
     @classmethod
-    def of(cls, table: Table, profile: Profile, known: Collection[str]) -> "Entity":
-        entity = cls(table, words_of(table.bare_name, known), profile.rows)
+    def of(cls, table: Table, profile: Profile, known: Collection[str], others: Collection[str]) -> "Entity":
+        """`others` are the names of the source's tables."""
+        words = words_of(table.bare_name, known)
+        stem = tuple(takewhile(lambda word: word not in listed("shadows"), words))
+        is_shadow = stem != words and any(words_of(other, known) == stem for other in others)
+        is_a_log = stem != words and stem and not is_shadow  # such as TXN_HST, where there is no TXN
+        entity = cls(table, stem if is_a_log and len(stem[0]) < 5 else words, profile.rows, is_shadow=is_shadow)
         entity.fields = [Field(entity, name, words_of(name, known), seen) for name, seen in profile.columns.items()]
         return entity
 

@@ -85,6 +85,8 @@ class Summary:
         subjects = [*outline.groups, *filter(None, [frame.rank and frame.rank.subject])]
         things = [item.value for item in (*subjects[::-1], *outline.nouns) if item.tag == "THING"]
         owner = things[0] if things and not has([*subjects, *outline.shown], "UNIT") else fact
+        if not frame.rank and not any(isinstance(each, Formula) for each in self._figures):
+            outline.shown = [item for item in outline.shown if item.value is not fact]
         labels = all_cells([*(outline.groups if outline.shown else subjects), *outline.shown], owner, frame)
         keys = keys_of(subjects, fact, frame)
         if not frame.rank:
@@ -120,7 +122,7 @@ class Summary:
             if direction not in ("up", "down"):
                 raise Misread("Say whether that is the greatest rise or the greatest fall.")
             self._by, self._descending = found[3 if frame.says("share") else 2], self._descending == (direction == "up")
-        elif direction in ("up", "down") and frame.says("which") and self._groups:
+        elif direction in ("up", "down") and self._groups and not frame.outline.groups:
             self._tests.append((found[2], ">" if direction == "up" else "<"))
 
     def _is_having(self, test: Has) -> bool:

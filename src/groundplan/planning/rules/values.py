@@ -22,6 +22,8 @@ _CATEGORIES = 60
 """Up to this many, values are words of the language like any name, so "cancellations" may mean Cancelled."""
 _LONGEST, _MOST_PROBED, _PROBE_SECONDS = 12, 60, 10
 _PLURAL, _OTHER_NAME, _PART, _BY_CHANCE = 0.05, 0.1, 0.5, 0.5
+_REWORDED = 0.45
+"""A value may go by a synonym, but not by a more general word."""
 _Span = tuple[int, int]
 
 
@@ -100,8 +102,11 @@ class Values:
         if not 0 < len(words) <= 4:
             return
         for match in self._matcher.matches(words, column.senses | column.entity.senses) if len(value) > 2 else ():
+            if match.cost > _REWORDED and not self._is_marked(match.start):
+                continue
             first = self._tokens[match.start]
             is_whole = match.end - match.start >= len(words) or match.cost < _OTHER_NAME * 2
+            is_whole &= not column.unique or match.end - match.start >= len(words)
             if not first.quoted and (is_whole or (self._is_marked(match.start) and first.word == words[0])):
                 if not is_grammar(first.word) or match.end > match.start + 1:
                     yield (match.start, match.end), match.cost + _OTHER_NAME if is_whole else _PART

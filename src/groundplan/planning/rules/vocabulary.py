@@ -84,6 +84,7 @@ def written(word: str) -> Forms:
 def spoken(word: str) -> Forms:
     """The forms of a word in a question, or of several joined by hyphens."""
     own = written(word) if "-" not in word else {singular(word): 0.0, singular(word.replace("-", "")): 0.0}
+    own = own | ({word[:-1]: _INFLECTED} if word.endswith("us") else {})  # as with "menus"
     related = [(other, cost + further) for form, cost in own.items() for other, further in _related().get(form, ())]
     return _cheapest([*own.items(), *related])
 

@@ -1,6 +1,6 @@
 """Which figures a question wants, and what it ranks by, where its words leave that to common sense."""
 
-from groundplan.planning.rules.figures import aggregate, implied, is_money
+from groundplan.planning.rules.figures import aggregate, count_of, implied, is_money
 from groundplan.planning.rules.frame import Frame
 from groundplan.planning.rules.intent import Cell, Measure, Misread, Total
 from groundplan.planning.rules.items import Item, Items, has
@@ -17,6 +17,8 @@ def take_figures(frame: Frame) -> list[Measure]:
     """Takes them out of what is shown."""
     shown = frame.outline.shown
     nouns = _nouns_for_figures(frame)
+    if [item.tag for item in shown] == ["THING", "count"] and not frame.outline.groups and not frame.rank:
+        shown = [Item("MEASURE", count_of(shown[0]))]
     figures = [item for item in shown if item.tag in ("MEASURE", "count") or item in nouns]
     made = [_figure(item, frame) for item in figures]
     frame.outline.shown = [item for item in shown if item not in figures]
@@ -82,7 +84,8 @@ def ranked_by(frame: Frame, figures: list[Measure]) -> Cell | Measure | None:
             is_summed = by.additive and frame.outline.nouns and not _is_single(frame.outline.nouns[-1], [by])
             return same[0] if len(same) == 1 else implied(by) if is_summed else None
         return implied(by) if by and (by.tag == "MEASURE" or (by.tag == "THING" and by.plural)) else None
-    by, subject = frame.outline.marks.get("by") or rank.by, rank.subject
+    by, subject = rank.by, rank.subject
+    by = frame.outline.marks.get("by", by) if by is None or by.tag == "times" else by
     if by is None and rank.word in ("late", "early") and subject and subject.tag != "UNIT":
         return date_for(subject.value.entity, frame.via)
     if by is None or (subject is None and by.kind is None):

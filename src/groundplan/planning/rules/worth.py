@@ -17,16 +17,24 @@ def own_worth(entity: Entity) -> list[Field | Product]:
     if named:
         return [*(takings or named)]
     prices = entity.numbers("prices")
-    if entity.quantity and len(prices) == 1 and not entity.numbers("reductions"):
-        return [prices[0] if "total" in prices[0].senses else Product(entity.quantity, prices[0])]
-    return []
+    if len(prices) != 1 or entity.numbers("reductions"):
+        return []
+    if "total" in prices[0].senses or (not entity.numbers("quantities") and among("sale_tables", entity.senses)):
+        return [prices[0]]
+    costs = [each for each in entity.fields if each.kind == "number" and "cost" in each.senses and not each.additive]
+    levels = prices if entity.date or entity.parents else [*prices, *costs]  # stock is valued at either
+    return [Product(entity.quantity, each) for each in levels] if entity.quantity else []
+
+
+def lines_of(entity: Entity) -> list[Entity]:
+    """The tables that hold the parts of its rows."""
+    children = (edge.child for edge in entity.children if entity.date and not edge.child.dates)
+    return [child for child in children if among("lines", child.senses) or child.quantity]
 
 
 def worth(entity: Entity) -> Field | Product | None:
     """Its own, else that of its lines, as with an order."""
-    lines = [edge.child for edge in entity.children if among("rows", edge.child.senses) or not edge.child.dates]
-    is_whole = entity.date is not None
-    found = own_worth(entity) or [cell for child in lines if is_whole for cell in own_worth(child)]
+    found = own_worth(entity) or [cell for child in lines_of(entity) for cell in own_worth(child)]
     return found[0] if len(found) == 1 else None
 
 
@@ -37,4 +45,6 @@ def is_sale(entity: Entity) -> bool:
     if among("sale_tables", entity.senses):
         return not any(column.senses & {"supplier", "vendor"} for column in entity.fields) or "sale" in entity.senses
     is_alone = not entity.parents and not entity.children
-    return is_alone and any(each.senses & {"sale", "order"} and each.kind != "number" for each in entity.fields)
+    is_priced = entity.date is not None and entity.quantity is not None and bool(entity.numbers("prices"))
+    said = frozenset().union(*(each.senses for each in entity.fields))
+    return is_alone and (is_priced or among("sale_tables", said)) and not said & {"supplier", "vendor", "expense"}

@@ -43,6 +43,12 @@ def in_units(number: Item, unit: Item) -> Item | None:
     return number.but(per=unit)
 
 
+@rule("FIELD be|of* BOUND|NUMBER FIELD")
+def with_its_unit(column: Item, number: Item, unit: Item) -> Items | None:
+    """As in "a duration over 30 minutes"."""
+    return [column, number] if column.value == unit.value else None
+
+
 @rule("<FN|count FIELD be|of* BOUND|NUMBER !THING|times")
 def compared(column: Item, number: Item) -> Item | None:
     if column.tag != "FIELD" or not isinstance(column.value, Field) and column.kind != "number":
@@ -67,12 +73,6 @@ def condition(column: Item, number: Item) -> Item | None:
         elif unit and unit.value not in cell.senses and (unit.value, True) != ("year", "age" in cell.senses):
             raise Misread(f"It is not clear that {cell} is in {unit.value}s.")
     return Item("COND", Compare(cell, "in" if op == "=" else op, values), where=column.where, per=column)
-
-
-@rule("COND FIELD")
-def with_its_unit(test: Item, column: Item) -> Item | None:
-    """As in "a duration over 30 minutes"."""
-    return test if test.per and test.per.value == column.value else None
 
 
 @rule("<MOST|show|which BOUND|NUMBER in? FIELD")
@@ -232,7 +232,7 @@ def narrowing(test: Item, noun: Item) -> Item | None:
 
 
 PASSES = (
-    more_than, not_more_than, between, bound, or_more, in_units, compared, with_its_unit, counted_in, numbered,
+    more_than, not_more_than, between, bound, or_more, in_units, with_its_unit, compared, counted_in, numbered,
     worth_over, same_column, far_from_its_column, like, text_in, column_and_value, value_and_column, by_name, named,
     known, is_missing, pairs_of_values, one_against_another, alternatives, value_and_column, compared_values, narrowing,
 )  # fmt: skip

@@ -137,6 +137,12 @@ def as_a_percentage_of(part: Item, whole: Item) -> Item | None:
     return None if part.countable or whole.countable else measure(Formula("%", implied(part), implied(whole)))
 
 
+@rule("MEASURE comma? be|in share of THING")
+def as_a_percentage(figure: Item, rows: Item) -> Item | None:
+    is_so = isinstance(figure.value, Formula) and figure.value.op == "%"
+    return figure if is_so and figure.value.right == Total("count", rows.value) else None
+
+
 @rule("COND rate")
 def cancellation_rate(test: Item) -> Item | None:
     cell = getattr(test.value, "cell", None)
@@ -217,6 +223,6 @@ def breakdown() -> Items:
 
 PASSES = (
     average_monthly, stray_function, all_functions, several_columns, several_columns_of, how_many, order_count,
-    how_many_of_a_value, function_of, how_many, margin, as_a_percentage_of, average_value_of_an_order, cancellation_rate, ratio, divided, breakdown_of,
+    how_many_of_a_value, function_of, how_many, margin, as_a_percentage_of, average_value_of_an_order, cancellation_rate, as_a_percentage, ratio, divided, breakdown_of,
     breakdown,
 )  # fmt: skip

@@ -122,31 +122,36 @@ def how_many_of(count: Item) -> Item:
     return count
 
 
-def spent_on(items: Items) -> Items:
+def how_much(items: Items) -> Items:
     """ "How much did they pay in fees" asks for the fees, whatever stands between."""
-    if not has(items, "howmuch") or has(items, "CHANGE", "share", "MORE"):
+    at = next((n for n, item in enumerate(items) if item.tag == "howmuch"), None)
+    if at is None or has(items, "CHANGE", "share", "MORE") or all(e.tag in ("be", "stop") for e in items[at + 1 :]):
         return [item for item in items if item.tag != "howmuch"]
-    at = next(n for n, item in enumerate(items) if item.tag == "howmuch")
-    figures = [n for n, item in enumerate(items) if n > at and item.kind == "number"]
-    figures = [n for n in figures if not items[n].verb] or figures
-    figures = figures or [n for n, item in enumerate(items) if n > at and item.tag in ("THING", "MEASURE")][-1:]
-    if not figures:
+    rest = items[at + 1 :]
+    numbers = sorted((item for item in rest if item.kind == "number"), key=lambda item: item.verb)
+    if not (figures := numbers or [item for item in rest if item.tag in ("THING", "MEASURE")][-1:]):
         raise Misread
-    figure = items[figures[0]]
-    rest = [Item("verb") if item.verb and item.kind == "number" else item for item in items]
-    rest = [item for n, item in enumerate(rest) if n > at and n != figures[0]]
-    if rest[:1] and rest[0].tag == "FN":
+    figure = figures[0]
+    rest = [Item("verb") if item.verb and item.kind == "number" else item for item in rest if item is not figure]
+    if has(rest[:1], "FN"):
         return [*items[:at], rest[0], figure.but(verb=False), *rest[1:]]
-    is_summed = figure.tag == "THING" or figure.additive or (figure.verb and not has(items, "FN"))
-    return [
-        *items[:at],
-        *[Item("FN", "sum")] * (is_summed and not has(items, "FN")),
-        figure.but(verb=figure.tag == "THING"),
-        *rest,
-    ]
+    is_summed = (figure.tag == "THING" or figure.additive or figure.verb) and not has(items, "FN")
+    return [*items[:at], *[Item("FN", "sum")] * is_summed, figure.but(verb=figure.tag == "THING"), *rest]
+
+
+def particles(items: Items) -> Items:
+    """ "Out" adds nothing to "paid out", and everything to "out of stock"."""
+    is_idle = [False, *(one.verb or one.value == "verb" for one in items)]
+    return [item for item, idle in zip(items, is_idle, strict=False) if not (idle and item.tag == "particle")]
+
+
+@rule("including COND THING?")
+def including(value: Item, thing: Item | None) -> Items:
+    """They would have been anyway."""
+    return []
 
 
 PASSES = (
-    asides, how_many_of, currently, ever_before, new_things, gross, without_fees, repeated, said_twice, units_again, compound,
-    name_of_column, column_kind, kind_of_thing, total_number, spent_on,
+    asides, particles, including, how_many_of, currently, ever_before, new_things, gross, without_fees, repeated, said_twice, units_again, compound,
+    name_of_column, column_kind, kind_of_thing, total_number, how_much,
 )  # fmt: skip

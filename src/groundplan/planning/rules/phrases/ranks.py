@@ -93,6 +93,11 @@ def most_common(most: Item, common: Item) -> Items | None:
     return [most, Item("times", words=common.words)] if most.value in ("many", "few") else None
 
 
+@rule("MOST in FIELD")
+def most_in_tips(most: Item, column: Item) -> Items | None:
+    return [most, column] if most.value in ("many", "few") and column.kind == "number" else None
+
+
 @rule("MOST MOST")
 def top_highest(top: Item, most: Item) -> Item | None:
     return most if top.value == "top" else None
@@ -122,6 +127,13 @@ def top_by(
     if subject.kind in ("number", "date") or most.value not in ("top", "bottom", "high", "low"):
         return None
     return [_rank(most, by, number, subject), *filter(None, (word, test))]
+
+
+@rule("NUMBER? MOST THING|FIELD|UNIT in FIELD|MEASURE")
+def best_for(number: Item | None, most: Item, subject: Item, by: Item) -> Item | None:
+    """As in "the best month for sales"."""
+    is_a_figure = by.tag == "MEASURE" or by.kind == "number"
+    return _rank(most, by, number, subject) if most.value in ("top", "bottom") and is_a_figure else None
 
 
 @rule(f"NUMBER? MOST THING|FIELD GROUP by their? {_FIGURE}|count")
@@ -177,7 +189,12 @@ def by_whom(verb: Item, noun: Item, test: Item | None) -> Items | None:
 @rule("RANK GROUP? by their? THING|FIELD|MEASURE")
 def by_what(rank: Item, group: Item | None, by: Item) -> Items | None:
     """As in "the best-selling product by revenue"."""
-    if not (rank.value.by and rank.value.by.verb and rank.value.by.tag == "THING"):
+    said = rank.value.by
+    if (
+        not (said is None or said.value == by.value or (said.verb and said.tag == "THING"))
+        or by.countable
+        and not by.plural
+    ):
         return None
     return [rank.but(value=replace(rank.value, by=by)), *filter(None, [group])]
 
@@ -256,7 +273,7 @@ def sort_them(items: Items) -> Items:
 
 PASSES = (
     above_average, above_average_price, average_of_all, two_columns, more_then_than_now, exactly, more_than_two_orders,
-    total_over, most_common, top_five_highest, top_highest, top_five, for_each, highest_paid_people, top_by,
+    total_over, most_common, most_in_tips, top_five_highest, top_highest, top_five, for_each, highest_paid_people, top_by, best_for,
     top_in_each_by, rank_by, sorted_by, in_order_of, by_descending, in_order, and_which_way, sort_them, extremes, highest_growth,
     highest_sales_growth, superlative, grew_the_most, by_what, by_whom, by_group, and_by,
 )  # fmt: skip
