@@ -5,10 +5,14 @@ from dataclasses import replace
 from groundplan.planning.rules.frame import Frame, frame_of
 from groundplan.planning.rules.intent import (
     Across,
+    Compare,
+    Defined,
+    During,
     Formula,
     Has,
     Intent,
     Misread,
+    Order,
     Product,
     Total,
     holds_of_none,
@@ -17,7 +21,7 @@ from groundplan.planning.rules.intent import (
 from groundplan.planning.rules.items import Items
 from groundplan.planning.rules.listing import listing
 from groundplan.planning.rules.phrases import parse
-from groundplan.planning.rules.schema import Entity
+from groundplan.planning.rules.schema import Entity, Field
 from groundplan.planning.rules.summary import Summary
 from groundplan.planning.rules.wanted import DERIVED, ranked_by, take_figures
 
@@ -33,7 +37,7 @@ def assemble(items: Items) -> Intent:
         raise Misread
     else:
         intent = listing(frame, by)
-    _account_for_verbs(frame)
+    _account_for_verbs(frame, intent)
     _account_for_asides(frame, intent)
     return replace(intent, via=frame.via)
 
@@ -51,11 +55,15 @@ def _tested_figures(frame: Frame) -> list[Total | Formula | Across]:
     return [test.measure, *(each for each in test.than if not isinstance(each, int | float))]
 
 
-def _account_for_verbs(frame: Frame) -> None:
+def _account_for_verbs(frame: Frame, intent: Intent) -> None:
     """In "how many products were sold", the verb relates the products to nothing that the data has."""
-    outline = frame.outline
-    is_bare = not (frame.where or frame.excluded or outline.groups or frame.rank or len(outline.shown) > 1)
+    parts = list(parts_of(intent))
+    is_bare = len(intent.show) == 1 and not any(
+        isinstance(each, Compare | During | Has | Defined | Order) for each in parts
+    )
     if frame.says("verb") and is_bare and len(frame.entities) == 1 and not frame.entities[0].date:
+        raise Misread
+    if frame.speaks_of_money and not any(isinstance(each, Field) and each.kind == "number" for each in parts):
         raise Misread
 
 

@@ -25,12 +25,12 @@ from groundplan.planning.rules.intent import (
     totals_in,
 )
 from groundplan.planning.rules.joins import Via, way
+from groundplan.planning.rules.periods import WEEKDAYS
 from groundplan.planning.rules.schema import Edge, Entity, Field
 from groundplan.sql.definitions import qualified
 from groundplan.sql.dialects import Dialect
 
 _LENGTHS = {"year": 4, "month": 7, "day": 10}
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
 @dataclass
@@ -103,6 +103,10 @@ class Block:
                 return f"{self.cell(cell.quantity)} * {self.cell(cell.price)}"
             case Part():
                 return self._part(self.cell(cell.field), cell.unit)
+        if cell.parts:
+            year, month = cell.parts
+            cases = " ".join(f"WHEN {self._dialect.literal(value)} THEN '-{n:02}'" for value, n in month.months.items())
+            return self._dialect.concat(self._dialect.text(self.cell(year)), f"CASE {self.cell(month)} {cases} END")
         path = way(self._root, cell.entity, self._context.via)
         if path and path[-1].references == (cell,):  # a foreign key holds it, with no need of a join
             return self.cell(path[-1].columns[0])
@@ -125,7 +129,7 @@ class Block:
             return dialect.concat(f"substr({day}, 1, 4)", f"CASE {cases} END")
         if not dialect.week_of:
             raise Misread
-        names = " ".join(f"WHEN {n} THEN '{name}'" for n, name in enumerate(_WEEKDAYS, 1))
+        names = " ".join(f"WHEN {n} THEN '{name}'" for n, name in enumerate(WEEKDAYS, 1))
         return dialect.week_of.format(date) if unit == "week" else f"CASE {dialect.weekday_of.format(date)} {names} END"
 
     def condition(self, condition: Condition) -> str:
@@ -244,7 +248,7 @@ class Block:
 def formula(measure: Formula, left: str, right: str) -> str:
     if measure.op == "-":
         return f"({left} - {right})"
-    return f"{'100.0' if measure.op == '%' else '1.0'} * {left} / NULLIF({right}, 0)"
+    return f"{100.0 if measure.op == '%' else float(measure.scale)} * {left} / NULLIF({right}, 0)"
 
 
 def common(totals: Sequence[Total]) -> list[Condition]:

@@ -16,6 +16,7 @@ from groundplan.planning.rules.intent import (
     each_total,
     entities_in,
     negated,
+    parts_of,
     totals_in,
 )
 from groundplan.planning.rules.items import Item
@@ -77,7 +78,12 @@ def conditions_of(outline: Outline, via: Via) -> tuple[list[Condition], list[Ent
         elif clause.test:
             found.append(_tested(clause, where, via))
         else:
-            found.append(_absent(clause, via))
+            found.append(absence := _absent(clause, via))
+            lacking = {total.entity for each in parts_of(absence) for total in totals_in(each)}
+            if not clause.is_apart and any(
+                entities_in(each) & lacking - {clause.subject and clause.subject.value.entity} for each in main.where
+            ):
+                raise Misread  # "countries where English is not official" is about one row, and not about two
     for each in (each for clause in outline.clauses if clause.test for each in _shared(clause, via)):
         where.append(each)
     return [*where, *found], tables, excluded

@@ -4,7 +4,7 @@ from groundplan.planning.rules.intent import Formula, Measure, Misread, Total
 from groundplan.planning.rules.items import Item
 from groundplan.planning.rules.schema import Entity, Field
 from groundplan.planning.rules.vocabulary import among, singular
-from groundplan.planning.rules.worth import worth
+from groundplan.planning.rules.worth import main_figure
 
 
 def count_of(noun: Item, distinct: bool = False) -> Measure:
@@ -34,7 +34,7 @@ def aggregate(fn: str, noun: Item) -> Measure:
     if noun.tag == "THING":
         if fn == "sum" and (noun.plural or not noun.value.date) and not noun.verb and not is_money(noun):
             return count_of(noun)
-        if not (cell := worth(noun.value)):
+        if not (cell := main_figure(noun.value)) or (fn == "sum" and not Item("FIELD", cell).additive):
             raise Misread(f"It is not clear which column says what {noun.value} are worth.")
         noun = noun.but(tag="FIELD", value=cell, per=None if cell.entity is noun.value else noun.but(where=()))
     if fn == "sum" and noun.countable and noun.plural:

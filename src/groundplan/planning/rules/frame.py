@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 
 from groundplan.planning.rules.clauses import conditions_of
-from groundplan.planning.rules.intent import Condition, Misread, parts_of
+from groundplan.planning.rules.intent import Condition, Misread, Total, parts_of
 from groundplan.planning.rules.items import Item, Items, Rank
 from groundplan.planning.rules.outline import Outline, Outliner
 from groundplan.planning.rules.schema import Edge, Entity, Field
-from groundplan.planning.rules.vocabulary import among
+from groundplan.planning.rules.vocabulary import among, singular, verbs_of
 
 
 @dataclass
@@ -20,6 +20,7 @@ class Frame:
     things: list[Entity]
     """The tables that are named. A row must have some row of each."""
     excluded: list[Condition]
+    verbs: list[str]
 
     @property
     def rank(self) -> Rank | None:
@@ -27,6 +28,11 @@ class Frame:
 
     def says(self, *tags: str) -> bool:
         return not self.outline.marks.keys().isdisjoint(tags)
+
+    @property
+    def speaks_of_money(self) -> bool:
+        """By a verb that names no column."""
+        return any(among("paying", {word, singular(word), *verbs_of(word)}) for word in self.verbs)
 
     @property
     def wants_figure(self) -> bool:
@@ -46,19 +52,20 @@ def frame_of(items: Items, mentioned: Items) -> Frame:
     via = frozenset([*(item.value for item in named), *(item.edge for item in mentioned if item.edge)])
     outline = Outliner(items).outline()
     _settle_who(outline, entities)
-    _settle_when(outline)
+    _settle_when(outline, entities)
     where, things, excluded = conditions_of(outline, via)
     nouns = [*outline.shown, *filter(None, [outline.rank and outline.rank.subject])]
     where += [each for item in nouns if item.tag == "FIELD" and item.kind != "number" for each in item.where]
-    things += [item.edge.child for item in named if item.edge]
-    return Frame(outline, entities, via, where, things, excluded)
+    roles = [item.edge.child for item in named if item.edge]  # an adviser is someone who advises
+    things += [each for each in roles if each not in via and not any(clause.negation for clause in outline.clauses)]
+    return Frame(outline, entities, via, where, things, excluded, [i.words[0] for i in mentioned if i.tag == "verb"])
 
 
 def _settle_who(outline: Outline, entities: list[Entity]) -> None:
     if "who" not in outline.marks or outline.shown:
         return
     near = [*entities, *(edge.parent for entity in entities for edge in entity.parents)]
-    people = [each for each in dict.fromkeys(near) if len(each.labels) == 2 or among("people", each.senses)]
+    people = [each for each in dict.fromkeys(near) if _is_people(each)]
     found = [Item("THING", each) for each in people if each in entities] or [Item("THING", each) for each in people]
     columns = (each for each in entities[0].fields if each.kind == "text" and among("people", each.head))
     if len(found := found or [Item("FIELD", each) for each in columns]) != 1:
@@ -70,9 +77,21 @@ def _settle_who(outline: Outline, entities: list[Entity]) -> None:
         outline.rank = replace(outline.rank, subject=found[0])
 
 
-def _settle_when(outline: Outline) -> None:
-    if "when" in outline.marks:
-        dates = [item.value.date for item in outline.nouns if item.tag == "THING" and item.value.date]
-        if len(dates) != 1 or "verb" in outline.marks:
-            raise Misread
+def _is_people(entity: Entity) -> bool:
+    return len(entity.labels) == 2 or among("people", entity.senses | (entity.key.senses if entity.key else set()))
+
+
+def _settle_when(outline: Outline, entities: list[Entity]) -> None:
+    if "when" not in outline.marks:
+        return
+    rank = outline.rank
+    dates = [rank.by.value] if rank and rank.by and rank.by.kind == "date" else [e.date for e in entities if e.date]
+    if len(dates) != 1:
+        raise Misread
+    if rank and rank.word in ("late", "early"):
+        latest = Total("max" if rank.descending else "min", dates[0].entity, dates[0])
+        outline.shown, outline.rank = [Item("MEASURE", latest)], None
+    elif "verb" in outline.marks:
+        raise Misread
+    else:
         outline.shown = [Item("FIELD", dates[0])]

@@ -31,7 +31,23 @@ BEFORE_A_NOUN = frozenset(
     "many much the each every of most fewest least by per all a an no our any in at on for from which what with without "
     "their its 's more fewer total average different top".split()
 )
-_BEFORE_A_COMMAND = ("and", "also", "please", "you", "then", ",", ".", "?", ";", ":")
+_BEFORE_A_COMMAND = (
+    "and",
+    "also",
+    "please",
+    "you",
+    "then",
+    "to",
+    "me",
+    "just",
+    "kindly",
+    "hi",
+    ",",
+    ".",
+    "?",
+    ";",
+    ":",
+)
 
 
 @dataclass(frozen=True)
@@ -85,7 +101,7 @@ def is_grammar(word: str) -> bool:
 
 def is_verb(word: str) -> bool:
     """Whether it can only be one."""
-    return bool(verbs_of(word)) and not word.endswith("ing")
+    return bool(verbs_of(word)) and not word.endswith(("ing", "eed"))
 
 
 def grammar_links(tokens: Sequence[Token], today: date) -> Iterator[Link]:
@@ -93,6 +109,11 @@ def grammar_links(tokens: Sequence[Token], today: date) -> Iterator[Link]:
         words = tuple(token.word for token in tokens[start:end])
         before = tokens[start - 1].word if start else "."
         found = [] if tokens[start].quoted else [*_shaping(words, before)]
+        following = [token.word for token in tokens[start : start + 3]]
+        if words in (("first",), ("last",)) and (
+            period_in(following[:2], today) or period_in(following, today) or following[1:2] in (["name"], ["names"])
+        ):
+            found = []  # "last month" is no superlative
         period = period_in(words[0].split() if tokens[start].quoted else words, today)
         found += [((Item("PERIOD", period),), _WORD)] if period else []
         if (number := number_in(words)) is not None:

@@ -66,6 +66,8 @@ class Formula:
     left: "Measure"
     right: "Measure"
     name: str | None = None
+    scale: int = 1
+    """As in "per 1,000 shipments"."""
 
 
 @dataclass(frozen=True)

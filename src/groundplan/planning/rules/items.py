@@ -45,7 +45,7 @@ class Item:
     @property
     def is_spelt_out(self) -> bool:
         """As a column is in "customer id", though not in "customer"."""
-        return self.tag == "FIELD" and among("handles", map(singular, self.words[-1:]))
+        return self.tag == "FIELD" and among("handles", {*map(singular, self.words[-1:])} - {"title"})
 
     @property
     def plural(self) -> bool:

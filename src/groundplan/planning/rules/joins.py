@@ -76,9 +76,9 @@ def reaches(start: Entity, *goals: Entity) -> bool:
 def way(start: Entity, goal: Entity, via: Via) -> tuple[Edge, ...]:
     """The joins from one to the other: those that the question names, else the fewest."""
 
-    def cost(edges: tuple[Edge, ...]) -> tuple[int, int, int, bool]:
+    def cost(edges: tuple[Edge, ...]) -> tuple[int, int, int, int]:
         unnamed = sum(edge.child not in via for edge in edges[1:])
-        return -sum(edge in via for edge in edges), unnamed, len(edges), any(map(role_of, edges))
+        return -sum(edge in via for edge in edges), unnamed, len(edges), sum(map(_indirectness, edges))
 
     best, *others = sorted(_ways(start, goal), key=cost) or [None]
     if best is None:
@@ -87,6 +87,12 @@ def way(start: Entity, goal: Entity, via: Via) -> tuple[Edge, ...]:
         one, other = next(pair for pair in zip(best, others[0], strict=True) if pair[0] != pair[1])
         raise Misread(f"{start} can be joined to {goal} by {one.columns[0]} or by {other.columns[0]}.")
     return best
+
+
+def _indirectness(edge: Edge) -> int:
+    """Of a table of likes, "likes by person" goes by person_id, or else by fan_id, and never by liked_id."""
+    is_object = not edge.columns[0].senses.isdisjoint(edge.child.senses - edge.parent.senses)
+    return 2 if is_object and not edge.columns[0].senses & edge.parent.senses else bool(role_of(edge))
 
 
 def role_of(edge: Edge) -> list[str]:

@@ -57,7 +57,10 @@ def _tables_first(links: list[Link]) -> Iterator[Link]:
     exact = [each for each in links if each.entity and each.doubt < _OUTRIGHT and len(each.items) == 1]
     figures = {(each.start, each.end) for each in exact if each.items[0].kind == "number" and each.doubt <= 0}
     tables = {(each.start, each.end) for each in exact if each.items[0].tag == "THING" and not each.items[0].edge}
+    values = {(each.start, each.end) for each in exact if each.items[0].tag == "COND" and each.doubt <= 0}
     for link in links:
+        if (link.start, link.end) in values and has(list(link.items), "COND") and link.doubt >= _OUTRIGHT:
+            continue  # "French" is the language, if that is stored, and not France
         span, is_table = (link.start, link.end), has(list(link.items), "THING")
         is_table &= not any(item.edge for item in link.items)
         is_second = span in tables and is_table == (span in figures) and link.doubt >= 0

@@ -17,9 +17,9 @@ def listing(frame: Frame, by: Cell | None) -> Intent:
     if not rank and any(each.words[0] in ("per", "by") for each in outline.groups):
         raise Misread
     tested = [each.cell for each in frame.where if isinstance(each, Compare) and each.op == "in"]
-    if outline.shown and all(each.kind == "flag" or each.value in tested for each in outline.shown):
-        raise Misread
     show = all_cells([*outline.groups, *outline.shown], owner, frame)
+    if show and all(getattr(each, "kind", "") == "flag" or each in tested for each in show) and len(tested) == 1:
+        raise Misread  # it would only repeat the question
     if by and (frame.wants_figure or not outline.shown):
         show += [by, *_all_about(frame)] if outline.shown else [*all_cells(_subject(frame), owner, frame), by]
     elif frame.wants_figure:

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from groundplan.planning.rules.choosing import Meanings
 from groundplan.planning.rules.grammar import BEFORE_A_NOUN, SEGMENT, Link, is_verb
-from groundplan.planning.rules.intent import Compare, Defined, Total
+from groundplan.planning.rules.intent import Compare, Defined, Part, Total
 from groundplan.planning.rules.items import Item
 from groundplan.planning.rules.joins import role_of
-from groundplan.planning.rules.names import FURTHEST, Matcher, senses, words_of
+from groundplan.planning.rules.names import FURTHEST, Matcher, senses, senses_of, words_of
+from groundplan.planning.rules.periods import WEEKDAYS
 from groundplan.planning.rules.schema import Entity, Field
 from groundplan.planning.rules.tokens import Token
 from groundplan.planning.rules.vocabulary import among, listed, read, singular, verbs_of
@@ -16,6 +17,7 @@ from groundplan.planning.rules.worth import is_sale, own_worth, worth
 
 _DEFINED, _PREPOSITION, _IMPLIED, _ALIAS, _SHADOW = -0.3, -0.55, 0.35, 0.35, 0.5
 _AFTER_A_VERB = ("in", "on", "last", "this", "for", "at", "from", "per", "by", "each", "during", "since")
+_WORD = 0.05
 _SUMMARIES = {"total": ("FN", "sum"), "average": ("FN", "avg"), "avg": ("FN", "avg")}
 
 
@@ -29,7 +31,12 @@ class Mentions:
         for entity in entities:
             found = [*self._table(entity, len(entities) == 1), *self._definitions(entity), *self._worth(entity)]
             found += [link for column in entity.fields for link in self._column(column)]
-            found += [*self._adjectives(entity), *self._prepositions(entity)]
+            found += [
+                *self._adjectives(entity),
+                *self._prepositions(entity),
+                *self._calendar(entity),
+                *self._headcount(entity),
+            ]
             extra = _SHADOW * entity.is_shadow
             yield from (replace(each, cost=each.cost + extra, entity=_home(each, entity)) for each in found)
 
@@ -82,7 +89,7 @@ class Mentions:
                     column.kind == "key" or not any(e.kind == "key" and words[0] in e.words for e in entity.fields)
                 ):
                     yield from self._named(words, thing, cost)
-        for word in listed("rows") if is_alone else ():
+        for word in listed("rows").difference(*(each.senses for each in entity.fields)) if is_alone else ():
             yield from self._named([word], thing, _ALIAS + 0.15)
         for edge in entity.children:
             for words in ([*role, *entity.words] if whole else role for whole in (0, 1) if (role := role_of(edge))):
@@ -93,6 +100,8 @@ class Mentions:
         edge = next((edge for edge in entity.parents if edge.columns == (column,)), None)
         if edge:  # orders.customer_id is the customer's id
             item = Item("FIELD", edge.references[0], edge=edge if role_of(edge) else None)
+        if column.months and entity.date and entity.date.parts and entity.date.parts[1] is column:
+            return  # "by month" takes the year into account
         found = list(self._also(column.meaning.synonyms, repr(column), item))
         for match in self._matcher.matches(column.words, entity.senses):
             link = self._link(match.start, match.end, [item], match.cost)
@@ -102,8 +111,8 @@ class Mentions:
             is_table = is_handle and not any(among("handles", senses(word)) for word in words)
             if (is_table and (match.partial or edge)) or ("of" in words and _is_named(words[-1], item.value.entity)):
                 continue
-            if column.kind == "date" and match.partial and not link.items[0].verb and link.items[0].plural:
-                found += [] if _is_named(words[-1], entity) else [_events(link, entity)]
+            if column.kind == "date" and not link.items[0].verb and not _says_when(words, column):
+                found += [_events(link, entity)] if link.items[0].plural and not _is_named(words[-1], entity) else []
             else:
                 found.append(link)
         yield from (each for link in found for each in self._uses(link, column))
@@ -143,10 +152,12 @@ class Mentions:
         said = {token.word for token in self._tokens}
         words = {"any_worth": _IMPLIED}
         if is_sale(entity):
-            words |= {"takings": _IMPLIED} | ({} if said & {"we", "our"} else {"outlay": _IMPLIED})
+            words |= {"takings": _IMPLIED} | ({"selling": _IMPLIED} if {"how", "much"} <= said else {})
+        if not (is_sale(entity) and said & {"we", "our"}):
+            words |= {"outlay": _IMPLIED}
         is_income = is_sale(entity) or among("money_nouns", entity.senses - {"expense", "cost", "purchase", "refund"})
         if is_income and {"how", "much"} <= said and not any("profit" in each.senses for each in entity.fields):
-            words |= {"receipts": _IMPLIED}
+            words |= {"receipts": -_WORD}
         for at, token in enumerate(self._tokens):
             for cost in (c for name, c in words.items() if among(name, {singular(token.word), *verbs_of(token.word)})):
                 yield from (self._link(at, at + 1, [Item("FIELD", cell)], cost) for cell in cells)
@@ -172,6 +183,18 @@ class Mentions:
                         continue
                     yield self._link(at, at + len(form), items, cost)
 
+    def _calendar(self, entity: Entity) -> Iterator[Link]:
+        for at, token in enumerate(self._tokens if entity.date and entity.date.grain == "day" else ()):
+            word = singular(token.word).title()
+            if days := {"Weekend": WEEKDAYS[5:], "Weekday": WEEKDAYS[:5] * token.word.endswith("s")}.get(
+                word, (word,) * (word in WEEKDAYS)
+            ):
+                yield self._link(at, at + 1, [Item("COND", Compare(Part(entity.date, "weekday"), "in", days))], _ALIAS)
+
+    def _headcount(self, entity: Entity) -> Iterator[Link]:
+        if among("workers", entity.senses) or (entity.key and among("workers", entity.key.senses)):
+            yield from self._named(["headcount"], Item("MEASURE", Total("count", entity)), _ALIAS)
+
     def _prepositions(self, entity: Entity) -> Iterator[Link]:
         for at, token in enumerate(self._tokens):
             for column in entity.fields if token.word in read("columns")["prepositions"] else ():
@@ -186,6 +209,12 @@ def _home(link: Link, entity: Entity) -> Entity:
 
 def _is_named(word: str, entity: Entity) -> bool:
     return singular(word) in entity.senses
+
+
+def _says_when(words: Sequence[str], column: Field) -> bool:
+    """ "Invoice" alone does not name an invoice date."""
+    said = senses_of(words)
+    return among("generic", said) or among("units", said) or len(words) >= len(column.words)
 
 
 def _events(link: Link, entity: Entity) -> Link:

@@ -168,7 +168,8 @@ def _left_out(words: Sequence[str], used: Collection[int], context: Collection[s
         cost += little if little is not None else _HEAD if at == head else _MODIFIER
     # "customer" does not name customer_phone_number, though "hours" may name resolution_hours.
     is_telling = any(slight[at] is None or among("telling", senses(words[at])) for at in used)
-    return cost if is_telling or all(each is not None for each in slight) else _NEVER
+    is_all_slight = all(each is not None for each in slight) and any(slight[at] for at in used)
+    return cost if is_telling or is_all_slight else _NEVER
 
 
 def _slight(word: str, context: Collection[str]) -> float | None:

@@ -12,7 +12,7 @@ from groundplan.planning.rules.vocabulary import among
 _PREPOSITIONS = ("of", "in", "from", "to", "by", "between")
 _GLUE = (*_PREPOSITIONS, "be", "comma", "owns", "each")
 _UNFINISHED = ("rank", "sort", "COMPARE")
-_ONCE = ("RANK", "SORT", "share", "CHANGE", "PAIR", "SUCCESSIVE", "difference")
+_ONCE = ("RANK", "SORT", "CHANGE", "PAIR", "SUCCESSIVE", "difference")
 
 
 @dataclass
@@ -25,6 +25,8 @@ class Clause:
     things: Items = field(default_factory=list)
     conditions: Items = field(default_factory=list)
     has_verb: bool = False
+    is_apart: bool = False
+    """Whether "and" or "but" sets it off from what came before."""
 
     @property
     def where(self) -> list[Condition]:
@@ -80,7 +82,7 @@ class Outliner:
         if self._outline.marks.setdefault(item.tag, item) is not item and item.tag in _ONCE:
             raise Misread
 
-    _on_distinct = _on_both = _on_compare = _on_figure = _on_aside = _mark
+    _on_share = _on_distinct = _on_both = _on_compare = _on_figure = _on_aside = _mark
 
     def _on_list(self, item: Item, before: Item, rest: Items) -> None:
         self._on_show(item, before, rest)
@@ -88,6 +90,7 @@ class Outliner:
 
     def _on_show(self, item: Item, before: Item, rest: Items) -> None:
         self._showing, self._clause = True, self._outline.main
+        self._outline.marks.setdefault("show", item)
 
     def _on_which(self, item: Item, before: Item, rest: Items) -> None:
         if (
@@ -106,6 +109,10 @@ class Outliner:
         self._on_which(item, before, rest)
 
     def _on_their(self, item: Item, before: Item, rest: Items) -> None:
+        if before.tag == "of" and "share" in self._outline.marks and not self._outline.shown:
+            raise Misread  # "what share of its budget" is a share of some other figure
+        if before.tag in ("verb", "THING") and self._said:
+            raise Misread
         if item.words == ("including",) and not has(rest[:1], "FIELD", "name", "id", "MEASURE", "their"):
             raise Misread
         self._showing = True
@@ -126,7 +133,9 @@ class Outliner:
         self._on_be(item, before, rest)
         self._showing = self._showing and not (self._outline.shown or self._outline.nouns)
 
-    _on_have = _on_that
+    def _on_have(self, item: Item, before: Item, rest: Items) -> None:
+        self._on_that(item, before, rest)
+        self._clause.has_verb |= item.value == "verb"
 
     def _on_verb(self, item: Item, before: Item, rest: Items) -> None:
         self._on_that(item, Item("be"), rest)
@@ -180,6 +189,7 @@ class Outliner:
         nouns = self._outline.nouns
         clause.subject = (nouns[0] if self._joined else nouns[-1]) if nouns else None
         self._outline.clauses.append(clause)
+        clause.is_apart = self._joined
         self._clause, self._said = clause, True
 
     def _on_cond(self, item: Item, before: Item, rest: Items) -> None:
@@ -230,7 +240,9 @@ class Outliner:
         nouns = self._outline.nouns
         if isinstance(item.value, Field) and item.value.identifies:
             nouns.append(item.but(tag="THING", value=item.value.entity, where=()))
-        elif item.kind != "number" and not (self._showing and nouns and nouns[-1].value is item.value.entity):
+        elif (item.kind != "number" or (is_first and _is_a_category(item, rest))) and not (
+            self._showing and nouns and nouns[-1].value is item.value.entity
+        ):
             nouns.append(item)
 
     def _on_unit(self, item: Item, before: Item, rest: Items) -> None:
@@ -268,6 +280,8 @@ class Outliner:
     def _on_group(self, item: Item, before: Item, rest: Items) -> None:
         if item.value.kind == "number" and (item.words == ("per",) or self._outline.rank or item.value.additive):
             raise Misread
+        if item.value.kind == "date" and self._outline.rank and item.words == ("by",):
+            raise Misread
         self._outline.groups.append(item.value.but(words=item.words + item.value.words))
         self._outline.main.conditions += [Item("COND", each) for each in item.value.where]
         self._clause = self._outline.main
@@ -281,8 +295,8 @@ class Outliner:
             if before.tag in ("have", "verb") and "which" in self._outline.marks and not self._is_relative
             else nouns
         )
-        if self._clause.negation and self._clause.is_empty:
-            raise Misread
+        if (self._clause.negation and self._clause.is_empty) or (before.tag == "their" and not self._outline.groups):
+            raise Misread  # "their latest visit" is one for each of them
         if rank.subject:
             is_asked = not self._outline.shown or before.tag in ("be", "show")
             self._outline.shown += [rank.subject] if is_asked and rank.subject not in self._outline.shown else []
@@ -297,6 +311,12 @@ class Outliner:
         if not (is_count and has(rest[:1], "THING", "FIELD", "UNIT") and has(rest, "RANK")):
             raise Misread
         self._outline.take = item.value
+
+
+def _is_a_category(column: Item, rest: Items) -> bool:
+    """As the grade is in "which grade has the most pupils"."""
+    tags = [item.tag for item in rest if item.tag not in ("that", "have")]
+    return isinstance(column.value, Field) and not column.additive and tags[:1] in (["TEST"], ["RANK"])
 
 
 def _has_many(noun: Item, test: Item) -> bool:

@@ -11,10 +11,11 @@ from groundplan.text.dates import dates_in
 from groundplan.text.terms import ENGLISH
 
 MONTHS = {"year": 12, "half": 6, "quarter": 3, "month": 1}
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _DAYS = {"week": 7, "day": 1}
 _DAY = timedelta(1)
 _NAMES = ENGLISH["numbers"]["months"].split()
-_MONTH_NAMES = {spelt: n for n, name in enumerate(_NAMES, 1) for spelt in (name, name[:3])} | {"sept": 9}
+MONTH_NAMES = {spelt: n for n, name in enumerate(_NAMES, 1) for spelt in (name, name[:3])} | {"sept": 9}
 _ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 _UNIT = "(year|quarter|month|week|day)"
 _YEAR = r"(1[6-9]\d\d|2[01]\d\d)"
@@ -121,7 +122,7 @@ def _part_of_year(text: str, today: date) -> Period | None:
     elif name[1].isdigit():
         number, unit = int(name[1]), "quarter" if name[0] == "q" else "half"
     else:
-        number, unit = _MONTH_NAMES.get(name), "month"
+        number, unit = MONTH_NAMES.get(name), "month"
     if not number:
         return None
     period = _around(date(_ANY_YEAR, (number - 1) * MONTHS[unit] + 1, 1), unit)

@@ -99,7 +99,9 @@ class Reading:
         if value.name:
             return value.name
         joint = {"/": "divided by", "%": "as a percentage of", "-": "less"}[value.op]
-        return f"{self.value(value.left)} {joint} {self.value(value.right)}"
+        return f"{self.value(value.left)} {joint} {self.value(value.right)}" + f", times {value.scale:,}" * (
+            value.scale > 1
+        )
 
     def _total(self, total: Total) -> str:
         if isinstance(total.of, Defined):
@@ -160,7 +162,9 @@ class Reading:
             case Product():
                 return "value"
             case Formula(op="/"):
-                return f"{self.heading(value.left)} per {self.heading(value.right)}".replace("number of ", "")
+                return f"{self.heading(value.left)} per {f'{value.scale:,} ' * (value.scale > 1)}{self.heading(value.right)}".replace(
+                    "number of ", ""
+                )
             case Formula():
                 return value.name or "percent"
             case Across():

@@ -10,7 +10,8 @@ from typing import Literal
 from groundplan.core.catalog import ColumnProfile, Profile, Scalar, Table
 from groundplan.core.meaning import ColumnMeaning
 from groundplan.planning.rules.names import senses, senses_of, words_of
-from groundplan.planning.rules.vocabulary import among, listed, read
+from groundplan.planning.rules.periods import MONTH_NAMES
+from groundplan.planning.rules.vocabulary import among, listed, read, singular
 
 Kind = Literal["number", "text", "key", "date", "flag", "other"]
 _NUMERAL = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d+)?")
@@ -24,6 +25,8 @@ class Field:
     profile: ColumnProfile
     values: Sequence[Scalar] = ()
     """All of them, for text that has few enough."""
+    parts: "tuple[Field, Field] | None" = None
+    """For a month that is no column of its own, those of its year and of its name or number."""
 
     def __repr__(self) -> str:
         return f"{self.entity.name}.{self.name}"
@@ -38,7 +41,7 @@ class Field:
 
     @property
     def masked(self) -> bool:
-        return self.entity.table.column(self.name).masked
+        return not self.parts and self.entity.table.column(self.name).masked
 
     @property
     def unique(self) -> bool:
@@ -68,6 +71,8 @@ class Field:
         is_a_count = self.words[-1:] in (("num",), ("number",)) and self.profile.low == 0 and not self.unique
         if self.words and among("identifiers", senses(self.words[-1])) and not is_a_count:
             return "key"
+        if self.months:
+            return "text"
         if self.truth:
             return "flag"
         return "number" if stored == "number" or self.is_numeral else "text"
@@ -82,6 +87,16 @@ class Field:
             return "month"
         is_named = "year" in self.senses or any(word.endswith("ed") or word == "built" for word in self.words)
         return "year" if is_named and all(re.fullmatch(r"(1\d|2[01])\d\d(\.0)?", end) for end in ends) else None
+
+    @cached_property
+    def months(self) -> dict[Scalar, int]:
+        """For a column of months with no year, the number of each."""
+        if self.words != ("month",):
+            return {}
+        if self.profile.kind == "number" and {self.profile.low, self.profile.high} <= set(range(1, 13)):
+            return {number: number for number in range(1, 13)}
+        named = {value: MONTH_NAMES.get(str(value).lower(), 0) for value in self.values}
+        return named if all(named.values()) else {}
 
     @cached_property
     def truth(self) -> tuple[Scalar, Scalar] | None:
@@ -104,11 +119,12 @@ class Field:
 
     @property
     def additive(self) -> bool:
-        if self.kind != "number" or among("levels", self.senses):
+        if self.kind != "number" or not self.words or among("levels", self.senses):
             return False
         is_for_one = self.senses & {"unit", "each"} and self.senses & {"cost", "value", "amount"}
         is_counted = not {"number", "num", "no", "n"}.isdisjoint((self.words[0], self.words[-1]))
-        return (among("additive", self.senses) or is_counted) and not is_for_one
+        is_plural = singular(self.words[-1]) != self.words[-1] and not self.senses & {"day", "month", "week"}
+        return (among("additive", self.senses) or is_counted or is_plural) and not is_for_one
 
     @property
     def own_words(self) -> list[frozenset[str]]:
@@ -210,6 +226,16 @@ class Entity:
     @cached_property
     def dates(self) -> list[Field]:
         found = [each for each in self.fields if each.kind == "date"]
+        months = [each for each in self.fields if each.months]
+        if len(found) == len(months) == 1 and found[0].grain == "year" and not found[0].own_words[1:]:
+            (year,), (month,) = found, months
+            span = {
+                "kind": "text",
+                "low": f"{str(year.profile.low)[:4]}-01",
+                "high": f"{str(year.profile.high)[:4]}-12",
+            }
+            profile = year.profile.model_copy(update=span | {"nulls": year.profile.nulls + month.profile.nulls})
+            found.append(Field(self, f"{year.name} and {month.name}", ("month",), profile, parts=(year, month)))
         return sorted(found, key=lambda each: ("day", "month", "year").index(each.grain or ""))
 
     @cached_property
@@ -237,5 +263,7 @@ class Entity:
 
     @property
     def quantity(self) -> Field | None:
-        found = [each for each in self.numbers("quantities") if each.additive]
+        """How many of something a row is about: a quantity, or the tickets that a price per ticket is for."""
+        units = senses_of(each.words[-1] for each in self.numbers("prices") if "per" in each.words[:-1])
+        found = [e for e in self.fields if e.additive and (among("quantities", e.senses) or e.senses & units)]
         return found[0] if len(found) == 1 else None

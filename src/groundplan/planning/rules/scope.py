@@ -42,6 +42,8 @@ def date_for(entity: Entity, via: Via) -> Field:
 
 def part_of(unit: Item, entity: Entity, via: Via) -> Field | Part:
     column = unit.per.value if unit.per else date_for(entity, via)
+    if column.parts and unit.value == "year":
+        return column.parts[0]  # type: ignore[no-any-return]
     if column.grain == unit.value != "day":
         return column  # type: ignore[no-any-return]
     if column.grain == "year" or (column.grain == "month" and unit.value not in _FINER):
@@ -53,6 +55,10 @@ def dated(condition: Condition, entity: Entity, via: Via) -> Condition:
     match condition:
         case During(period, column):
             column = column or date_for(entity, via)
+            if column.parts and all(not day or (day.month, day.day) == (1, 1) for day in (period.start, period.end)):
+                column = column.parts[0]
+            if column.parts and period.yearless:
+                raise Misread
             return During(_fitted(period, column), column)
         case Not():
             return Not(dated(condition.condition, entity, via))

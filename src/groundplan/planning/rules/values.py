@@ -61,7 +61,7 @@ class Values:
 
     def indexed(self, entities: Sequence[Entity]) -> Iterator[Link]:
         for column in (each for entity in entities for each in entity.fields):
-            if column.kind != "flag":
+            if column.kind not in ("flag", "date"):
                 yield from self._links(column, column.values)
             for stored, names in column.meaning.values.items():
                 value = stored if column.profile.kind != "number" else float(stored) if "." in stored else int(stored)

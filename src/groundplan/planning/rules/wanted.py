@@ -2,7 +2,7 @@
 
 from groundplan.planning.rules.figures import aggregate, count_of, implied, is_money
 from groundplan.planning.rules.frame import Frame
-from groundplan.planning.rules.intent import Cell, Measure, Misread, Total
+from groundplan.planning.rules.intent import Cell, Compare, During, Measure, Misread, Total
 from groundplan.planning.rules.items import Item, Items, has
 from groundplan.planning.rules.joins import meeting, reaches
 from groundplan.planning.rules.schema import Entity, Field
@@ -28,7 +28,7 @@ def take_figures(frame: Frame) -> list[Measure]:
 def _nouns_for_figures(frame: Frame) -> Items:
     """Those that stand for a total, as in "revenue by region" and "orders per month"."""
     outline = frame.outline
-    numbers = [item for item in outline.shown if item.kind == "number"]
+    numbers = [item for item in outline.shown if item.kind == "number" and item not in outline.nouns]
     owners = [e.value for e in (*outline.groups, *outline.nouns) if e.tag == "THING" and not is_money(e)]
     loose = [item for item in numbers if not any(reaches(owner, item.value.entity) for owner in owners)]
     if frame.rank and not frame.says(*DERIVED):
@@ -44,12 +44,18 @@ def _nouns_for_figures(frame: Frame) -> Items:
     if loose and outline.groups:
         return loose
     counted = [item for item in outline.shown if item.countable][-1:]
+    if frame.says("share") and not outline.shown:
+        outline.shown.append(Item("THING", meeting(frame.entities, frame.via), ("rows",)))
+        return outline.shown[:]
     if frame.says(*DERIVED):
         return counted if len(outline.shown) == 1 or frame.says("which") else []
     if not counted or len(outline.shown) > 1 or frame.says("which", "list", "distinct"):
         return []
     if counted[0].tag == "THING" and is_money(counted[0], ("mass_nouns",)) and counted[0].plural:
         return counted
+    is_a_caption = not frame.says("show") and any(isinstance(each, During) for each in frame.where)
+    if is_a_caption and counted[0].tag == "THING" and counted[0].plural and not outline.groups:
+        return counted  # "orders last month"
     is_a_noun = counted[0].tag == "THING" or (counted[0].plural and not counted[0].is_spelt_out)
     is_own = any(group.tag == "THING" and reaches(group.value, counted[0].value.entity) for group in outline.groups)
     return counted if outline.groups and is_a_noun and not is_own and not outline.has_predicate else []
@@ -57,6 +63,8 @@ def _nouns_for_figures(frame: Frame) -> Items:
 
 def _figure(item: Item, frame: Frame) -> Measure:
     if item.kind == "number" and frame.says("share") and not frame.says("PAIR") and not item.additive:
+        if not any(isinstance(each, Compare) and each.cell is item.value for each in frame.where):
+            raise Misread
         return Total("count", item.value.entity, item.value, item.where)
     if item.tag != "count":
         return implied(item, many=item.tag == "THING" and frame.says("share"))
@@ -92,6 +100,8 @@ def ranked_by(frame: Frame, figures: list[Measure]) -> Cell | Measure | None:
         raise Misread
     if by.tag in ("times", "count"):
         counted = _counted(frame)
+        if frame.speaks_of_money:  # "spent the most on repairs"
+            return aggregate("sum", Item("THING", counted, verb=True))
         if not by.words and counted not in frame.via:
             raise Misread("Say what to rank by.")
         if counted.quantity and by.words in ((), ("popular",)):

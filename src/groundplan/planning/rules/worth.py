@@ -19,7 +19,9 @@ def own_worth(entity: Entity) -> list[Field | Product]:
     prices = entity.numbers("prices")
     if len(prices) != 1 or entity.numbers("reductions"):
         return []
-    if "total" in prices[0].senses or (not entity.numbers("quantities") and among("sale_tables", entity.senses)):
+    if "total" in prices[0].senses or (
+        among("sale_tables", entity.senses) and not any(each.additive for each in entity.fields)
+    ):
         return [prices[0]]
     costs = [each for each in entity.fields if each.kind == "number" and "cost" in each.senses and not each.additive]
     levels = prices if entity.date or entity.parents else [*prices, *costs]  # stock is valued at either
@@ -36,6 +38,19 @@ def worth(entity: Entity) -> Field | Product | None:
     """Its own, else that of its lines, as with an order."""
     found = own_worth(entity) or [cell for child in lines_of(entity) for cell in own_worth(child)]
     return found[0] if len(found) == 1 else None
+
+
+def main_figure(entity: Entity) -> Field | Product | None:
+    """Its worth, else its only column of figures."""
+    numbers = [each for each in entity.fields if each.kind == "number"]
+    return worth(entity) or (numbers[0] if len(numbers) == 1 else None)
+
+
+def sole_worth(entity: Entity) -> Field | Product | None:
+    """What "top customers" are top by: the worth of the table's rows, or of the sales that belong to them."""
+    sales = [edge.child for edge in entity.children if is_sale(edge.child)]
+    sales = sales or [edge.child for edge in entity.children if among("money_nouns", edge.child.senses)]
+    return worth(entity) if entity.date else worth(sales[0]) if len(sales) == 1 else None
 
 
 def is_sale(entity: Entity) -> bool:

@@ -1,5 +1,6 @@
 """Conditions on a row: "in France or Spain", "priced over 30", "with no email"."""
 
+import re
 from dataclasses import replace
 
 from groundplan.planning.rules.intent import Compare, During, Joined, Misread, Not, entities_in
@@ -9,6 +10,16 @@ from groundplan.planning.rules.vocabulary import among, singular
 from groundplan.planning.rules.worth import worth
 
 OPPOSITE = {">": "<=", "<": ">=", ">=": "<", "<=": ">", "=": "<>", "<>": "="}
+
+
+@rule("MORE|COMPARE FIELD than? >NUMBER")
+def greater_weight_than(more: Item, column: Item) -> Items | None:
+    return [column, more.but(tag="COMPARE")] if column.kind == "number" else None
+
+
+@rule("COMPARE >THING|COND")
+def within_a_place(word: Item) -> Item | None:
+    return Item("in") if word.words in (("within",), ("under",)) else None
 
 
 @rule("MORE than")
@@ -60,6 +71,8 @@ def condition(column: Item, number: Item) -> Item | None:
     """Its `per` keeps the column, as "revenue over 100" may turn out to be about a total."""
     op, values = number.value if number.tag == "BOUND" else ("=", (number.value,))
     cell = column.value
+    if op == "=" and column.additive and re.fullmatch(r"(19|20)\d\d", number.words[0]):
+        return None  # "revenue 2024"
     if isinstance(cell, Field):
         if cell.kind == "key" and cell.profile.kind == "text" and op == "=":
             return Item("COND", Compare(cell, "in", number.words[:1]))
@@ -75,7 +88,7 @@ def condition(column: Item, number: Item) -> Item | None:
     return Item("COND", Compare(cell, "in" if op == "=" else op, values), where=column.where, per=column)
 
 
-@rule("<MOST|show|which BOUND|NUMBER in? FIELD")
+@rule("<MOST|show|which|per BOUND|NUMBER in? FIELD")
 def counted_in(number: Item, column: Item) -> Item | None:
     """As in "more than 30 beds" and "a 20-credit course"."""
     return condition(column, number) if column.kind == "number" and not column.verb else None
@@ -104,11 +117,20 @@ def same_column(test: Item, word: Item, number: Item) -> Items | None:
 
 
 def far_from_its_column(items: Items) -> Items:
-    """As in "what share of marks last spring were below 40"."""
+    """As in "what share of marks last spring were below 40" and "orders that came to more than 20"."""
     for at, item in enumerate(items):
         if item.tag == "BOUND" and has(items[at - 1 : at], "be") and not has(items[at + 1 : at + 2], "THING", "FIELD"):
             columns = [each for each in items[:at] if each.kind == "number"]
             if len(columns) == 1 and has(items, "share", "count") and (found := condition(columns[0], item)):
+                return [*items[:at], found, *items[at + 1 :]]
+        if (
+            item.tag == "BOUND"
+            and at > 1
+            and items[at - 2].words[:1] in (("came",), ("come",))
+            and items[at - 1].tag == "to"
+        ):
+            things = [each.value for each in items[:at] if each.tag == "THING"]
+            if things and (cell := worth(things[-1])) and (found := condition(Item("FIELD", cell), item)):
                 return [*items[:at], found, *items[at + 1 :]]
     return items
 
@@ -126,7 +148,7 @@ def text_in(word: Item, text: Item, column: Item) -> Item | None:
     return Item("COND", Compare(column.value, "contains", (text.value,))) if column.kind == "text" else None
 
 
-@rule("@have|not|missing FIELD !COND|COMPARE|BOUND|be|named|FIELD|NUMBER|of")
+@rule("@have|not|missing FIELD !COND|COMPARE|MOST|BOUND|be|named|FIELD|NUMBER|of")
 def known(word: Item, column: Item) -> Item | None:
     cell = column.value
     if not isinstance(cell, Field) or word.words == ("with",) or column.verb:
@@ -223,6 +245,11 @@ def alternatives(one: Item, word: Item, other: Item) -> Item | None:
     return None
 
 
+@rule("@not COND >THING|FIELD")
+def non_billable(word: Item, test: Item) -> Item | None:
+    return test.but(value=Not(test.value)) if word.words == ("non",) else None
+
+
 @rule("COND THING|FIELD")
 def narrowing(test: Item, noun: Item) -> Item | None:
     """As in "web orders" and "2024 revenue"."""
@@ -232,7 +259,7 @@ def narrowing(test: Item, noun: Item) -> Item | None:
 
 
 PASSES = (
-    more_than, not_more_than, between, bound, or_more, in_units, with_its_unit, compared, counted_in, numbered,
+    greater_weight_than, within_a_place, more_than, not_more_than, between, bound, or_more, in_units, with_its_unit, compared, counted_in, numbered,
     worth_over, same_column, far_from_its_column, like, text_in, column_and_value, value_and_column, by_name, named,
-    known, is_missing, pairs_of_values, one_against_another, alternatives, value_and_column, compared_values, narrowing,
+    known, is_missing, pairs_of_values, one_against_another, alternatives, value_and_column, compared_values, non_billable, narrowing,
 )  # fmt: skip

@@ -45,6 +45,27 @@ def how_many_more(count: Item | None, more: Item, noun: Item, one: Item, other: 
     return [count, noun, Item("difference"), Item("PAIR", periods)] if count else None
 
 
+@rule("PERIOD owns")
+def last_years(period: Item) -> Item:
+    return period
+
+
+def against_another_period(items: Items) -> Items:
+    """As in "how does this year's revenue compare with last year's"."""
+    periods = [item for item in items if item.tag == "PERIOD"]
+    if len(periods) != 2 or not has(items, "versus"):
+        return items
+    pair = Item("PAIR", sorted((each.value for each in periods), key=lambda period: str(period.start)))
+    return [*(item for item in items if item.tag not in ("PERIOD", "versus")), pair]
+
+
+def by_which_date(items: Items) -> Items:
+    """In "orders per month by ship date", the date is not one more thing to group by."""
+    if not has(items, "UNIT", "EVERY"):
+        return items
+    return rule("by FIELD")(lambda date: date.but(verb=True) if date.kind == "date" else None)(items)
+
+
 def ranges(items: Items) -> Items:
     """From one period to another is all of that time, unless the question is about a change."""
 
@@ -62,7 +83,12 @@ def ranges(items: Items) -> Items:
 
 @rule("<FIELD COMPARE PERIOD")
 def over_the_period(word: Item, period: Item) -> Item | None:
-    return period if word.words == ("over",) else None
+    return period if word.words in (("over",), ("within",)) else None
+
+
+@rule("PERIOD ORMORE")
+def or_later(period: Item, side: Item) -> Item:
+    return period.but(value=period.value.edge("since" if side.value == ">=" else "until"))
 
 
 @rule("SINCE PERIOD")
@@ -142,6 +168,6 @@ def after_and_before(one: Item, other: Item) -> Item | None:
 
 
 PASSES = (
-    the_year_before, earlier_than_what, how_many_more, year_2024, shared_year, two_periods, ranges, over_the_period, since, later_than, dated, month_of, order_month, dated_by_a_verb,
+    the_year_before, earlier_than_what, how_many_more, year_2024, shared_year, last_years, two_periods, against_another_period, by_which_date, ranges, over_the_period, or_later, since, later_than, dated, month_of, order_month, dated_by_a_verb,
     periods, after_and_before,
 )  # fmt: skip

@@ -1,13 +1,15 @@
 """Figures, and what they are grouped by: "how many orders", "average price by month", "revenue per employee"."""
 
+from dataclasses import replace
+
 from groundplan.planning.rules.figures import aggregate, count_of, implied, is_money, per
-from groundplan.planning.rules.intent import Compare, Formula, Measure, Misread, Total, narrowed
+from groundplan.planning.rules.intent import Compare, Formula, Measure, Misread, Total, entities_in, narrowed
 from groundplan.planning.rules.items import Item, Items, has, rule
 from groundplan.planning.rules.joins import reaches
 from groundplan.planning.rules.schema import Field
 from groundplan.planning.rules.scope import part_of
 from groundplan.planning.rules.vocabulary import among
-from groundplan.planning.rules.worth import worth
+from groundplan.planning.rules.worth import main_figure, worth
 
 _FEW = 15
 """A column with no more values than this sorts rows into kinds, and does not name things."""
@@ -38,6 +40,11 @@ def stray_function(items: Items) -> Items:
             if len(figures) == 1 or (len(counts) == 1 and not figures):
                 n = (figures or counts)[0]
                 return [*rest[: n - (n - 1 in counts)], item.but(words=()), *rest[n:]]
+            tables = {table for each in rest if each.tag == "COND" for table in entities_in(each.value)}
+            tables |= {each.value.entity for each in rest if each.tag == "FIELD"}
+            is_last = item.value == "avg" and not figures and not has(rest, "THING", "MEASURE") and len(tables) == 1
+            if is_last and (cell := main_figure(tables.pop())):  # "the average for Oslo"
+                return [*items[: at + 1], Item("FIELD", cell), *items[at + 1 :]]
             if item.value == "sum" and not has(items[at + 1 : at + 2], "THING", "count"):
                 return rest
     return items
@@ -79,6 +86,11 @@ def how_many(distinct: Item | None, noun: Item) -> Item:
 def order_count(noun: Item, count: Item) -> Item | None:
     is_noun = count.words[0] in ("count", "counts", "volume", "headcount") and not noun.verb and noun.countable
     return measure(count_of(noun), noun) if is_noun else None
+
+
+@rule("^ COND @verb|THING|FIELD")
+def laptops_sold(goods: Item, verb: Item) -> Items | None:
+    return [Item("count"), goods, Item("verb")] if verb.words == ("sold",) else None
 
 
 @rule("count COND")
@@ -163,6 +175,11 @@ def ratio(top: Item, bottom: Item) -> Item:
     return measure(Formula("/", figure(top, bottom), figure(bottom, top)))
 
 
+@rule("@per NUMBER")
+def per_thousand(word: Item, number: Item) -> Item | None:
+    return word.but(value=number.value) if isinstance(number.value, int) and number.value > 1 else None
+
+
 def divided(items: Items) -> Items:
     """ "Per" divides where it cannot group: when something else is ranked or grouped, or an average is wanted."""
     for at, item in enumerate(items):
@@ -178,14 +195,21 @@ def divided(items: Items) -> Items:
         is_regrouped = has([*items[:n], *items[at + 2 :]], "by", "each", "EVERY") and noun.tag != "UNIT"
         if is_average:
             top = Total("sum", top.entity, top.of, top.where)
-        elif is_mean or is_ranked or is_regrouped or noun.kind == "number":
+        elif is_mean or is_ranked or is_regrouped or item.value or noun.kind == "number":
             top = implied(items[n], many=True) if items[n].tag != "MEASURE" else top
         else:
             continue
         if not isinstance(top, Total) or top.fn not in ("sum", "count", "distinct", "metric"):
             continue
         before = [each for each in items[:n] if each.tag != "MEAN"]
-        return divided([*before, measure(_quotient(top, noun)), *items[n + 1 : at], *items[at + 2 :]])
+        return divided(
+            [
+                *before,
+                measure(replace(_quotient(top, noun), scale=item.value or 1)),
+                *items[n + 1 : at],
+                *items[at + 2 :],
+            ]
+        )
     return items
 
 
@@ -223,6 +247,6 @@ def breakdown() -> Items:
 
 PASSES = (
     average_monthly, stray_function, all_functions, several_columns, several_columns_of, how_many, order_count,
-    how_many_of_a_value, function_of, how_many, margin, as_a_percentage_of, average_value_of_an_order, cancellation_rate, as_a_percentage, ratio, divided, breakdown_of,
+    laptops_sold, how_many_of_a_value, function_of, how_many, margin, as_a_percentage_of, average_value_of_an_order, cancellation_rate, as_a_percentage, ratio, per_thousand, divided, breakdown_of,
     breakdown,
 )  # fmt: skip

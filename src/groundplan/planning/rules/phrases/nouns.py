@@ -6,7 +6,7 @@ from groundplan.planning.rules.figures import is_money
 from groundplan.planning.rules.intent import Misread, Product
 from groundplan.planning.rules.items import Item, Items, has, rule
 from groundplan.planning.rules.joins import reaches
-from groundplan.planning.rules.vocabulary import among, singular
+from groundplan.planning.rules.vocabulary import among, read, singular
 
 
 def asides(items: Items) -> Items:
@@ -37,7 +37,8 @@ def repeated(first: Item, second: Item) -> Item | None:
     if first.value is second.value:
         return first if second.verb else second.but(verb=False)
     is_compound = not (first.verb or second.verb or first.plural or first.edge)
-    return second if is_compound and reaches(second.value, first.value) else None
+    is_related = reaches(second.value, first.value) or (second.plural and reaches(first.value, second.value))
+    return second if is_compound and is_related else None
 
 
 @rule("@name|kind of distinct? FIELD")
@@ -79,6 +80,25 @@ def currently(before: Item | None, state: Item, after: Item | None) -> Item | No
 @rule("SINCE >stop")
 def ever_before(word: Item) -> Items | None:
     return [] if word.words == ("before",) else None
+
+
+@rule("overall THING|FIELD|UNIT?")
+def across_all(noun: Item | None) -> Items:
+    return [Item("of"), noun] if noun and noun.tag == "THING" else []
+
+
+@rule("FIELD versus FIELD")
+def budget_and_actual(one: Item, other: Item) -> Items | None:
+    return [one, Item("and"), other] if one.kind == other.kind == "number" else None
+
+
+@rule("FIELD >MOST")
+def cost_the_most(column: Item) -> Item | None:
+    return (
+        column.but(verb=True)
+        if column.kind == "number" and column.words[0] in read("forms")["verbs"] and not column.verb
+        else None
+    )
 
 
 @rule("new THING")
@@ -152,6 +172,6 @@ def including(value: Item, thing: Item | None) -> Items:
 
 
 PASSES = (
-    asides, particles, including, how_many_of, currently, ever_before, new_things, gross, without_fees, repeated, said_twice, units_again, compound,
+    asides, particles, including, how_many_of, currently, ever_before, across_all, budget_and_actual, cost_the_most, new_things, gross, without_fees, repeated, said_twice, units_again, compound,
     name_of_column, column_kind, kind_of_thing, total_number, how_much,
 )  # fmt: skip

@@ -6,7 +6,8 @@ from groundplan.planning.rules.figures import aggregate, count_of, implied, is_m
 from groundplan.planning.rules.intent import Compare, Misread, Total, narrowed
 from groundplan.planning.rules.items import Item, Items, Rank, has, rule
 from groundplan.planning.rules.phrases.measures import measure
-from groundplan.planning.rules.worth import worth
+from groundplan.planning.rules.vocabulary import among
+from groundplan.planning.rules.worth import main_figure, sole_worth
 
 _DESCENDING = ("high", "many", "top", "late")
 _FIGURE = "THING|FIELD|MEASURE"
@@ -88,14 +89,43 @@ def total_over(figure: Item, number: Item) -> Item | None:
     return Item("TEST", (figure.value, *(number.value if number.tag == "BOUND" else ("=", (number.value,)))))
 
 
-@rule("MOST @common")
+@rule("MOST @common|have")
 def most_common(most: Item, common: Item) -> Items | None:
-    return [most, Item("times", words=common.words)] if most.value in ("many", "few") else None
+    is_often = most.value in ("many", "few") and (common.tag == "common" or common.words == ("used",))
+    return [most, Item("times", words=common.words)] if is_often else None
 
 
 @rule("MOST in FIELD")
 def most_in_tips(most: Item, column: Item) -> Items | None:
     return [most, column] if most.value in ("many", "few") and column.kind == "number" else None
+
+
+@rule("MOST verb THING|FIELD >by")
+def best_selling_by(most: Item, subject: Item) -> Items:
+    return [most, subject]
+
+
+@rule("FIELD|MEASURE be? MOST >stop|in|COND")
+def where_it_is_highest(figure: Item, most: Item) -> Items | None:
+    is_a_figure = figure.tag == "MEASURE" or (figure.kind == "number" and not figure.verb)
+    return [Item("have"), most, figure] if is_a_figure and most.value in ("high", "low") else None
+
+
+def this_or_that(items: Items) -> Items:
+    """ "Did we sell more in Oslo or Bergen?" is answered with the figure for each."""
+    more = [at for at, item in enumerate(items) if item.tag == "MORE"]
+    options = [item for item in items if item.words == ("or",) and isinstance(item.value, Compare)]
+    if len(more) != 1 or len(options) != 1 or has(items, "than") or not has(items[more[0] + 1 :][:1], "THING", "FIELD"):
+        return items
+    figure = measure(implied(items[more[0] + 1], many=True))
+    return [figure, *items[more[0] + 2 :], Item("by"), Item("FIELD", options[0].value.cell)]
+
+
+@rule("from MOST FIELD? to MOST FIELD?")
+def oldest_to_youngest(first: Item, column: Item | None, last: Item, other: Item | None) -> Item | None:
+    if first.value not in ("high", "low", "many", "few") or (column and other and column.value != other.value):
+        return None
+    return Item("SORT", (column, "down" if first.value in _DESCENDING else "up"))
 
 
 @rule("MOST MOST")
@@ -168,9 +198,15 @@ def superlative(number: Item | None, most: Item, distinct: Item | None, noun: It
     if noun.tag == "THING" and most.value in ("late", "early"):
         return _rank(most, most.per, number, noun)
     if noun.tag == "THING" and most.value in ("high", "low") and (number or not noun.plural):
-        cell = worth(noun.value)
-        return _rank(most, Item("FIELD", cell), number, noun) if cell and noun.value.date else None
-    if noun.countable and most.value in ("top", "bottom", "late", "early"):
+        cell = main_figure(noun.value) if noun.value.date else sole_worth(noun.value)
+        return _rank(most, Item("FIELD", cell), number, noun) if cell else None
+    is_biggest = (
+        most.value in ("high", "low") and noun.tag == "FIELD" and among("people", getattr(noun.value, "head", ()))
+    )
+    if noun.countable and (most.value in ("top", "bottom") or is_biggest):
+        cell = sole_worth(noun.value.entity)
+        return _rank(most, Item("FIELD", cell), number, noun) if cell else None
+    if noun.countable and most.value in ("late", "early"):
         return None
     if noun.countable and (noun.tag == "THING" or most.value in ("many", "few")):
         return _rank(
@@ -179,10 +215,10 @@ def superlative(number: Item | None, most: Item, distinct: Item | None, noun: It
     return _rank(most, noun, number)
 
 
-@rule("@verb|THING by THING|FIELD COND?")
+@rule("@verb|have|THING by THING|FIELD COND?")
 def by_whom(verb: Item, noun: Item, test: Item | None) -> Items | None:
     """ "Placed by customers in Oslo" does not group."""
-    is_agent = (verb.tag == "verb" or verb.verb) and (noun.plural or test) and noun.countable
+    is_agent = (verb.value == "verb" or verb.verb) and (noun.plural or test) and noun.countable
     return [verb, Item("in"), noun, *filter(None, [test])] if is_agent else None
 
 
@@ -191,7 +227,7 @@ def by_what(rank: Item, group: Item | None, by: Item) -> Items | None:
     """As in "the best-selling product by revenue"."""
     said = rank.value.by
     if (
-        not (said is None or said.value == by.value or (said.verb and said.tag == "THING"))
+        not (said is None or said.tag == "times" or said.value == by.value or (said.verb and said.tag == "THING"))
         or by.countable
         and not by.plural
     ):
@@ -222,6 +258,8 @@ def grew_the_most(items: Items) -> Items:
 
 @rule("@by|per|EVERY THING|FIELD|UNIT?")
 def by_group(word: Item, noun: Item | None) -> Item | Items | None:
+    if word.tag == "per" and word.value:
+        raise Misread
     if word.tag == "EVERY":
         return [Item("GROUP", word.but(tag="UNIT"), ("every",)), *filter(None, [noun])]
     is_agent = word.words[:1] == ("by",) and (len(word.words) > 1 or bool(noun and noun.where))
@@ -264,7 +302,11 @@ def rank_by(word: Item, subject: Item, by: Item) -> Items:
 @rule("SORT comma? SORT")
 def and_which_way(sort: Item, direction: Item) -> Item | None:
     (by, way), (other, other_way) = sort.value, direction.value
-    return None if (by and other) or (way and other_way) else sort.but(value=(by or other, way or other_way))
+    return (
+        None
+        if (by and other and by.value != other.value) or (way and other_way)
+        else sort.but(value=(by or other, way or other_way))
+    )
 
 
 def sort_them(items: Items) -> Items:
@@ -273,7 +315,7 @@ def sort_them(items: Items) -> Items:
 
 PASSES = (
     above_average, above_average_price, average_of_all, two_columns, more_then_than_now, exactly, more_than_two_orders,
-    total_over, most_common, most_in_tips, top_five_highest, top_highest, top_five, for_each, highest_paid_people, top_by, best_for,
+    total_over, this_or_that, oldest_to_youngest, best_selling_by, where_it_is_highest, most_common, most_in_tips, top_five_highest, top_highest, top_five, for_each, highest_paid_people, top_by, best_for,
     top_in_each_by, rank_by, sorted_by, in_order_of, by_descending, in_order, and_which_way, sort_them, extremes, highest_growth,
     highest_sales_growth, superlative, grew_the_most, by_what, by_whom, by_group, and_by,
 )  # fmt: skip
