@@ -61,6 +61,7 @@ def _account_for_verbs(frame: Frame, intent: Intent) -> None:
     is_bare = len(intent.show) == 1 and not any(
         isinstance(each, Compare | During | Has | Defined | Order) for each in parts
     )
+    is_bare &= all(each.fn != "sum" for each in intent.totals)
     if frame.says("verb") and is_bare and len(frame.entities) == 1 and not frame.entities[0].date:
         raise Misread
     if frame.speaks_of_money and not any(isinstance(each, Field) and each.kind == "number" for each in parts):

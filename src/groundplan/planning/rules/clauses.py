@@ -67,8 +67,11 @@ def conditions_of(outline: Outline, via: Via) -> tuple[list[Condition], list[Ent
     where, tables = main.where, main.tables
     for item in main.conditions:
         if each := _each_of(item, outline, via):
-            where.remove(item.value)
+            inner = {part for test in each for part in parts_of(test)}
+            where = [other for other in where if other != item.value and other not in inner]
             found += each
+        elif item.words == ("and",) and "both" in outline.marks:
+            raise Misread
     for clause in outline.clauses:
         if not clause.negation and not clause.test:
             where, tables = [*where, *clause.where], [*tables, *clause.tables]
@@ -116,7 +119,9 @@ def _each_of(item: Item, outline: Outline, via: Via) -> list[Condition]:
         singly: list[Condition] = [Compare(condition.cell, "in", (value,)) for value in condition.values]
     else:
         singly = list(condition.conditions) if isinstance(condition, Joined) else [condition]
-    return [Has(subject, Total("count", table, None, (each,))) for each in singly]
+    others = [each for each in outline.main.where if each != item.value and is_near(each, table)]
+    others = [each for each in others if not _is_about(each, subject)]
+    return [Has(subject, Total("count", table, None, (each, *others))) for each in singly]
 
 
 def _measure(clause: Clause, subject: Item | None, via: Via) -> Measure:

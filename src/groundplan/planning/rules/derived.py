@@ -14,6 +14,7 @@ from groundplan.planning.rules.intent import (
     Misread,
     Total,
     narrowed,
+    negated,
 )
 from groundplan.planning.rules.joins import reaches
 from groundplan.planning.rules.schema import Entity
@@ -50,6 +51,8 @@ def share(figure: Measure, frame: Frame, is_grouped: bool) -> Measure:
     given = [each for each in frame.outline.main.where if each not in (item.value for item in frame.outline.predicate)]
     periods = [each for each in frame.where if isinstance(each, During)]
     part = [each for each in frame.where if each not in given]
+    if not part and frame.excluded and not is_grouped:  # "what share came from outside Europe"
+        part, frame.excluded = [*map(negated, frame.excluded)], []
     below = [table for table in frame.things if not reaches(figure.entity, table)]
     if below:  # "what share of customers ordered last year"
         part += [each for each in periods if each not in part and not figure.entity.date]
@@ -75,6 +78,8 @@ def applied(figure: Measure, about: list[Entity], where: list[Condition], frame:
     if not isinstance(figure, Formula):
         return settled(figure, about, where, frame.things, frame.via)
     top, bottom = figure.left, figure.right
+    if top == bottom:
+        raise Misread
     if not (isinstance(top, Total) and isinstance(bottom, Total)) or top.entity is bottom.entity:
         return replace(figure, left=applied(top, about, where, frame), right=applied(bottom, about, where, frame))
     others = [each for each in frame.things if each is not bottom.entity]

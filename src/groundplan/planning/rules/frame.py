@@ -62,8 +62,10 @@ def frame_of(items: Items, mentioned: Items) -> Frame:
 
 
 def _settle_who(outline: Outline, entities: list[Entity]) -> None:
-    if "who" not in outline.marks or outline.shown:
+    if "who" not in outline.marks or any(item.kind != "number" for item in outline.shown):
         return
+    if outline.shown:
+        raise Misread
     near = [*entities, *(edge.parent for entity in entities for edge in entity.parents)]
     people = [each for each in dict.fromkeys(near) if _is_people(each)]
     found = [Item("THING", each) for each in people if each in entities] or [Item("THING", each) for each in people]
@@ -86,7 +88,7 @@ def _settle_when(outline: Outline, entities: list[Entity]) -> None:
         return
     rank = outline.rank
     dates = [rank.by.value] if rank and rank.by and rank.by.kind == "date" else [e.date for e in entities if e.date]
-    if len(dates) != 1:
+    if len(dates) != 1 or any(item.tag != "THING" for item in outline.shown):
         raise Misread
     if rank and rank.word in ("late", "early"):
         latest = Total("max" if rank.descending else "min", dates[0].entity, dates[0])

@@ -20,6 +20,7 @@ _DEARER = {
     "kind": 0.8,
     "name": 0.5,
     "id": 0.7,
+    "takings": 0.8,
     "everything": 0.6,
     "UNIT": 0.65,
     "times": 0.6,

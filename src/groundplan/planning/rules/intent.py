@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from dataclasses import field as dataclass_field
 
 from groundplan.core.catalog import Scalar
 from groundplan.planning.rules.periods import Period
@@ -94,6 +95,8 @@ class During:
     period: Period
     field: Field | None = None
     """None until it is known whose date is meant."""
+    beside: Field | None = dataclass_field(default=None, compare=False)
+    """The date of the table that stands just before it in the question."""
 
 
 @dataclass(frozen=True)

@@ -114,15 +114,13 @@ class Matcher:
             return 0 if first == word else _NEVER
         if shared := said.keys() & forms.keys():
             return min(said[form] + forms[form] for form in shared)
-        if not is_single or len(word) < 3 or singular(word) in known_words() or not word.isalpha():
+        if not is_single or not word.isalpha() or (singular(word) in known_words() and len(word) > 3):
             return _NEVER
-        is_bare = not re.search("[aeiou]", word[1:])
-        if expansions(word) or not (self._cryptic or is_bare):
+        if not self._cryptic and (expansions(word) or len(word) < 3 or re.search("[aeiou]", word[1:])):
             return _NEVER
-        # Without its vowels it is the word's first consonants, or most of them. With any, it may be the start.
-        pattern = "[aeiouy]*.?[aeiouy]*".join(word) if is_bare or len(word) > 3 else word
-        near = [cost for form, cost in said.items() if cost < _CLIPPED and re.match(pattern, form)]
-        return min(near, default=_NEVER) + (_SKELETON if is_bare else _CLIPPED)
+        furthest = _MODIFIER + _CONTEXT if len(word) > 2 else 0
+        forms = {form: cost for form, cost in said.items() if cost <= furthest and len(form) > len(word)}
+        return min((cost + _shortening(word, form) for form, cost in forms.items()), default=_NEVER)
 
     def _runs(
         self, places: list[list[tuple[int, int, float]]], at: int, used: frozenset[int]
@@ -142,6 +140,17 @@ class Matcher:
         return bool(squashed(words[0]) and squashed(words[-1])) and not all(word in self._small for word in words)
 
 
+def _shortening(short: str, word: str) -> float:
+    """The cost of taking one for the other: without its vowels, as BRTH for "berth", or cut off, as COLL."""
+    bare = re.sub(r"(.)\1", r"\1", word[0] + re.sub("[aeiou]", "", word[1:]))
+    if short == bare or (len(short) > 2 and bare.startswith(short) and len(bare) <= 2 * len(short)):
+        return _SKELETON
+    if len(short) > 2 and word.startswith(short):
+        return _CLIPPED
+    is_thinned = len(short) > 2 and len(short) >= len(bare) - 2 and re.fullmatch(".*".join(short) + "e?", word)
+    return _CLIPPED if is_thinned else _NEVER
+
+
 @lru_cache(maxsize=50_000)
 def _variants(words: tuple[str, ...]) -> list[tuple[str, ...]]:
     """The name, with an abbreviation of several words spelt out, and with two words taken as one."""
@@ -158,7 +167,8 @@ def _left_out(words: Sequence[str], used: Collection[int], context: Collection[s
     slight = [_slight(word, context) for word in words]
     qualifier = next((at for at, word in enumerate(words) if at and word in _JOINERS), len(words))
     # The head is what the name is a kind of: the last word of substance before any "on" or "per".
-    head = max((at for at in range(qualifier) if slight[at] is None or at in used), default=0)
+    nouns = [at for at in range(qualifier) if at in used or (slight[at] is None and not _is_a_participle(words[at]))]
+    head = max(nouns, default=0)
     cost = 0.0
     for at in (at for at in range(len(words)) if at not in used):
         if "-" in words[at] or (at < head and among("decisive", [words[at]])):
@@ -172,9 +182,13 @@ def _left_out(words: Sequence[str], used: Collection[int], context: Collection[s
     return cost if is_telling or is_all_slight else _NEVER
 
 
+def _is_a_participle(word: str) -> bool:
+    return word == "due" or (bool(verbs_of(word)) and not word.endswith("ing"))
+
+
 def _slight(word: str, context: Collection[str]) -> float | None:
     """The cost of leaving out a word that adds little."""
-    if word in listed("silent"):
+    if word in listed("silent") or not senses(word).isdisjoint(("flag", "indicator")):
         return 0
     if not senses(word).isdisjoint(context):
         return _CONTEXT

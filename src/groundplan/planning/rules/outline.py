@@ -121,7 +121,11 @@ class Outliner:
         self._clause, self._joined = self._outline.main, False
 
     def _on_be(self, item: Item, before: Item, rest: Items) -> None:
-        self._said = self._said or bool(self._outline.nouns or self._outline.shown)
+        self._said = (
+            self._said
+            or ("who" in self._outline.marks and item.tag == "verb")
+            or bool(self._outline.nouns or self._outline.shown or self._outline.main.conditions)
+        )
         self._outline.has_predicate |= (
             self._said and item.value != "verb" and bool(item.words) and not self._outline.groups
         )
@@ -204,7 +208,7 @@ class Outliner:
             self._clause = self._outline.main
 
     def _on_thing(self, item: Item, before: Item, rest: Items) -> None:
-        is_first = not self._outline.shown and before.tag != "COND"
+        is_first = not self._outline.shown and before.tag != "COND" and not (self._said and before.tag == "in")
         if self._clause.negation and self._clause.negation.tag == "except" and self._clause.is_empty:
             self._clause.subject = item
         elif not item.verb and self._showing and (is_first or before.tag in ("and", "comma", "their", "show")):
@@ -246,7 +250,7 @@ class Outliner:
             nouns.append(item)
 
     def _on_unit(self, item: Item, before: Item, rest: Items) -> None:
-        if not self._showing:
+        if not self._showing or before.tag in ("MEASURE", "FIELD", "THING"):
             raise Misread
         self._outline.shown.append(item)
         self._outline.nouns.append(item)

@@ -53,8 +53,10 @@ def part_of(unit: Item, entity: Entity, via: Via) -> Field | Part:
 
 def dated(condition: Condition, entity: Entity, via: Via) -> Condition:
     match condition:
-        case During(period, column):
-            column = column or date_for(entity, via)
+        case During(period, said, beside):
+            column = said or date_for(entity, via)
+            if not said and beside not in (None, column):
+                raise Misread(f"Say which date is meant: {column} or {beside}.")
             if column.parts and all(not day or (day.month, day.day) == (1, 1) for day in (period.start, period.end)):
                 column = column.parts[0]
             if column.parts and period.yearless:
@@ -121,6 +123,9 @@ def _bridge(entity: Entity, table: Entity, others: Sequence[Entity], via: Via) -
 def _refuse_contradiction(conditions: Sequence[Condition]) -> None:
     """Two values of one column, or two periods, belong to different parts of the question."""
     cells = [each.cell for each in conditions if isinstance(each, Compare) and each.op == "in"]
-    cells += [e.field for e in conditions if isinstance(e, During) and e.field and e.period.start and e.period.end]
+    periods = [each for each in conditions if isinstance(each, During)]
+    cells += [
+        each.field for each in periods if each.field and (each.period.start and each.period.end or len(periods) > 1)
+    ]
     if len(set(cells)) < len(cells):
         raise Misread

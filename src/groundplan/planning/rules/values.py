@@ -44,6 +44,7 @@ class Values:
 
     def __init__(self, question: str, tokens: Sequence[Token], matcher: Matcher) -> None:
         self._tokens, self._matcher = tokens, matcher
+        self._is_shouted = question.isupper()
         self._typed: dict[_Span, str] = {}
         self._keys: dict[str, list[tuple[_Span, float]]] = defaultdict(list)
         for start, end in spans(tokens, _LONGEST):
@@ -133,7 +134,8 @@ class Values:
     def _is_marked(self, at: int) -> bool:
         """Whether it is quoted, or has a capital letter that no sentence needs."""
         token, is_first = self._tokens[at], at == 0 or self._tokens[at - 1].word in (".", "?", "!")
-        return token.quoted or (token.text[:1].isupper() and not is_first and token.text != "I")
+        is_capital = token.text[1:].isupper() if is_first else token.text[:1].isupper() and token.text != "I"
+        return token.quoted or (is_capital and not self._is_shouted)
 
     def _link(self, column: Field, span: _Span, values: Sequence[Scalar], cost: float) -> Link:
         words = tuple(token.word for token in self._tokens[slice(*span)])

@@ -44,6 +44,14 @@ def among(name: str, words: Iterable[str]) -> bool:
 
 @lru_cache(maxsize=50_000)
 def singular(word: str) -> str:
+    """In one spelling, too."""
+    word = _singular(word)
+    for british, american in ((r"(met|lit|cent|theat)re$", r"\1er"), (r"(?<=...)our$", "or"), ("^tonne$", "ton")):
+        word = re.sub(british, american, word)
+    return word
+
+
+def _singular(word: str) -> str:
     (base, *_) = _pairs("forms", "irregular").get(word, [word])
     if base != word and base not in read("forms")["verbs"] and not word.endswith(("ed", "t", "ld", "wn")):
         return base
@@ -83,7 +91,9 @@ def written(word: str) -> Forms:
 @lru_cache(maxsize=10_000)
 def spoken(word: str) -> Forms:
     """The forms of a word in a question, or of several joined by hyphens."""
-    own = written(word) if "-" not in word else {singular(word): 0.0, singular(word.replace("-", "")): 0.0}
+    first, hyphen, rest = word.partition("-")
+    joined = {f"{verb}{rest}": _INFLECTED for verb in verbs_of(first)}  # "signed up" for signup
+    own = joined | {singular(word): 0.0, singular(word.replace("-", "")): 0.0} if hyphen else written(word)
     own = own | ({word[:-1]: _INFLECTED} if word.endswith("us") else {})  # as with "menus"
     related = [(other, cost + further) for form, cost in own.items() for other, further in _related().get(form, ())]
     return _cheapest([*own.items(), *related])
@@ -111,7 +121,7 @@ def known_words() -> frozenset[str]:
     """Enough of them to tell a word from an abbreviation, and to split names that are run together."""
     wholes = (whole for meanings in _pairs("abbreviations", "short").values() for whole in meanings)
     others = (other for found in _related().values() for other, _ in found)
-    return frozenset(part for word in (*wholes, *others, *_related()) for part in word.split("-"))
+    return frozenset(singular(part) for word in (*wholes, *others, *_related()) for part in word.split("-"))
 
 
 def other_names(place: str) -> Iterator[str]:

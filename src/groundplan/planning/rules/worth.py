@@ -42,7 +42,7 @@ def worth(entity: Entity) -> Field | Product | None:
 
 def main_figure(entity: Entity) -> Field | Product | None:
     """Its worth, else its only column of figures."""
-    numbers = [each for each in entity.fields if each.kind == "number"]
+    numbers = [each for each in entity.fields if each.kind == "number" and (entity.date or not entity.children)]
     return worth(entity) or (numbers[0] if len(numbers) == 1 else None)
 
 

@@ -3,6 +3,7 @@
 from groundplan.planning.rules.intent import Compare, During, Joined, Misread, Part
 from groundplan.planning.rules.items import Item, Items, has, rule
 from groundplan.planning.rules.periods import Period
+from groundplan.planning.rules.schema import Field
 
 
 @rule("UNIT of|be? PERIOD")
@@ -131,22 +132,29 @@ def dated_by_a_verb(items: Items) -> Items:
 
 
 def periods(items: Items) -> Items:
-    """Each period and unit takes the date of the nearest verb before it, else of the first after it."""
-    dates = [(at, item.value) for at, item in enumerate(items) if item.tag == "DATE"]
+    """A verb's date goes to the next period, else to the last, and to every unit such as "month"."""
+    spans = [at for at, item in enumerate(items) if item.tag in ("PERIOD", "PAIR")]
+    dates = {at: item.value for at, item in enumerate(items) if item.tag == "DATE"}
+    bound = {next((n for n in spans if n > at), spans[-1]): column for at, column in dates.items() if spans}
+    if len(bound) < len(dates) and spans:
+        raise Misread
+    verb = Item("FIELD", next(iter(dates.values())), verb=True) if dates else None
     made = []
     for at, item in enumerate(items):
-        earlier = [column for n, column in dates if n < at]
-        column = earlier[-1] if earlier else dates[0][1] if dates else None
         if item.tag == "PERIOD":
-            item = item.but(tag="COND", value=During(item.value, column))
+            item = item.but(tag="COND", value=_during(item.value, bound.get(at), items[:at]))
         elif item.tag == "PAIR":
-            item = item.but(value=tuple(During(period, column) for period in item.value))
-        elif item.tag in ("UNIT", "EVERY", "SUCCESSIVE") and column:
-            item = item.but(per=Item("FIELD", column))
-        elif item.tag == "MOST" and item.value in ("late", "early") and column:
-            item = item.but(per=Item("FIELD", column, verb=True))
-        made += [item] if item.tag != "DATE" else [Item("be", "verb")]
+            item = item.but(value=tuple(_during(period, bound.get(at), items[:at]) for period in item.value))
+        elif item.tag in ("UNIT", "EVERY", "SUCCESSIVE") or (item.tag == "MOST" and item.value in ("late", "early")):
+            item = item.but(per=verb)
+        made.append(item if item.tag != "DATE" else Item("be", "verb"))
     return made
+
+
+def _during(period: Period, column: Field | None, before: Items) -> During:
+    noun = next((item for item in reversed(before) if item.tag not in ("in", "from", "be", "of")), None)
+    date = noun.value.date if noun and noun.tag == "THING" and not has(before[-3:], "per", "each", "by") else None
+    return During(period, column or (date if noun and noun.verb else None), date)
 
 
 @rule("UNIT of FIELD")

@@ -42,7 +42,9 @@ def stray_function(items: Items) -> Items:
                 return [*rest[: n - (n - 1 in counts)], item.but(words=()), *rest[n:]]
             tables = {table for each in rest if each.tag == "COND" for table in entities_in(each.value)}
             tables |= {each.value.entity for each in rest if each.tag == "FIELD"}
-            is_last = item.value == "avg" and not figures and not has(rest, "THING", "MEASURE") and len(tables) == 1
+            is_last = (
+                item.value == "avg" and not figures and not has(rest, "THING", "MEASURE", "UNIT") and len(tables) == 1
+            )
             if is_last and (cell := main_figure(tables.pop())):  # "the average for Oslo"
                 return [*items[: at + 1], Item("FIELD", cell), *items[at + 1 :]]
             if item.value == "sum" and not has(items[at + 1 : at + 2], "THING", "count"):

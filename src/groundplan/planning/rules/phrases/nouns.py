@@ -7,6 +7,7 @@ from groundplan.planning.rules.intent import Misread, Product
 from groundplan.planning.rules.items import Item, Items, has, rule
 from groundplan.planning.rules.joins import reaches
 from groundplan.planning.rules.vocabulary import among, read, singular
+from groundplan.planning.rules.worth import main_figure
 
 
 def asides(items: Items) -> Items:
@@ -92,6 +93,15 @@ def budget_and_actual(one: Item, other: Item) -> Items | None:
     return [one, Item("and"), other] if one.kind == other.kind == "number" else None
 
 
+@rule("FIELD takings")
+def fee_income(column: Item) -> Item | None:
+    return (
+        column
+        if column.kind == "number" and not column.value is column.value.entity.quantity and not column.plural
+        else None
+    )
+
+
 @rule("FIELD >MOST")
 def cost_the_most(column: Item) -> Item | None:
     return (
@@ -149,7 +159,8 @@ def how_much(items: Items) -> Items:
         return [item for item in items if item.tag != "howmuch"]
     rest = items[at + 1 :]
     numbers = sorted((item for item in rest if item.kind == "number"), key=lambda item: item.verb)
-    if not (figures := numbers or [item for item in rest if item.tag in ("THING", "MEASURE")][-1:]):
+    things = [item for item in rest if item.tag == "MEASURE" or (item.tag == "THING" and main_figure(item.value))]
+    if not (figures := numbers or sorted(things, key=lambda item: item.verb)[-1:]):
         raise Misread
     figure = figures[0]
     rest = [Item("verb") if item.verb and item.kind == "number" else item for item in rest if item is not figure]
@@ -172,6 +183,6 @@ def including(value: Item, thing: Item | None) -> Items:
 
 
 PASSES = (
-    asides, particles, including, how_many_of, currently, ever_before, across_all, budget_and_actual, cost_the_most, new_things, gross, without_fees, repeated, said_twice, units_again, compound,
+    asides, particles, including, how_many_of, currently, ever_before, across_all, budget_and_actual, fee_income, cost_the_most, new_things, gross, without_fees, repeated, said_twice, units_again, compound,
     name_of_column, column_kind, kind_of_thing, total_number, how_much,
 )  # fmt: skip

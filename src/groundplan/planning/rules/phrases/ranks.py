@@ -67,7 +67,7 @@ def more_then_than_now(more: Item, noun: Item, first: Item | None, second: Item)
     return None
 
 
-@rule(f"BOUND|NUMBER @distinct? {_FIGURE}|times !MOST|RANK")
+@rule(f"BOUND|NUMBER of? @distinct? {_FIGURE}|times !MOST|RANK")
 def more_than_two_orders(number: Item, distinct: Item | None, noun: Item) -> Item | None:
     if number.tag == "NUMBER" and not number.verb or noun.verb or number.per:
         return None
