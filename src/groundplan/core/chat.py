@@ -15,6 +15,8 @@ class Room:
     """For the catalog. Results get half as much."""
     simple: bool
     """Whether to ask for one query instead of a plan."""
+    tokens: int | None = None
+    """For a large catalog, also the most tokens that it may take."""
 
 
 @dataclass(frozen=True)

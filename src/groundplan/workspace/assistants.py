@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
+from itertools import chain
 
 from groundplan.answering.model import ModelWriter
 from groundplan.core.chat import Chat
@@ -18,6 +19,7 @@ from groundplan.execution.extract import Extractor
 from groundplan.execution.extract.local import LocalReader
 from groundplan.execution.runners import Means
 from groundplan.planning.model import ModelPlanner
+from groundplan.planning.model.linking.vectors import TableVectors
 from groundplan.policy.door import ScopedDoor
 from groundplan.policy.playbooks import is_readable
 from groundplan.policy.redaction import Redacting, vault_for
@@ -35,14 +37,15 @@ class Assistants:
         vault = cache(lambda: vault_for(door, parts.store))
         chats = parts.models.for_run(config.limits, CANCEL.get() or threading.Event(), emit)
         planning, answering = (Redacting(chat, vault) if chat and config.redact else chat for chat in chats)
-        rules = list(self._rules()) if planning or answering else []
+        rules = {name: list(self._rules(name)) for name in shown.rights.sources} if planning or answering else {}
+        vectors = TableVectors(parts.embedder, parts.store, door.rights.user, emit) if parts.embedder else None
         self._reading: Chat | None = planning
         self.planner = (
-            ModelPlanner(planning, shown, partial(is_readable, door=shown), rules, config.limits.rows, emit)
+            ModelPlanner(planning, shown, partial(is_readable, door=shown), rules, config.limits.rows, vectors, emit)
             if planning
             else None
         )
-        self.writer = ModelWriter(answering, shown, rules, emit) if answering else None
+        self.writer = ModelWriter(answering, shown, list(chain(*rules.values())), emit) if answering else None
 
     @property
     def means(self) -> Means:
@@ -64,14 +67,13 @@ class Assistants:
         if self._kept and self.planner:
             self._emit(Notice(message="The model was shown none of the sources that may not go to a remote model."))
 
-    def _rules(self) -> Iterator[str]:
-        for source in self._door.rights.sources:
-            for rule in self._parts.config.sources[source].business_rules:
-                with suppress(SourceError):
-                    if self._door.is_discreet(source, rule):
-                        yield rule
-                    else:
-                        self._emit(Notice(message=f"A business rule of {source} is not open to this user."))
+    def _rules(self, source: str) -> Iterator[str]:
+        for rule in self._parts.config.sources[source].business_rules:
+            with suppress(SourceError):
+                if self._door.is_discreet(source, rule):
+                    yield rule
+                else:
+                    self._emit(Notice(message=f"A business rule of {source} is not open to this user."))
 
 
 def _sources_of(plan: Plan, door: ScopedDoor) -> set[str]:

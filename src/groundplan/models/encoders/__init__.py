@@ -22,7 +22,7 @@ _UNRELATED = (
 
 
 class OnnxEmbedder(Encoder):
-    role, without = "encoder", "playbooks and documents are matched by their words alone"
+    role, without = "encoder", "playbooks, tables and documents are matched by their words alone"
 
     def __init__(self, name: str, base: Path) -> None:
         super().__init__(name, base)

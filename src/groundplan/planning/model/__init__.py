@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from groundplan.core.chat import Chat
 from groundplan.core.chat import Prompt as Prompt
@@ -10,7 +11,7 @@ from groundplan.core.errors import ModelError, PlanError, Unanswered
 from groundplan.core.events import Emit, Notice
 from groundplan.core.events import Progress as Progress
 from groundplan.core.flow import Attempt, Draft, Request
-from groundplan.core.plan import Plan
+from groundplan.core.plan import Plan, SearchStep, SqlStep
 from groundplan.core.protocols import Door, Embedder
 from groundplan.core.run import Purpose as Purpose
 from groundplan.core.run import Run
@@ -21,10 +22,12 @@ from groundplan.planning.model.assemble import first_plan, next_plan
 from groundplan.planning.model.catalog import Shelf
 from groundplan.planning.model.dialogue import converse, in_short
 from groundplan.planning.model.examples import nearest
+from groundplan.planning.model.linking.vectors import TableVectors
 from groundplan.planning.model.look import look as look
 from groundplan.planning.model.prompts import Briefing
 from groundplan.planning.model.reply import Reply
 from groundplan.planning.model.reply import read_reply as read_reply
+from groundplan.planning.model.rulebook import Rules, rules_for
 
 _SMALL_MODEL = (
     "A model that could not be asked for a full plan wrote this query, and such models often misread a question. "
@@ -36,10 +39,18 @@ class ModelPlanner:
     """Serves one run."""
 
     def __init__(
-        self, chat: Chat, door: Door, may_show: Callable[[Plan], bool], rules: Sequence[str], row_limit: int, emit: Emit
+        self,
+        chat: Chat,
+        door: Door,
+        may_show: Callable[[Plan], bool],
+        rules: Rules,
+        row_limit: int,
+        vectors: TableVectors | None,
+        emit: Emit,
     ) -> None:
         self._chat, self._door, self._rules, self._row_limit, self._emit = chat, door, rules, row_limit, emit
-        self._may_show = may_show
+        self._may_show, self._vectors = may_show, vectors
+        self._all_rules = [rule for own in rules.values() for rule in own]
         self._request: Request | None = None
 
     @property
@@ -51,20 +62,18 @@ class ModelPlanner:
         """Raises Unanswered if the model declines, and ModelError if no model gives a plan."""
         self._request = request
         usable = list(filter(self._may_show, playbooks))
-        briefing = self._briefing(request, nearest(request.question, usable, embedder, self._emit))
+        briefing = self._briefing(request, nearest(request.question, usable, embedder, self._emit), set())
         if not (briefing.shelf.entries or briefing.shelf.documents):
             raise next(iter(briefing.shelf.dead.values()), Unanswered("The sources hold no tables or documents."))
         while True:
             if self._chat.simple and not briefing.shelf.entries:
                 raise ModelError("The model cannot be asked for a plan, and there is no table to query.")
             try:
-                reply, plan = converse(
-                    self._chat,
+                reply, plan = self._converse(
                     "plan",
                     briefing,
-                    briefing.planning,
-                    lambda r: first_plan(r, request, briefing.playbooks, self._rules, self._door),
-                    self._emit,
+                    Briefing.planning,
+                    lambda r: first_plan(r, request, briefing.playbooks, self._all_rules, self._door),
                 )
                 break
             except PlanError as fault:
@@ -79,15 +88,13 @@ class ModelPlanner:
         if self._chat.simple and (authored or attempt.ran or len(old.plan.steps) > 1):
             return None
         request = self._request or Request(run.question or "What the plan was written to find.", old.as_of, True, {})
-        briefing = self._briefing(request, ())
+        briefing = self._briefing(request, (), self._sources_of(old.plan))
         try:
-            reply, plan = converse(
-                self._chat,
+            reply, plan = self._converse(
                 "replan",
                 briefing,
-                lambda room: briefing.replanning(room, attempt, run),
-                lambda r: None if r.keep else next_plan(r, old.plan, authored, request, self._rules, self._door),
-                self._emit,
+                lambda told, room: told.replanning(room, attempt, run),
+                lambda r: None if r.keep else next_plan(r, old.plan, authored, request, self._all_rules, self._door),
             )
         except (ModelError, PlanError) as error:
             why = error if isinstance(error, ModelError) else f"Its reply was not valid ({in_short(error)})."
@@ -110,8 +117,36 @@ class ModelPlanner:
     def _doubts(self) -> tuple[str, ...]:
         return (_SMALL_MODEL,) if self._chat.simple else ()
 
-    def _briefing(self, request: Request, playbooks: Sequence[Plan]) -> Briefing:
-        return Briefing(request, Shelf(self._door), self._rules, playbooks, self._row_limit)
+    def _briefing(self, request: Request, playbooks: Sequence[Plan], in_use: set[str]) -> Briefing:
+        shelf = Shelf(self._door, self._vectors, in_use)
+        rules = rules_for(request.question, self._rules, shelf, in_use)
+        return Briefing(request, shelf, rules, playbooks, self._row_limit)
+
+    def _converse(
+        self,
+        purpose: Purpose,
+        briefing: Briefing,
+        opening: Callable[[Briefing, Room], Prompt],
+        build: Callable[[Reply], Plan | None],
+    ) -> tuple[Reply, Plan | None]:
+        """A plan that reads a source whose business rules the model has not seen is asked for again, with them."""
+        in_use = set(briefing.shelf.in_use)
+        while True:
+            reply, plan = converse(self._chat, purpose, briefing, partial(opening, briefing), build, self._emit)
+            read = self._sources_of(plan) if plan and not reply.playbook else set()
+            seen = set(briefing.rules.values())
+            unseen = sorted(name for name in read if not seen.issuperset(self._rules.get(name, ())))
+            if not unseen:
+                return reply, plan
+            self._emit(Progress(message=f"Asking again, with the business rules of {listing(unseen, most=5)}"))
+            in_use |= read
+            briefing = self._briefing(briefing.request, briefing.playbooks, set(in_use))
+
+    def _sources_of(self, plan: Plan) -> set[str]:
+        """One that a step does not name may be any of its kind."""
+        kinds = {SqlStep: self._door.names, SearchStep: self._door.documents.names}
+        steps = [step for step in plan.steps if isinstance(step, SqlStep | SearchStep)]
+        return {name for s in steps for name in kinds[type(s)] if (s.source or name).lower() == name.lower()}
 
 
 def _declined(reply: Reply, shelf: Shelf) -> Exception:
@@ -120,4 +155,6 @@ def _declined(reply: Reply, shelf: Shelf) -> Exception:
     why = sentence(reply.cannot or "it wrote no query")
     for error in shelf.dead.values():  # what is missing may be there
         return type(error)(f"{error} In the other sources, the model found no answer: {why}")
+    if shelf.is_large:
+        why += " It saw only part of a large catalog, so naming the table or its source may help."
     return Unanswered(f"The model found no answer in the sources: {why}")

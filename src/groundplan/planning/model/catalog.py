@@ -2,36 +2,39 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from math import log
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
 
-from groundplan.core.catalog import Table
 from groundplan.core.chat import Room
 from groundplan.core.digest import as_data
 from groundplan.core.errors import SourceError
-from groundplan.core.protocols import Door, SourceView
-from groundplan.core.words import counted, listing, name_parts
-from groundplan.planning.model.tables import in_brief, in_full
-from groundplan.planning.playbooks.english import stem, terms
+from groundplan.core.protocols import Door
+from groundplan.core.words import counted, listing
+from groundplan.planning.model.entry import Entry
+from groundplan.planning.model.excerpt import MOST_IN_FULL, PER_COLUMN, Excerpt
+from groundplan.planning.model.linking import Linker
+from groundplan.planning.model.linking.names import stems
+from groundplan.planning.model.linking.vectors import TableVectors
+from groundplan.planning.model.tokens import tokens
 from groundplan.sql.dialects import dialect_of
-from groundplan.sql.keys import summarise
 
-_MOST_IN_FULL = 40  # each must be profiled
+_SMALL = 20_000  # characters, in full
 _MOST_TITLES = 30
-_PER_COLUMN = {False: 65, True: 35}  # characters in a full description, by whether it is for a simple request
-
-
-@dataclass(frozen=True)
-class Entry:
-    view: SourceView
-    table: Table
+_MOST_SOURCES = 12
+_AHEAD_OF_RELATED = 10
+_MOST_RELATED = 12
+_PART = (
+    "The catalog has {tables} in {sources}. Only those nearest to the question are shown, and only some columns "
+    'of a wide one. If what you need is not here, search the rest with {{"look": ["a few words", "other words"]}} '
+    "before you reply `cannot`. A source's name lists its tables, and `source.table` shows one in full."
+)
 
 
 class Shelf:
-    """Every table and document that the caller may see."""
+    """Every table and document that the caller may see. `in_use` are the sources that a plan already reads."""
 
-    def __init__(self, door: Door) -> None:
+    def __init__(self, door: Door, vectors: TableVectors | None = None, in_use: Collection[str] = ()) -> None:
         self.entries: list[Entry] = []
         self.dead: dict[str, SourceError] = {}
         for name in door.names:
@@ -48,90 +51,90 @@ class Shelf:
                     self.documents[name] = door.documents.titles(name)
             except SourceError as error:
                 self.dead[name] = error
+        size = sum(PER_COLUMN[False] * (len(each.table.columns) + 1) for each in self.entries)
+        self.is_large = len(self.entries) > MOST_IN_FULL or size > _SMALL
+        """Whether it is too much to show in full."""
+        self._vectors, self.in_use = vectors if self.is_large else None, in_use
+        self.ranked = cache(self._ranked)
 
-    @property
+    @cached_property
     def dialects(self) -> dict[str, str]:
         """By source, for those that have tables."""
         return {each.view.name: dialect_of(each.view.dialect).title for each in self.entries}
+
+    @cached_property
+    def _linker(self) -> Linker:
+        return Linker(self.entries, self._vectors)
 
     def find(self, name: str) -> list[Entry]:
         wanted = name.replace('"', "").strip().lower()
         return [e for e in self.entries if wanted in (e.table.name.lower(), f"{e.view.name}.{e.table.name}".lower())]
 
     def matching(self, text: str) -> list[Entry]:
-        """The tables that share words with the text, best first. Rare words count for more, and whole names most."""
-        asked = {term.stem for term in terms(" ".join(name_parts(text))) if term.role != "filler"}
-        titles = [_stems([each.table.name]) for each in self.entries]
-        shared = [(_stems(each.table.column_names) | t) & asked for each, t in zip(self.entries, titles, strict=True)]
-        spread = Counter(word for words in shared for word in words)
-        scores = [
-            sum(log(1 + len(shared) / spread[word]) * (1 + 3 / len(title) if word in title else 1) for word in words)
-            for words, title in zip(shared, titles, strict=True)
-        ]
-        return [self.entries[at] for at in sorted(range(len(scores)), key=lambda at: -scores[at]) if scores[at]]
+        """The tables that share words with the text, best first."""
+        return self._linker.matching(text)
 
     def describe(self, question: str, related: str, room: Room) -> str:
         """`related` is further text, such as the business rules, that points to tables."""
-        ranked = self._ranked(question, related)
-        briefs = [in_brief(each.table) for each in ranked]
-        # Tables that are not given in full share what is left, but may claim no more than two fifths of the room.
-        full, used = 0, 0
-        for each in ranked[:_MOST_IN_FULL]:
-            used += _PER_COLUMN[room.simple] * (len(each.table.columns) + 1)
-            if full and used + min(sum(map(len, briefs[full + 1 :])), 0.4 * room.characters) > room.characters:
-                break
-            full += 1
-        texts = self.in_full(ranked[:full], question, room.simple)
-        while texts and sum(map(len, texts)) > room.characters:
-            texts.pop()
-        left = room.characters - sum(map(len, texts))
-        for brief in briefs[len(texts) :]:
-            if (left := left - len(brief)) < 0 and texts:
-                break
-            texts.append(brief[: room.characters])
-        tables = self._by_source(dict(zip(map(id, ranked), texts, strict=False)), room.simple)
-        return "\n\n".join(filter(None, [tables, *(() if room.simple else self._titles(question))]))
+        if room.tokens == 0:
+            return ""
+        ranked = self._with_related(self.ranked(question), related)
+        if room.tokens is None:
+            texts = Excerpt(room, question, related).of(ranked)
+            dead = [f"## Source {source}\nIt cannot be read now." for source in self.dead]
+            titles = [] if room.simple else self._titles(question, list(self.documents), _MOST_TITLES)
+            return "\n\n".join([*self._by_source(texts, self.dialects, room.simple), *dead, *titles])
+        sources = list(dict.fromkeys(each.view.name for each in ranked))
+        size = {"tables": counted(len(ranked), "table"), "sources": counted(len(sources), "source")}
+        opening = [] if room.simple else [_PART.format(**size)]
+        closing = [f"These cannot be read now: {listing(list(self.dead), _MOST_SOURCES)}."] if self.dead else []
+        closing += [] if room.simple else self._few_titles(question, room.tokens // 5)
+        longest = [] if room.simple else _other_sources(sorted(sources, key=tokens, reverse=True))
+        left = room.tokens - tokens("\n\n".join([*opening, *longest, *closing, ""]))
+        texts = Excerpt(replace(room, tokens=max(1, left)), question, related).of(ranked)
+        shown = {each.view.name for each in texts}
+        tables = self._by_source(texts, [name for name in sources if name in shown], room.simple)
+        others = [] if room.simple else _other_sources([name for name in sources if name not in shown])
+        return "\n\n".join([*opening, *tables, *others, *closing])
 
-    def _titles(self, question: str) -> Iterator[str]:
-        asked = _stems([question])
-        for source, titles in self.documents.items():
-            nearest = sorted(titles[:5000], key=lambda title: -len(asked & _stems([title])))
-            shown = listing(
-                [as_data(title) for title in nearest[:_MOST_TITLES]] + titles[_MOST_TITLES:], most=_MOST_TITLES
-            )
+    def _ranked(self, question: str) -> list[Entry]:
+        return self._linker.ranked(question, read_values=self.is_large)
+
+    def _with_related(self, ranked: Sequence[Entry], related: str) -> list[Entry]:
+        """The tables that the text names move up, those of the sources in use to the very top."""
+        words = set(re.findall(r"\w+", related.lower()))
+        named = [each for each in ranked if words.issuperset(re.findall(r"\w+", each.table.bare_name.lower()))]
+        used = [each for each in named if each.view.name in self.in_use]
+        return list(dict.fromkeys([*used, *ranked[:_AHEAD_OF_RELATED], *named[:_MOST_RELATED], *ranked]))
+
+    def _titles(self, question: str, sources: Sequence[str], most: int) -> Iterator[str]:
+        asked = stems(question)
+        for source in sources:
+            titles = self.documents[source]
+            nearest = sorted(titles[:5000], key=lambda title: -len(asked & stems(title)))
+            shown = listing([as_data(title) for title in nearest[:most]] + titles[most:], most=most)
             yield f"## Source {source} (documents)\n{shown or 'They have no titles.'}"
 
-    def in_full(self, entries: Sequence[Entry], question: str, simple: bool = False) -> list[str]:
-        texts = {}
-        for view in {each.view.name: each.view for each in entries}.values():
-            summary = summarise(view, [each.table.name for each in entries if each.view is view])
-            for table in summary.tables:
-                texts[view.name, table.name] = in_full(view, table, summary.profiles.get(table.name), question, simple)
-        return [texts.get((each.view.name, each.table.name)) or in_brief(each.table) for each in entries]
+    def _few_titles(self, question: str, allowed: int) -> list[str]:
+        sources = list(self.documents)
+        for most in (_MOST_TITLES, 10, 3):
+            if tokens("\n\n".join(parts := list(self._titles(question, sources, most)))) <= allowed:
+                return parts
+        return [f"Sources of documents: {listing(sources, _MOST_SOURCES)}."]
 
-    def _ranked(self, question: str, related: str) -> list[Entry]:
-        """Those that the question names, each with the tables that it refers to, then the rest."""
-        order: list[Entry] = []
-        matches = self.matching(question)
-        for each in matches[:20]:
-            order += [each, *(e for k in each.table.foreign_keys for e in self.find(f"{each.view.name}.{k.table}"))]
-        words = set(re.findall(r"\w+", related.lower()))
-        order += [each for each in self.entries if each.table.name.lower() in words]
-        return list({id(each): each for each in (*order, *matches, *self.entries)}.values())
-
-    def _by_source(self, texts: dict[int, str], simple: bool) -> str:
-        parts = []
-        for source, dialect in self.dialects.items():
-            own = [each for each in self.entries if each.view.name == source]
-            lines = [texts[id(each)] for each in own if id(each) in texts]
-            if not simple and (unseen := len(own) - len(lines)):
-                lines.append(f"-- {counted(unseen, 'more table')} not shown, which `look` can find.")
+    def _by_source(self, texts: Mapping[Entry, str], sources: Collection[str], simple: bool) -> Iterator[str]:
+        sizes = Counter(each.view.name for each in self.entries)
+        shown = [each for each in self.entries if each in texts]
+        for source in sources:
+            lines = [texts[each] for each in shown if each.view.name == source]
+            if not simple and (unseen := sizes[source] - len(lines)):
+                how = "" if self.is_large else ", which `look` can find"
+                lines.append(f"-- {counted(unseen, 'more table')} not shown{how}.")
             if lines and (not simple or len(self.dialects) > 1):
-                lines.insert(0, f"## Source {source} ({dialect})")
-            parts += ["\n".join(lines)] if lines else []
-        parts += [f"## Source {source}\nIt cannot be read now." for source in self.dead]
-        return "\n\n".join(parts)
+                lines.insert(0, f"## Source {source} ({self.dialects[source]})")
+            if lines:
+                yield "\n".join(lines)
 
 
-def _stems(names: Iterable[str]) -> set[str]:
-    return {stem(part) for name in names for part in name_parts(name)}
+def _other_sources(names: Sequence[str]) -> list[str]:
+    return [f"Sources with no table shown: {listing(names, _MOST_SOURCES)}."] if names else []

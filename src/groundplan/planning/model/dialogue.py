@@ -10,6 +10,7 @@ from groundplan.core.events import Emit, Progress
 from groundplan.core.plan import Plan
 from groundplan.core.run import Purpose
 from groundplan.core.words import clipped, listing
+from groundplan.planning.model.fitting import fitted
 from groundplan.planning.model.look import look
 from groundplan.planning.model.prompts import Briefing
 from groundplan.planning.model.reply import Reply, read_reply
@@ -35,11 +36,15 @@ def converse(
     corrected: list[str] = []
     characters = 0
 
+    def so_far(room: Room) -> Prompt:
+        prompt = opening(room)
+        later = [clipped(turn, room.characters) for turn in (*([] if room.simple else looked), *corrected)]
+        return replace(prompt, turns=(*prompt.turns, *later))
+
     def compose(room: Room) -> Prompt:
         nonlocal characters
-        characters, prompt = room.characters, opening(room)
-        later = [clipped(turn, characters) for turn in (*([] if room.simple else looked), *corrected)]
-        return replace(prompt, turns=(*prompt.turns, *later))
+        characters = room.characters
+        return fitted(so_far, room) if briefing.shelf.is_large else so_far(room)
 
     while True:
         text = chat.ask(purpose, compose)

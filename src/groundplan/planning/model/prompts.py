@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -14,7 +14,6 @@ from groundplan.core.plan import Plan, SqlStep
 from groundplan.core.run import Run
 from groundplan.core.words import clipped, listing
 from groundplan.planning.model.catalog import Shelf
-from groundplan.planning.model.definitions import named_rules
 from groundplan.planning.model.reply import plan_schema, query_schema
 
 _PLAYBOOKS = """# Playbooks
@@ -36,7 +35,8 @@ class Briefing:
 
     request: Request
     shelf: Shelf
-    rules: Sequence[str]
+    rules: Mapping[str, str]
+    """By name."""
     playbooks: Sequence[Plan]
     row_limit: int
 
@@ -65,7 +65,7 @@ class Briefing:
         return self._prompt(room, " ".join(queries), (), sections(parts))
 
     def _prompt(self, room: Room, related: str, playbooks: Sequence[Plan], ending: str) -> Prompt:
-        request, rules = self.request, "\n".join(self.rules)
+        request, rules = self.request, "\n".join(self.rules.values())
         examples = [text for playbook in playbooks if len(text := _example(playbook)) <= room.characters // 3]
         catalog = self.shelf.describe(request.question, " ".join([related, *examples, rules]), room)
         written = {name: json.dumps(value, default=str, ensure_ascii=False) for name, value in request.params.items()}
@@ -82,7 +82,7 @@ class Briefing:
             parts += [f"Take care: {ending}" if ending else sketch, f"Question: {request.question}"]
             instructions = _template("simple").replace("{dialect}", dialect).replace("{shape}", shape)
             return Prompt(instructions, ("\n\n".join(filter(None, parts)),), query_schema(sources), closed=True)
-        numbered = "\n".join(f"{name}: {rule}" for name, rule in named_rules(self.rules).items())
+        numbered = "\n".join(f"{name}: {rule}" for name, rule in self.rules.items())
         parts = [
             sections({"Sources": catalog, "Business rules": numbered}),
             "\n\n".join([_PLAYBOOKS, *examples]) if examples else "",

@@ -14,6 +14,7 @@ from groundplan.core.words import listing
 _CHOICES = ("steps", "query", "playbook", "look", "ask", "cannot", "keep")
 _SYNONYMS = {"description": "reading", "sql": "query", "reason": "why", "parameters": "params"}
 _FALSE_STARTS = 50
+_MOST_SOURCES = 50  # to list in a schema, which counts as part of the prompt
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*[\]}])', re.DOTALL)
 _BARE_SQL = re.compile(r"```(?:sql\w*)?\s*((?:select|with)\b.*?)```|\A\s*((?:select|with)\b.*)", re.DOTALL | re.I)
 
@@ -116,6 +117,8 @@ def plan_schema() -> dict[str, Any]:
 
 def query_schema(sources: Sequence[str]) -> dict[str, Any]:
     fields: dict[str, Any] = {"source": {"type": "string", "enum": list(sources)}} if len(sources) > 1 else {}
+    if len(sources) > _MOST_SOURCES:
+        del fields["source"]["enum"]
     fields["query"] = {"type": "string"}
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 

@@ -1,0 +1,42 @@
+"""Which tables can be joined, by their declared keys and by their names. It reads no data."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from groundplan.core.words import is_identifier, name_parts
+from groundplan.planning.model.entry import Entry
+from groundplan.planning.model.linking.names import stems
+
+_MOST_RIVALS = 3  # a column that could refer to more tables than this says nothing of any
+
+
+def neighbours_of(entries: Sequence[Entry]) -> list[set[int]]:
+    """For each table, the places of those that it refers to or that refer to it, and of its archives."""
+    named = {(each.view.name, each.table.name.lower()): at for at, each in enumerate(entries)}
+    owners: dict[tuple[str, frozenset[str]], set[int]] = defaultdict(set)
+    for at, each in enumerate(entries):
+        title = stems(each.table.bare_name)
+        owners[each.view.name, title].add(at)
+        for key in each.table.key if len(each.table.key) == 1 else each.table.column_names[:1]:
+            if thing := _thing(key):
+                owners[each.view.name, thing].add(at)
+    neighbours: list[set[int]] = [set() for _ in entries]
+    for at, each in enumerate(entries):
+        source, table = each.view.name, each.table
+        stated = (*(key.table for key in table.foreign_keys), *(table.conventions.archive or ()))
+        others = {named[source, name.lower()] for name in stated if (source, name.lower()) in named}
+        declared = {name for key in table.foreign_keys for name in key.columns}
+        for thing in (_thing(name) for name in table.column_names if name not in declared):
+            if thing and len(found := owners.get((source, thing), set())) <= _MOST_RIVALS:
+                others |= found
+        for other in others - {at}:
+            neighbours[at].add(other)
+            neighbours[other].add(at)
+    return neighbours
+
+
+def _thing(column: str) -> frozenset[str]:
+    """What a column identifies, if anything: `customer_id` a customer, and `custid` a cust."""
+    if is_identifier(column):
+        return stems(" ".join(name_parts(column)[:-1]))
+    return stems(column[:-2]) if column.lower().endswith("id") else frozenset()
