@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from math import log
+from math import log, sqrt
 
 from groundplan.planning.model.entry import Entry
 from groundplan.planning.model.linking.joins import neighbours_of
@@ -23,10 +23,9 @@ _Hits = dict[str, dict[int, float]]
 
 # What a word counts for, by where it is found.
 _IN_TITLE, _IN_WHOLE_TITLE, _IN_PART, _IN_VALUE, _IN_PROSE, _IN_SOURCE = 1.0, 1.0, 0.8, 0.8, 0.5, 0.4
-_PER_JOIN = 0.6
-_OF_COMPANY = 1.0
-_OF_BEST_NEIGHBOUR = 0.3
-_OF_MEANING = 0.5
+# Beside a table's own words: those within its reach, its best neighbour's score, and its nearness in meaning.
+_OF_COMPANY, _OF_BEST_NEIGHBOUR, _OF_MEANING = 2.0, 0.5, 0.5
+_PER_JOIN = 0.7
 _FEW_JOINS = 6
 _FEW_TABLES = 12
 _MOST_SAMPLED = 30
@@ -35,6 +34,8 @@ _MOST_SAMPLED = 30
 class Linker:
     def __init__(self, entries: Sequence[Entry], vectors: TableVectors | None) -> None:
         self._entries, self._vectors, self._neighbours = entries, vectors, neighbours_of(entries)
+        # A table that everything refers to, such as `users`, says little of any one neighbour.
+        self._openness = [sqrt(_FEW_JOINS / max(_FEW_JOINS, len(others))) for others in self._neighbours]
         self._titles = [titles_of(each.table) for each in entries]
         self._homes = [(each.view.name, each.table.namespace or "") for each in entries]
         self._sizes = Counter(self._homes)
@@ -62,7 +63,7 @@ class Linker:
         order = _best_first(self._scores(question, hits, near))
         if read_values:
             for at in order[:_MOST_SAMPLED]:
-                for word in stored_in(self._entries[at], frozenset(hits)):
+                for word in stored_in(self._entries[at], question) & hits.keys():
                     hits[word][at] = max(hits[word].get(at, 0), _IN_VALUE)
             order = _best_first(self._scores(question, hits, near))
         return [self._entries[at] for at in order]
@@ -94,7 +95,7 @@ class Linker:
         for asked, weight in asked_in(text).items():
             spread = sum(min(1, strength) for _, strength in sorted(hits[asked].items()))
             rarity = weight * log(1 + count / (1 + spread))
-            for at, strength in self._within_reach(hits[asked]).items():
+            for at, strength in enumerate(self._within_reach(hits[asked])):
                 scores[at] += rarity * (hits[asked].get(at, 0) + _OF_COMPANY * strength)
         scores = _scaled(scores)
         if near:
@@ -102,29 +103,23 @@ class Linker:
             meant = _scaled([max(0, cosine - usual) for cosine in near])
             scores = [score + _OF_MEANING * more for score, more in zip(scores, meant, strict=True)]
         return [
-            score + _OF_BEST_NEIGHBOUR * max([score, *(scores[n] * self._openness(n) for n in self._neighbours[at])])
+            score + _OF_BEST_NEIGHBOUR * max([score, *(scores[n] * self._openness[n] for n in self._neighbours[at])])
             for at, score in enumerate(scores)
         ]
 
-    def _within_reach(self, found: dict[int, float]) -> dict[int, float]:
+    def _within_reach(self, found: dict[int, float]) -> list[float]:
         """How strongly one word points to each table, or to one up to two joins away, or to one of a small source."""
         reach = dict(found)
         for _ in range(2):
             for at, strength in list(reach.items()):
-                passed = strength * _PER_JOIN * self._openness(at)
+                passed = strength * _PER_JOIN * self._openness[at]
                 for other in self._neighbours[at]:
                     reach[other] = max(reach.get(other, 0), passed)
         by_home: dict[tuple[str, str], float] = {}
         for at, strength in found.items():
             home = self._homes[at]
             by_home[home] = max(by_home.get(home, 0), strength * _PER_JOIN**2 * min(1, _FEW_TABLES / self._sizes[home]))
-        return {at: max(reach.get(at, 0), by_home[home]) for at, home in enumerate(self._homes) if home in by_home} | {
-            at: strength for at, strength in reach.items() if self._homes[at] not in by_home
-        }
-
-    def _openness(self, at: int) -> float:
-        """A table that everything refers to, such as `users`, says little of any one neighbour."""
-        return float(min(1, (_FEW_JOINS / max(1, len(self._neighbours[at]))) ** 0.5))
+        return [max(reach.get(at, 0), by_home.get(home, 0)) for at, home in enumerate(self._homes)]
 
 
 def _scaled(scores: list[float]) -> list[float]:

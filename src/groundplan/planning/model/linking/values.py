@@ -12,8 +12,8 @@ _LONGEST = 40
 _SECONDS = 2
 
 
-def stored_in(entry: Entry, asked: frozenset[str]) -> frozenset[str]:
-    """Those of the stems that make up a whole value."""
+def stored_in(entry: Entry, question: str) -> frozenset[str]:
+    """The question's stems that make up a whole value."""
     table, dialect = entry.table, dialect_of(entry.table.dialect)
     open_columns = (column for column in table.columns if not (column.masked or column.personal))
     names = [column_sql(table, column.name) for column in open_columns if declared_kind(column, dialect) == "text"]
@@ -28,5 +28,6 @@ def stored_in(entry: Entry, asked: frozenset[str]) -> frozenset[str]:
         return frozenset()
     cells = {cell for row in rows for cell in row if isinstance(cell, str) and 2 < len(cell) <= _LONGEST}
     # A number or a date is found in some table by chance.
-    values = (stems(cell) for cell in cells if cell[0].isalpha())
+    asked, spelt = stems(question), question.lower()
+    values = (stems(cell) for cell in cells if cell[0].isalpha() and cell[:3].lower() in spelt)
     return frozenset().union(*(value for value in values if value <= asked))

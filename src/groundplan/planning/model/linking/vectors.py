@@ -6,7 +6,7 @@ import json
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from groundplan.core.catalog import Table
 from groundplan.core.events import Emit
@@ -54,7 +54,12 @@ class TableVectors:
         return self.embedder.load(self.emit)
 
 
+@lru_cache(maxsize=65_536)
+def _in_words(name: str) -> str:
+    return " ".join(name_parts(name))
+
+
 def _text(table: Table) -> str:
-    names = ", ".join(" ".join(name_parts(name)) for name in (table.name, *table.meaning.synonyms))
-    columns = ", ".join(" ".join(name_parts(name)) for name in table.column_names[:40])
+    names = ", ".join(map(_in_words, (table.name, *table.meaning.synonyms)))
+    columns = ", ".join(map(_in_words, table.column_names[:40]))
     return clipped(" ".join(filter(None, [f"{names}:", table.meaning.description, columns])), _LONGEST_TEXT)
