@@ -44,8 +44,8 @@ def size(request):
 
 @pytest.fixture
 def ask(serve, with_model):
-    def run(*script, question="How many depots?", user=None, **fields):
-        provider = serve(*script)
+    def run(*script, question="How many depots?", user=None, context=None, **fields):
+        provider = serve(*script, context_tokens=context)
         return with_model(provider, answer_model="none", **fields).ask(question, user=user), provider.requests
 
     return run
@@ -123,15 +123,15 @@ def test_with_a_thousand_tables_every_request_is_small_and_the_replanner_can_sea
 
 def test_among_many_sources_a_value_picks_the_table_and_no_plan_misses_its_rules(ask, ops, tmp_path):
     sources = {}
-    for n in range(60):
+    for n in range(45):
         script = f"CREATE TABLE sites (town TEXT); INSERT INTO sites VALUES ('{'Ely' if n == 20 else 'Hull'}');"
-        rule = f"Rule {n}: a site counts only once it has been open for a whole year and has passed its first audit."
-        sources[f"s{n}"] = {"url": str(database(tmp_path / f"s{n}.sqlite", script)), "business_rules": rule}
-    last = reply(sql("SELECT COUNT(*) AS n FROM sites", source="s59"))
-    run, (first, second) = ask(last, question="How many sites are in Ely?", sources=sources)
-    assert rows(run) == [[1]] and max(size(first), size(second)) <= 7_600
+        rule = f"Rule {n}: a site counts only once it has been open for a whole year and has passed its first audit. "
+        sources[f"s{n}"] = {"url": str(database(tmp_path / f"s{n}.sqlite", script)), "business_rules": rule * 2}
+    last = reply(sql("SELECT COUNT(*) AS n FROM sites", source="s44"))
+    run, (first, second) = ask(last, question="How many sites are in Ely?", sources=sources, context=1000)
+    assert rows(run) == [[1]]
     assert re.search(r"## Source (\w+)", first.text)[1] == "s20" and "Rule 20:" in first.text
-    assert "Rule 59:" not in first.text and "Rule 59:" in second.text
+    assert "Rule 44:" not in first.text and "Rule 44:" in second.text
 
 
 def test_a_very_wide_table_shows_the_columns_that_matter_and_the_rest_can_be_found(ask, ops):
@@ -150,7 +150,7 @@ def test_a_large_catalog_gives_away_nothing_hidden_and_the_same_prompt_each_time
     fields = {"roles": {"clerk": {"ops": grant}}, "users": {"kim": {"roles": ["clerk"]}}, "as_of": "2024-05-01"}
     script = reply(look=["ops", "salary", "pay", "depots"]), DECLINE
     owner, first, again = (
-        ask(*script, question="What are wages at each depot?", user=user, **fields)[1][-1].text
+        ask(*script, question="What are wages at each depot?", user=user, context=1500, **fields)[1][-1].text
         for user in (None, "kim", "kim")
     )
     assert first == again and "has 51 tables in 1 source" in first

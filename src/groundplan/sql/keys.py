@@ -1,6 +1,6 @@
 """Infers the keys that a table does not declare, from its names and its data."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from groundplan.core.catalog import Catalog, ForeignKey, Profile, SourceSummary, Table
 from groundplan.core.errors import QueryError, RunError
@@ -11,12 +11,17 @@ from groundplan.sql.dialects import column_sql, dialect_of, table_sql
 _CAN_WRITE = "Its credentials could write. No query of ours does, but give it a read-only role (docs/databases.md)."
 
 
-def summarise(view: SourceView, only: Collection[str] | None = None) -> SourceSummary:
-    """A source, or `only` some tables, with profiles and keys. One that cannot be read says why, and the rest go on."""
+def summarise(
+    view: SourceView, only: Collection[str] | None = None, cut: Callable[[Table], Table] = lambda table: table
+) -> SourceSummary:
+    """A source, or `only` some tables, with profiles and keys. One that cannot be read says why, and the rest go on.
+
+    `cut` may leave columns out of each table, which are then not profiled.
+    """
     profiles, problems = {}, {}
     about = SourceSummary(name=view.name, dialect=dialect_of(view.dialect).name or "standard")
     try:
-        chosen = [table for table in view.catalog().tables if only is None or table.name in only]
+        chosen = [cut(table) for table in view.catalog().tables if only is None or table.name in only]
         for table in chosen:
             try:
                 view.approve(f"SELECT 1 FROM {table_sql(table)}")

@@ -22,11 +22,10 @@ def full_texts(entries: Sequence[Entry], question: str, simple: bool, cut_by: st
     texts = {}
     for view in dict.fromkeys(each.view for each in entries):
         own = {each.table.name: each for each in entries if each.view is view}
-        summary = summarise(view, own)
+        summary = summarise(view, own, lambda table: table if cut_by is None else narrowed(table, cut_by, IN_FULL))
         for table in summary.tables:
             if profile := summary.profiles.get(table.name):
-                part = table if cut_by is None else narrowed(table, cut_by, IN_FULL)
-                texts[own[table.name]] = in_full(view, part, profile, question, simple)
+                texts[own[table.name]] = in_full(view, table, profile, question, simple)
     return texts
 
 

@@ -24,7 +24,7 @@ _Hits = dict[str, dict[int, float]]
 # What a word counts for, by where it is found.
 _IN_TITLE, _IN_WHOLE_TITLE, _IN_PART, _IN_VALUE, _IN_PROSE, _IN_SOURCE = 1.0, 1.0, 0.8, 0.8, 0.5, 0.4
 # Beside a table's own words: those within its reach, its best neighbour's score, and its nearness in meaning.
-_OF_COMPANY, _OF_BEST_NEIGHBOUR, _OF_MEANING = 2.0, 0.5, 0.5
+_OF_COMPANY, _OF_BEST_NEIGHBOUR, _OF_MEANING = 2.0, 0.5, 0.4
 _PER_JOIN = 0.7
 _FEW_JOINS = 6
 _FEW_TABLES = 12
