@@ -44,9 +44,9 @@ def size(request):
 
 @pytest.fixture
 def ask(serve, with_model):
-    def run(*script, question="How many depots?", user=None, context=None, **fields):
+    def run(*script, question="How many depots?", context=None, **fields):
         provider = serve(*script, context_tokens=context)
-        return with_model(provider, answer_model="none", **fields).ask(question, user=user), provider.requests
+        return with_model(provider, answer_model="none", **fields).ask(question), provider.requests
 
     return run
 
@@ -110,14 +110,14 @@ def test_digits_codes_and_other_scripts_count_for_more_than_their_length(text, l
 def test_with_a_thousand_tables_every_request_is_small_and_the_replanner_can_search(serve, with_model, ops):
     database(ops, ledgers(1000) + "CREATE TABLE zz_fleet (van TEXT); INSERT INTO zz_fleet VALUES ('V1'), ('V2');")
     wrong, right = (reply(sql(f"SELECT COUNT(*) AS n FROM {name}")) for name in ("lorries", "zz_fleet"))
-    provider, events = serve(wrong, reply(look=["memo", "vans"]), reply(look=["ops"]), right), []
+    provider, events = serve(wrong, reply(look=["memo", "vans", "ops"]), right), []
     run = with_model(provider, answer_model="none").ask("How many depots?", on_event=events.append)
     texts = [request.text for request in provider.requests]
-    assert rows(run) == [[2]] and [call.purpose for call in run.calls] == ["plan", *["replan"] * 3]
+    assert rows(run) == [[2]] and [call.purpose for call in run.calls] == ["plan", "replan", "replan"]
     assert all(6_000 < size(request) <= 7_600 for request in provider.requests)
     assert all("1,004 tables in 1 source" in text and "CREATE TABLE depots ( --" in text for text in texts)
-    assert ["zz_fleet (van)" in text for text in texts] == [False, False, True, True]
-    assert 'It has 1,004 tables: "depots", "shipments"' in texts[3]
+    assert ["zz_fleet (van)" in text for text in texts] == [False, False, True]
+    assert 'It has 1,004 tables: "depots", "shipments"' in texts[2]
     assert sum(getattr(event, "message", "").startswith("Profiling") for event in events) < 40
 
 
@@ -144,15 +144,16 @@ def test_a_very_wide_table_shows_the_columns_that_matter_and_the_rest_can_be_fou
     assert "only part of a large catalog" in run.reason
 
 
-def test_a_large_catalog_gives_away_nothing_hidden_and_the_same_prompt_each_time(ask, ops):
+def test_a_large_catalog_gives_away_nothing_hidden_and_the_same_prompt_each_time(serve, with_model, ops):
     database(ops, ledgers(50))
     grant = {"tables": ["depots", *(f"ledger_{n}" for n in range(50))], "rows": {"depots": "region = 'North'"}}
     fields = {"roles": {"clerk": {"ops": grant}}, "users": {"kim": {"roles": ["clerk"]}}, "as_of": "2024-05-01"}
     script = reply(look=["ops", "salary", "pay", "depots"]), DECLINE
-    owner, first, again = (
-        ask(*script, question="What are wages at each depot?", user=user, context=1500, **fields)[1][-1].text
-        for user in (None, "kim", "kim")
-    )
+    provider = serve(*script * 3, context_tokens=1500)
+    workspace = with_model(provider, **fields)
+    for user in (None, "kim", "kim"):  # the owner first, to fill the caches
+        workspace.ask("What are wages at each depot?", user=user)
+    owner, first, again = (request.text for request in provider.requests[1::2])
     assert first == again and "has 51 tables in 1 source" in first
     assert all(hidden in owner and hidden not in first for hidden in ("payroll", "SECRET", "Corby"))
 

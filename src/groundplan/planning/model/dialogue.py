@@ -38,7 +38,10 @@ def converse(
 
     def so_far(room: Room) -> Prompt:
         prompt = opening(room)
-        later = [clipped(turn, room.characters) for turn in (*([] if room.simple else looked), *corrected)]
+        # Where tokens are counted, an earlier look gives way to the latest.
+        most = room.characters if room.tokens is None else room.characters // 5
+        seen = [*(clipped(turn, most) for turn in looked[:-1]), *looked[-1:]]
+        later = [clipped(turn, room.characters) for turn in (*([] if room.simple else seen), *corrected)]
         return replace(prompt, turns=(*prompt.turns, *later))
 
     def compose(room: Room) -> Prompt:

@@ -6,7 +6,7 @@ import re
 from groundplan.core.chat import Prompt
 
 # A word takes a token for every few letters, and an abbreviation more. Some tokenizers give each digit its own.
-_PIECE = re.compile(r" ?[A-Z]?[a-z]{1,7}| ?[A-Z]{1,3}(?![a-z])| ?[!-/:-@\[-`{-~]{1,2}| {1,8}|.", re.DOTALL)
+_PIECE = re.compile(r" ?[A-Z]?[a-z]{1,6}| ?[A-Z]{1,2}(?![a-z])| ?[!-/:-@\[-`{-~]{1,2}| {1,8}|.", re.DOTALL)
 _UNSPOKEN = re.compile(r"(?<![a-z])[b-df-hj-np-tv-xz]{3,}|[b-df-hj-np-tv-xz]{4,}")
 
 
