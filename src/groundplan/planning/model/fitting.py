@@ -7,7 +7,7 @@ from groundplan.core.chat import Prompt, Room
 from groundplan.planning.model.tokens import tokens_of
 
 _CEILING = 8_000
-_SPARE = 500  # for what is added later: a draft, a note on redaction, a plea to be brief
+_SPARE = 500  # for an error in the count, and what is added later: a note on redaction, a plea to be brief
 _WANTED_FOR_CATALOG = 2_500
 _LEAST_FOR_CATALOG = 600
 _LEAST_CHARACTERS = 3_000
