@@ -46,7 +46,7 @@ def size(request):
 def ask(serve, with_model):
     def run(*script, question="How many depots?", context=None, **fields):
         provider = serve(*script, context_tokens=context)
-        return with_model(provider, answer_model="none", **fields).ask(question), provider.requests
+        return with_model(provider, answer_model="none", **fields).ask(question, planner="model"), provider.requests
 
     return run
 
@@ -111,7 +111,7 @@ def test_with_a_thousand_tables_every_request_is_small_and_the_replanner_can_sea
     database(ops, ledgers(1000) + "CREATE TABLE zz_fleet (van TEXT); INSERT INTO zz_fleet VALUES ('V1'), ('V2');")
     wrong, right = (reply(sql(f"SELECT COUNT(*) AS n FROM {name}")) for name in ("lorries", "zz_fleet"))
     provider, events = serve(wrong, reply(look=["memo", "vans", "ops"]), right), []
-    run = with_model(provider, answer_model="none").ask("How many depots?", on_event=events.append)
+    run = with_model(provider, answer_model="none").ask("How many depots?", planner="model", on_event=events.append)
     texts = [request.text for request in provider.requests]
     assert rows(run) == [[2]] and [call.purpose for call in run.calls] == ["plan", "replan", "replan"]
     assert all(6_000 < size(request) <= 7_600 for request in provider.requests)
@@ -152,7 +152,7 @@ def test_a_large_catalog_gives_away_nothing_hidden_and_the_same_prompt_each_time
     provider = serve(*script * 3, context_tokens=1500)
     workspace = with_model(provider, **fields)
     for user in (None, "kim", "kim"):  # the owner first, to fill the caches
-        workspace.ask("What are wages at each depot?", user=user)
+        workspace.ask("What are wages at each depot?", user=user, planner="model")
     owner, first, again = (request.text for request in provider.requests[1::2])
     assert first == again and "has 51 tables in 1 source" in first
     assert all(hidden in owner and hidden not in first for hidden in ("payroll", "SECRET", "Corby"))
