@@ -189,11 +189,9 @@ def test_a_script_that_is_a_database_is_not_also_a_document(configured, tmp_path
 
 
 def test_what_cannot_be_meant_is_refused(configured, tmp_path):
-    write(tmp_path, {"docs/a.md": "Text.", "log.jsonl": '{"level": 1}'})
+    write(tmp_path, {"docs/a.md": "Text."})
     with pytest.raises(GroundplanError, match="expose is for tables"):
         configured(sources={"docs": {"url": "docs", "expose": ["public"]}})
-    with pytest.raises(GroundplanError, match="not a corpus"):
-        configured(sources={"log": "log.jsonl"})
     with pytest.raises(GroundplanError, match="no source holds documents"):
         configured(sources={"ops": str(database(tmp_path / "ops.sqlite", DEPOTS))}).search("anything")
 

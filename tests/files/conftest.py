@@ -5,7 +5,10 @@ from typing import Any, NamedTuple
 import duckdb
 import pytest
 
-from groundplan.sources.files import ReadOptions, load_table
+from groundplan.core.errors import SourceError
+from groundplan.core.words import quote
+from groundplan.sources.files import ReadOptions
+from groundplan.sources.files.loading import FileLoader
 
 
 class Loaded(NamedTuple):
@@ -21,21 +24,38 @@ def connection() -> Iterator[duckdb.DuckDBPyConnection]:
 
 
 @pytest.fixture(scope="module")
-def load(connection: duckdb.DuckDBPyConnection, tmp_path_factory: pytest.TempPathFactory) -> Callable[..., Loaded]:
-    """Loads a file, or content saved as data.csv, and checks that a refusal leaves no table."""
+def load_all(connection: duckdb.DuckDBPyConnection) -> Callable[..., dict[str, Loaded | str]]:
+    """Each table of a file, or why it was refused. Checks that a refusal leaves no table."""
+
+    def load_all(path: Path, name: str = "book", **settings: Any) -> dict[str, Loaded | str]:
+        loader = FileLoader("files", path.name, {name: path}, {name: ReadOptions(**settings)})
+        found: dict[str, Loaded | str] = {}
+        for table in loader.load(connection, lambda event: None):
+            if table.problem:
+                found[table.name] = table.problem
+                continue
+            result = connection.execute(f"FROM {quote(table.name)}")
+            types = {column: str(type_) for column, type_, *_ in result.description}
+            found[table.name] = Loaded(types, result.fetchall(), list(table.notices))
+            connection.execute(f"DROP TABLE {quote(table.name)}")
+        assert connection.execute("SHOW TABLES").fetchall() == []
+        return found
+
+    return load_all
+
+
+@pytest.fixture(scope="module")
+def load(load_all: Callable[..., Any], tmp_path_factory: pytest.TempPathFactory) -> Callable[..., Loaded]:
+    """The one table of a file, or of content saved under `name`. Raises its refusal."""
     folder = tmp_path_factory.mktemp("files")
 
-    def load(content: str | bytes | Path, **settings: Any) -> Loaded:
-        path = content if isinstance(content, Path) else folder / "data.csv"
+    def load(content: str | bytes | Path, name: str = "data.csv", **settings: Any) -> Loaded:
+        path = content if isinstance(content, Path) else folder / name
         if not isinstance(content, Path):
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        try:
-            notices = load_table(path, connection, 'my "table"', ReadOptions(**settings))
-            result = connection.execute('FROM "my ""table"""')
-            loaded = Loaded({name: str(type_) for name, type_, *_ in result.description}, result.fetchall(), notices)
-            connection.execute('DROP TABLE "my ""table"""')
-            return loaded
-        finally:
-            assert connection.execute("SHOW TABLES").fetchall() == []
+        [found] = load_all(path, 'my "table"', **settings).values()
+        if isinstance(found, str):
+            raise SourceError(found)
+        return found
 
     return load

@@ -75,7 +75,7 @@ def test_column_names(load, content, names):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("a,b\n1,2\n3\n4,5\n", "line 3 has 1 cells where 2"),
+        ("a,b\n1,2\n3\n4,5\n", "line 3 has 1 cell where 2"),
         ('a,b\n"x\ny",2\n3,4,5\n', "line 4 has 3 cells where 2"),
         ("a,b,c\n1,Lee, Ann,\n2,Bo,x\n", "line 2 has 4 cells"),
         ("a,b\n1,2,3\n4,5,6\n", "line 2 has 3 cells"),

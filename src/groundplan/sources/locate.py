@@ -3,10 +3,11 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
+from groundplan.core.decoding import decode
 from groundplan.core.errors import GroundplanError
 from groundplan.core.result import distinct_names
 from groundplan.core.words import did_you_mean
@@ -25,6 +26,10 @@ _BY_SUFFIX: dict[str, SourceKind] = {
     **dict.fromkeys(SUFFIXES, "files"),
     ".sql": "script",
 }
+_OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
+_NOT_DATA = ("node_modules", "site-packages", "__MACOSX", "venv")
+_SETTINGS = re.compile(r"(package(-lock)?|composer|[tj]sconfig.*|manifest|.*\.(config|schema))\.json")
+_RECORDS = re.compile(r'\A\s*\[|"\s*:\s*\[\s*[{\[]|\A\s*\{.*\}\s*\n\{')
 
 
 def locate(url: str | os.PathLike[str], base: Path) -> Path:
@@ -59,8 +64,12 @@ def kinds_of(path: Path) -> set[SourceKind]:
 
 def _has_prose(folder: Path) -> bool:
     """Not the scripts and the README that come with data."""
-    names = (Path(file.name.lower()) for file in documents.document_files([folder]))
-    return any(name.suffix in documents.PROSE and name.stem not in _ABOUT_A_FOLDER for name in names)
+    names = ((Path(file.name.lower()), Path(file.path)) for file in documents.document_files([folder]))
+    return any(
+        is_corpus(path) if name.suffix == documents.CORPUS else name.stem not in _ABOUT_A_FOLDER
+        for name, path in names
+        if name.suffix in documents.PROSE
+    )
 
 
 def _kind_of_file(path: Path) -> SourceKind:
@@ -73,10 +82,12 @@ def _kind_of_file(path: Path) -> SourceKind:
         return "sqlite"
     if start[8:12] == b"DUCK" and b"\0" in start:
         return "duckdb"
+    if path.suffix.lower() == documents.CORPUS and is_corpus(path):
+        return "documents"
     if kind := _BY_SUFFIX.get(path.suffix.lower()):
         return kind
-    if path.suffix.lower() == documents.CORPUS and not is_corpus(path):
-        raise GroundplanError(f"{path.name} is not a corpus: each line must be a JSON object with `id` and `text`.")
+    if path.suffix.lower() in _OTHER_WORKBOOKS:
+        raise GroundplanError(f"{path.name} is a kind of workbook that cannot be read. Save it as XLSX or CSV.")
     if path.suffix.lower() in documents.SUFFIXES:
         return "documents"
     known = " ".join(sorted({*_BY_SUFFIX, *documents.PROSE}))
@@ -86,7 +97,17 @@ def _kind_of_file(path: Path) -> SourceKind:
 def sources_in(folder: Path) -> list[Path]:
     """What lies directly in a folder and looks like a source: databases, data files, and folders of documents."""
     visible = sorted(path for path in folder.iterdir() if is_visible(path.name))
-    return [path for path in visible if (_has_prose(path) if path.is_dir() else path.suffix.lower() in _BY_SUFFIX)]
+    return [path for path in visible if (_has_prose(path) if path.is_dir() else _looks_like_data(path))]
+
+
+def short_url(urls: Sequence[str]) -> str | None:
+    """A source's one path, for a message: no folder above the current one is named."""
+    if len(urls) != 1:
+        return None
+    path, here = Path(urls[0]), Path.cwd()
+    if not path.is_absolute():
+        return urls[0]
+    return path.relative_to(here).as_posix() if path.is_relative_to(here) else path.name
 
 
 def table_files(paths: Iterable[Path]) -> dict[str, Path]:
@@ -115,9 +136,24 @@ def table_files(paths: Iterable[Path]) -> dict[str, Path]:
 def _data_files(folder: Path) -> Iterator[Path]:
     count = 0
     for parent, folders, names in os.walk(folder):
-        folders[:] = filter(is_visible, folders)
+        folders[:] = (name for name in folders if is_visible(name) and name not in _NOT_DATA)
         for name in (name for name in names if is_visible(name) and name.lower().endswith(tuple(SUFFIXES))):
+            if not ((path := Path(parent, name)).is_file() and _looks_like_data(path)):
+                continue
             if (count := count + 1) > MAX_FILES:
                 raise GroundplanError(f"{folder.name} holds more than {MAX_FILES:,} data files. Name a smaller folder.")
-            if Path(parent, name).is_file():
-                yield Path(parent, name)
+            yield path
+
+
+def _looks_like_data(path: Path) -> bool:
+    """Of a file that nobody named. Much JSON is a program's settings, and JSON lines may be a corpus."""
+    suffix = path.suffix.lower()
+    if suffix == documents.CORPUS:
+        return not is_corpus(path)
+    if suffix != ".json":
+        return suffix in _BY_SUFFIX
+    try:
+        with path.open("rb") as file:
+            return not _SETTINGS.fullmatch(path.name) and _RECORDS.search(decode(file.read(1 << 16))) is not None
+    except OSError:
+        return True  # so that it is reported

@@ -1,20 +1,18 @@
 """Opens each kind of source. Nothing is read until a run needs it."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from groundplan.core.catalog import Table
-from groundplan.core.errors import ConfigError, SourceError
+from groundplan.core.errors import ConfigError
 from groundplan.core.events import Emit, Progress
 from groundplan.core.protocols import Database
 from groundplan.sources.address import Address, is_address
 from groundplan.sources.documents.collection import Collection
-from groundplan.sources.files import ReadOptions, load_table
 from groundplan.sources.loaded import LoadedDatabase
-from groundplan.sources.locate import SourceKind, kinds_of, locate, table_files
+from groundplan.sources.locate import SourceKind, kinds_of, locate, short_url, table_files
 from groundplan.sources.pool import WorkerPool
 from groundplan.sources.settings import SourceSettings
 from groundplan.sources.sql.database import FileDatabase
@@ -80,28 +78,13 @@ def _files(place: _Place) -> Database:
     }
 
     def load(connection: "DuckDBPyConnection", emit: Emit) -> list[Table]:
-        tables = []
-        for name, path in table_files(place.paths).items():
-            emit(Progress(message=f"Loading {path.name}"))
-            try:
-                notices = load_table(path, connection, name, options.get(name.lower(), ReadOptions()))
-                tables.append(Table(name=name, notices=tuple(notices)))
-            except SourceError as error:  # one bad file leaves the others usable
-                if _is_passing(error.__cause__):
-                    raise
-                where = f" In groundplan.yaml, `read` goes under sources.{place.name}.tables.{name}."
-                tables.append(Table(name=name, problem=str(error) + where * bool(re.search(r"\bread\.\w", str(error)))))
-        return tables
+        from groundplan.sources.files.loading import FileLoader
+
+        url = short_url(place.settings.url)
+        return FileLoader(place.name, url, table_files(place.paths), options).load(connection, emit)
 
     identity = repr((place.name, place.paths, options))
     return LoadedDatabase(lambda: list(table_files(place.paths).values()), identity, load, place.home, place.pool)
-
-
-def _is_passing(cause: BaseException | None) -> bool:
-    """A full disk or a lack of memory is no fault of the file, and must not be remembered as one."""
-    import duckdb
-
-    return isinstance(cause, duckdb.OutOfMemoryException | duckdb.InterruptException) or "No space left" in str(cause)
 
 
 def _script(place: _Place) -> Database:

@@ -3,9 +3,18 @@
 import re
 from dataclasses import dataclass
 
-from groundplan.core.errors import SourceError
 from groundplan.sources.files.options import ReadOptions
-from groundplan.sources.files.spellings import DATE, DATE_ORDERS, DECIMALS, ISO_DATE, UNIT, as_number, as_timestamp
+from groundplan.sources.files.part import Unsettled
+from groundplan.sources.files.spellings import (
+    DATE,
+    DATE_ORDERS,
+    DECIMALS,
+    EXACT,
+    ISO_DATE,
+    UNIT,
+    as_number,
+    as_timestamp,
+)
 from groundplan.sources.files.survey import Shape
 
 _NUMERIC = {"integer", "number"}
@@ -33,6 +42,12 @@ class Column:
         """The decimal marks or date orders that read every value."""
         return set.intersection(*(set(shape.fits) for shape in self.values)) if self.values else set()
 
+    @property
+    def text(self) -> str:
+        """SQL for it as a column of text."""
+        has_numbers = any(shape.example.startswith(EXACT) for shape in self.shapes)
+        return f"ltrim({self.cell}, '{EXACT}')" if has_numbers else self.cell
+
     def is_all(self, pattern: str) -> bool:
         return all(re.fullmatch(pattern, shape.example) for shape in self.shapes)
 
@@ -40,16 +55,16 @@ class Column:
 class Typist:
     """Writes the SQL that converts each column, and collects notices of whatever that takes for granted."""
 
-    def __init__(self, columns: list[Column], delimiter: str, options: ReadOptions) -> None:
-        self.delimiter, self.options = delimiter, options
+    def __init__(self, columns: list[Column], points: bool, options: ReadOptions) -> None:
+        self.points, self.options = points, options
         self.notices: list[str] = []
         # A column that can be read in only one way shows the file's habit, which settles the others.
         typed = [_likely(column) for column in columns if column.name not in options.text_columns]
-        self.habits = {way for ways in typed if len(ways) == 1 for way in ways} | ({"."} if delimiter == "," else set())
+        self.habits = {way for ways in typed if len(ways) == 1 for way in ways} | ({"."} if points else set())
 
     def convert(self, column: Column) -> str:
         if column.name in self.options.text_columns:
-            return column.cell
+            return column.text
         kinds = {shape.kind for shape in column.values}
         try:
             if kinds == {"boolean"}:
@@ -62,7 +77,7 @@ class Typist:
                 return _text(column)
         except _StaysText as reason:
             self.notices.append(f"Kept column {column.name!r} as text: {reason}.")
-            return column.cell
+            return column.text
         for shape in column.shapes:
             if shape.kind == "missing":
                 self.notices.append(f"Read {shape.cells} of the cells in {column.name!r} as missing, such as {shape}.")
@@ -80,7 +95,7 @@ class Typist:
             self.notices.append(f"Read the values of {column.name!r} {reading}, such as {shape}.")
         if column.ways == {","} and "." in self.habits and not self.options.decimal:
             self.notices.append(f"Read the comma in {column.name!r} as a decimal mark, unlike the rest of the file.")
-        whole = not any(re.search(rf"[{decimal}%]|\d[eE][-+\d]", shape.example) for shape in column.values)
+        whole = not any(re.search(rf"[{decimal}%{EXACT}]|\d[eE][-+\d]", shape.example) for shape in column.values)
         sql = column.cell if decimal == "." and column.is_all(_PLAIN_NUMBER) else as_number(column.cell, decimal)
         return f"{sql}::{'BIGINT' if whole else 'DOUBLE'}"
 
@@ -110,13 +125,15 @@ class Typist:
         if len(ways) == 1 or doubtful is None:
             return min(ways)
         if len(habitual := ways & self.habits) != 1:
-            raise SourceError(
+            raise Unsettled(
                 f"{doubtful} in column {column.name!r} can be read in more than one way. "
                 f"Set read.{setting} to {' or '.join(repr(way) for way in choices if way in ways)}, "
-                "or list the column in read.text_columns."
+                "or list the column in read.text_columns.",
+                setting,
+                *(way for way in choices if way in ways),
             )
         [way] = habitual
-        if not (self.delimiter == "," and column.is_all(_PLAIN_NUMBER)):
+        if not (self.points and column.is_all(_PLAIN_NUMBER)):
             self.notices.append(f"Read {doubtful} in {column.name!r} with {setting} {way!r}, as the file suggests.")
         return way
 
@@ -128,7 +145,7 @@ def _text(column: Column) -> str:
             alike = sum(shape.cells for shape in column.values if shape.kind in kinds | akin)
             if alike and 2 * alike >= sum(shape.cells for shape in column.values):
                 raise _StaysText(f"{next(shape for shape in column.values if shape.kind not in kinds)} is not a {noun}")
-    return column.cell
+    return column.text
 
 
 def _likely(column: Column) -> set[str]:

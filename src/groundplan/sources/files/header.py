@@ -5,9 +5,9 @@ import unicodedata
 from itertools import count
 from statistics import mode
 
-from groundplan.core.errors import SourceError
+from groundplan.sources.files.part import Unsettled
 from groundplan.sources.files.rows import Row, excerpt
-from groundplan.sources.files.spellings import kind_of
+from groundplan.sources.files.spellings import EXACT, kind_of
 
 _YEAR = re.compile(r"(19|20)\d\d")
 _SETTING = "Set read.header_row to the line of the column names, or to 0 if there is none"
@@ -17,11 +17,12 @@ def find_header(head: list[Row]) -> Row:
     """The first row below any title. Refuses if that row may be data, or the next may not be."""
     header, *below = head[_title_rows(head) :]
     if (values := _continues(header, below)) and all(values):
-        raise SourceError(f"{_show(header)} looks like data, not column names. {_SETTING}.")
+        raise Unsettled(f"{_show(header)} looks like data, not column names. {_SETTING}.", "header_row", 0, header.line)
     values = _continues(below[0], below[1:]) if below else []
     names = values.count(False)
     if 2 * names > len(values) and (names > 1 or below[0].line > header.line + header.height):
-        raise SourceError(f"{_show(below[0])} looks like units or a second header. Remove it if it is. {_SETTING}.")
+        message = f"{_show(below[0])} looks like units or a second header. Remove it if it is. {_SETTING}."
+        raise Unsettled(message, "header_row", below[0].line, header.line)
     return header
 
 
@@ -36,9 +37,12 @@ def _title_rows(head: list[Row]) -> int:
     if below and not any(values) and (set_apart or values):
         return at
     if len(head[0].filled) == 1 and len(used) > 1:
-        raise SourceError(
+        raise Unsettled(
             f"{_show(head[0])} could be a title or the header. {_SETTING}. "
-            "If the file has one column, set read.delimiter to a character that it does not use."
+            "If the file has one column, set read.delimiter to a character that it does not use.",
+            "header_row",
+            row.line,
+            head[0].line,
         )
     return 0
 
@@ -46,7 +50,7 @@ def _title_rows(head: list[Row]) -> int:
 def column_names(header: Row) -> list[str]:
     """Unique whatever their case, as DuckDB requires. A name that is made up never takes one that the file uses."""
     given = {
-        index: unicodedata.normalize("NFC", " ".join(text.replace("\0", " ").split()))
+        index: unicodedata.normalize("NFC", " ".join(text.replace("\0", " ").replace(EXACT, "").split()))
         for index, text in header.filled.items()
     }
     reserved = {name.lower() for name in given.values()}
@@ -58,6 +62,11 @@ def column_names(header: Row) -> list[str]:
             name = f"{stem}_{next(suffixes)}"
         names[name.lower()] = name
     return list(names.values())
+
+
+def is_names(row: Row) -> bool:
+    """Whether it could be a header: it holds only words and years."""
+    return all(kind_of(text) == "text" or _YEAR.fullmatch(text) for text in row.filled.values())
 
 
 def _spans(row: Row, used: set[int]) -> bool:
@@ -79,4 +88,4 @@ def _continues(row: Row, below: list[Row]) -> list[bool]:
 
 
 def _show(row: Row) -> str:
-    return f"line {row.line} ({excerpt(', '.join(row.filled.values()))})"
+    return f"{row.place} ({excerpt(', '.join(row.filled.values()))})"

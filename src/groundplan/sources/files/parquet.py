@@ -1,20 +1,24 @@
 """Parquet files carry their own types, so they are copied as they are."""
 
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-
-from duckdb import DuckDBPyConnection
 
 from groundplan.core.errors import SourceError
 from groundplan.core.words import quote
 from groundplan.sources.files.options import ReadOptions
+from groundplan.sources.files.part import OptionsOf, Part, Target
 from groundplan.sources.files.quoting import one_file
 
 
-def load(path: Path, connection: DuckDBPyConnection, table: str, options: ReadOptions) -> list[str]:
-    if settings := options.model_dump(exclude_defaults=True):
-        raise SourceError(f"read.{next(iter(settings))} does not apply to a Parquet file. Remove the setting.")
+def parts(path: Path, options_of: OptionsOf) -> Iterator[Part]:
+    yield Part(partial(_create, path))
+
+
+def _create(path: Path, target: Target) -> list[str]:
+    target.options.refuse("a Parquet file", *ReadOptions.model_fields)
     with path.open("rb") as file:
         if file.read(4) != b"PAR1":
             raise SourceError("this is not a Parquet file. Export it again, or give it the suffix of its format.")
-    connection.execute(f"CREATE TABLE {quote(table)} AS FROM read_parquet({one_file(path)})")
+    target.connection.execute(f"CREATE TABLE {quote(target.table)} AS FROM read_parquet({one_file(path)})")
     return []

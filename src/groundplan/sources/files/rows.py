@@ -13,6 +13,8 @@ from typing import NamedTuple
 from groundplan.core.decoding import detect_encoding
 from groundplan.core.errors import SourceError
 from groundplan.sources.files.options import ReadOptions
+from groundplan.sources.files.part import Unsettled
+from groundplan.sources.files.spellings import EXACT
 
 MAX_LINE = 1_000_000
 HEAD_ROWS = 100
@@ -28,6 +30,12 @@ class Row(NamedTuple):
     cells: list[str]
     height: int = 1
     """How many lines it takes."""
+    unit: str = "line"
+    """What `line` counts, as the file's owner would say it: lines, a sheet's rows or records."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.unit} {self.line}"
 
     @property
     def filled(self) -> dict[int, str]:
@@ -53,8 +61,10 @@ class TextFile:
             # Decoding runs ahead of reading, so the error itself does not know its line.
             again = enumerate(self.lines("replace") if errors == "strict" else (), 1)
             number, line = next((found for found in again if "\ufffd" in found[1]), (1, ""))
-            raise SourceError(
-                f"line {number} is not valid {self.encoding}: {excerpt(line)}. Set read.encoding or save it as UTF-8."
+            raise Unsettled(
+                f"line {number} is not valid {self.encoding}: {excerpt(line)}. Set read.encoding or save it as UTF-8.",
+                "encoding",
+                *(name for name in ("cp1252", "cp1250", "utf-8") if not self.encoding.startswith(name)),
             ) from None
 
     def rows(self) -> Iterator[Row]:
@@ -88,9 +98,11 @@ class TextFile:
         if len(lines) == 1:
             with suppress(csv.Error):
                 return next(self._split(iter([re.sub(r'("(?:[^"]|"")*+") *', r"\1", lines[0])])))
-        raise SourceError(
+        raise Unsettled(
             f"line {start} has a quote that is not closed at the end of its cell: {excerpt(lines[0])}. "
-            "Correct the line, or set read.quoted to false if quotes are ordinary characters in this file."
+            "Correct the line, or set read.quoted to false if quotes are ordinary characters in this file.",
+            "quoted",
+            False,
         )
 
 
@@ -98,7 +110,7 @@ def open_text(path: Path, options: ReadOptions) -> TextFile:
     """The file with its encoding and delimiter worked out."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     usual = "\t" if path.suffix.lower() == ".tsv" else ","
-    file = TextFile(path, options.encoding or _encoding(path), usual, options.quoted)
+    file = TextFile(path, options.encoding or encoding_of(path), usual, options.quoted)
     declared = _SEP_LINE.fullmatch(next(file.lines(), ""))
     if delimiter := options.delimiter or (declared and declared[1]):
         return replace(file, delimiter=delimiter)
@@ -107,20 +119,24 @@ def open_text(path: Path, options: ReadOptions) -> TextFile:
     if fits[best] == (0, 0):
         return file
     if fits[best] == fits[second]:
-        raise SourceError(f"both {best!r} and {second!r} split the lines evenly. Set read.delimiter to one of them.")
+        message = f"both {best!r} and {second!r} split the lines evenly. Set read.delimiter to one of them."
+        raise Unsettled(message, "delimiter", best, second)
     return replace(file, delimiter=best)
 
 
 def excerpt(text: str) -> str:
-    text = text.strip()
+    text = text.replace(EXACT, "").strip()
     return repr(text if len(text) <= 60 else text[:60] + "…")
 
 
-def _encoding(path: Path) -> str:
+def encoding_of(path: Path) -> str:
     with path.open("rb") as file:
         sample = file.read(_BLOCK)
         if sample.startswith(_BINARY):
-            raise SourceError("this is a workbook, an archive or another binary file. Export it as CSV.")
+            raise SourceError(
+                "this is a workbook, an archive or another binary file. "
+                "Give it the suffix of its format, such as .xlsx, or export it as CSV."
+            )
         if b"\0" not in sample:
             # The first accent may be anywhere. Whole lines keep characters in one piece.
             sample += file.readline(_BLOCK)

@@ -1,11 +1,15 @@
 """How people write values: patterns that both Python and DuckDB understand, and the SQL that reads them."""
 
+import json
+import math
 import re
 
 from groundplan.sources.files.quoting import literal
 
 DECIMALS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
+EXACT = "\ufdd0"
+"""Marks a number that the file stores as one, so that 1.234 is in no doubt. Unicode keeps it for internal use."""
 
 _GAP = "[ \xa0\u2009\u202f]"
 _MINUS = "[-−–]"
@@ -37,16 +41,17 @@ DATE = rf"(?i)({_DAY})(?:(?:T|,? +)({_CLOCK}) ?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)
 """Its groups are the day, the time and the zone."""
 ISO_DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?Z?)?"
 _NUMBER = f"{_number('.')}|{_number(',')}"
+_ERROR = r"#(?:div/0|value|ref|num|null|spill|calc)!|#name\?"
 TOTAL = r"(?:grand |sub-? ?)?(?:totals?|totale|totaal|sum|summe|suma|gesamt|gesamtsumme|итого|合计|合計)"
 
 # A cell is of the first kind that it matches, or else text.
 KINDS = {
     "integer": f"-?(?:{_WHOLE})",
     "code": r"\d+|\+\d{8,}",
-    "missing": r"(?i)|[-–—?.]|--+|#?n/?a|n\.a\.|nan|nat|null|none|\\N|#(?:div/0|value|ref|num|null)!|#name\?",
+    "missing": rf"(?i)|[-–—?.]|--+|#?n/?a|n\.a\.|nan|nat|null|none|\\N|{_ERROR}",
     "boolean": "(?i)true|false",
     "date": DATE,
-    "number": _NUMBER,
+    "number": f"{EXACT}[-+.e0-9]+|{_NUMBER}",
     "measure": f"(?:{_NUMBER}){_GAP}[A-Za-z°µ²³]{{1,3}}",
     "total": f"(?i){TOTAL}:?",
 }
@@ -56,6 +61,17 @@ def kind_of(text: str) -> str:
     """A coarse kind, for telling values from names: missing, number, date or text."""
     kind = next((kind for kind, pattern in KINDS.items() if re.fullmatch(pattern, text)), "text")
     return "number" if kind in ("integer", "code") else kind if kind in ("missing", "number", "date") else "text"
+
+
+def as_text(value: object) -> str:
+    """A value from a format that has types, as a cell."""
+    if isinstance(value, str):
+        return value.replace("\r\n", "\n").replace("\r", "\n") if "\r" in value else value
+    if isinstance(value, float):
+        return f"{EXACT}{value!r}" if math.isfinite(value) else "NaN"
+    if isinstance(value, bool | list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return "" if value is None else str(value)
 
 
 def matches(cell: str, pattern: str) -> str:
@@ -68,7 +84,8 @@ def as_number(cell: str, decimal: str) -> str:
     bare = f"regexp_replace({cell}, '[^0-9{decimal}]', '', 'g')"
     # Moving the exponent gives the nearest DOUBLE to 0.07, which dividing 7 by 100 need not.
     signed = f"""if(regexp_matches({cell}, '{_MINUS}|[(]'), '-', '') || {bare} || if('%' IN {cell}, 'e-2', '')"""
-    text = f"""CASE WHEN {matches(cell, plain)} THEN {cell} WHEN {matches(cell, _number(decimal))}
+    text = f"""CASE WHEN {matches(cell, plain)} THEN {cell} WHEN starts_with({cell}, '{EXACT}') THEN {cell}[2:]
+        WHEN {matches(cell, _number(decimal))}
         THEN if(regexp_matches({cell}, '[0-9][eE][-+0-9]'), {cell}, {signed}) END"""
     return f"TRY_CAST(replace({text}, ',', '.') AS DOUBLE)"
 

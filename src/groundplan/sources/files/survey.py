@@ -20,12 +20,13 @@ class Shape(NamedTuple):
     """The decimal marks or date orders with which the cells can be read."""
     ambiguous: bool
     """Whether those give different values."""
+    unit: str
 
     def __str__(self) -> str:
-        return f"{excerpt(self.example)} at line {self.line}"
+        return f"{excerpt(self.example)} at {self.unit} {self.line}"
 
 
-def survey(connection: DuckDBPyConnection, cells: str) -> dict[str, list[Shape]]:
+def survey(connection: DuckDBPyConnection, cells: str, unit: str) -> dict[str, list[Shape]]:
     """The shapes in each column of the relation `cells`, in the order of their first lines."""
     kind = " ".join(f"WHEN {matches('cell', pattern)} THEN '{kind}'" for kind, pattern in KINDS.items())
     numbers = ", ".join(as_number("cell", decimal) for decimal in DECIMALS)
@@ -49,5 +50,6 @@ def survey(connection: DuckDBPyConnection, cells: str) -> dict[str, list[Shape]]
     shapes = defaultdict(list)
     for name, line, example, count, kind, fits, ambiguous in found:
         ways = [way for way, fit in zip(DATE_ORDERS if kind == "date" else DECIMALS, fits, strict=False) if fit]
-        shapes[name].append(Shape(line, example, count, kind, list(DECIMALS) if kind == "integer" else ways, ambiguous))
+        ways = list(DECIMALS) if kind == "integer" else ways
+        shapes[name].append(Shape(line, example, count, kind, ways, ambiguous, unit))
     return shapes

@@ -1,0 +1,73 @@
+"""Rows of text become a typed table: they stream into a tidy scratch file, which DuckDB surveys and then converts."""
+
+import csv
+from collections.abc import Iterable
+from pathlib import Path
+
+from groundplan.core.errors import SourceError
+from groundplan.core.events import Progress
+from groundplan.core.words import quote
+from groundplan.sources.files.columns import Column, Typist
+from groundplan.sources.files.header import column_names
+from groundplan.sources.files.part import Target
+from groundplan.sources.files.quoting import literal, one_file
+from groundplan.sources.files.rows import MAX_LINE, PADDING, Row
+from groundplan.sources.files.survey import survey
+from groundplan.sources.files.totals import is_total
+
+_MANY_ROWS = 200_000
+
+
+def create_table(target: Target, header: Row, body: Iterable[Row], points: bool) -> list[str]:
+    """Returns notices. With `points`, the format itself suggests that 1.234 is a decimal."""
+    connection, options, notices = target.connection, target.options, []
+    names = column_names(header)
+    if unknown := [name for name in options.text_columns if name not in names]:
+        raise SourceError(f"read.text_columns names {unknown[0]!r}, but the columns are {', '.join(names)}.")
+
+    rows = target.watch.over(body, f"Reading {target.table}", "row")
+    cells, last = _stage(rows, len(names), target.scratch / "cells.csv")
+
+    def announce(doing: str) -> None:
+        if last and last.line > _MANY_ROWS:
+            target.watch.emit(Progress(message=f"{doing} {target.table}"))
+
+    announce("Working out the types of")
+    if last and (is_total(connection, cells, last) if options.totals_row is None else options.totals_row):
+        cells = f"(FROM {cells} WHERE line < {last.line})"
+        notices.append(f"Skipped the totals row at {last.place}.")
+    shapes = survey(connection, cells, header.unit)
+    columns = [
+        Column(name, f"c{index}", shapes.get(f"c{index}", []))
+        for index, name in enumerate(names)
+        if index in header.filled or f"c{index}" in shapes
+    ]
+    typist = Typist(columns, points, options)
+    select = ", ".join(f"{typist.convert(column)} AS {quote(column.name)}" for column in columns)
+    announce("Storing")
+    connection.execute(f"CREATE TABLE {quote(target.table)} AS SELECT {select} FROM {cells} AS cells")
+
+    labels = [shape for column in columns for shape in column.shapes if shape.kind == "total"]
+    if labels and options.totals_row is not False:
+        notices.append(
+            f"Kept the row with {labels[0]} as data. If it is a total, sums count it twice: "
+            "remove it, or set read.totals_row if it is the last row."
+        )
+    return notices + typist.notices
+
+
+def _stage(rows: Iterable[Row], width: int, path: Path) -> tuple[str, Row | None]:
+    """Writes the rows. Returns the last one, and SQL for all: `line`, then trimmed text or NULL in `c0`, `c1`..."""
+    row = None
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        write = csv.writer(file, lineterminator="\n").writerow
+        for row in rows:
+            write([row.line, *row.cells])
+    types = {"line": "BIGINT"} | {f"c{index}": "VARCHAR" for index in range(width)}
+    padding = " || chr(0) || ".join(map(literal, PADDING.split("\0")))
+    cells = f"""(
+        SELECT line, nullif(nfc_normalize(trim(COLUMNS(* EXCLUDE line), {padding})), '')
+        FROM read_csv({one_file(path)}, columns = {types}, auto_detect = false, header = false,
+            delim = ',', quote = '"', escape = '"', new_line = '\\n', max_line_size = {5 * MAX_LINE})
+    )"""
+    return cells, row
