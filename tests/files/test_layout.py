@@ -138,3 +138,20 @@ def test_round_trip(load, rows, delimiter, quoting, encoding):
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter, quoting=quoting).writerows([list("abcde"), *rows])
     assert load(text.getvalue().encode(encoding), decimal=".").rows == rows
+
+
+def test_ragged_rows_have_a_setting(load):
+    short, long = "a,b,c\n1,x,y\n2,z\n3,v,w\n", "a,b\n1,x\n2,y,z\n3,v\n"
+    padded = [(1, "x", "y"), (2, "z", None), (3, "v", "w")]
+    assert load(short, ragged_rows="pad")[1:] == (padded, ["Padded 1 ragged row, the first at line 3."])
+    assert load(long, ragged_rows="skip").rows == [(1, "x"), (3, "v")]
+    with pytest.raises(SourceError, match='ragged_rows: "skip"$'):
+        load(long, ragged_rows="pad")
+
+
+def test_notes_below_the_table_are_no_data(load):
+    assert load(CLEAN + "Total,21,6.5\nPrices are net\n").rows == load(CLEAN + "Source: ERP,,\n").rows == ROWS
+    assert len(load(CLEAN + "Source: ERP,,\n", footnotes=False).rows) == 3
+    _, rows, [notice] = load(CLEAN + "Bob,,\n")
+    assert (rows[-1], "holds only 'Bob'" in notice) == (("Bob", None, None), True)
+    assert load(CLEAN + "Bob,,\n", footnotes=True).rows == ROWS

@@ -16,7 +16,12 @@ MAX_COLUMNS = 1000
 
 
 def find_table(rows: Iterator[Row], options: ReadOptions, notices: list[str]) -> tuple[Row, Iterator[Row]]:
-    """The header, and the rows below it, all of its width. Reading those may add to `notices`."""
+    """The header, and the rows of data, all of its width. Reading those may add to `notices`."""
+    header, below = split_at_header(rows, options, notices)
+    return header, data_rows(below, header, options, notices)
+
+
+def split_at_header(rows: Iterator[Row], options: ReadOptions, notices: list[str]) -> tuple[Row, Iterator[Row]]:
     head = list(islice((row for row in rows if row.line >= (options.header_row or 0)), HEAD_ROWS))
     if options.header_row and (not head or head[0].line != options.header_row):
         raise SourceError(f"read.header_row is {options.header_row}, but no row starts on that line.")
@@ -32,10 +37,14 @@ def find_table(rows: Iterator[Row], options: ReadOptions, notices: list[str]) ->
             notices.append(f"Skipped the text above the header at {header.place}, starting with {title}.")
     else:
         header = head[0] if options.header_row else head[0]._replace(line=0, cells=[""] * len(head[0].cells))
-    below = [row for row in head if row.line > header.line]
-    usual = multimode(len(row.cells) for row in below)
-    body = without_asides(chain(below, rows), header, options, notices)
-    return header, _aligned(body, header, usual if len(usual) == 1 else [], options.ragged_rows, notices)
+    return header, chain((row for row in head if row.line > header.line), rows)
+
+
+def data_rows(below: Iterator[Row], header: Row, options: ReadOptions, notices: list[str]) -> Iterator[Row]:
+    head = list(islice(below, HEAD_ROWS))
+    usual = multimode(len(row.cells) for row in head)
+    body = without_asides(chain(head, below), header, options, notices)
+    return _aligned(body, header, usual if len(usual) == 1 else [], options.ragged_rows, notices)
 
 
 def _aligned(

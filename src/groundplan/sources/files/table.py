@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable
+from itertools import repeat
 from pathlib import Path
 
 from groundplan.core.errors import SourceError
@@ -10,7 +11,7 @@ from groundplan.core.words import quote
 from groundplan.sources.files.columns import Column, Typist
 from groundplan.sources.files.header import column_names
 from groundplan.sources.files.part import Target
-from groundplan.sources.files.quoting import literal, one_file
+from groundplan.sources.files.quoting import one_file
 from groundplan.sources.files.rows import MAX_LINE, PADDING, Row
 from groundplan.sources.files.survey import survey
 from groundplan.sources.files.totals import is_total
@@ -58,15 +59,14 @@ def create_table(target: Target, header: Row, body: Iterable[Row], points: bool)
 
 def _stage(rows: Iterable[Row], width: int, path: Path) -> tuple[str, Row | None]:
     """Writes the rows. Returns the last one, and SQL for all: `line`, then trimmed text or NULL in `c0`, `c1`..."""
-    row = None
+    row, padding = None, repeat(PADDING)
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         write = csv.writer(file, lineterminator="\n").writerow
         for row in rows:
-            write([row.line, *row.cells])
+            write([row.line, *map(str.strip, row.cells, padding)])  # DuckDB would take five times as long to trim.
     types = {"line": "BIGINT"} | {f"c{index}": "VARCHAR" for index in range(width)}
-    padding = " || chr(0) || ".join(map(literal, PADDING.split("\0")))
     cells = f"""(
-        SELECT line, nullif(nfc_normalize(trim(COLUMNS(* EXCLUDE line), {padding})), '')
+        SELECT line, nfc_normalize(COLUMNS(* EXCLUDE line))
         FROM read_csv({one_file(path)}, columns = {types}, auto_detect = false, header = false,
             delim = ',', quote = '"', escape = '"', new_line = '\\n', max_line_size = {5 * MAX_LINE})
     )"""

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from groundplan.core.errors import SourceError
 from groundplan.core.words import counted, listing
 from groundplan.sources.files.header import column_names
-from groundplan.sources.files.layout import find_table
+from groundplan.sources.files.layout import data_rows, split_at_header
 from groundplan.sources.files.options import ReadOptions
 from groundplan.sources.files.part import Target, Unsettled
 from groundplan.sources.files.rows import HEAD_ROWS, Row, excerpt
@@ -33,14 +33,13 @@ def create_from(sheet: Sheet, area: Area, target: Target) -> list[str]:
         return ["This sheet holds notes rather than a table. If it has a header, set read.header_row."]
     if options.header_row is None:
         head = with_one_header(head, merges, notices)
-    header, body = find_table(chain(head, rows), options, notices)
+    header, body = split_at_header(chain(head, rows), options, notices)
     if UNCALCULATED in header.cells:
         raise SourceError(f"a name in {header.place} {_RECALCULATE}.")
     names = column_names(header)
+    body = data_rows(filled_down(body, names, merges, notices), header, options, notices)
     if options.totals_row is None:
         body = _without_sums(body, sheet, area, notices)
-    if merges:
-        body = filled_down(body, names, merges, notices)
     more = create_table(target, header, _calculated(body, names, area, options), points=False)
     return [*notices, *more, *_remarks(sheet, area, header, names)]
 
