@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING
 
 from groundplan.core.catalog import Catalog, Table
 from groundplan.core.errors import SourceError
-from groundplan.core.events import Emit
+from groundplan.core.events import Emit, Event
 from groundplan.core.limits import Budget
 from groundplan.core.protocols import Statement
 from groundplan.core.result import Result
+from groundplan.core.watch import Watch
 from groundplan.sources.pool import WorkerPool
 from groundplan.sources.sql.database import FileDatabase, file_version, last_change
 
@@ -50,9 +51,9 @@ class LoadedDatabase:
         with self._lock:
             folder = self._folder / self.version(budget)
             if not folder.exists():
-                self._build(folder, emit)
+                self._build(folder, Watch(emit, budget.cancel))
             if self._copy is None or self._copy.path.parent != folder:
-                self._copy = FileDatabase(folder / "loaded.duckdb", self.dialect, self._pool)
+                self._copy = FileDatabase(folder / "loaded.duckdb", self.dialect, self._pool, is_copy=True)
             copy = self._copy
         stored = copy.catalog(budget, emit)
         described = Catalog.model_validate_json((folder / "tables.json").read_bytes())
@@ -62,9 +63,13 @@ class LoadedDatabase:
         assert self._copy is not None, "the door reads the catalog before it runs a query"
         return self._copy.execute(statement, budget)
 
-    def _build(self, folder: Path, emit: Emit) -> None:
+    def _build(self, folder: Path, watch: Watch) -> None:
         """Build beside the final place and rename, so that a copy is there whole or not at all."""
         import duckdb
+
+        def emit(event: Event) -> None:
+            watch.check()  # long work reports every few seconds, and so can be cancelled as often
+            watch.emit(event)
 
         settings = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
         try:

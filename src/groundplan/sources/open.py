@@ -80,8 +80,8 @@ def _files(place: _Place) -> Database:
     def load(connection: "DuckDBPyConnection", emit: Emit) -> list[Table]:
         from groundplan.sources.files.loading import FileLoader
 
-        url = short_url(place.settings.url)
-        return FileLoader(place.name, url, table_files(place.paths), options).load(connection, emit)
+        url, files = short_url(place.settings.url), table_files(place.paths)
+        return FileLoader(place.name, url, files, options, place.pool.memory_mb).load(connection, emit)
 
     identity = repr((place.name, place.paths, options))
     return LoadedDatabase(lambda: list(table_files(place.paths).values()), identity, load, place.home, place.pool)

@@ -1,6 +1,7 @@
 """Loads the files of a source. One that cannot be read says why, and leaves the others usable."""
 
 import json
+import os
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -30,9 +31,13 @@ class FileLoader:
     """By the name of their table, which those of a file with several extend."""
     settings: Mapping[str, ReadOptions]
     """By table, in lower case."""
+    memory_mb: int = 1024
 
     def load(self, connection: duckdb.DuckDBPyConnection, emit: Emit) -> list[Table]:
         tables: list[Table] = []
+        # Loading streams, so more memory would only cache blocks. Each thread holds rows that cannot go to disk.
+        connection.execute(f"SET memory_limit = '{max(self.memory_mb // 2, 256)}MiB'")
+        connection.execute(f"SET threads = {min(os.cpu_count() or 1, 4)}")
         watch = Watch(emit, threading.Event())
         with TemporaryDirectory(prefix="groundplan-", dir=_folder_of(connection)) as scratch:
             for stem, path in self.files.items():

@@ -28,7 +28,10 @@ class Shape(NamedTuple):
 
 def survey(connection: DuckDBPyConnection, cells: str, unit: str) -> dict[str, list[Shape]]:
     """The shapes in each column of the relation `cells`, in the order of their first lines."""
-    kind = " ".join(f"WHEN {matches('cell', pattern)} THEN '{kind}'" for kind, pattern in KINDS.items())
+    tests = [f"WHEN {matches('cell', pattern)} THEN '{kind}'" for kind, pattern in KINDS.items()]
+    # Most cells are integers or text, and one test for text saves failing all the others in turn.
+    tests.insert(1, f"WHEN NOT {matches('cell', '|'.join(f'(?:{each})' for each in KINDS.values()))} THEN 'text'")
+    kind = " ".join(tests)
     numbers = ", ".join(as_number("cell", decimal) for decimal in DECIMALS)
     dates = ", ".join(f"epoch({as_timestamp('cell', order)})" for order in DATE_ORDERS)
     found = connection.execute(f"""

@@ -68,6 +68,7 @@ def _stage(rows: Iterable[Row], width: int, path: Path) -> tuple[str, Row | None
     cells = f"""(
         SELECT line, nfc_normalize(COLUMNS(* EXCLUDE line))
         FROM read_csv({one_file(path)}, columns = {types}, auto_detect = false, header = false,
-            delim = ',', quote = '"', escape = '"', new_line = '\\n', max_line_size = {5 * MAX_LINE})
+            delim = ',', quote = '"', escape = '"', new_line = '\\n', max_line_size = {5 * MAX_LINE},
+            buffer_size = {16 * MAX_LINE})
     )"""
     return cells, row

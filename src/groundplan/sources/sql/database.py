@@ -42,8 +42,10 @@ def _status(path: Path) -> os.stat_result:
 class FileDatabase:
     """A SQLite or DuckDB file."""
 
-    def __init__(self, path: Path, dialect: str, pool: WorkerPool) -> None:
+    def __init__(self, path: Path, dialect: str, pool: WorkerPool, is_copy: bool = False) -> None:
+        """`is_copy` is for a DuckDB file in the state folder, beside which we may write."""
         self.path, self.dialect, self._pool = path, dialect, pool
+        self._own = {"is_copy": True} if is_copy else {}
         self._catalog: tuple[str, Catalog] | None = None
 
     def version(self, budget: Budget) -> str:
@@ -74,7 +76,7 @@ class FileDatabase:
 
     def _call(self, function: str, budget: Budget, **arguments: Any) -> Any:
         where = {"path": str(self.path), "version": self.version(budget), "memory_mb": self._pool.memory_mb}
-        return self._pool.call(self.dialect, function, budget, **where, **arguments)
+        return self._pool.call(self.dialect, function, budget, **where, **self._own, **arguments)
 
 
 class DuckDBCalculator:

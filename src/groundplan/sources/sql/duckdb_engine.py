@@ -3,7 +3,9 @@
 import math
 import os
 import re
+import shutil
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,8 +23,8 @@ _SMALL_BYTES = 16 << 20
 _open: dict[str, tuple[str, duckdb.DuckDBPyConnection]] = {}
 
 
-def tables(path: str, version: str, memory_mb: int) -> list[dict[str, Any]]:
-    with _cursor(path, version, memory_mb) as cursor:
+def tables(path: str, version: str, memory_mb: int, is_copy: bool = False) -> list[dict[str, Any]]:
+    with _cursor(path, version, memory_mb, is_copy) as cursor:
 
         def listed(columns: str, function: str, rest: str = "") -> list[tuple[Any, ...]]:
             name = "view_name" if function == "duckdb_views" else "table_name"
@@ -70,9 +72,10 @@ def execute(
     path: str = _MEMORY,
     version: str = "",
     inputs: Mapping[str, Result] | None = None,
+    is_copy: bool = False,
     **_: Any,
 ) -> Result:
-    with _cursor(path, version, memory_mb) as cursor:
+    with _cursor(path, version, memory_mb, is_copy) as cursor:
         # A PIVOT that must first look up its columns is one MULTI statement.
         if [statement.type.name for statement in cursor.extract_statements(sql)] not in (["SELECT"], ["MULTI"]):
             raise Denied("The database refused the query: it may only read.")
@@ -100,12 +103,12 @@ def release() -> None:
 
 
 @contextmanager
-def _cursor(path: str, version: str, memory_mb: int) -> Iterator[duckdb.DuckDBPyConnection]:
+def _cursor(path: str, version: str, memory_mb: int, is_copy: bool) -> Iterator[duckdb.DuckDBPyConnection]:
     """A connection of its own for each request: temporary tables end with it."""
     if path in _open and _open[path][0] != version:
         _open.pop(path)[1].close()
     if path not in _open:
-        _open[path] = version, _connect(path, memory_mb)
+        _open[path] = version, _connect(path, memory_mb, is_copy)
     try:
         with _open[path][1].cursor() as cursor:
             yield cursor
@@ -125,15 +128,18 @@ def _cursor(path: str, version: str, memory_mb: int) -> Iterator[duckdb.DuckDBPy
         raise QueryError(f"DuckDB says: {_message(error)}") from None
 
 
-def _connect(path: str, memory_mb: int) -> duckdb.DuckDBPyConnection:
+def _connect(path: str, memory_mb: int, is_copy: bool) -> duckdb.DuckDBPyConnection:
     settings: dict[str, Any] = {
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "python_enable_replacements": False,
         "memory_limit": f"{memory_mb}MiB",
         "temp_directory": "",
-        "threads": _threads(path),
+        # With several, rows that no ORDER BY fixes come in another order each time, and so would citations.
+        "threads": min(os.cpu_count() or 1, 8) if _is_large(path) else 1,
     }
+    if is_copy and _is_large(path):
+        settings |= _spilling(Path(path).parent, memory_mb)
     try:
         connection = duckdb.connect(path, read_only=path != _MEMORY, config=settings)
     except duckdb.Error as error:
@@ -144,12 +150,24 @@ def _connect(path: str, memory_mb: int) -> duckdb.DuckDBPyConnection:
     return connection
 
 
-def _threads(path: str) -> int:
-    """With several, rows that no ORDER BY fixes come in another order each time, and so would citations and prompts."""
+def _is_large(path: str) -> bool:
     with suppress(OSError):
-        if path != _MEMORY and Path(path).stat().st_size > _SMALL_BYTES:
-            return min(os.cpu_count() or 1, 8)
-    return 1
+        return path != _MEMORY and Path(path).stat().st_size > _SMALL_BYTES
+    return False
+
+
+def _spilling(folder: Path, memory_mb: int) -> dict[str, Any]:
+    """Beside our own copy, a large sort or grouping may go to disk. Half of the memory is left for all the rest."""
+    for left in folder.glob("spill-*"):  # by a worker that was killed: no query runs for longer than a day
+        with suppress(OSError):
+            if time.time() - left.stat().st_mtime > 86_400:
+                shutil.rmtree(left)
+    return {
+        "memory_limit": f"{max(memory_mb // 2, 64)}MiB",
+        "temp_directory": str(folder / f"spill-{os.getpid()}"),
+        "max_temp_directory_size": f"{8 * memory_mb}MiB",
+        "threads": min(os.cpu_count() or 1, 8, max(1, memory_mb // 256)),  # each needs memory that cannot spill
+    }
 
 
 def _unreadable(path: str, error: duckdb.Error) -> SourceError:
