@@ -35,6 +35,8 @@ def test_reads_like_the_clean_file(load, content):
         ("Sales\n" + CLEAN, "above the header at line 2"),
         ("Sales,,\nExported,2024-01-31,\n,,\n" + CLEAN, "above the header at line 4"),
         ("Sales, by name\nQ1, final\n" + CLEAN.replace(",", ";"), "above the header at line 3"),
+        (CLEAN.replace("price\n", "price\n,-,$\n"), "Skipped the units at line 2"),
+        (CLEAN + CLEAN.partition("\n")[0], "repeated, first at line 4"),
         (CLEAN + "Total,21,6.5\n", "Skipped the totals row at line 4."),
         (CLEAN + "\nGrand total:,21,3.25\n", "Skipped the totals row at line 5."),
     ],
@@ -51,6 +53,7 @@ def test_a_totals_row_needs_proof_or_the_setting(load):
     assert "'Total' at line 4" in unproven.notices[0]
     assert load(CLEAN + "Total,22,7\n", totals_row=True).rows == ROWS
     assert len(load(CLEAN + "Total,21,6.5\n", totals_row=False).rows) == 3
+    assert "'North Total' at line 4" in load(CLEAN + "North Total,21,6.5\nBob,1,1\n").notices[0]
     assert len(load(CLEAN + "Bob,21,6.5\n").rows) == 3
     assert len(load("k,n\na,1\nb,2\n,3\n").rows) == 3
     assert len(load("k,n\na,1\nb,2\nc,4\nd,8\n,15\n").rows) == 4
@@ -145,7 +148,7 @@ def test_ragged_rows_have_a_setting(load):
     padded = [(1, "x", "y"), (2, "z", None), (3, "v", "w")]
     assert load(short, ragged_rows="pad")[1:] == (padded, ["Padded 1 ragged row, the first at line 3."])
     assert load(long, ragged_rows="skip").rows == [(1, "x"), (3, "v")]
-    with pytest.raises(SourceError, match='ragged_rows: "skip"$'):
+    with pytest.raises(SourceError, match=r'ragged_rows: "skip"$'):
         load(long, ragged_rows="pad")
 
 

@@ -101,3 +101,9 @@ def test_a_comma_file_has_decimal_points(load):
 def test_a_misspelt_text_column_is_refused(load):
     with pytest.raises(SourceError, match="'y', but the columns are x, key"):
         load(column("1"), text_columns=("y",))
+
+
+def test_what_spreadsheets_leave_in_an_export(load):
+    _, rows, [notice] = load('zip,name,order date,sales to date\n="01067",Ann\xa0Lee,45322,45322\n="",Bo,,1\n')
+    assert rows == [("01067", "Ann Lee", DAY, 45322), (None, "Bo", None, 1)]
+    assert "'order date' as a spreadsheet's day numbers" in notice

@@ -106,7 +106,7 @@ def test_what_is_hidden_is_read_and_noticed(load_all, book):
         ([Formula("=1+1", 2), Formula("=1-1", 0), Formula("=1/0", "#DIV/0!")], "BIGINT", [2, 0, None], "#DIV/0!"),
         ([Shown(1, "[$€-407]0"), Shown(2, '"$"0')], "BIGINT", [1, 2], "formatted as $ and €"),
         ([datetime(2024, 1, 2, 13, 5)], "TIMESTAMP", [datetime(2024, 1, 2, 13, 5)], None),
-        ([date(2024, 1, 20), "31.01.2024"], "DATE", [date(2024, 1, 20), date(2024, 1, 31)], None),
+        ([date(2024, 1, 20), "31.01.2024"], "DATE", [date(2024, 1, 20), date(2024, 1, 31)], "swapped"),
         ([time(9, 30), timedelta(hours=36)], "VARCHAR", ["09:30:00", "36:00:00"], None),
         ([True, False], "BOOLEAN", [True, False], None),
     ],

@@ -96,7 +96,8 @@ class ScopedSource:
                 self._profiling.add(table.name)
                 self._emit(Progress(message=f"Profiling {self.name}.{table.name}"))
             part = table.model_copy(update={"columns": missing})
-            more = profile_table(part, lambda query: self.query(query, seconds=seconds))
+            count_first = self.dialect == "duckdb" and seconds is None  # where counting is free, and no one is hurried
+            more = profile_table(part, lambda query: self.query(query, seconds=seconds), count_first)
             known = profile.columns | more.columns
             profile = Profile(rows=more.rows, columns={n: known[n] for n in table.column_names if n in known})
             self._estate.cache.put(key, self._version, profile.model_dump_json())

@@ -10,6 +10,7 @@ from groundplan.sql.dialects import Dialect, dialect_of, table_sql
 ZERO_DATE = "0000-00-00"
 """MySQL has such a date, and a result shows it as NULL."""
 _COLUMNS_PER_QUERY = 50
+_CELLS_PER_QUERY = 10_000_000
 _MEASURES = 6
 _COMMON_VALUES = 1000
 _LONGEST = 100
@@ -22,10 +23,14 @@ _KINDS: tuple[tuple[str, Kind], ...] = (
 )
 
 
-def profile_table(table: Table, query: Callable[[str], Result]) -> Profile:
+def profile_table(table: Table, query: Callable[[str], Result], count_first: bool = False) -> Profile:
+    """With `count_first`, a long table is taken a few columns at a time, each within a query's time and memory."""
     rows, columns = 0, {}
-    for first in range(0, len(table.columns), _COLUMNS_PER_QUERY):
-        batch = table.columns[first : first + _COLUMNS_PER_QUERY]
+    if count_first and len(table.columns) > 1:
+        rows = query(f"SELECT COUNT(*) FROM {table_sql(table)}").rows[0][0]
+    most = max(1, min(_COLUMNS_PER_QUERY, _CELLS_PER_QUERY // (rows + 1)))
+    for first in range(0, len(table.columns), most):
+        batch = table.columns[first : first + most]
         measures = ", ".join(_measures(column, dialect_of(table.dialect)) for column in batch)
         rows, *cells = query(f"SELECT COUNT(*), {measures} FROM {table_sql(table)}").rows[0]
         for index, column in enumerate(batch):

@@ -1,11 +1,11 @@
-"""Rows below the header that are not data: the header again, and notes under the table."""
+"""Rows below the header that are not data: units, the header again, and notes under the table."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from groundplan.sources.files.options import ReadOptions
 from groundplan.sources.files.rows import Row, excerpt
-from groundplan.sources.files.spellings import TOTAL, kind_of
+from groundplan.sources.files.spellings import TOTAL, UNIT, kind_of
 
 _MOST_NOTES = 30
 _NOTE = re.compile(r"(?i)(?:sources?|notes?|quelle)\s*:|(?:generated|exported|printed) (?:on|by|at|\d)|[*#©]+ ")
@@ -20,6 +20,9 @@ def without_asides(rows: Iterable[Row], header: Row, options: ReadOptions, notic
         cells = row.cells
         if cells == header.cells and width > 1:
             said.setdefault("header", f"Skipped the header where it is repeated, first at {row.place}.")
+            continue
+        if above is header and width > 1 and _is_units(row):
+            said["units"] = f"Skipped the units at {row.place}: {excerpt(' '.join(row.filled.values()))}."
             continue
         if width > 1 and len(cells) - cells.count("") == 1 and len(held) < _MOST_NOTES and _is_text(row):
             held.append(row)
@@ -39,6 +42,11 @@ def without_asides(rows: Iterable[Row], header: Row, options: ReadOptions, notic
             break
     yield from _kept(held, width, said)
     notices.extend(said.values())
+
+
+def _is_units(row: Row) -> bool:
+    texts = [text.strip("()[]") for text in row.filled.values() if kind_of(text) != "missing"]
+    return 0 not in row.filled and bool(texts) and all(re.fullmatch(UNIT, text) for text in texts)
 
 
 def _is_text(row: Row) -> bool:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from groundplan.core.words import name_parts
 from groundplan.sources.files.options import ReadOptions
 from groundplan.sources.files.part import Unsettled
 from groundplan.sources.files.spellings import (
@@ -14,6 +15,7 @@ from groundplan.sources.files.spellings import (
     UNIT,
     as_number,
     as_timestamp,
+    unquoted,
 )
 from groundplan.sources.files.survey import Shape
 
@@ -46,7 +48,8 @@ class Column:
     def text(self) -> str:
         """SQL for it as a column of text."""
         has_numbers = any(shape.example.startswith(EXACT) for shape in self.shapes)
-        return f"ltrim({self.cell}, '{EXACT}')" if has_numbers else self.cell
+        sql = f"ltrim({self.cell}, '{EXACT}')" if has_numbers else self.cell
+        return f"nullif({unquoted(sql)}, '')" if any(shape.kind == "quoted" for shape in self.shapes) else sql
 
     def is_all(self, pattern: str) -> bool:
         return all(re.fullmatch(pattern, shape.example) for shape in self.shapes)
@@ -71,6 +74,9 @@ class Typist:
                 sql = f"CASE lower({column.cell}) WHEN 'true' THEN true WHEN 'false' THEN false END"
             elif kinds == {"date"}:
                 sql = self._date(column)
+            elif kinds and _is_named_as_date(column.name) and all(shape.recent for shape in column.values):
+                self.notices.append(f"Read {column.name!r} as a spreadsheet's day numbers, such as {column.values[0]}.")
+                sql = f"DATE '1899-12-30' + TRY_CAST({column.cell} AS INTEGER)"
             elif kinds and kinds <= _NUMERIC:
                 sql = self._number(column)
             else:
@@ -109,6 +115,12 @@ class Typist:
             self.notices.append(f"Converted the times in {column.name!r} to UTC.")
         if any(_SHORT_YEAR.fullmatch(day) for _, (day, _, _) in parts):
             self.notices.append(f"Read {column.name!r} in {order} order, with two-digit years as 1969 to 2068.")
+        typed = [shape for shape, (day, _, _) in parts if re.fullmatch(r"\d\d?\W\d\d?\W\d+", day)]
+        if typed and typed[0].unit == "row" and any(re.fullmatch(ISO_DATE, shape.example) for shape in column.values):
+            self.notices.append(
+                f"{column.name!r} mixes dates with text such as {typed[0]}. That is how a spreadsheet leaves dates "
+                "that it took in the wrong order, so check whether the others have day and month swapped."
+            )
         timed = any(clock for _, (_, clock, _) in parts)
         sql = column.cell if column.is_all(ISO_DATE) else as_timestamp(column.cell, order)
         return f"({sql})::{'TIMESTAMP' if timed else 'DATE'}"
@@ -140,12 +152,18 @@ class Typist:
 
 def _text(column: Column) -> str:
     """Text sorts and compares unlike numbers and dates, so a column that only just missed being either says why."""
-    if not any(shape.kind == "code" for shape in column.values):
+    if not any(shape.kind in ("code", "quoted") for shape in column.values):
         for noun, kinds, akin in (("number", _NUMERIC, {"measure"}), ("date", {"date"}, set())):
             alike = sum(shape.cells for shape in column.values if shape.kind in kinds | akin)
             if alike and 2 * alike >= sum(shape.cells for shape in column.values):
                 raise _StaysText(f"{next(shape for shape in column.values if shape.kind not in kinds)} is not a {noun}")
     return column.text
+
+
+def _is_named_as_date(name: str) -> bool:
+    """Not `date_id`, nor an amount such as `sales to date`."""
+    parts = name_parts(name)
+    return parts[-1:] in (["date"], ["datum"]) and "to" not in parts
 
 
 def _likely(column: Column) -> set[str]:

@@ -56,13 +56,10 @@ class FileLoader:
             return name
 
         def options_of(label: str) -> ReadOptions:
-            # What is set for a workbook holds for each of its sheets that has no settings of its own.
-            own = self.settings.get(name_of(label).lower(), ReadOptions())
-            return own if own.model_fields_set else self.settings.get(stem.lower(), own)
+            return self.settings.get(name_of(label).lower(), ReadOptions())
 
         try:
-            if (reader := READERS.get(path.suffix.lower())) is None:
-                raise SourceError(f"only {', '.join(sorted(READERS))} files can be read as tables.")
+            reader = READERS.get(path.suffix.lower(), "delimited")  # `kind: files` makes a table of a .txt
             for create, label in import_module(f"{__package__}.{reader}").parts(path, options_of):
                 name = name_of(label)
                 target = Target(file.connection, name, options_of(label), file.scratch, file.watch)

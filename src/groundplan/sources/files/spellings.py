@@ -48,12 +48,13 @@ TOTAL = r"(?:grand |sub-? ?)?(?:totals?|totale|totaal|sum|summe|suma|gesamt|gesa
 KINDS = {
     "integer": f"-?(?:{_WHOLE})",
     "code": r"\d+|\+\d{8,}",
+    "quoted": '="[^"]*"',
     "missing": rf"(?i)|[-–—?.]|--+|#?n/?a|n\.a\.|nan|nat|null|none|\\N|{_ERROR}",
     "boolean": "(?i)true|false",
     "date": DATE,
     "number": f"{EXACT}[-+.e0-9]+|{_NUMBER}",
     "measure": f"(?:{_NUMBER}){_GAP}[A-Za-z°µ²³]{{1,3}}",
-    "total": f"(?i){TOTAL}:?",
+    "total": rf"(?i)(?:{TOTAL}|(?:\S+ ){{1,2}}(?:sub)?total|(?:subtotal|total (?:for|of|all)) .{{1,30}}):?",
 }
 
 
@@ -63,12 +64,17 @@ def kind_of(text: str) -> str:
     return "number" if kind in ("integer", "code") else kind if kind in ("missing", "number", "date") else "text"
 
 
+def unquoted(cell: str) -> str:
+    """SQL for the cell without the ="..." by which exports make a spreadsheet keep leading zeros."""
+    return f"""regexp_replace({cell}, '^="([^"]*)"$', '\\1')"""
+
+
 def as_text(value: object) -> str:
     """A value from a format that has types, as a cell."""
     if isinstance(value, str):
         return value.replace("\r\n", "\n").replace("\r", "\n") if "\r" in value else value
     if isinstance(value, float):
-        return f"{EXACT}{value!r}" if math.isfinite(value) else "NaN"
+        return f"{EXACT}{value!r}" if math.isfinite(value) else repr(value)
     if isinstance(value, bool | list | dict):
         return json.dumps(value, ensure_ascii=False)
     return "" if value is None else str(value)

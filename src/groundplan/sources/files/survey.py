@@ -21,6 +21,8 @@ class Shape(NamedTuple):
     ambiguous: bool
     """Whether those give different values."""
     unit: str
+    recent: bool
+    """Whether they are integers that a spreadsheet would show as days from 2000 to 2049."""
 
     def __str__(self) -> str:
         return f"{excerpt(self.example)} at {self.unit} {self.line}"
@@ -44,15 +46,16 @@ def survey(connection: DuckDBPyConnection, cells: str, unit: str) -> dict[str, l
         SELECT name, min(line) AS first, arg_min(cell, line), count(*), kind,
             [readings[1] IS NOT NULL, readings[2] IS NOT NULL, readings[3] IS NOT NULL] AS fits,
             coalesce(readings[1] != readings[2] OR readings[1] != readings[3] OR readings[2] != readings[3], false)
-                AS ambiguous
+                AS ambiguous,
+            bool_and(kind = 'integer' AND strlen(cell) = 5 AND cell BETWEEN '36526' AND '54788')
         FROM readings
         GROUP BY name, kind, fits, ambiguous,
             CASE WHEN readings IS NOT NULL THEN translate(cell, '012345678', '999999999') END
         ORDER BY first
     """).fetchall()
     shapes = defaultdict(list)
-    for name, line, example, count, kind, fits, ambiguous in found:
+    for name, line, example, count, kind, fits, ambiguous, recent in found:
         ways = [way for way, fit in zip(DATE_ORDERS if kind == "date" else DECIMALS, fits, strict=False) if fit]
         ways = list(DECIMALS) if kind == "integer" else ways
-        shapes[name].append(Shape(line, example, count, kind, ways, ambiguous, unit))
+        shapes[name].append(Shape(line, example, count, kind, ways, ambiguous, unit, recent))
     return shapes

@@ -66,7 +66,7 @@ def _stage(rows: Iterable[Row], width: int, path: Path) -> tuple[str, Row | None
             write([row.line, *map(str.strip, row.cells, padding)])  # DuckDB would take five times as long to trim.
     types = {"line": "BIGINT"} | {f"c{index}": "VARCHAR" for index in range(width)}
     cells = f"""(
-        SELECT line, nfc_normalize(COLUMNS(* EXCLUDE line))
+        SELECT line, nfc_normalize(replace(COLUMNS(* EXCLUDE line), chr(160), ' '))
         FROM read_csv({one_file(path)}, columns = {types}, auto_detect = false, header = false,
             delim = ',', quote = '"', escape = '"', new_line = '\\n', max_line_size = {5 * MAX_LINE},
             buffer_size = {16 * MAX_LINE})

@@ -20,6 +20,7 @@ UNCALCULATED = "#UNCALCULATED"
 
 @dataclass(frozen=True)
 class Sheet:
+    name: str
     values: CalamineSheet
     markup: Markup
     hidden: bool
@@ -58,7 +59,7 @@ def read_sheet(workbook: Workbook, entry: Entry) -> Sheet:
                 f"the sheet reaches to {column_letters(markup.width - 1)}{markup.height}, which is more than "
                 f"{MAX_CELLS:,} cells. Clear any stray cells far from the table, or save it as CSV."
             )
-        return Sheet(workbook.values.get_sheet_by_name(entry.name), markup, entry.hidden)
+        return Sheet(entry.name, workbook.values.get_sheet_by_name(entry.name), markup, entry.hidden)
 
 
 def _text(value: object) -> str:

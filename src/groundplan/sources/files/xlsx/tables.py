@@ -18,6 +18,7 @@ from groundplan.sources.files.xlsx.markup import column_letters
 from groundplan.sources.files.xlsx.merges import filled_down, merges_in, with_one_header
 from groundplan.sources.files.xlsx.sheet import UNCALCULATED, Sheet
 
+_ABOUT = re.compile(r"(?i)notes?|read ?me|about|info|instructions|cover")
 _RECALCULATE = "is a formula with no saved value. Open the workbook in Excel or LibreOffice, recalculate and save it"
 
 
@@ -27,7 +28,7 @@ def create_from(sheet: Sheet, area: Area, target: Target) -> list[str]:
     notices: list[str] = []
     if not (head := list(islice(rows, HEAD_ROWS))):
         raise SourceError(f"read.range is {options.range}, but those cells are empty.")
-    if options.header_row is None and _is_prose(head):
+    if options.header_row is None and _is_prose(sheet.name, head):
         notes = (row._replace(cells=[" ".join(row.filled.values())]) for row in chain(head, rows))
         create_table(target, Row(0, ["note"], 1, "row"), notes, points=False)
         return ["This sheet holds notes rather than a table. If it has a header, set read.header_row."]
@@ -44,12 +45,12 @@ def create_from(sheet: Sheet, area: Area, target: Target) -> list[str]:
     return [*notices, *more, *_remarks(sheet, area, header, names)]
 
 
-def _is_prose(head: list[Row]) -> bool:
-    """Unlike a list of names under a heading, notes are one line, or have sentences among their first."""
+def _is_prose(name: str, head: list[Row]) -> bool:
+    """Unlike a list of names under a heading, notes are one line, start with a sentence or are called notes."""
     texts = [text for row in head for text in row.filled.values()]
     if len(texts) > len(head) or len(head) == HEAD_ROWS or kind_of(texts[0]) != "text":
         return False
-    is_titled = re.fullmatch(r"(?i)notes?|read ?me|about|instructions", texts[0]) is not None
+    is_titled = any(map(_ABOUT.fullmatch, (name, texts[0])))
     return len(texts) == 1 or is_titled or len(texts[0].split()) > 4 or texts[0].endswith((".", ":"))
 
 
