@@ -37,6 +37,8 @@ def test_reads_like_the_clean_file(load, content):
         ("Sales, by name\nQ1, final\n" + CLEAN.replace(",", ";"), "above the header at line 3"),
         (CLEAN.replace("price\n", "price\n,-,$\n"), "Skipped the units at line 2"),
         (CLEAN + CLEAN.partition("\n")[0], "repeated, first at line 4"),
+        (CLEAN.replace("Ann", "Subtotal,1,2.5\nAnn") + "Ann total,20,4\nTotal,21,3\n", "totals at lines 3, 5 and 6."),
+        (CLEAN + "Total,21,6.5\nAverage,10.5,3.25\n", "Skipped the totals at lines 4 and 5."),
         (CLEAN + "Total,21,6.5\n", "Skipped the totals row at line 4."),
         (CLEAN + "\nGrand total:,21,3.25\n", "Skipped the totals row at line 5."),
     ],
@@ -53,7 +55,7 @@ def test_a_totals_row_needs_proof_or_the_setting(load):
     assert "'Total' at line 4" in unproven.notices[0]
     assert load(CLEAN + "Total,22,7\n", totals_row=True).rows == ROWS
     assert len(load(CLEAN + "Total,21,6.5\n", totals_row=False).rows) == 3
-    assert "'North Total' at line 4" in load(CLEAN + "North Total,21,6.5\nBob,1,1\n").notices[0]
+    assert "'North Total' at line 4" in load(CLEAN + "North Total,22,7\nBob,1,1\n").notices[0]
     assert len(load(CLEAN + "Bob,21,6.5\n").rows) == 3
     assert len(load("k,n\na,1\nb,2\n,3\n").rows) == 3
     assert len(load("k,n\na,1\nb,2\nc,4\nd,8\n,15\n").rows) == 4

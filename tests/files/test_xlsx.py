@@ -65,8 +65,9 @@ def test_reads_like_the_clean_csv(load, book):
     [
         ([["Sales"], ["By", "Ann"], ["On", date(2024, 5, 1)], [], HEADER, *DATA], "above the header at row 5"),
         ([HEADER, *DATA, ["Total", None, 7, 21.234]], "totals row at row 4"),
-        ([HEADER, *DATA, ["Total", None, Formula("=SUM(C2:C3)")]], "totals row at row 4"),
-        ([HEADER, DATA[0], ["DE total", None, Formula("=SUBTOTAL(9,C2:C2)", 2)], DATA[1]], "totals row at row 3"),
+        ([HEADER, *DATA, ["Total", None, Formula("=SUM(C2:C3)")]], "totals at row 4"),
+        ([HEADER, DATA[0], ["DE total", None, Formula("=SUBTOTAL(9,C2:C2)", 2)], DATA[1]], "totals at row 3"),
+        ([HEADER, *DATA, ["Average", None, Formula("=AVERAGE(C2:C3)", 3.5)]], "totals at row 4"),
         ([HEADER, *DATA, [], ["All prices are net."]], "below the table from row 5"),
         ([HEADER, DATA[0], [], HEADER, DATA[1]], "repeated, first at row 4"),
     ],

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from importlib.metadata import version as installed_version
 from pathlib import Path
@@ -51,7 +52,9 @@ class LoadedDatabase:
         with self._lock:
             folder = self._folder / self.version(budget)
             if not folder.exists():
-                self._build(folder, Watch(emit, budget.cancel))
+                with ThreadPoolExecutor(1) as beside:  # a worker takes as long to start as a small file to load
+                    beside.submit(self._pool.call, self.dialect, "release", budget)
+                    self._build(folder, Watch(emit, budget.cancel))
             if self._copy is None or self._copy.path.parent != folder:
                 self._copy = FileDatabase(folder / "loaded.duckdb", self.dialect, self._pool, is_copy=True)
             copy = self._copy
@@ -85,7 +88,9 @@ class LoadedDatabase:
                 draft.rename(folder)
         except (OSError, duckdb.Error) as error:
             if not folder.exists():  # if it does, another process got there first
-                raise SourceError(f"The source could not be loaded into the state folder: {error}") from error
+                lacks_memory = isinstance(error, duckdb.OutOfMemoryException)
+                cause = "it needs more memory. Raise limits.memory_mb." if lacks_memory else error
+                raise SourceError(f"The source could not be loaded into the state folder: {cause}") from error
         except RuntimeError as error:  # how DuckDB passes on Ctrl-C
             raise error.__cause__ if isinstance(error.__cause__, KeyboardInterrupt) else error from None
         for old in self._folder.glob("[!.]*"):

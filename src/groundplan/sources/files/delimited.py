@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
+from groundplan.core.watch import Watch
 from groundplan.sources.files.layout import find_table
 from groundplan.sources.files.part import OptionsOf, Part, Target
 from groundplan.sources.files.rows import Row, open_text
 from groundplan.sources.files.table import create_table
 
 
-def parts(path: Path, options_of: OptionsOf) -> Iterator[Part]:
+def parts(path: Path, options_of: OptionsOf, watch: Watch) -> Iterator[Part]:
     yield Part(partial(_create, path))
 
 

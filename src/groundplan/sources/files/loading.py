@@ -60,7 +60,7 @@ class FileLoader:
 
         try:
             reader = READERS.get(path.suffix.lower(), "delimited")  # `kind: files` makes a table of a .txt
-            for create, label in import_module(f"{__package__}.{reader}").parts(path, options_of):
+            for create, label in import_module(f"{__package__}.{reader}").parts(path, options_of, file.watch):
                 name = name_of(label)
                 target = Target(file.connection, name, options_of(label), file.scratch, file.watch)
                 taken.add(name.lower())

@@ -5,13 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from groundplan.core.errors import SourceError
+from groundplan.core.watch import Watch
 from groundplan.core.words import quote
 from groundplan.sources.files.options import ReadOptions
 from groundplan.sources.files.part import OptionsOf, Part, Target
 from groundplan.sources.files.quoting import one_file
 
 
-def parts(path: Path, options_of: OptionsOf) -> Iterator[Part]:
+def parts(path: Path, options_of: OptionsOf, watch: Watch) -> Iterator[Part]:
     yield Part(partial(_create, path))
 
 

@@ -43,6 +43,7 @@ ISO_DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?Z?)?"
 _NUMBER = f"{_number('.')}|{_number(',')}"
 _ERROR = r"#(?:div/0|value|ref|num|null|spill|calc)!|#name\?"
 TOTAL = r"(?:grand |sub-? ?)?(?:totals?|totale|totaal|sum|summe|suma|gesamt|gesamtsumme|итого|合计|合計)"
+STATISTIC = r"(?i)(?:average|avg|mean|median|count|min|minimum|max|maximum):?"
 
 # A cell is of the first kind that it matches, or else text.
 KINDS = {
@@ -60,8 +61,16 @@ KINDS = {
 
 def kind_of(text: str) -> str:
     """A coarse kind, for telling values from names: missing, number, date or text."""
-    kind = next((kind for kind, pattern in KINDS.items() if re.fullmatch(pattern, text)), "text")
-    return "number" if kind in ("integer", "code") else kind if kind in ("missing", "number", "date") else "text"
+    if re.fullmatch(KINDS["missing"], text):
+        return "missing"
+    # The plain cases come first: compiling the full patterns takes longer than reading a small file.
+    if not re.search(r"\d", text):
+        return "text"
+    if re.fullmatch(rf"{KINDS['code']}|-?(?:{_WHOLE})(?:\.\d+)?|{EXACT}.*", text):
+        return "number"
+    if re.fullmatch(ISO_DATE, text) or re.fullmatch(DATE, text):
+        return "date"
+    return "number" if re.fullmatch(_NUMBER, text) else "text"
 
 
 def unquoted(cell: str) -> str:

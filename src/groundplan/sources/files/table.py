@@ -7,12 +7,13 @@ from pathlib import Path
 
 from groundplan.core.errors import SourceError
 from groundplan.core.events import Progress
-from groundplan.core.words import quote
+from groundplan.core.words import listing, quote
 from groundplan.sources.files.columns import Column, Typist
 from groundplan.sources.files.header import column_names
 from groundplan.sources.files.part import Target
 from groundplan.sources.files.quoting import one_file
 from groundplan.sources.files.rows import MAX_LINE, PADDING, Row
+from groundplan.sources.files.subtotals import proven_totals
 from groundplan.sources.files.survey import survey
 from groundplan.sources.files.totals import is_total
 
@@ -38,6 +39,12 @@ def create_table(target: Target, header: Row, body: Iterable[Row], points: bool)
         cells = f"(FROM {cells} WHERE line < {last.line})"
         notices.append(f"Skipped the totals row at {last.place}.")
     shapes = survey(connection, cells, header.unit)
+    labelled = {column for column, found in shapes.items() if any(shape.kind == "total" for shape in found)}
+    if labelled and options.totals_row is not False and (lines := proven_totals(connection, cells, labelled)):
+        cells = f"(FROM {cells} WHERE NOT list_contains({lines}, line))"  # A join would not keep their order.
+        places = f"{header.unit}{'s' * (len(lines) > 1)} {listing(lines, 5)}"
+        notices.append(f"Skipped the totals at {places}. To keep them, set read.totals_row to false.")
+        shapes = survey(connection, cells, header.unit)
     columns = [
         Column(name, f"c{index}", shapes.get(f"c{index}", []))
         for index, name in enumerate(names)

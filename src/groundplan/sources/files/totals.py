@@ -27,7 +27,7 @@ def is_total(connection: DuckDBPyConnection, cells: str, last: Row) -> bool:
         [found] = connection.execute(f"SELECT {columns} FROM (SELECT line, {numbers} FROM {cells})").fetchall()
         if any(None in column for column in found):
             continue
-        sums = [_adds_up(figure, total, count) for figure, total, count, _, _ in found]
+        sums = [adds_up(figure, total, count) for figure, total, count, _, _ in found]
         proofs = [count for (figure, _, count, _, _), holds in zip(found, sums, strict=True) if holds and figure]
         if labelled:
             # Beside its sums, a totals row may hold averages and rates.
@@ -39,7 +39,7 @@ def is_total(connection: DuckDBPyConnection, cells: str, last: Row) -> bool:
     return False
 
 
-def _adds_up(figure: float, total: float, count: float) -> bool:
+def adds_up(figure: float, total: float, count: float) -> bool:
     """Fractions may each have been rounded to cents after they were added."""
     rounding = 0 if figure.is_integer() and total.is_integer() else min(0.005 * (count + 1), abs(total) / 1000)
     return math.isclose(figure, total, rel_tol=1e-12, abs_tol=rounding)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from groundplan.core.errors import SourceError
+from groundplan.core.watch import Watch
 from groundplan.core.words import listing, whole_characters
 from groundplan.sources.files.json.shapes import Keys, tables_in
 from groundplan.sources.files.json.stream import values_in
@@ -20,7 +21,7 @@ Records = Callable[[], Iterable[Any]]
 """Called twice: the columns are known only after the last record."""
 
 
-def parts(path: Path, options_of: OptionsOf) -> Iterator[Part]:
+def parts(path: Path, options_of: OptionsOf, watch: Watch) -> Iterator[Part]:
     given = options_of("").encoding
     encoding = given or encoding_of(path)
     guessed = not given and not encoding.startswith("utf")

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from groundplan.core.errors import SourceError
+from groundplan.core.watch import Watch
 from groundplan.sources.files.part import OptionsOf, Part, Target
 from groundplan.sources.files.xlsx.areas import Area, areas_of
 from groundplan.sources.files.xlsx.package import open_workbook
@@ -12,14 +13,14 @@ from groundplan.sources.files.xlsx.sheet import Sheet, read_sheet
 from groundplan.sources.files.xlsx.tables import create_from
 
 
-def parts(path: Path, options_of: OptionsOf) -> Iterator[Part]:
+def parts(path: Path, options_of: OptionsOf, watch: Watch) -> Iterator[Part]:
     found = False
     with open_workbook(path) as workbook:
         for entry in workbook.sheets:
             label = entry.name if len(workbook.sheets) > 1 else ""
             try:
-                sheet, given = read_sheet(workbook, entry), options_of(label).range
-                areas = [Area.named(given)] if given and sheet.width else areas_of(sheet)
+                sheet, given = read_sheet(workbook, entry, watch), options_of(label).range
+                areas = [Area.named(given)] if given and sheet.width else areas_of(sheet, watch)
             except SourceError as error:
                 found = True
                 yield Part(partial(_refuse, error), label)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple, Self
 
+from groundplan.core.watch import Watch
 from groundplan.sources.files.header import is_names
 from groundplan.sources.files.rows import Row
 from groundplan.sources.files.spellings import TOTAL, kind_of
@@ -42,28 +43,32 @@ class Area(NamedTuple):
                     yield own
 
 
-def areas_of(sheet: Sheet) -> list[Area]:
+def areas_of(sheet: Sheet, watch: Watch) -> list[Area]:
     """The largest comes first, so that a summary beside or above the data does not take the sheet's name."""
-    areas = [area for band in _bands(sheet) for area in _stacked(band, band.cut(sheet.rows()))]
+
+    def rows() -> Iterator[Row]:
+        return watch.over(sheet.rows(), f"Finding the tables on {sheet.name}", "row")
+
+    areas = [area for band in _bands(rows(), sheet.width) for area in _stacked(band, band.cut(rows()))]
     largest = max(areas, key=lambda area: area.bottom - area.top, default=None)
     return sorted(areas, key=lambda area: area is not largest)
 
 
-def _bands(sheet: Sheet) -> list[Area]:
+def _bands(rows: Iterable[Row], width: int) -> list[Area]:
     """An empty column parts two tables if they end on different lines. Otherwise it is taken for a spacer."""
     used: set[int] = set()
     ends: dict[int, int] = {}
     bottom = 0
-    for row in sheet.rows():
+    for row in rows:
         filled, bottom = row.filled, row.line
         used.update(filled)
         if len(filled) > 1 and not _TOTAL.fullmatch(next(iter(filled.values()))):  # Not a title, a note or a total.
             ends.update(dict.fromkeys(filled, row.line))
     if not used:
         return []
-    runs = [list(run) for in_use, run in groupby(range(sheet.width), ends.__contains__) if in_use]
+    runs = [list(run) for in_use, run in groupby(range(width), ends.__contains__) if in_use]
     blocks = [(run[0], max(ends[column] for column in run)) for run in runs if len(run) > 1]
-    lefts = [min(used), *(left for (_, one), (left, other) in pairwise(blocks) if one != other), sheet.width]
+    lefts = [min(used), *(left for (_, one), (left, other) in pairwise(blocks) if one != other), width]
     return [Area(1, left, bottom, max(c for c in used if c < after)) for left, after in pairwise(lefts)]
 
 
@@ -76,7 +81,7 @@ def _stacked(band: Area, rows: Iterable[Row]) -> Iterator[Area]:
     names: tuple[Row, tuple[int, int]] | None = None
     for row in rows:
         top = top or row.line
-        if names and _figures(row):
+        if names and (_figures(row) or _is_text_table(names[0], row, data)):
             (header, (end, start)), data = names, []
             yield band._replace(top=top, bottom=end)
             top = start
@@ -103,6 +108,10 @@ def _figures(row: Row) -> set[int]:
 def _is_table(header: Row | None, data: list[Row]) -> bool:
     """Rather than a few details above one, such as who exported it and when."""
     return header is not None and len(data) >= (1 if len(header.filled) > 2 else 2)
+
+
+def _is_text_table(names: Row, below: Row, data: list[Row]) -> bool:
+    return below.filled.keys() == names.filled.keys() and any(_figures(row) & names.filled.keys() for row in data)
 
 
 def _is_new_header(row: Row, header: Row, data: list[Row], titled: bool) -> bool:

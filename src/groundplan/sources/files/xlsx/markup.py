@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import IO
 from xml.parsers import expat
 
 from groundplan.sources.files.xlsx.formats import currency_of, is_code_format
 
-_OWN_SUM = r"(?i)\+?(?:SUBTOTAL\(|SUM\(\$?{0}\$?\d+[:,]\$?{0}\$?\d+)"
+_OWN_SUM = r"(?i)\+?(?:SUBTOTAL\(|(?:SUM|AVERAGE|MEDIAN|COUNTA?|MIN|MAX)\(\$?{0}\$?\d+[:,]\$?{0}\$?\d+)"
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Markup:
     uncalculated: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
     """By line, the columns of formulas that have no value."""
     sums: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
-    """By line, the columns of formulas that add up their own column."""
+    """By line, the columns of formulas that add up or otherwise summarise their own column."""
     currencies: dict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
     """By column, the signs that its formats show."""
     hidden: list[int] = field(default_factory=list)
@@ -40,10 +40,12 @@ def column_letters(number: int) -> str:
     return column_letters(number // 26 - 1) + chr(ord("A") + number % 26) if number >= 0 else ""
 
 
-def scan(xml: IO[bytes], formats: dict[str, str], uncalculated: bool) -> Markup:
+def scan(xml: Iterable[bytes], formats: dict[str, str], uncalculated: bool) -> Markup:
     """With `uncalculated`, a column of formulas that are all 0 holds what its writer put in place of values."""
     scanner = _Scanner(formats)
-    scanner.parser.ParseFile(xml)
+    for block in xml:
+        scanner.parser.Parse(block)
+    scanner.parser.Parse(b"", True)
     scanner.end_cell()
     for column, lines in scanner.zeros.items():
         for line in lines if uncalculated and column not in scanner.calculated else ():

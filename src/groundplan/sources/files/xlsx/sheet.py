@@ -1,13 +1,14 @@
 """A sheet's cells as text, in the spellings that the typing of columns reads in only one way."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import repeat
+from itertools import chain, islice, repeat
 
 from python_calamine import CalamineSheet
 
 from groundplan.core.errors import SourceError
+from groundplan.core.watch import Watch
 from groundplan.sources.files.rows import PADDING, Row
 from groundplan.sources.files.spellings import as_text
 from groundplan.sources.files.xlsx.formats import as_code
@@ -34,8 +35,8 @@ class Sheet:
         markup = self.markup
         # calamine starts at the first line, but at the first column that is used.
         indent = [""] * (self.values.start or (0, 0))[1]
-        values = self.values.iter_rows()
-        for line, stored in zip(range(1, markup.height + 1), map(next, repeat(values), repeat([])), strict=False):
+        values: Iterator[Sequence[object]] = chain(self.values.iter_rows(), repeat(()))
+        for line, stored in enumerate(islice(values, markup.height), 1):
             cells = [*indent, *map(_text, stored)][: self.width]
             cells += [""] * (self.width - len(cells))
             for column, code in markup.codes.get(line, {}).items():
@@ -49,10 +50,11 @@ class Sheet:
                 yield Row(line, cells, 1, "row")
 
 
-def read_sheet(workbook: Workbook, entry: Entry) -> Sheet:
+def read_sheet(workbook: Workbook, entry: Entry, watch: Watch) -> Sheet:
     with as_damage():
         with workbook.archive.open(entry.member) as xml:
-            markup = scan(xml, workbook.formats, workbook.uncalculated)
+            blocks = watch.over(iter(lambda: xml.read(1 << 20), b""), f"Unpacking {entry.name}", "megabyte")
+            markup = scan(blocks, workbook.formats, workbook.uncalculated)
         # calamine makes room for the whole rectangle, and ends the process if it cannot.
         if markup.height * markup.width > MAX_CELLS:
             raise SourceError(

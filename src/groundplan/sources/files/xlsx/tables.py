@@ -11,7 +11,7 @@ from groundplan.sources.files.layout import data_rows, split_at_header
 from groundplan.sources.files.options import ReadOptions
 from groundplan.sources.files.part import Target, Unsettled
 from groundplan.sources.files.rows import HEAD_ROWS, Row, excerpt
-from groundplan.sources.files.spellings import TOTAL, kind_of
+from groundplan.sources.files.spellings import STATISTIC, TOTAL, kind_of
 from groundplan.sources.files.table import create_table
 from groundplan.sources.files.xlsx.areas import Area
 from groundplan.sources.files.xlsx.markup import column_letters
@@ -60,13 +60,13 @@ def _without_sums(rows: Iterable[Row], sheet: Sheet, area: Area, notices: list[s
     for row in rows:
         if any(area.left <= column <= area.right for column in sheet.markup.sums.get(row.line, ())):
             words = [text for text in row.filled.values() if kind_of(text) == "text" and text != UNCALCULATED]
-            if not words or re.search(rf"(?i)\b{TOTAL}\b", " ".join(words)):
+            if not words or re.fullmatch(STATISTIC, words[0]) or re.search(rf"(?i)\b{TOTAL}\b", " ".join(words)):
                 skipped.append(row.line)
                 continue
             kept.append(f"{row.place} ({excerpt(words[0])})")
         yield row
     if skipped:
-        notices.append(f"Skipped the totals {'rows at rows' if skipped[1:] else 'row at row'} {listing(skipped, 5)}.")
+        notices.append(f"Skipped the totals at row{'s' * (len(skipped) > 1)} {listing(skipped, 5)}.")
     if kept:
         notices.append(f"Kept {listing(kept, 3)} as data, though a formula there adds up other rows.")
 
