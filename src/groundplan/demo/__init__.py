@@ -43,7 +43,7 @@ def next_steps(program: str, folder: Path) -> str:
 Change the six months in {folder / "policies" / "audit-policy.md"}, ask again, and the choice changes.
 To ask what no playbook covers, add a language model: --model openai:NAME, or anthropic:, google:, ollama:.
 
-On your own files (SQLite, DuckDB, CSV, Parquet, a SQL script or a folder of documents):
+On your own files (SQLite, DuckDB, CSV, XLSX, JSON, Parquet, a SQL script or a folder of documents):
   {program} sources sales.sqlite targets.csv
   {program} init sales.sqlite targets.csv
   {program} run playbooks/example.yaml"""

@@ -1,0 +1,90 @@
+"""Time and peak memory of the command line on one large CSV file, from a cold state folder.
+
+    python benchmarks/large_file.py [--megabytes 1000] [--file KEPT.csv]
+
+Memory is the resident size summed over the command and all its workers, read from /proc, so this needs Linux.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+ROWS_PER_MEGABYTE = 9900
+TOTALS = "SELECT region, category, COUNT(*) AS n, ROUND(SUM(amount)) AS revenue FROM sales GROUP BY 1, 2 ORDER BY 1, 2"
+
+
+def generate(path: Path, rows: int) -> None:
+    """Every id and every comment is different, and one comment in ten needs quotes."""
+    sales = f"""
+        SELECT i + 1 AS order_id,
+            DATE '2021-01-01' + (hash(i, 1) % 1461)::INTEGER AS order_date,
+            ['North', 'South', 'East', 'West'][(hash(i * 3) % 4)::INTEGER + 1] AS region,
+            ['Garden', 'Kitchen', 'Office', 'Toys', 'Café'][(hash(i * 5 + 1) % 5)::INTEGER + 1] AS category,
+            'C' || lpad((hash(i * 7 + 2) % 200000)::VARCHAR, 6, '0') AS customer,
+            if(i % 10 = 0, 'Urgent, see ticket ', 'Ordered with ticket ') || md5(i::VARCHAR) AS comment,
+            hash(i * 11 + 3) % 20 + 1 AS quantity,
+            ((hash(i * 13 + 4) % 500000) / 100)::DECIMAL(9, 2) AS amount
+        FROM range({rows}) AS numbers(i)
+    """
+    with duckdb.connect() as connection:
+        connection.execute(f"COPY ({sales}) TO ?", [str(path)])
+
+
+def resident(process: int) -> int:
+    """In bytes, with all its descendants."""
+    with suppress(OSError):
+        own = int(Path(f"/proc/{process}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+        lists = Path(f"/proc/{process}/task").glob("*/children")
+        return own + sum(resident(int(child)) for children in lists for child in children.read_text().split())
+    return 0
+
+
+def measure(label: str, *arguments: object) -> str:
+    started, peak = time.monotonic(), 0
+    with tempfile.TemporaryFile("w+") as output:
+        with subprocess.Popen([sys.executable, "-m", "groundplan", *map(str, arguments)], stdout=output) as process:
+            while process.poll() is None:
+                peak = max(peak, resident(process.pid))
+                time.sleep(0.02)
+        seconds = time.monotonic() - started
+        print(f"{label}: {seconds:.1f} s, {peak / 1e6:.0f} MB, exit {process.returncode}", flush=True)
+        output.seek(0)
+        return output.read()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--megabytes", type=int, default=1000)
+    parser.add_argument("--file", type=Path, help="a sales.csv to keep between runs; made if it is missing")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        file, plan = options.file or Path(scratch, "sales.csv"), Path(scratch, "plan.json")
+        if not file.exists():
+            generate(file, options.megabytes * ROWS_PER_MEGABYTE)
+        print(f"{file.stat().st_size / 1e6:.0f} MB on {os.cpu_count()} cores", flush=True)
+        where = (file, "--home", Path(scratch, "home"))
+
+        def run(label: str, query: str) -> list[list[Any]]:
+            plan.write_text(json.dumps({"steps": [{"id": "result", "kind": "sql", "query": query}]}))
+            return json.loads(measure(label, "run", plan, *where, "--json"))["answer"]["rows"]
+
+        first = run("load and answer", TOTALS)
+        measure("profile every column", "sources", *where)
+        measure("list the common values", "sync", *where)
+        assert run("answer again", TOTALS) == first
+        [[comments]] = run("count the different comments", "SELECT COUNT(DISTINCT comment) FROM sales")
+        assert comments == sum(row[2] for row in first)
+        print(f"{comments:,} rows")
+
+
+if __name__ == "__main__":
+    main()
