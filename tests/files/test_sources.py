@@ -1,9 +1,11 @@
+import duckdb
 import pytest
 import xlsxwriter
 from support import plan, rows, sql, write
 
 from groundplan import GroundplanError, Workspace
 from groundplan.sources.locate import kinds_of, table_files
+from groundplan.sql import profiling
 
 CORPUS = '{"id": 1, "text": "Refunds take a week."}'
 
@@ -41,3 +43,22 @@ def test_the_lines_in_a_refusal_settle_it(tmp_path):
         config.write_text(reason[reason.index("sources:") :])
     with Workspace.load(config) as workspace:
         assert rows(workspace.run(query))[:2] == [["2024-04-03", 1], ["2024-04-05", None]]
+
+
+def test_a_large_copy_may_group_more_than_fits_in_memory(configured, tmp_path):
+    with duckdb.connect() as connection:
+        texts = "SELECT sha256(n::TEXT) || sha256((-n)::TEXT) AS text FROM range(700000) AS numbers(n)"
+        connection.execute(f"COPY ({texts}) TO ? (COMPRESSION uncompressed)", [str(tmp_path / "long.parquet")])
+    workspace = configured(sources={"long": "long.parquet"}, limits={"memory_mb": 128, "check_seconds": 0})
+    assert rows(workspace.run(plan(sql("SELECT COUNT(DISTINCT text) FROM long")))) == [[700_000]]
+
+
+def test_a_long_table_is_profiled_in_parts(configured, tmp_path, monkeypatch):
+    monkeypatch.setattr(profiling, "_CELLS_PER_QUERY", 8)
+    write(tmp_path, {"t.csv": "a,b,c\n1,x,\n2,x,\n3,y,5\n"})
+    profile = configured(sources={"t": "t.csv"}).sources()[0].profiles["t"]
+    assert [(each.distinct, each.nulls, each.high) for each in profile.columns.values()] == [
+        (3, 0, 3),
+        (2, 0, "y"),
+        (1, 2, 5),
+    ]
