@@ -90,7 +90,8 @@ class FileLoader:
         first, *others = (json.dumps(choice, ensure_ascii=False) for choice in error.choices)
         known = self.settings.get(table.lower(), ReadOptions()).model_dump(exclude_defaults=True)
         lines = [
-            "In groundplan.yaml, which is read when the command names no file:",
+            f"`read` goes under sources.{self.source}.tables.{table} in groundplan.yaml, "
+            "which is used when the command names no file:",
             "sources:",
             f"  {_scalar(self.source)}:",
             f"    url: {_scalar(self.url)}" if self.url else "    # url: as `groundplan init` writes it",
