@@ -128,7 +128,7 @@ def _measure(clause: Clause, subject: Item | None, via: Via) -> Measure:
     assert clause.test
     figure = clause.test[0]
     if figure is None:  # "three times"
-        if subject is None or subject.tag == "THING" and not clause.tables:
+        if subject is None or (subject.tag == "THING" and not clause.tables):
             raise Misread
         return Total("count", (clause.tables or [subject.value.entity])[0])
     return implied(figure) if isinstance(figure, Item) else figure  # type: ignore[no-any-return]

@@ -29,8 +29,7 @@ _DEARER = {
 _DEARER |= {"substring": 0.6, "EVERY": 0.3, "share": 0.3, "money": 0.3, "CHANGE": 0.4, "difference": 0.4}
 """Words that are as likely to be a column's name."""
 BEFORE_A_NOUN = frozenset(
-    "many much the each every of most fewest least by per all a an no our any in at on for from which what with without "
-    "their its 's more fewer total average different top".split()
+    ["many", "much", "the", "each", "every", "of", "most", "fewest", "least", "by", "per", "all", "a", "an", "no", "our", "any", "in", "at", "on", "for", "from", "which", "what", "with", "without", "their", "its", "'s", "more", "fewer", "total", "average", "different", "top"]
 )
 _BEFORE_A_COMMAND = (
     "and",
@@ -128,7 +127,7 @@ def _shaping(words: tuple[str, ...], before: str) -> Iterator[tuple[tuple[Item, 
         return
     for items in _lexicon().get(words, ()):
         cost = _DEARER.get(items[0].tag, _WORD) if items and len(words) == 1 else _WORD
-        yield items, _DEARER["name"] if (phrase, bool(items)) in (("one", False), ("numbers of", True)) else cost
+        yield items, _DEARER["name"] if phrase in ("one", "number") and (phrase == "number") == bool(items) else cost
     if before in _BEFORE_A_COMMAND:
         yield from (((Item(tag),), _WORD) for tag, text in grammar["commands"].items() if phrase in phrases(text))
     if phrase == "name" and before == ".":

@@ -29,6 +29,10 @@ class Linking:
     def items(self) -> list[Item]:
         return [item for link in self.links for item in link.items]
 
+    @property
+    def doubt(self) -> float:
+        return sum(max(link.doubt, 0) for link in self.links)
+
     def then(self, link: Link) -> "Linking":
         new = {link.entity} - self.entities if link.entity else set()
         cost = self.cost + link.cost + _ANOTHER_TABLE * len(new)

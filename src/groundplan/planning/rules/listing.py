@@ -2,7 +2,7 @@
 
 from groundplan.planning.rules.frame import Frame
 from groundplan.planning.rules.intent import Cell, Compare, Intent, Misread, Order, Part, negated, parts_of
-from groundplan.planning.rules.joins import meeting, reaches
+from groundplan.planning.rules.joins import meeting, reaches, role_of, way
 from groundplan.planning.rules.schema import Field
 from groundplan.planning.rules.scope import scoped
 from groundplan.planning.rules.shown import all_cells, cut, sorting
@@ -29,6 +29,9 @@ def listing(frame: Frame, by: Cell | None) -> Intent:
     keys = [each for each in parts_of(tuple(each.by for each in order)) if isinstance(each, Field)]
     tables = [*(item.value.entity for item in _subject(frame) if item.tag != "UNIT"), *(e.entity for e in show + keys)]
     root = meeting(tables, frame.via)
+    links = [each for each in frame.things if not reaches(root, each) and reaches(each, *tables)]
+    if links and any(role_of(edge) and edge not in frame.via for each in tables for edge in way(root, each, frame.via)):
+        root = links[0]  # doctors are with the departments that they are affiliated to, and not those that they head
     if root not in tables and root not in frame.via and len({e.entity for e in show}) > 1 and not frame.says("verb"):
         raise Misread  # such as the phone numbers of customers and of staff
     if rank and frame.says("SORT"):

@@ -80,7 +80,7 @@ class Mentions:
         thing = Item("THING", entity)
         for link in self._named(entity.words, thing):  # "students enrolled" is more than a name for the enrolments
             words = link.items[0].words
-            yield replace(link, cost=link.cost + _SHADOW) if len(words) > 1 and is_verb(words[-1]) else link
+            yield replace(link, cost=link.cost + _SHADOW) if any(map(is_verb, words[1:])) else link
         yield from self._also(entity.table.meaning.synonyms, entity.name, thing)
         # A table called "export" says what its rows are by its key, or by a column such as "Order Date".
         for column, cost in ((entity.key, 0.1), (entity.date if is_alone else None, _ALIAS)):

@@ -23,7 +23,7 @@ FURTHEST = 0.72
 """The cost past which a name is not what was said."""
 _CONTEXT, _HANDLE, _GENERIC, _MODIFIER, _HEAD, _NEVER = 0.05, 0.1, 0.15, 0.35, 0.45, 9
 _SKELETON, _CLIPPED = 0.25, 0.35
-_JOINERS = ("of", "the", "'s", "in", "per", "on", "for", "to")
+_JOINERS = ("of", "'s", "in", "per", "on", "for", "to")
 
 
 def words_of(name: str, known: Collection[str] = ()) -> tuple[str, ...]:
@@ -132,7 +132,8 @@ class Matcher:
                 if len(used) < 5:
                     further = self._runs(places, end, used | {index})
                     yield from ((last, cost + more, all_used) for last, more, all_used in further)
-        if used and at < len(self._tokens) and self._tokens[at].word in _JOINERS:
+        said = [token.word for token in self._tokens[max(at - 1, 0) : at + 1]]
+        if used and at < len(self._tokens) and (said[-1] in _JOINERS or said == ["of", "the"]):
             yield from ((end, cost + _CONTEXT, all_used) for end, cost, all_used in self._runs(places, at + 1, used))
 
     def _is_tight(self, start: int, end: int) -> bool:

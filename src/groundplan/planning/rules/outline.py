@@ -221,7 +221,12 @@ class Outliner:
 
     def _on_field(self, item: Item, before: Item, rest: Items) -> None:
         is_first = not self._outline.shown
-        is_noun = item.countable and (item.kind == "key" or among("lasting", item.value.head)) and not item.is_spelt_out
+        is_noun = (
+            item.countable
+            and (item.kind == "key" or among("lasting", item.value.head))
+            and not item.is_spelt_out
+            and not item.verb
+        )
         if self._showing and not item.verb and (is_first or before.tag not in (*_PREPOSITIONS, "GROUP", "MEASURE")):
             self._outline.shown.append(item)
         elif (

@@ -22,6 +22,8 @@ from groundplan.planning.rules.vocabulary import singular
 from groundplan.sql.dialects import dialect_of
 from groundplan.sql.keys import summarise
 
+_MOST_DOUBT = 1.2
+"""Words that each nearly fit do not add up to a question that is understood."""
 _BEFORE_TEXT = ("letter", "word", "substring", "string", "with", "contains", "containing", "contain", "includes")
 
 
@@ -72,6 +74,8 @@ class Reader:
             if linking.cost > (
                 next(iter(found.values())).linking.cost + MARGIN if found else likeliest[0].cost + FALLBACK
             ):
+                break
+            if linking.doubt > _MOST_DOUBT and not found:
                 break
             try:
                 intent = assemble(linking.items)

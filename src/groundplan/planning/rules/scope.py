@@ -125,7 +125,7 @@ def _refuse_contradiction(conditions: Sequence[Condition]) -> None:
     cells = [each.cell for each in conditions if isinstance(each, Compare) and each.op == "in"]
     periods = [each for each in conditions if isinstance(each, During)]
     cells += [
-        each.field for each in periods if each.field and (each.period.start and each.period.end or len(periods) > 1)
+        each.field for each in periods if each.field and ((each.period.start and each.period.end) or len(periods) > 1)
     ]
     if len(set(cells)) < len(cells):
         raise Misread

@@ -49,7 +49,7 @@ def or_more(number: Item, noun: Item | None, side: Item) -> Items:
 
 @rule("BOUND|NUMBER @share|UNIT old?")
 def in_units(number: Item, unit: Item) -> Item | None:
-    if unit.tag == "UNIT" and not unit.plural or unit.words[0] in ("share", "proportion"):
+    if (unit.tag == "UNIT" and not unit.plural) or unit.words[0] in ("share", "proportion"):
         return None
     return number.but(per=unit)
 
@@ -62,7 +62,7 @@ def with_its_unit(column: Item, number: Item, unit: Item) -> Items | None:
 
 @rule("<FN|count FIELD be|of* BOUND|NUMBER !THING|times")
 def compared(column: Item, number: Item) -> Item | None:
-    if column.tag != "FIELD" or not isinstance(column.value, Field) and column.kind != "number":
+    if column.tag != "FIELD" or (not isinstance(column.value, Field) and column.kind != "number"):
         return None
     return condition(column, number)
 
@@ -185,7 +185,7 @@ def value_and_column(value: Item, column: Item) -> Item | None:
     return value if cell == column.value and not value.per else None
 
 
-@rule("name be|of|named* COND")
+@rule("name be|named* COND")
 def by_name(value: Item) -> Item | None:
     cell = getattr(value.value, "cell", None)
     return value if cell and cell in cell.entity.labels else None

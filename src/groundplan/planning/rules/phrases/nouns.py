@@ -97,7 +97,7 @@ def budget_and_actual(one: Item, other: Item) -> Items | None:
 def fee_income(column: Item) -> Item | None:
     return (
         column
-        if column.kind == "number" and not column.value is column.value.entity.quantity and not column.plural
+        if column.kind == "number" and column.value is not column.value.entity.quantity and not column.plural
         else None
     )
 

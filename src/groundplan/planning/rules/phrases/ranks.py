@@ -69,7 +69,7 @@ def more_then_than_now(more: Item, noun: Item, first: Item | None, second: Item)
 
 @rule(f"BOUND|NUMBER of? @distinct? {_FIGURE}|times !MOST|RANK")
 def more_than_two_orders(number: Item, distinct: Item | None, noun: Item) -> Item | None:
-    if number.tag == "NUMBER" and not number.verb or noun.verb or number.per:
+    if (number.tag == "NUMBER" and not number.verb) or noun.verb or number.per:
         return None
     op, values = number.value if number.tag == "BOUND" else ("=", (number.value,))
     op, values = (">", (0,)) if (op, values) == (">=", (1,)) else (op, values)
@@ -145,7 +145,7 @@ def top_five(most: Item, number: Item) -> Items:
 
 @rule("NUMBER? MOST FIELD|times|THING THING|FIELD|UNIT")
 def highest_paid_people(number: Item | None, most: Item, by: Item, subject: Item) -> Item | None:
-    if by.tag == "times" or (by.verb or by.words[-1].endswith("ing")) and not subject.verb:
+    if by.tag == "times" or ((by.verb or by.words[-1].endswith("ing")) and not subject.verb):
         return _rank(most, by.but(verb=True), number, subject)
     return None
 
@@ -228,8 +228,8 @@ def by_what(rank: Item, group: Item | None, by: Item) -> Items | None:
     said = rank.value.by
     if (
         not (said is None or said.tag == "times" or said.value == by.value or (said.verb and said.tag == "THING"))
-        or by.countable
-        and not by.plural
+        or (by.countable
+        and not by.plural)
     ):
         return None
     return [rank.but(value=replace(rank.value, by=by)), *filter(None, [group])]
