@@ -56,7 +56,7 @@ class Tiers:
             missed = str(error) if self._playbooks else ""
         if self._model is None:
             return self._without_model(missed)
-        if self._is_for_the_rules and (compiled := self._rules.compiled()) and compiled.very_sure:
+        if self._is_for_the_rules and (compiled := self._rules.compiled) and compiled.very_sure:
             return compiled.draft
         if self._home == "documents":
             return replace(lookup(self._request, self._home), otherwise=self._by_model)
@@ -78,20 +78,17 @@ class Tiers:
 
     def _without_model(self, missed: str) -> Draft:
         """`missed` is why no playbook fits."""
-        if self._is_for_the_rules and (compiled := self._rules.compiled()):
-            if compiled.very_sure or self._home != "documents":
-                return compiled.draft
+        compiled = self._rules.compiled if self._is_for_the_rules else None
+        if compiled and (compiled.very_sure or self._home != "documents"):
+            return compiled.draft
         if self._home != "tables":
             return lookup(self._request, self._home)
         refusal: RunError = Unanswered("Only a playbook or a plan takes parameters.")
         if self._is_for_the_rules:
             refusal = self._rules.refusal(self._embedder)
         if isinstance(refusal, Unanswered):
-            refusal.args = (
-                f"{refusal} {missed} A language model can plan it too: name one with --model."
-                if missed
-                else f"{refusal} {_WHAT_HELPS}",
-            )
+            helps = f"{missed} A language model can plan it too: name one with --model." if missed else _WHAT_HELPS
+            refusal.args = (f"{refusal} {helps}",)
         raise refusal
 
     @cached_property

@@ -7,6 +7,7 @@ it accounts for every word, and it is used only if no other comes close, or if a
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, product
 
 from groundplan.core.errors import LimitError, QueryError, SourceError, Unanswered
@@ -15,10 +16,10 @@ from groundplan.core.protocols import Door, Embedder
 from groundplan.core.result import Result
 from groundplan.planning.rules import help
 from groundplan.planning.rules.choosing import choose
+from groundplan.planning.rules.english.tokens import tokenise
 from groundplan.planning.rules.linking import MARGIN
 from groundplan.planning.rules.plan import plan_of
 from groundplan.planning.rules.reader import Candidate, Reader, Source
-from groundplan.planning.rules.tokens import tokenise
 
 MOST_WORDS = 60
 _MOST_RIVALS, _RIVAL_SECONDS = 6, 5
@@ -45,6 +46,7 @@ class RulesPlanner:
         self._rivals = [each for each in found if each.linking.cost <= found[0].linking.cost + MARGIN]
         self._is_long = len(tokens) > MOST_WORDS
 
+    @cached_property
     def compiled(self) -> Compiled | None:
         if not (best := _winner(self._rivals)):
             return None

@@ -8,9 +8,9 @@ from math import log
 from groundplan.core.catalog import Table
 from groundplan.core.errors import SourceError
 from groundplan.core.protocols import Door
-from groundplan.planning.rules.grammar import is_grammar, small_words
-from groundplan.planning.rules.names import Matcher, words_of
-from groundplan.planning.rules.tokens import Token
+from groundplan.planning.rules.english.names import Matcher, words_of
+from groundplan.planning.rules.english.tokens import Token
+from groundplan.planning.rules.linking.grammar import is_grammar, small_words
 
 MOST_TABLES = 30
 """Of one source. A smaller source is read whole, since a value may be in any of its tables."""

@@ -1,22 +1,19 @@
 """The measure that a noun stands for: "orders" are counted, "revenue" is added up, and a rating is neither."""
 
+from groundplan.planning.rules.english import among, singular
 from groundplan.planning.rules.intent import Formula, Measure, Misread, Total
 from groundplan.planning.rules.items import Item
-from groundplan.planning.rules.schema import Entity, Field
-from groundplan.planning.rules.vocabulary import among, singular
-from groundplan.planning.rules.worth import main_figure
+from groundplan.planning.rules.schema.tables import Entity, Field
+from groundplan.planning.rules.schema.worth import main_figure
 
 
 def count_of(noun: Item, distinct: bool = False) -> Measure:
-    if noun.tag == "MEASURE":
-        return noun.value  # type: ignore[no-any-return]
+    if isinstance(noun.value, Measure):
+        return noun.value
     if isinstance(noun.value, Entity):
-        is_role = noun.edge is not None and not noun.verb
-        return (
-            Total("distinct", noun.edge.child, noun.edge.columns[0], noun.where)
-            if noun.edge and is_role
-            else (Total("count", noun.value, None, noun.where))
-        )
+        if noun.edge and not noun.verb:
+            return Total("distinct", noun.edge.child, noun.edge.columns[0], noun.where)
+        return Total("count", noun.value, None, noun.where)
     if noun.tag != "FIELD":
         raise Misread
     if noun.kind == "number" and not distinct:
@@ -36,17 +33,17 @@ def aggregate(fn: str, noun: Item) -> Measure:
             return count_of(noun)
         if not (cell := main_figure(noun.value)) or (fn == "sum" and not Item("FIELD", cell).additive):
             raise Misread(f"It is not clear which column says what {noun.value} are worth.")
-        noun = noun.but(tag="FIELD", value=cell, per=None if cell.entity is noun.value else noun.but(where=()))
+        noun = noun.but(tag="FIELD", value=cell, about=None if cell.entity is noun.value else noun.but(where=()))
     if fn == "sum" and noun.countable and noun.plural:
         return count_of(noun)
     if noun.tag != "FIELD" or noun.kind not in (("number", "date") if fn in ("min", "max") else ("number",)):
         raise Misread
     total = Total(fn, noun.value.entity, noun.value, noun.where)
-    if not noun.per or fn == "sum" or not noun.additive:
+    if not noun.about or fn == "sum" or not noun.additive:
         return total
     if fn != "avg":
         raise Misread
-    return per(Total("sum", total.entity, total.of, total.where), noun.per)
+    return per(Total("sum", total.entity, total.of, total.where), noun.about)
 
 
 def per(measure: Total, noun: Item) -> Formula:
@@ -54,17 +51,17 @@ def per(measure: Total, noun: Item) -> Formula:
     return Formula("/", measure, Total("distinct", measure.entity, noun.value, (*measure.where, *noun.where)))
 
 
-def is_money(noun: Item, lists: tuple[str, ...] = ("mass_nouns", "money_nouns")) -> bool:
-    return any(among(name, map(singular, noun.words[-1:])) for name in lists)
+def is_money(noun: Item) -> bool:
+    return noun.says("mass_nouns", "money_nouns")
 
 
 def implied(noun: Item, many: bool = False) -> Measure:
     """With no word such as "total". `many` is for "most", "fewest" and "more", which count where they can."""
-    if noun.tag == "MEASURE":
-        return noun.value  # type: ignore[no-any-return]
+    if isinstance(noun.value, Measure):
+        return noun.value
     if noun.tag == "THING" and not noun.plural and noun.value.date:
         return aggregate("sum", noun)
-    if noun.tag == "THING" and is_money(noun, ("mass_nouns",) if many else ("mass_nouns", "money_nouns")):
+    if noun.tag == "THING" and (noun.says("mass_nouns") if many else is_money(noun)):
         return aggregate("sum", noun)
     if noun.countable:
         return count_of(noun)

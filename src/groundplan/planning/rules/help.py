@@ -7,13 +7,14 @@ from itertools import islice
 from groundplan.core.protocols import Embedder
 from groundplan.core.run import Unsettled
 from groundplan.core.words import listing
-from groundplan.planning.rules.grammar import Link, is_grammar
 from groundplan.planning.rules.items import Item
+from groundplan.planning.rules.linking.grammar import is_grammar
+from groundplan.planning.rules.linking.link import Link
 from groundplan.planning.rules.plan import plan_of
 from groundplan.planning.rules.reader import Candidate, Reader, Source
 from groundplan.planning.rules.reading import Reading
-from groundplan.planning.rules.schema import Entity, Field
-from groundplan.planning.rules.worth import own_worth
+from groundplan.planning.rules.schema.tables import Entity, Field
+from groundplan.planning.rules.schema.worth import own_worth
 
 _MOST_TRIED, _MOST_OFFERED, _MOST_READINGS, _SUGGESTIONS, _CATEGORY = 24, 5, 4, 4, 50
 
@@ -92,7 +93,7 @@ def _questions(entity: Entity) -> Iterator[str]:
         return " ".join(each.words)
 
     kinds = [each for each in entity.fields if each.kind == "text" and 1 < each.profile.distinct <= _CATEGORY]
-    groups = [said(each) for each in (*(e for e in kinds if not e.unique), *(edge.parent for edge in entity.parents))]
+    groups = [said(each) for each in kinds if not each.unique] + [said(edge.parent) for edge in entity.parents]
     figures = [
         each for each in (*own_worth(entity), *entity.fields) if isinstance(each, Field) and each.kind == "number"
     ]

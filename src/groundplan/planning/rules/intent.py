@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from dataclasses import field as dataclass_field
 
 from groundplan.core.catalog import Scalar
-from groundplan.planning.rules.periods import Period
-from groundplan.planning.rules.schema import Edge, Entity, Field
+from groundplan.planning.rules.english.periods import Period
+from groundplan.planning.rules.schema.tables import Edge, Entity, Field
 
 
 class Misread(Exception):
@@ -212,6 +212,20 @@ def holds_of_none(has: Has) -> bool:
     low, *rest = (each if isinstance(each, int | float) else 0 for each in has.than)
     tests = {"=": low == 0, "<>": low != 0, ">": low < 0, ">=": low <= 0, "<": low > 0, "<=": low >= 0}
     return low <= 0 <= rest[0] if rest else tests[has.op]
+
+
+def may_be_null(value: Cell | Measure) -> bool:
+    if isinstance(value, Total) and value.fn in ("count", "distinct"):
+        return False
+    columns = [each for each in parts_of(value.of if isinstance(value, Total) else value) if isinstance(each, Field)]
+    return isinstance(value, Formula) or not columns or any(each.profile.nulls or each.is_numeral for each in columns)
+
+
+def key_of(subject: Subject) -> Cell:
+    """What tells one of the subject from another."""
+    if (key := subject.key if isinstance(subject, Entity) else subject) is None:
+        raise Misread(f"{subject} has no key.")
+    return key
 
 
 def all_of(*conditions: Condition) -> Condition:

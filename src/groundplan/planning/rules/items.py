@@ -1,28 +1,35 @@
 """What a stretch of a question stands for. Reading a question rewrites a row of these until only a few kinds remain."""
 
 import re
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from groundplan.planning.rules.intent import Condition, Part, Product
-from groundplan.planning.rules.schema import Edge, Entity, Field
-from groundplan.planning.rules.vocabulary import among, singular
+from groundplan.planning.rules.english import among, singular
+from groundplan.planning.rules.intent import Compare, Condition, Measure, Part, Product
+from groundplan.planning.rules.schema.tables import Edge, Entity, Field
 
 
 @dataclass(frozen=True)
 class Item:
+    """A tag in lower case is a list of words in grammar.toml, and so is one under `values` there. The others, by value:
+
+    THING: an Entity. FIELD: a Cell. COND: a Condition. MEASURE: a Measure. NUMBER, TEXT and PERIOD: just that.
+    BOUND: an operator and its numbers. PAIR: two periods. GROUP: the noun's Item. RANK, SORT and TEST: see below.
+    """
+
     tag: str
-    """In lower case for a word that only gives shape. THING is a table, FIELD a column and COND a condition."""
     value: Any = None
     words: tuple[str, ...] = ()
     verb: bool = False
     """Whether a verb or an adjective stands for it, as "hired" does for a hire date."""
     where: tuple[Condition, ...] = ()
     """What stood before it to narrow it, as in "2024 web orders"."""
-    per: "Item | None" = None
-    """Whose figure it is, as in "order value"."""
+    about: "Item | None" = None
+    """Whose figure or name it is, what a measure counts, a condition's column, a number's unit or a unit's date."""
+    joint: str = ""
+    """The word that made one condition of several, or a group of a noun."""
     edge: Edge | None = None
+    """The foreign key whose name it goes by, as an airport does by "origin"."""
 
     def but(self, **changes: Any) -> "Item":
         return replace(self, **changes)
@@ -35,6 +42,16 @@ class Item:
         return "number" if isinstance(self.value, Product) else "part" if isinstance(self.value, Part) else None
 
     @property
+    def senses(self) -> frozenset[str]:
+        """Those of its table's or its column's name."""
+        return self.value.senses if isinstance(self.value, Field | Entity) else frozenset()
+
+    @property
+    def tested(self) -> Field | None:
+        """The column that a COND compares."""
+        return self.value.cell if isinstance(self.value, Compare) and isinstance(self.value.cell, Field) else None
+
+    @property
     def additive(self) -> bool:
         return isinstance(self.value, Product) or (isinstance(self.value, Field) and self.value.additive)
 
@@ -43,67 +60,51 @@ class Item:
         return isinstance(self.value, Entity) or self.kind in ("text", "key")
 
     @property
-    def is_spelt_out(self) -> bool:
-        """As a column is in "customer id", though not in "customer"."""
-        return self.tag == "FIELD" and among("handles", {*map(singular, self.words[-1:])} - {"title"})
-
-    @property
     def plural(self) -> bool:
         return any(re.search(r"[^su]s$|people|men$", word) for word in self.words[-1:])
+
+    @property
+    def is_spelt_out(self) -> bool:
+        """As a column is in "customer id", though not in "customer"."""
+        return self.tag == "FIELD" and self.words[-1:] != ("title",) and self.says("handles")
+
+    def says(self, *lists: str) -> bool:
+        """Whether its last word is in one of these lists in columns.toml."""
+        return any(among(name, map(singular, self.words[-1:])) for name in lists)
+
+
+Items = list[Item]
 
 
 @dataclass(frozen=True)
 class Rank:
     by: Item | None
-    descending: bool
+    word: str
+    """Its key under MOST in grammar.toml."""
     take: int | None = None
     subject: Item | None = None
     """None where it is whatever the question last spoke of."""
-    word: str = ""
-    """Its key under MOST in grammar.toml."""
+
+    @property
+    def descending(self) -> bool:
+        return self.word in ("high", "many", "top", "late")
 
 
-Items = list[Item]
-Pass = Callable[[Items], Items]
-Handler = Callable[..., Item | Sequence[Item] | None]
-_GLUE = "be|of|have|in|that"
-_CODES: dict[str, str] = {}
+class Sort(NamedTuple):
+    by: Item | None
+    direction: str | None
+    """Its key under DIRECTION in grammar.toml."""
 
 
-def _code(tag: str) -> str:
-    return _CODES.setdefault(tag, chr(0x100 + len(_CODES)))
+class Test(NamedTuple):
+    figure: Measure | None
+    """None for "three times", where the rest of the question says of what."""
+    op: str
+    than: tuple[Any, ...]
 
 
-def rule(pattern: str) -> Callable[[Handler], Pass]:
-    """Makes a pass that replaces each run of items that fits the pattern, unless the function returns None for it.
-
-    A pattern is tags, with `|` between alternatives. `?` makes one optional, `*` repeats it, and `~` is any glue such
-    as "of" or "is". `^` is the start. `>tag` must follow, `!tag` must not, and `<tag` must not come before. The
-    function gets the items whose tags are in capitals or marked with `@`.
-    """
-    parts = []
-    for atom in pattern.replace("~", f"{_GLUE}*").split():
-        mark, tags, repeat = re.split(r"([\w|]+)", atom) if atom != "^" else ("^", "", "")
-        one = f"[{''.join(map(_code, tags.split('|')))}]"
-        around = {"^": "^", ">": f"(?={one})", "!": f"(?!{one})", "<": f"(?<!{one})"}
-        parts.append(around.get(mark) or (f"({one}{repeat})" if mark or tags[0].isupper() else f"{one}{repeat}"))
-    expression = re.compile("".join(parts))
-
-    def decorate(handler: Handler) -> Pass:
-        def rewrite(items: Items) -> Items:
-            at = 0
-            while found := expression.search("".join([_CODES.get(item.tag, " ") for item in items]), at):
-                taken = (items[found.start(n)] if found[n] else None for n in range(1, expression.groups + 1))
-                made, at = handler(*taken), found.start() + 1
-                if made is not None:
-                    new = [made] if isinstance(made, Item) else made
-                    at -= len(new) < len(found[0])  # what is left may fit again
-                    items = [*items[: found.start()], *new, *items[found.end() :]]
-            return items
-
-        return rewrite
-
-    return decorate
+def measure(value: Measure, counted: Item | None = None) -> Item:
+    return Item("MEASURE", value, about=counted)
 
 
 def has(items: Items, *tags: str) -> bool:

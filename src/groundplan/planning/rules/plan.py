@@ -5,7 +5,7 @@ from groundplan.core.words import quote
 from groundplan.planning.rules.intent import Defined, Intent, parts_of
 from groundplan.planning.rules.reader import Candidate
 from groundplan.planning.rules.reading import Reading, headings
-from groundplan.planning.rules.schema import Field
+from groundplan.planning.rules.schema.tables import Field
 
 
 def plan_of(candidate: Candidate, question: str) -> Plan:

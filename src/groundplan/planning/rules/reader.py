@@ -1,30 +1,31 @@
 """Reads questions against one source, in every way that holds up."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import chain
 
 from groundplan.core.protocols import SourceView
-from groundplan.planning.rules.assemble import assemble
+from groundplan.planning.rules.assembly import assemble
 from groundplan.planning.rules.choosing import Meanings
-from groundplan.planning.rules.grammar import SEGMENT, Link, grammar_links, is_grammar, small_words
+from groundplan.planning.rules.english import singular
+from groundplan.planning.rules.english.names import Matcher, is_cryptic
+from groundplan.planning.rules.english.tokens import Token, tokenise
 from groundplan.planning.rules.intent import Intent, Misread
-from groundplan.planning.rules.items import Item, has
-from groundplan.planning.rules.joins import connect
+from groundplan.planning.rules.items import has
 from groundplan.planning.rules.linking import FALLBACK, MARGIN, Linking, linkings
-from groundplan.planning.rules.mentions import Mentions
-from groundplan.planning.rules.names import Matcher, is_cryptic
-from groundplan.planning.rules.schema import Entity
+from groundplan.planning.rules.linking.grammar import grammar_links, small_words, text_links
+from groundplan.planning.rules.linking.link import SEGMENT, Link, Words
+from groundplan.planning.rules.linking.mentions import Mentions
+from groundplan.planning.rules.linking.values import Values, index
+from groundplan.planning.rules.schema.joins import connect
+from groundplan.planning.rules.schema.tables import Entity
 from groundplan.planning.rules.sql import compile_sql
-from groundplan.planning.rules.tokens import Token, tokenise
-from groundplan.planning.rules.values import Values, index
-from groundplan.planning.rules.vocabulary import singular
 from groundplan.sql.dialects import dialect_of
 from groundplan.sql.keys import summarise
 
 _MOST_DOUBT = 1.2
 """Words that each nearly fit do not add up to a question that is understood."""
-_BEFORE_TEXT = ("letter", "word", "substring", "string", "with", "contains", "containing", "contain", "includes")
 
 
 class Source:
@@ -41,7 +42,9 @@ class Source:
         self.problems = {table.name: table.problem for table in summary.tables if table.problem}
         index(self.entities, view)
         connect(self.entities, view)
-        self.cryptic = is_cryptic({word for e in self.entities for each in (e, *e.fields) for word in each.words})
+        self.cryptic = is_cryptic(
+            {word for e in self.entities for word in chain(e.words, *(each.words for each in e.fields))}
+        )
 
 
 @dataclass(frozen=True)
@@ -62,10 +65,10 @@ class Reader:
         matcher = Matcher(self.tokens, small_words(), source.cryptic)
         values = Values(question, self.tokens, matcher)
         self.links = [*grammar_links(self.tokens, today), *values.indexed(source.entities)]
-        self.links += Mentions(self.tokens, matcher, meanings).links(source.entities)
+        self.links += Mentions(Words(token.word for token in self.tokens), matcher, meanings).links(source.entities)
         known = {at for link in self.links if link.cost <= 3 * SEGMENT for at in range(link.start, link.end)}
         self.links += values.probed(source.entities, source.view, known) if probe else ()
-        self.links += _texts(self.tokens)
+        self.links += text_links(self.tokens)
 
     def candidates(self, *more: Link) -> list[Candidate]:
         """The best, and any others that come too close to it. No two have the same query."""
@@ -100,11 +103,3 @@ class Reader:
 
     def text(self, link: Link) -> str:
         return " ".join(token.text for token in self.tokens[link.start : link.end])
-
-
-def _texts(tokens: Sequence[Token]) -> Iterator[Link]:
-    """What a value might contain, or start with."""
-    for at, token in enumerate(tokens):
-        is_cued = at > 0 and tokens[at - 1].word in _BEFORE_TEXT and token.word.isalnum()
-        if token.quoted or (is_cued and (len(token.word) == 1 or not is_grammar(token.word))):
-            yield Link(at, at + 1, (Item("TEXT", token.text, (token.word,)),), SEGMENT * (1.5 if token.quoted else 3))

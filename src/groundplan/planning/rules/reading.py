@@ -23,7 +23,7 @@ from groundplan.planning.rules.intent import (
     Total,
     parts_of,
 )
-from groundplan.planning.rules.schema import Edge, Entity, Field
+from groundplan.planning.rules.schema.tables import Edge, Entity, Field
 
 _FUNCTIONS = {"sum": "sum of", "avg": "average", "median": "median", "min": "lowest", "max": "highest"}
 _SIGNS = {">": "over", ">=": "at least", "<": "under", "<=": "at most", "=": "exactly", "<>": "other than"}
@@ -49,12 +49,12 @@ class Reading:
         else:
             text = f"{listing(figures)} for each {groups}" if figures and groups else listing(figures) or groups
         where = [*self._shared, *(each for each in intent.where if each not in self._shared)]
-        parts = [text, where and f"where {self._all(where)}"]
+        parts = [text, f"where {self._all(where)}" if where else ""]
         parts += [f"if {self.value(e.measure)} is {self._test(e.op, e.than)}" for e in intent.having]
         parts += [f"leaving out any where {self.condition(each)}" for each in intent.exclude]
         roles = sorted(repr(edge.columns[0]) for edge in intent.via if isinstance(edge, Edge))
-        parts += [roles and f"joined by {listing(roles)}", self._order()]
-        return f"{', '.join(part for part in parts if isinstance(part, str) and part)}."
+        parts += [f"joined by {listing(roles)}" if roles else "", self._order()]
+        return f"{', '.join(filter(None, parts))}."
 
     def title(self) -> str | None:
         """A few words to stand over a table of figures."""
@@ -162,9 +162,9 @@ class Reading:
             case Product():
                 return "value"
             case Formula(op="/"):
-                return f"{self.heading(value.left)} per {f'{value.scale:,} ' * (value.scale > 1)}{self.heading(value.right)}".replace(
-                    "number of ", ""
-                )
+                scale = f"{value.scale:,} " if value.scale > 1 else ""
+                top, bottom = (re.sub("^(number of|total) ", "", self.heading(e)) for e in (value.left, value.right))
+                return f"{top} per {scale}{bottom}"
             case Formula():
                 return value.name or "percent"
             case Across():
@@ -174,7 +174,7 @@ class Reading:
                 marks = [str(e.period) if isinstance(e, During) else _said(e) for e in own]
                 name = self._total(value).replace("sum of", "total").replace("different ", "")
                 name = f"{name.split()[0]} value" if isinstance(value.of, Product) else name
-                return " ".join([re.sub(r"(?i)^(\w+) (?=\1(\b|_))", "", name), *filter(None, marks)])
+                return " ".join([re.sub(r"(?i)^total (?=total(\b|_))", "sum of ", name), *filter(None, marks)])
         return value.name
 
 

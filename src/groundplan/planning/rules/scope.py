@@ -5,22 +5,27 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from groundplan.core.words import listing
+from groundplan.planning.rules.english.periods import MONTHS, Period
 from groundplan.planning.rules.intent import (
     Compare,
     Condition,
     During,
     Has,
     Joined,
+    Measure,
     Misread,
     Not,
     Part,
+    Subject,
     Total,
+    each_total,
     entities_in,
+    totals_in,
 )
 from groundplan.planning.rules.items import Item
-from groundplan.planning.rules.joins import Via, meeting, reaches
-from groundplan.planning.rules.periods import MONTHS, Period
-from groundplan.planning.rules.schema import Entity, Field
+from groundplan.planning.rules.schema.joins import Via, meeting, reaches
+from groundplan.planning.rules.schema.tables import Entity, Field
+from groundplan.planning.rules.schema.worth import lines_of, own_worth
 
 _FINER = ("year", "quarter", "month")
 
@@ -41,11 +46,11 @@ def date_for(entity: Entity, via: Via) -> Field:
 
 
 def part_of(unit: Item, entity: Entity, via: Via) -> Field | Part:
-    column = unit.per.value if unit.per else date_for(entity, via)
+    column = unit.about.value if unit.about else date_for(entity, via)
     if column.parts and unit.value == "year":
-        return column.parts[0]  # type: ignore[no-any-return]
+        return column.parts[0]
     if column.grain == unit.value != "day":
-        return column  # type: ignore[no-any-return]
+        return column
     if column.grain == "year" or (column.grain == "month" and unit.value not in _FINER):
         raise Misread(f"{column} does not go down to the {unit.value}.")
     return Part(column, unit.value)
@@ -90,7 +95,7 @@ def is_near(condition: Condition, entity: Entity) -> bool:
 def scoped(
     entity: Entity, conditions: Iterable[Condition], things: Sequence[Entity], via: Via
 ) -> tuple[Condition, ...]:
-    """A row must meet those that are near. For the others, and for each of `things`, it must have some row that does."""
+    """A row must meet those that are near. For the others, and for each of `things`, it must have a row that does."""
     found = list(dict.fromkeys(dated(each, entity, via) for each in conditions))
     _refuse_contradiction(found)
     far = [each for each in found if not is_near(each, entity)]
@@ -129,3 +134,35 @@ def _refuse_contradiction(conditions: Sequence[Condition]) -> None:
     ]
     if len(set(cells)) < len(cells):
         raise Misread
+
+
+def subject_of(noun: Item | None, entity: Entity | None, via: Via) -> Subject:
+    """`entity` has the date that a unit such as "month" is about."""
+    noun = noun.value if noun and noun.tag == "GROUP" else noun
+    if noun and noun.tag == "UNIT" and entity:
+        return part_of(noun, entity, via)
+    if noun is None or not isinstance(noun.value, Subject):
+        raise Misread
+    return noun.value
+
+
+def settled(
+    measure: Measure, about: list[Entity], conditions: list[Condition], things: list[Entity], via: Via
+) -> Measure:
+    """A measure with its conditions applied, over rows that each belong to one of the groups `about`."""
+
+    def settle(total: Total) -> Total:
+        entity, fn, of = total.entity, total.fn, total.of
+        if not reaches(entity, *about):
+            entity = meeting([entity, *about], via)
+            if fn == "count" and of is None:
+                fn, of = "distinct", total.entity
+            elif fn not in ("distinct", "min", "max"):
+                raise Misread(f"A row of {total.entity} would count once for each of its {entity}.")
+        where = scoped(entity, (*total.where, *conditions), things, via)
+        narrowing = [t.entity for each in where if isinstance(each, Has) for t in totals_in(each.measure) if t.where]
+        if fn == "sum" and any(table in lines_of(entity) and own_worth(table) for table in narrowing):
+            raise Misread  # the revenue from desserts is not that of the orders that have one
+        return Total(fn, entity, of, where)
+
+    return each_total(measure, settle)

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from groundplan.planning.rules.clauses import subject_of
-from groundplan.planning.rules.frame import Frame
-from groundplan.planning.rules.intent import Cell, Intent, Measure, Misread, Order
+from groundplan.planning.rules.assembly.frame import Frame
+from groundplan.planning.rules.intent import Cell, Intent, Measure, Misread, Order, key_of
 from groundplan.planning.rules.items import Item, Items
-from groundplan.planning.rules.schema import Entity, Field
-from groundplan.planning.rules.scope import part_of
+from groundplan.planning.rules.schema.tables import Entity, Field
+from groundplan.planning.rules.scope import part_of, subject_of
 
 _TOP = 10
 """How many "the top customers" are."""
@@ -19,7 +18,7 @@ def cells_of(item: Item, owner: Entity, frame: Frame) -> list[Cell]:
         return [item.value]
     if item.tag == "UNIT":
         return [part_of(item, owner, frame.via)]
-    entity = item.value if item.tag == "THING" else item.per.value if item.per else owner
+    entity = item.value if item.tag == "THING" else item.about.value if item.about else owner
     if item.tag == "everything":
         return list(entity.fields)
     if item.tag == "THING":
@@ -42,15 +41,13 @@ def all_cells(items: Items, owner: Entity, frame: Frame) -> list[Cell]:
 def keys_of(items: Items, dated: Entity, frame: Frame) -> list[Cell]:
     """What tells one group from another."""
     subjects = [subject_of(item, dated, frame.via) for item in items]
-    if keyless := [each for each in subjects if isinstance(each, Entity) and not each.key]:
-        raise Misread(f"{keyless[0]} has no key.")
-    return [each.key if isinstance(each, Entity) else each for each in subjects]  # type: ignore[misc]
+    return list(map(key_of, subjects))
 
 
 def sorting(frame: Frame, cells: list[Cell], figures: list[Measure], owner: Entity) -> list[Order]:
-    if not frame.says("SORT"):
+    if frame.sort is None:
         return []
-    by, direction = frame.outline.marks["SORT"].value
+    by, direction = frame.sort
     keys: list[Cell | Measure]
     if by is None and direction in ("letters", "backwards"):
         keys = [each for each in cells if isinstance(each, Field) and each.kind == "text"]
@@ -67,7 +64,7 @@ def cut(intent: Intent, frame: Frame, dated: Entity) -> Intent:
     """Keeps the top of a ranking. "Which stores have the most" asks for all that tie."""
     if not (rank := frame.rank):
         return intent
-    take, is_plural = rank.take or frame.outline.take, bool(rank.subject and rank.subject.plural)
+    take, is_plural = rank.take, bool(rank.subject and rank.subject.plural)
     if not take and is_plural and rank.word in ("top", "bottom"):
         take = _TOP
     within = keys_of(frame.outline.groups, dated, frame)

@@ -9,9 +9,9 @@ from typing import Literal
 
 from groundplan.core.catalog import ColumnProfile, Profile, Scalar, Table
 from groundplan.core.meaning import ColumnMeaning
-from groundplan.planning.rules.names import senses, senses_of, words_of
-from groundplan.planning.rules.periods import MONTH_NAMES
-from groundplan.planning.rules.vocabulary import among, listed, read, singular
+from groundplan.planning.rules.english import among, listed, read, singular
+from groundplan.planning.rules.english.names import senses, senses_of, words_of
+from groundplan.planning.rules.english.periods import MONTH_NAMES
 
 Kind = Literal["number", "text", "key", "date", "flag", "other"]
 _NUMERAL = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d+)?")
@@ -204,9 +204,9 @@ class Entity:
         texts = [each for each in self.fields if each.profile.kind == "text"]
         names = [each for each in texts if among("labels", each.senses) or among("family_names", each.words[-1:])]
         for word in ("name", "title", "label"):
-            if plain := [each for each in names if each.own_words and all(w & {word, "full"} for w in each.own_words)]:
-                if word == "name" or not any(among("family_names", each.senses) for each in names):
-                    return (plain[0],)
+            plain = [each for each in names if each.own_words and all(w & {word, "full"} for w in each.own_words)]
+            if plain and (word == "name" or not any(among("family_names", each.senses) for each in names)):
+                return (plain[0],)
         given, family = ([e for e in names if among(part, e.senses)] for part in ("given_names", "family_names"))
         if given and family:
             return given[0], family[0]

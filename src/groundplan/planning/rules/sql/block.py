@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from groundplan.planning.rules.english.periods import WEEKDAYS
 from groundplan.planning.rules.intent import (
     Across,
     Cell,
@@ -19,14 +20,13 @@ from groundplan.planning.rules.intent import (
     Not,
     Part,
     Product,
-    Subject,
     Total,
     holds_of_none,
+    key_of,
     totals_in,
 )
-from groundplan.planning.rules.joins import Via, way
-from groundplan.planning.rules.periods import WEEKDAYS
-from groundplan.planning.rules.schema import Edge, Entity, Field
+from groundplan.planning.rules.schema.joins import Via, way
+from groundplan.planning.rules.schema.tables import Edge, Entity, Field
 from groundplan.sql.definitions import qualified
 from groundplan.sql.dialects import Dialect
 
@@ -97,6 +97,9 @@ class Block:
         path = way(self._root, entity, self._context.via)
         self._inner |= {path[:length] for length in range(len(path) + 1)}
 
+    def value(self, value: Cell | Measure, applied: Sequence[Condition] = ()) -> str:
+        return self.measure(value, applied) if isinstance(value, Measure) else self.cell(value)
+
     def cell(self, cell: Cell) -> str:
         match cell:
             case Product():
@@ -113,12 +116,6 @@ class Block:
         name = self._named(cell, self._path(cell.entity))
         return self._dialect.number_in.format(name) if cell.kind == "number" and cell.is_numeral else name
 
-    def identity(self, subject: Subject) -> str:
-        """What tells one of the subject from another."""
-        if (key := subject.key if isinstance(subject, Entity) else subject) is None:
-            raise Misread(f"{subject} has no key.")
-        return self.cell(key)
-
     def _part(self, date: str, unit: str) -> str:
         dialect = self._dialect
         day = date if dialect.name == "sqlite" else dialect.text(date)
@@ -129,8 +126,10 @@ class Block:
             return dialect.concat(f"substr({day}, 1, 4)", f"CASE {cases} END")
         if not dialect.week_of:
             raise Misread
+        if unit != "weekday":
+            return (dialect.week_of if unit == "week" else dialect.weekday_of).format(date)
         names = " ".join(f"WHEN {n} THEN '{name}'" for n, name in enumerate(WEEKDAYS, 1))
-        return dialect.week_of.format(date) if unit == "week" else f"CASE {dialect.weekday_of.format(date)} {names} END"
+        return f"CASE {dialect.weekday_of.format(date)} {names} END"
 
     def condition(self, condition: Condition) -> str:
         match condition:
@@ -203,13 +202,13 @@ class Block:
         if len({total.entity for total in totals}) > 1:
             raise Misread
         inner, shared = Block(totals[0].entity, self._context), common(totals)
-        key, where = inner.identity(has.subject), [inner.condition(each) for each in shared]
+        key, where = inner.cell(key_of(has.subject)), [inner.condition(each) for each in shared]
         is_any = (has.op, has.than) == (">", (0,)) and isinstance(has.measure, Total) and has.measure.fn == "count"
         is_inverted, having = holds_of_none(has), ""
         if not is_any:
             test = inner.passes(has, shared)
             having = f"GROUP BY {key}\nHAVING {f'NOT ({test})' if is_inverted else test}"
-        own = self.identity(has.subject)
+        own = self.cell(key_of(has.subject))
         if wanted != is_inverted:
             return f"{own} IN {nested(inner.select([key], where, having))}"
         return f"{own} NOT IN {nested(inner.select([key], [*where, f'{key} IS NOT NULL'], having))}"
@@ -235,7 +234,7 @@ class Block:
             if tests:
                 raise Misread
             return f"({self._defined(measure.of)})"
-        value = "*" if measure.of is None else self.identity(measure.of)
+        value = "*" if measure.of is None else self.cell(key_of(measure.of))
         if tests:
             otherwise = " ELSE 0" if measure.fn == "sum" else ""
             value = f"CASE WHEN {tests} THEN {'1' if value == '*' else value}{otherwise} END"

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass, replace
 
-from groundplan.planning.rules.clauses import conditions_of
+from groundplan.planning.rules.assembly.clauses import Conditions
+from groundplan.planning.rules.assembly.outline import Outline
+from groundplan.planning.rules.assembly.outliner import outline_of
+from groundplan.planning.rules.english import among, singular, verbs_of
 from groundplan.planning.rules.intent import Condition, Misread, Total, parts_of
-from groundplan.planning.rules.items import Item, Items, Rank
-from groundplan.planning.rules.outline import Outline, Outliner
-from groundplan.planning.rules.schema import Edge, Entity, Field
-from groundplan.planning.rules.vocabulary import among, singular, verbs_of
+from groundplan.planning.rules.items import Item, Items, Rank, Sort
+from groundplan.planning.rules.schema.tables import Edge, Entity, Field
+
+DERIVED = ("share", "CHANGE", "PAIR", "SUCCESSIVE", "difference")
+"""The marks that ask for one figure set against another."""
 
 
 @dataclass
@@ -25,6 +29,10 @@ class Frame:
     @property
     def rank(self) -> Rank | None:
         return self.outline.rank
+
+    @property
+    def sort(self) -> Sort | None:
+        return self.outline.marks["SORT"].value if self.says("SORT") else None
 
     def says(self, *tags: str) -> bool:
         return not self.outline.marks.keys().isdisjoint(tags)
@@ -50,15 +58,17 @@ def frame_of(items: Items, mentioned: Items) -> Frame:
         raise Misread
     named = [item for item in mentioned if item.tag == "THING"]
     via = frozenset([*(item.value for item in named), *(item.edge for item in mentioned if item.edge)])
-    outline = Outliner(items).outline()
+    outline = outline_of(items)
     _settle_who(outline, entities)
     _settle_when(outline, entities)
-    where, things, excluded = conditions_of(outline, via)
-    nouns = [*outline.shown, *filter(None, [outline.rank and outline.rank.subject])]
-    where += [each for item in nouns if item.tag == "FIELD" and item.kind != "number" for each in item.where]
-    roles = [item.edge.child for item in named if item.edge]  # an adviser is someone who advises
-    things += [each for each in roles if each not in via and not any(clause.negation for clause in outline.clauses)]
-    return Frame(outline, entities, via, where, things, excluded, [i.words[0] for i in mentioned if i.tag == "verb"])
+    found = Conditions(outline, via)
+    columns = [item for item in (*outline.shown, *outline.ranked) if item.tag == "FIELD" and item.kind != "number"]
+    where = [*found.where, *(each for item in columns for each in item.where)]
+    # An adviser is someone who advises.
+    roles = [item.edge.child for item in named if item.edge and item.edge.child not in via]
+    things = found.things + roles * (not any(clause.negation for clause in outline.clauses))
+    verbs = [item.words[0] for item in mentioned if item.tag == "verb"]
+    return Frame(outline, entities, via, where, things, found.excluded, verbs)
 
 
 def _settle_who(outline: Outline, entities: list[Entity]) -> None:

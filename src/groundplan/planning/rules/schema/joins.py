@@ -6,10 +6,10 @@ from contextlib import suppress
 from groundplan.core.errors import LimitError, QueryError
 from groundplan.core.protocols import SourceView
 from groundplan.core.words import listing
+from groundplan.planning.rules.english import among
+from groundplan.planning.rules.english.names import senses
 from groundplan.planning.rules.intent import Misread
-from groundplan.planning.rules.names import senses
-from groundplan.planning.rules.schema import Edge, Entity, Field
-from groundplan.planning.rules.vocabulary import among
+from groundplan.planning.rules.schema.tables import Edge, Entity, Field
 from groundplan.sql.keys import values_found
 
 Via = Collection[Edge | Entity]
@@ -80,10 +80,10 @@ def way(start: Entity, goal: Entity, via: Via) -> tuple[Edge, ...]:
         unnamed = sum(edge.child not in via for edge in edges[1:])
         return -sum(edge in via for edge in edges), unnamed, len(edges), sum(map(_indirectness, edges))
 
-    best, *others = sorted(_ways(start, goal), key=cost) or [None]
-    if best is None:
+    if not reaches(start, goal):
         raise Misread(f"Nothing joins {start} to {goal}.")
-    if others and others[0] is not None and cost(others[0]) == cost(best):
+    best, *others = sorted(_ways(start, goal), key=cost)
+    if others and cost(others[0]) == cost(best):
         one, other = next(pair for pair in zip(best, others[0], strict=True) if pair[0] != pair[1])
         raise Misread(f"{start} can be joined to {goal} by {one.columns[0]} or by {other.columns[0]}.")
     return best

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from groundplan.core.words import name_parts
-from groundplan.planning.rules.tokens import Token, plain, spans, squashed
-from groundplan.planning.rules.vocabulary import (
+from groundplan.planning.rules.english import (
     Forms,
     among,
     expansions,
@@ -18,6 +17,7 @@ from groundplan.planning.rules.vocabulary import (
     verbs_of,
     written,
 )
+from groundplan.planning.rules.english.tokens import Token, plain, spans, squashed
 
 FURTHEST = 0.72
 """The cost past which a name is not what was said."""
@@ -41,9 +41,9 @@ def _split(text: str, known: Collection[str]) -> list[str] | None:
         return [text]
     for cut in range(len(text) - 2, 2, -1):
         start, rest = text[:cut], text[cut:]
-        if (is_word(start) or expansions(start)) and (len(rest) > 2 or rest == "id"):
-            if (others := _split(rest, known)) and (len(rest) > 3 or rest in ("id", "num", "key", "qty", "amt")):
-                return [start, *others]
+        is_long = len(rest) > 3 or rest in ("id", "num", "key", "qty", "amt")
+        if is_long and (is_word(start) or expansions(start)) and (others := _split(rest, known)):
+            return [start, *others]
     return [text] if is_word(text) else None
 
 

@@ -2,16 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from groundplan.planning.rules.grammar import Link
 from groundplan.planning.rules.intent import entities_in
 from groundplan.planning.rules.items import Item, has
-from groundplan.planning.rules.schema import Entity
+from groundplan.planning.rules.linking.link import Link
+from groundplan.planning.rules.schema.tables import Entity
 
 _BEAM, _KEPT = 300, 120
 _ANOTHER_TABLE, _ANOTHER_OWNER = 0.25, 0.35
 _OUTRIGHT, _SECOND = 0.08, 0.6
+_IN_A_NOUN_PHRASE = {
+    "FIELD",
+    "COND",
+    "and",
+    "comma",
+    "of",
+    "in",
+    "each",
+    "MOST",
+    "NUMBER",
+    "FN",
+    "name",
+    "id",
+    "distinct",
+}
 MARGIN = 0.22
 """A reading wins clearly if every other costs more than this much more."""
 FALLBACK = 0.29
@@ -68,7 +83,7 @@ def _tables_first(links: list[Link]) -> Iterator[Link]:
         span, is_table = (link.start, link.end), has(list(link.items), "THING")
         is_table &= not any(item.edge for item in link.items)
         is_second = span in tables and is_table == (span in figures) and link.doubt >= 0
-        yield replace(link, cost=link.cost + _SECOND) if is_second and link.items else link
+        yield link.dearer(_SECOND * (is_second and bool(link.items)))
 
 
 def _best(found: list[Linking], window: float, most: int) -> list[Linking]:
@@ -89,19 +104,16 @@ def _strain(items: Sequence[Item]) -> float:
 
 def _owner(items: Sequence[Item], at: int) -> Entity | None:
     """As in "name and age of the oldest pilot", "pilots' names" or "pilots with a name"."""
-    things = {n: item.value for n, item in enumerate(items) if item.tag == "THING"}
+    things: dict[int, Entity] = {n: item.value for n, item in enumerate(items) if item.tag == "THING"}
     before, after = [n for n in things if n < at], [n for n in things if n > at]
-    if before and before[-1] == at - 1 and not items[at - 1].verb and items[at].tag == "FIELD":
-        return items[at - 1].value  # type: ignore[no-any-return]
+    nouns, is_a_column = [n for n in before if not items[n].verb], items[at].tag == "FIELD"
+    if is_a_column and nouns[-1:] == [at - 1]:
+        return things[at - 1]
     if after and not items[after[0]].verb:
-        between = [item.tag for item in items[at + 1 : after[0]]]
-        is_owned = items[at].tag == "FIELD" and not {"of", "in", "each"}.isdisjoint(between)
-        loose = {"FIELD", "COND", "and", "comma", "of", "in", "each", "MOST", "NUMBER", "FN", "name", "id", "distinct"}
-        if not between or (is_owned and loose.issuperset(between)):
-            return things[after[0]]  # type: ignore[no-any-return]
-    nouns = [n for n in before if not items[n].verb]
-    if nouns and items[at - 1].tag == "except":
-        return things[nouns[0]]  # type: ignore[no-any-return]
-    if not {"show", "stop"}.isdisjoint(item.tag for item in items[before[-1] : at]) if before else False:
-        return things[before[0]]  # type: ignore[no-any-return]
-    return things[(nouns or before)[-1] if before else after[0]] if things else None
+        between = {item.tag for item in items[at + 1 : after[0]]}
+        if not between or (is_a_column and between & {"of", "in", "each"} and between <= _IN_A_NOUN_PHRASE):
+            return things[after[0]]
+    if not before:
+        return things[after[0]] if after else None
+    starts_again = items[at - 1].tag == "except" or has(list(items[before[-1] : at]), "show", "list", "stop")
+    return things[(nouns or before)[0 if starts_again else -1]]

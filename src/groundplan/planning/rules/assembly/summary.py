@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from groundplan.planning.rules.derived import applied, changes, is_percentage, share
-from groundplan.planning.rules.frame import Frame
+from groundplan.planning.rules.assembly.derived import applied, changes, is_percentage, share
+from groundplan.planning.rules.assembly.frame import Frame
+from groundplan.planning.rules.assembly.shown import all_cells, cut, keys_of, sorting
 from groundplan.planning.rules.intent import (
     Cell,
     Compare,
@@ -22,10 +23,9 @@ from groundplan.planning.rules.intent import (
     totals_in,
 )
 from groundplan.planning.rules.items import has
-from groundplan.planning.rules.joins import reaches
-from groundplan.planning.rules.schema import Entity, Field
+from groundplan.planning.rules.schema.joins import reaches
+from groundplan.planning.rules.schema.tables import Entity, Field
 from groundplan.planning.rules.scope import is_near, scoped
-from groundplan.planning.rules.shown import all_cells, cut, keys_of, sorting
 
 _MOST_OPTIONS = 10_000
 """A decision holds a row for every option. With more, the source does the ranking."""
@@ -33,13 +33,14 @@ _MOST_OPTIONS = 10_000
 
 class Summary:
     def __init__(self, frame: Frame, figures: list[Measure], by: Measure | None) -> None:
-        self._frame, self._figures, self._by, self._descending = frame, figures, by, False
+        self._frame, self._figures, self._by = frame, figures, by
+        self._descending = frame.rank.descending if frame.rank else bool(frame.sort and frame.sort.direction == "down")
         self._tests: list[tuple[Measure, str]] = []
         self._fact = next(totals_in(figures[0] if figures else by)).entity
         outline = frame.outline
-        if (step := outline.marks.get("SUCCESSIVE")) and not frame.says("PAIR") and not has(outline.groups, "UNIT"):
-            if not any(isinstance(each, During) and each.period.unit == step.value for each in frame.where):
-                outline.groups.append(step.but(tag="UNIT"))
+        step, units = outline.marks.get("SUCCESSIVE"), [e.period.unit for e in frame.where if isinstance(e, During)]
+        if step and not (frame.says("PAIR") or has(outline.groups, "UNIT") or step.value in units):
+            outline.groups.append(step.but(tag="UNIT"))
         if frame.says("CHANGE", "SUCCESSIVE") and has(outline.groups, "UNIT"):
             outline.marks["series"] = outline.groups[0]
         self._labels, self._groups = self._grouping()
@@ -48,9 +49,6 @@ class Summary:
 
     def intent(self) -> Intent:
         frame, rank = self._frame, self._frame.rank
-        self._descending = (
-            rank.descending if rank else frame.says("SORT") and frame.outline.marks["SORT"].value[1] == "down"
-        )
         self._derive()
         can_decide = bool(rank and self._root and not frame.outline.groups and self._options() <= _MOST_OPTIONS)
         exclude = [each for each in frame.excluded if can_decide and self._is_of_group(each)]
@@ -82,7 +80,7 @@ class Summary:
         frame, outline, fact = self._frame, self._frame.outline, self._fact
         if frame.rank and not frame.rank.subject:
             raise Misread
-        subjects = [*outline.groups, *filter(None, [frame.rank and frame.rank.subject])]
+        subjects = [*outline.groups, *outline.ranked]
         things = [item.value for item in (*subjects[::-1], *outline.nouns) if item.tag == "THING"]
         owner = things[0] if things and not has([*subjects, *outline.shown], "UNIT") else fact
         if not frame.rank and not any(isinstance(each, Formula) for each in self._figures):

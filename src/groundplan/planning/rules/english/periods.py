@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from groundplan.planning.rules.tokens import number_in
+from groundplan.planning.rules.english.tokens import number_in
 from groundplan.text.dates import dates_in
 from groundplan.text.terms import ENGLISH
 

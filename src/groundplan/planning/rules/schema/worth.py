@@ -1,8 +1,8 @@
 """What a row is worth, for questions that say "sales" or "value" of a table with no column of that name."""
 
+from groundplan.planning.rules.english import among
 from groundplan.planning.rules.intent import Product
-from groundplan.planning.rules.schema import Entity, Field
-from groundplan.planning.rules.vocabulary import among
+from groundplan.planning.rules.schema.tables import Entity, Field
 
 
 def own_worth(entity: Entity) -> list[Field | Product]:

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from groundplan.planning.rules.clauses import settled
-from groundplan.planning.rules.frame import Frame
+from groundplan.planning.rules.assembly.frame import Frame
 from groundplan.planning.rules.intent import (
     Across,
     Condition,
@@ -16,9 +15,9 @@ from groundplan.planning.rules.intent import (
     narrowed,
     negated,
 )
-from groundplan.planning.rules.joins import reaches
-from groundplan.planning.rules.schema import Entity
-from groundplan.planning.rules.scope import is_near, scoped
+from groundplan.planning.rules.schema.joins import reaches
+from groundplan.planning.rules.schema.tables import Entity
+from groundplan.planning.rules.scope import is_near, scoped, settled
 
 
 def is_percentage(figure: object) -> bool:
@@ -60,7 +59,9 @@ def share(figure: Measure, frame: Frame, is_grouped: bool) -> Measure:
         frame.things = [table for table in frame.things if table not in below]
         return Formula("%", narrowed(figure, *scoped(figure.entity, part, below, frame.via)), figure)
     part = [each for each in part if each not in periods] or part
-    own = [each for each in dict.fromkeys((*figure.where, *frame.where)) if not isinstance(each, During)]
+    own: list[Condition] = [
+        each for each in dict.fromkeys((*figure.where, *frame.where)) if not isinstance(each, During)
+    ]
     if not part and is_grouped and not (own and frame.rank):
         if own and figure.fn == "count":
             raise Misread("Say whether that is a share within each group, or each group's share of all.")

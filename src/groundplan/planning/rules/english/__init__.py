@@ -1,4 +1,4 @@
-"""General English, from the files in `english/`: the forms of a word, and how far each is from it."""
+"""General English, from the data files beside it: the forms of a word, and how far each is from it."""
 
 import re
 import tomllib
@@ -18,7 +18,7 @@ _ABBREVIATED, _INFLECTED, _STEMMED, _ACTED_ON, _SYNONYM, _KIND, _NEXT_BEST = 0.0
 
 @cache
 def read(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "english" / f"{name}.toml").read_text(encoding="utf-8"))
+    return tomllib.loads((files(__name__) / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 @cache
@@ -36,6 +36,12 @@ def _pairs(name: str, key: str) -> dict[str, list[str]]:
 def listed(name: str) -> frozenset[str]:
     """One of the lists in columns.toml."""
     return frozenset(map(singular, read("columns")[name].split()))
+
+
+@cache
+def cues(name: str) -> frozenset[str]:
+    """One of the lists under `cues` in grammar.toml."""
+    return frozenset(read("grammar")["cues"][name].split())
 
 
 def among(name: str, words: Iterable[str]) -> bool:
@@ -70,6 +76,11 @@ def verbs_of(word: str) -> set[str]:
         start = root[1]
         found |= {f"{start}e", re.sub(r"(.)\1$", r"\1", start), re.sub("i$", "y", start), start}
     return {verb for verb in found if len(verb) > 2 or verb == "go"}
+
+
+def is_verb(word: str) -> bool:
+    """Whether it can only be one."""
+    return bool(verbs_of(word)) and not word.endswith(("ing", "eed"))
 
 
 def expansions(word: str) -> list[str]:

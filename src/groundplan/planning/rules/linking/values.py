@@ -7,13 +7,14 @@ from contextlib import suppress
 from groundplan.core.catalog import Scalar
 from groundplan.core.errors import LimitError, QueryError
 from groundplan.core.protocols import SourceView
-from groundplan.planning.rules.grammar import SEGMENT, Link, is_grammar, is_verb, small_words
+from groundplan.planning.rules.english import expansions, is_verb, known_words, other_names, read, singular
+from groundplan.planning.rules.english.names import Matcher, words_of
+from groundplan.planning.rules.english.tokens import Token, number_in, plain, spans, squashed
 from groundplan.planning.rules.intent import Compare
 from groundplan.planning.rules.items import Item
-from groundplan.planning.rules.names import Matcher, words_of
-from groundplan.planning.rules.schema import Entity, Field
-from groundplan.planning.rules.tokens import Token, plain, spans, squashed
-from groundplan.planning.rules.vocabulary import expansions, known_words, other_names, read, singular
+from groundplan.planning.rules.linking.grammar import is_grammar, small_words
+from groundplan.planning.rules.linking.link import SEGMENT, Link
+from groundplan.planning.rules.schema.tables import Entity, Field
 from groundplan.sql.dialects import column_sql, dialect_of, table_sql
 
 INDEXED = 1000
@@ -37,6 +38,13 @@ def index(entities: Sequence[Entity], view: SourceView) -> None:
 def _texts(entities: Sequence[Entity]) -> list[Field]:
     columns = (each for entity in entities for each in entity.fields)
     return [each for each in columns if each.profile.kind == "text" and each.profile.distinct and not each.masked]
+
+
+def _as_stored(text: str, column: Field) -> Scalar:
+    if column.profile.kind == "boolean":
+        return text.lower() in read("columns")["yes"]["words"].split()
+    number = number_in([text]) if column.profile.kind == "number" else None
+    return text if number is None else number
 
 
 class Values:
@@ -65,7 +73,7 @@ class Values:
             if column.kind not in ("flag", "date"):
                 yield from self._links(column, column.values)
             for stored, names in column.meaning.values.items():
-                value = stored if column.profile.kind != "number" else float(stored) if "." in stored else int(stored)
+                value = _as_stored(stored, column)
                 for match in (match for name in names for match in self._matcher.matches(words_of(name))):
                     if match.cost < _PART and not match.partial:
                         yield self._link(column, (match.start, match.end), [value], match.cost)
@@ -89,7 +97,7 @@ class Values:
         for value in (each for each in values if isinstance(each, str) and column.kind != "number"):
             for span, cost in self._keys.get(squashed(value), ()):
                 found[span].append((cost + self._by_chance(span, value, is_category), value))
-            for span, cost in self._like(column, value) if is_category else ():
+            for span, cost in (*self._reworded(column, value), *self._coded(column, value)) if is_category else ():
                 found[span].append((cost, value))
         for span, costs in found.items():
             least = min(cost for cost, _ in costs)
@@ -97,28 +105,30 @@ class Values:
             if least < 1 and len({singular(squashed(value)) for value in best}) == 1:
                 yield self._link(column, span, best, least)
 
-    def _like(self, column: Field, value: str) -> Iterator[tuple[_Span, float]]:
+    def _reworded(self, column: Field, value: str) -> Iterator[tuple[_Span, float]]:
         """Where the question has a value in other words: inflected, spelt out, or in part."""
         words = words_of(value)
-        if not 0 < len(words) <= 4:
-            return
-        for match in self._matcher.matches(words, column.senses | column.entity.senses) if len(value) > 2 else ():
-            if match.cost > _REWORDED and not self._is_marked(match.start):
+        is_short = len(value) > 2 and 0 < len(words) <= 4
+        for match in self._matcher.matches(words, column.senses | column.entity.senses) if is_short else ():
+            first, length, is_marked = self._tokens[match.start], match.end - match.start, self._is_marked(match.start)
+            if first.quoted or (length == 1 and is_grammar(first.word)) or (match.cost > _REWORDED and not is_marked):
                 continue
-            first = self._tokens[match.start]
-            is_whole = match.end - match.start >= len(words) or match.cost < _OTHER_NAME * 2
-            is_whole &= not column.unique or match.end - match.start >= len(words)
-            if not first.quoted and (is_whole or (self._is_marked(match.start) and first.word == words[0])):
-                if not is_grammar(first.word) or match.end > match.start + 1:
-                    yield (match.start, match.end), match.cost + _OTHER_NAME if is_whole else _PART
-        codes = [each.get(plain(value), "") for word, each in read("columns")["codes"].items() if word in column.senses]
-        for start, end in self._typed:
+            if length >= len(words) or (match.cost < 2 * _OTHER_NAME and not column.unique):
+                yield (match.start, match.end), match.cost + _OTHER_NAME
+            elif is_marked and first.word == words[0]:
+                yield (match.start, match.end), _PART
+
+    def _coded(self, column: Field, value: str) -> Iterator[tuple[_Span, float]]:
+        """As "women" is F, and "part time" may be PT."""
+        codes = read("columns")["codes"]
+        names = [name for word in column.senses & codes.keys() for name in codes[word].get(plain(value), "").split()]
+        for start, end in self._typed if names or (value.isupper() and len(value) < 5) else ():
             said = [token.word for token in self._tokens[start:end]]
-            if len(said) == 1 and any(singular(said[0]) in names.split() for names in codes):
+            has_initials = len(said) > 1 and "".join(word[0] for word in said) == value.lower()
+            if len(said) == 1 and singular(said[0]) in names:
                 yield (start, end), _PLURAL
-            elif len(said) > 1 and value.isupper() and "".join(word[0] for word in said) == value.lower():
-                if small_words().isdisjoint(said) and not is_grammar(said[0]):
-                    yield (start, end), _PART + SEGMENT
+            elif has_initials and small_words().isdisjoint(said) and not is_grammar(said[0]):
+                yield (start, end), _PART + SEGMENT
 
     def _by_chance(self, span: _Span, value: str, is_category: bool) -> float:
         """How likely it is that ordinary words just happen to be a value."""

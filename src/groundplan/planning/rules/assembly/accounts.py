@@ -1,0 +1,47 @@
+"""A last look at an intent, for anything in the question that it lost on the way."""
+
+from groundplan.planning.rules.assembly.frame import Frame
+from groundplan.planning.rules.intent import Compare, Defined, During, Has, Intent, Misread, Order, Product, parts_of
+from groundplan.planning.rules.items import Item, Items
+from groundplan.planning.rules.schema.tables import Field
+
+
+def account_for(items: Items, frame: Frame, intent: Intent) -> None:
+    parts = list(parts_of(intent))
+    for before, item in zip([Item("stop"), *items], items, strict=False):
+        if before.tag != "including" and not _is_kept(item, parts, intent):
+            raise Misread
+    _verbs(frame, intent, parts)
+    _asides(frame, intent)
+
+
+def _is_kept(item: Item, parts: list[object], intent: Intent) -> bool:
+    if item.tested:
+        tests = [each for each in parts if isinstance(each, Compare) and each.cell is item.tested]
+        return item.tested in intent.groups or any(set(item.value.values) <= set(each.values) for each in tests)
+    if item.tag == "NUMBER":
+        numbers = [each for each in parts if isinstance(each, int | float | str)]
+        return item.value == 1 or any(
+            each in numbers for each in (item.value, round(item.value / 100, 12), *item.words)
+        )
+    if item.tag == "PERIOD":
+        return any(isinstance(each, During) for each in parts)
+    return item.tag != "COND" or item.value in parts
+
+
+def _verbs(frame: Frame, intent: Intent, parts: list[object]) -> None:
+    """In "how many products were sold", the verb relates the products to nothing that the data has."""
+    is_narrowed = any(isinstance(each, Compare | During | Has | Defined | Order) for each in parts)
+    is_bare = len(intent.show) == 1 and not is_narrowed and all(each.fn != "sum" for each in intent.totals)
+    if frame.says("verb") and is_bare and len(frame.entities) == 1 and not frame.entities[0].date:
+        raise Misread
+    if frame.speaks_of_money and not any(isinstance(each, Field) and each.kind == "number" for each in parts):
+        raise Misread
+
+
+def _asides(frame: Frame, intent: Intent) -> None:
+    """Only a figure worked out from quantities is sure to be "before tax" or "without shipping"."""
+    totals = [each for each in intent.totals if each.fn in ("sum", "avg")]
+    is_gross = all(isinstance(each.of, Product) or each.of is each.entity.quantity for each in totals)
+    if frame.says("ASIDE") and not (totals and is_gross):
+        raise Misread(f"It is not clear what that figure includes of {frame.outline.marks['ASIDE'].value}.")

@@ -1,0 +1,1 @@
+"""A source as the rules see it: what its tables and columns hold, and how they are joined."""
