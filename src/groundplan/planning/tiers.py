@@ -79,7 +79,7 @@ class Tiers:
     def _without_model(self, missed: str) -> Draft:
         """`missed` is why no playbook fits."""
         compiled = self._rules.compiled if self._is_for_the_rules else None
-        if compiled and (compiled.very_sure or self._home != "documents"):
+        if compiled and (compiled.very_sure or compiled.has_figures or self._home != "documents"):
             return compiled.draft
         if self._home != "tables":
             return lookup(self._request, self._home)

@@ -31,6 +31,7 @@ _VERY_SURE = 0.21
 class Compiled:
     draft: Draft
     very_sure: bool
+    has_figures: bool
 
 
 class RulesPlanner:
@@ -51,7 +52,11 @@ class RulesPlanner:
         if not (best := _winner(self._rivals)):
             return None
         very_sure = len(self._rivals) == 1 and all(link.doubt <= _VERY_SURE for link in best.linking.links)
-        return Compiled(Draft(plan_of(best, self._request.question), "rules", self._request.as_of), very_sure)
+        return Compiled(
+            Draft(plan_of(best, self._request.question), "rules", self._request.as_of),
+            very_sure,
+            bool(best.intent.totals),
+        )
 
     def sketch(self, sources: Sequence[str]) -> str:
         """For a model that may see those sources: the best reading, or the best of part of the question."""
@@ -59,9 +64,8 @@ class RulesPlanner:
         for reader in readers[:1]:
             gaps = reader.gaps()
             for best in (reader.candidates() or reader.candidates(*gaps))[:1]:
-                left_out = f"\nIt leaves out: {', '.join(map(reader.text, gaps))}" if gaps else ""
-                reading = plan_of(best, "").description
-                return f"Source {reader.source.view.name}, read as: {reading}\n{best.query}{left_out}"
+                reading = plan_of(best, "", [reader.text(gap) for gap in gaps]).description
+                return f"Source {reader.source.view.name}, read as: {reading}\n{best.query}"
         return ""
 
     def refusal(self, embedder: Embedder | None) -> Unanswered | SourceError:

@@ -7,7 +7,7 @@ from itertools import islice
 from groundplan.core.protocols import Embedder
 from groundplan.core.run import Unsettled
 from groundplan.core.words import listing
-from groundplan.planning.rules.items import Item
+from groundplan.planning.rules.items import Item, has
 from groundplan.planning.rules.linking.grammar import is_grammar
 from groundplan.planning.rules.linking.link import Link
 from groundplan.planning.rules.plan import plan_of
@@ -42,9 +42,12 @@ def without(reader: Reader, question: str, embedder: Embedder | None) -> tuple[s
     """For a question with no reading. Its draft leaves out the words that stand for nothing."""
     remarks, gaps = list(dict.fromkeys(reader.remarks)), reader.gaps()
     words = [reader.text(gap) for gap in gaps]
-    fitting = _fitting(reader, gaps[0], embedder) if len(gaps) == 1 else {}
-    partial = [*(reader.candidates(*gaps) if gaps else ()), *fitting.values()]
-    draft = plan_of(partial[0], question) if partial else None
+    # A word before a noun is more likely a condition that the data lacks than a column of figures.
+    is_a_modifier = any(has(list(e.items), "THING", "FIELD") for e in reader.links if gaps and e.start == gaps[0].end)
+    fitting = _fitting(reader, gaps[0], embedder) if len(gaps) == 1 and not is_a_modifier else {}
+    drafts = [plan_of(each, question) for each in fitting.values()]
+    drafts += [plan_of(each, question, words) for each in (reader.candidates(*gaps) if gaps else ())]
+    draft = drafts[0] if drafts else None
     unsettled = Unsettled(words=words, choices={words[0]: list(fitting)} if fitting else {}, draft=draft)
     if not gaps:
         return remarks[0] if remarks else "The rules know its words, but not how they fit together.", unsettled

@@ -1,14 +1,17 @@
 """An intent as a plan: one query, and a `decide` step where it is a choice among options."""
 
+from collections.abc import Sequence
+
 from groundplan.core.plan import Criterion, DecideStep, Exclusion, Plan, SqlStep, Step
-from groundplan.core.words import quote
+from groundplan.core.words import listing, quote
 from groundplan.planning.rules.intent import Defined, Intent, parts_of
 from groundplan.planning.rules.reader import Candidate
 from groundplan.planning.rules.reading import Reading, headings
 from groundplan.planning.rules.schema.tables import Field
 
 
-def plan_of(candidate: Candidate, question: str) -> Plan:
+def plan_of(candidate: Candidate, question: str, left_out: Sequence[str] = ()) -> Plan:
+    """`left_out` are the words that a draft passes over."""
     intent, query, source = candidate.intent, candidate.query, candidate.source.view.name
     reading = Reading(intent)
     steps: list[Step] = [
@@ -19,7 +22,14 @@ def plan_of(candidate: Candidate, question: str) -> Plan:
     if intent.decide:
         steps.append(_choice(intent, reading))
     definitions = {each.name: _meaning(each) for each in parts_of(intent) if isinstance(each, Defined)}
-    return Plan(question=question, description=reading.sentence(), definitions=definitions, steps=tuple(steps))
+    definitions |= {
+        " ".join(e.items[0].words): repr(e.items[0].value) for e in candidate.linking.links if e.is_a_synonym
+    }
+    quoted = listing([f'"{words}"' for words in left_out])
+    omission = f" It leaves out {quoted}." if left_out else ""
+    return Plan(
+        question=question, description=reading.sentence() + omission, definitions=definitions, steps=tuple(steps)
+    )
 
 
 def _choice(intent: Intent, reading: Reading) -> DecideStep:

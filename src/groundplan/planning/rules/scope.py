@@ -161,7 +161,7 @@ def settled(
                 raise Misread(f"A row of {total.entity} would count once for each of its {entity}.")
         where = scoped(entity, (*total.where, *conditions), things, via)
         narrowing = [t.entity for each in where if isinstance(each, Has) for t in totals_in(each.measure) if t.where]
-        if fn == "sum" and any(table in lines_of(entity) and own_worth(table) for table in narrowing):
+        if of in own_worth(entity) and any(table in lines_of(entity) and own_worth(table) for table in narrowing):
             raise Misread  # the revenue from desserts is not that of the orders that have one
         return Total(fn, entity, of, where)
 

@@ -58,9 +58,7 @@ def singular(word: str) -> str:
 
 
 def _singular(word: str) -> str:
-    (base, *_) = _pairs("forms", "irregular").get(word, [word])
-    if base != word and base not in read("forms")["verbs"] and not word.endswith(("ed", "t", "ld", "wn")):
-        return base
+    word = _pairs("forms", "plurals").get(word, [word])[0]
     if len(word) < 3 or word.endswith(("ss", "us", "sis")) or word in ("has", "was", "gas", "news", "series"):
         return word
     for plural, one in ((r"(?<=..)ies?$", "y"), (r"(ss|x|sh|ch|zz|[^aeo]us)es$", r"\1"), ("s$", "")):
@@ -71,7 +69,7 @@ def _singular(word: str) -> str:
 
 def verbs_of(word: str) -> set[str]:
     """What it may be the past tense or a participle of."""
-    found = set(_pairs("forms", "irregular").get(word, ())) - {singular(word)}
+    found = set(_pairs("forms", "irregular").get(word, ()))
     if root := re.fullmatch(r"(.{2,})(?:ed|ing)", word):
         start = root[1]
         found |= {f"{start}e", re.sub(r"(.)\1$", r"\1", start), re.sub("i$", "y", start), start}

@@ -1,9 +1,11 @@
 """Chooses, from all that its words may stand for, the likeliest few ways to account for a whole question."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from groundplan.planning.rules.english import read
 from groundplan.planning.rules.intent import entities_in
 from groundplan.planning.rules.items import Item, has
 from groundplan.planning.rules.linking.link import Link
@@ -48,6 +50,10 @@ class Linking:
     def doubt(self) -> float:
         return sum(max(link.doubt, 0) for link in self.links)
 
+    def allows(self, link: Link) -> bool:
+        tags = read("grammar")["follows"].get(link.items[0].tag) if link.items else None
+        return tags is None or has(self.items[-1:], *tags.split())
+
     def then(self, link: Link) -> "Linking":
         new = {link.entity} - self.entities if link.entity else set()
         cost = self.cost + link.cost + _ANOTHER_TABLE * len(new)
@@ -66,7 +72,7 @@ def linkings(links: Iterable[Link], length: int) -> list[Linking]:
     for at in range(length):
         so_far = _best(reached.pop(at, []), 4 * _WINDOW, _BEAM)
         for link in starting[at]:
-            reached[link.end] += [each.then(link) for each in so_far]
+            reached[link.end] += [each.then(link) for each in so_far if each.allows(link)]
     whole = _best(reached[length], 4 * _WINDOW, _BEAM)
     return _best([Linking(e.links, e.cost + _strain(e.items), e.entities) for e in whole], _WINDOW, _KEPT)
 
@@ -76,13 +82,15 @@ def _tables_first(links: list[Link]) -> Iterator[Link]:
     exact = [each for each in links if each.entity and each.doubt < _OUTRIGHT and len(each.items) == 1]
     figures = {(each.start, each.end) for each in exact if each.items[0].kind == "number" and each.doubt <= 0}
     tables = {(each.start, each.end) for each in exact if each.items[0].tag == "THING" and not each.items[0].edge}
+    sums = {(e.start, e.end) for e in links if e.items and e.items[0].additive and e.items[0].says("takings")}
     values = {(each.start, each.end) for each in exact if each.items[0].tag == "COND" and each.doubt <= 0}
     for link in links:
         if (link.start, link.end) in values and has(list(link.items), "COND") and link.doubt >= _OUTRIGHT:
             continue  # "French" is the language, if that is stored, and not France
         span, is_table = (link.start, link.end), has(list(link.items), "THING")
-        is_table &= not any(item.edge for item in link.items)
+        is_table &= link.doubt < _OUTRIGHT and not any(item.edge for item in link.items)
         is_second = span in tables and is_table == (span in figures) and link.doubt >= 0
+        is_second |= span in sums and has(list(link.items), "THING") and link.doubt >= _OUTRIGHT
         yield link.dearer(_SECOND * (is_second and bool(link.items)))
 
 
@@ -95,6 +103,8 @@ def _strain(items: Sequence[Item]) -> float:
     """The cost of the columns and values that are not in the table which the question says them of."""
     cost = 0.0
     for at, item in enumerate(items):
+        if item.tag == "POINTER" and not any(each.tested is item.value for each in items[at + 1 : at + 3]):
+            return math.inf
         if item.tag in ("FIELD", "COND") and (owner := _owner(items, at)):
             tables = entities_in(item.value) if item.tag == "COND" else {item.value.entity}
             is_its_key = any(edge.references == (item.value,) for edge in owner.parents) and item.tag == "FIELD"

@@ -19,6 +19,8 @@ class Link:
     items: tuple[Item, ...]
     cost: float
     entity: Entity | None = None
+    is_a_synonym: bool = False
+    """Whether someone has said that these words mean this table or column."""
 
     @property
     def doubt(self) -> float:
@@ -51,4 +53,5 @@ class Words(list[str]):
             return is_verb(word)
         is_last = all(not each.isalpha() or each in cues("after_a_verb") for each in self[at + 1 : at + 2])
         is_asked = is_last and not {"did", "does"}.isdisjoint(self[:at]) and before not in cues("before_a_noun")
-        return is_asked or before in cues("before_a_verb")
+        is_measured = before.endswith("s") and any(each in cues("before_a_number") for each in self[at + 1 : at + 2])
+        return is_asked or is_measured or before in cues("before_a_verb")

@@ -43,7 +43,8 @@ class Mentions:
         for words in map(words_of, names):
             for match in self._matcher.matches(words):
                 if match.cost < _ALIAS and match.end - match.start >= len(words):
-                    yield self._words.link(match.start, match.end, items, _DEFINED + match.cost)
+                    link = self._words.link(match.start, match.end, items, _DEFINED + match.cost)
+                    yield replace(link, is_a_synonym=items[0].tag in ("THING", "FIELD"))
 
     def _table(self, entity: Entity) -> Iterator[Link]:
         thing = Item("THING", entity)
@@ -94,10 +95,10 @@ class Mentions:
                 "generic"
             )
             condition = said.but(tag="COND", value=Compare(column, "in", column.truth[:1]))
-            yield replace(link, items=(condition,)).dearer(_ALIAS * is_a_noun)
+            yield replace(link, items=(condition,), is_a_synonym=False).dearer(_ALIAS * is_a_noun)
             link = link.dearer(_ALIAS * (not is_a_noun))
         if len(said.words) > 1 and said.words[0] in _FUNCTIONS and column.kind == "number":
-            yield replace(link, items=(Item("FN", _FUNCTIONS[said.words[0]], said.words[:1]), said))
+            yield replace(link, items=(Item("FN", _FUNCTIONS[said.words[0]], said.words[:1]), said), is_a_synonym=False)
             link = link.dearer(_UNLIKELY)
         yield link
 
