@@ -72,7 +72,7 @@ top 3 products by revenue: >
 the most expensive product in each category: SELECT category, name, MAX(list_price) FROM products GROUP BY 1
 Which two stores have the most orders per employee, excluding the South?: >
   SELECT store_name, 1.0 * (SELECT COUNT(*) FROM orders o WHERE o.store_id = s.store_id)
-  / (SELECT COUNT(*) FROM staff e WHERE e.store_id = s.store_id), 0 FROM stores s WHERE region <> 'South'
+  / (SELECT COUNT(*) FROM staff e WHERE e.store_id = s.store_id), region FROM stores s WHERE region <> 'South'
   ORDER BY 2 DESC LIMIT 2
 
 # Shares

@@ -60,7 +60,7 @@ def test_no_question_crashes_and_every_query_runs(shop_file, tmp_path, kind):
             for each in Reader(source, question, date.fromisoformat(TODAY), {}).candidates():
                 assert plan_of(each, question).description
                 assert len(view.query(each.query, {"as_of": TODAY}).columns) == len(
-                    each.intent.show + each.intent.exclude
+                    each.intent.show + tuple(each.intent.flags)
                 )
                 compiled += 1
     assert compiled > EXAMPLES / 50

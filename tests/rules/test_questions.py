@@ -45,6 +45,19 @@ def test_a_question_gets_its_rows(any_shop, shop_file, question):
         ("What is the average price?", "more than one way"),
         ("How many orders, excluding phone orders in 2024?", "how they fit together"),
         ("Which customers were not not in France?", "how they fit together"),
+        ("Which customers bought only Kettles?", "how they fit together"),
+        ("Which customers bought all products?", "how they fit together"),
+        ("Which customers bought every product?", "how they fit together"),
+        ("Which category has the longest products?", "how they fit together"),
+        ("Which category sold the most products?", "how they fit together"),
+        ("customers whose last order was before 2025", "how they fit together"),
+        ("How many orders as of March 1 2025?", "how they fit together"),
+        ("revenue in euros", "how they fit together"),
+        ("share of revenue from Germany by year", "a share within each group"),
+        ("average number of phone orders per day", "days with no such row"),
+        ("total unit price", "would mean nothing"),
+        ("How many customers are older than 1,5?", '"1,5"'),
+        ("top 99999999999999 products by revenue", "how they fit together"),
         ("How many orders " * 30, "up to 60 words"),
     ],
 )
@@ -86,6 +99,50 @@ def sheet(tmp_path_factory):
 )
 def test_everyday_questions_on_a_sheet(sheet, question, expected):
     assert plain(rows(sheet.ask(question, as_of=TODAY))) == plain(expected)
+
+
+@pytest.mark.parametrize(
+    ("question", "why"),
+    [
+        ("How many customers bought Kettle and Lamp?", "both of them or either"),
+        ("Which customer had the fewest Lamp orders?", "counting those with none"),
+        ("the last 2 orders", "how they fit together"),
+    ],
+)
+def test_what_a_sheet_leaves_open_is_declined(sheet, question, why):
+    run = sheet.ask(question, as_of=TODAY)
+    assert (run.status, why in run.reason) == ("unanswered", True)
+
+
+@pytest.mark.parametrize(
+    ("question", "caveat"),
+    [
+        ("total sales in 2019", "The data has nothing in 2019: Date runs from 2023-11-05 to 2025-05-30."),
+        ("sales growth in 2024", "The data has only part of the time in 2023: Date starts on 2023-11-05."),
+        ("sales in February 2024 vs Q2 2024", "The periods differ in length: 29 days in February 2024 and 91 days"),
+    ],
+)
+def test_a_period_that_the_data_does_not_cover_gets_a_caveat(sheet, question, caveat):
+    run = sheet.ask(question, as_of=TODAY)
+    assert (run.status, f"Caveat: {caveat}" in run.answer.text) == ("qualified", True)
+
+
+def test_ordinary_words_are_not_taken_for_values_nor_values_for_ordinary_words(configured, tmp_path):
+    write(tmp_path, {"tickets.csv": "Opened,Agent,Team\n2023-06-01,June,IT\n2024-06-02,Will,HR\n2024-07-01,Will,IT\n"})
+    workspace = configured(sources={"files": "tickets.csv"})
+    assert rows(workspace.ask("How many tickets for IT?")) == rows(workspace.ask("How many tickets has Will?")) == [[2]]
+    for question in ("How many tickets for it?", "How many tickets will there be?", "How many tickets in June?"):
+        assert workspace.ask(question).status == "unanswered"
+
+
+def test_a_table_is_not_joined_to_itself(configured, tmp_path):
+    script = """
+    CREATE TABLE employees (id INTEGER PRIMARY KEY, name TEXT, pay INT, manager_id INT REFERENCES employees);
+    INSERT INTO employees VALUES (1, 'Ann', 9, NULL), (2, 'Bo', 5, 1), (3, 'Cy', 4, 1);
+    """
+    workspace = configured(sources={"hr": str(database(tmp_path / "hr.sqlite", script))})
+    for question in ("What is the pay of Bo's manager?", "Who works for Ann?", "How many employees report to Ann?"):
+        assert workspace.ask(question).status == "unanswered"
 
 
 def test_an_answer_says_how_it_read_the_question(sheet):
@@ -138,6 +195,7 @@ def test_two_joins_to_one_table_are_told_apart_by_name_or_not_at_all(configured,
     """
     workspace = configured(sources={"sea": str(database(tmp_path / "sea.sqlite", script))})
     assert rows(workspace.ask("How many voyages for each destination?")) == [["Cork", 2], ["Hull", 1]]
+    assert rows(workspace.ask("How many voyages from Hull to Cork?")) == [[2]]
     assert "by voyages.destination_id or by voyages.origin_id" in workspace.ask("How many voyages by port?").reason
 
 

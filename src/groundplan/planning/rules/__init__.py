@@ -15,6 +15,7 @@ from groundplan.core.flow import Draft, Request, Unplanned
 from groundplan.core.protocols import Door, Embedder
 from groundplan.core.result import Result
 from groundplan.planning.rules import help
+from groundplan.planning.rules.caveats import caveats
 from groundplan.planning.rules.choosing import choose
 from groundplan.planning.rules.english.tokens import tokenise
 from groundplan.planning.rules.linking import MARGIN
@@ -53,7 +54,7 @@ class RulesPlanner:
             return None
         very_sure = len(self._rivals) == 1 and all(link.doubt <= _VERY_SURE for link in best.linking.links)
         return Compiled(
-            Draft(plan_of(best, self._request.question), "rules", self._request.as_of),
+            Draft(plan_of(best, self._request.question), "rules", self._request.as_of, doubts=caveats(best.intent)),
             very_sure,
             bool(best.intent.totals),
         )
@@ -105,8 +106,13 @@ def _is_part_of(result: Result, other: Result) -> bool:
     """Whether its rows are the other's, with some columns and repeats left out."""
 
     def rows(each: Result, columns: Sequence[int]) -> set[str]:
-        return {repr([row[at] for at in columns]) for row in each.rows}
+        return {repr([_rounded(row[at]) for at in columns]) for row in each.rows}
 
     own = range(len(result.columns))
     same = [[at for at in range(len(other.columns)) if rows(other, [at]) == rows(result, [n])] for n in own]
     return any(rows(other, columns) == rows(result, own) for columns in islice(product(*same), _MOST_RIVALS))
+
+
+def _rounded(cell: object) -> object:
+    """Sums of the same figures in another order differ in their last digits."""
+    return f"{cell:.11g}" if isinstance(cell, float) else cell

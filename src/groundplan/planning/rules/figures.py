@@ -38,12 +38,20 @@ def aggregate(fn: str, noun: Item) -> Measure:
         return count_of(noun)
     if noun.tag != "FIELD" or noun.kind not in (("number", "date") if fn in ("min", "max") else ("number",)):
         raise Misread
+    if fn == "sum" and isinstance(noun.value, Field) and not _can_be_added(noun.value):
+        raise Misread(f"A sum of {noun.value.name} would mean nothing.")
     total = Total(fn, noun.value.entity, noun.value, noun.where)
     if not noun.about or fn == "sum" or not noun.additive:
         return total
     if fn != "avg":
         raise Misread
     return per(Total("sum", total.entity, total.of, total.where), noun.about)
+
+
+def _can_be_added(column: Field) -> bool:
+    is_a_unit_price = among("prices", column.senses) and "total" not in column.senses and column.entity.quantity
+    is_a_rate = column.is_a_fraction and among("reductions", column.senses)
+    return not is_a_unit_price and not is_a_rate and column.senses.isdisjoint(("percent", "rate"))
 
 
 def per(measure: Total, noun: Item) -> Formula:

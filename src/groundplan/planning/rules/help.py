@@ -35,7 +35,8 @@ def between(rivals: Sequence[Candidate], reader: Reader, question: str) -> tuple
         draft=plan_of(rivals[0], question),
     )
     options = (f'"{word}" may mean {listing(found, last="or")}' for word, found in choices.items())
-    return f"The question can be read in more than one way{': ' * bool(choices)}{'; '.join(options)}.", unsettled
+    ways = "; ".join(options) or "; or ".join(each.rstrip(".") for each in unsettled.readings[:2])
+    return f"The question can be read in more than one way: {ways}.", unsettled
 
 
 def without(reader: Reader, question: str, embedder: Embedder | None) -> tuple[str, Unsettled]:

@@ -121,7 +121,15 @@ class Joined:
     conditions: "tuple[Condition, ...]"
 
 
-Condition = Compare | During | Has | Not | Joined | Defined
+@dataclass(frozen=True)
+class Through:
+    """Holds where the row that one foreign key leads to meets a condition, whatever other keys lead to that table."""
+
+    edge: Edge
+    condition: Compare
+
+
+Condition = Compare | During | Has | Through | Not | Joined | Defined
 
 
 @dataclass(frozen=True)
@@ -149,6 +157,11 @@ class Intent:
     """The options that a decision sets aside."""
     via: frozenset[Edge | Entity] = frozenset()
     """The joins and tables that the question names, which settle the way from one table to another."""
+
+    @property
+    def flags(self) -> list[Condition]:
+        """The exclusions that need a column of their own, as no column that is shown tells them."""
+        return [e for e in self.exclude if not (isinstance(e, Compare) and e.op == "in" and e.cell in self.show)]
 
     @property
     def totals(self) -> list[Total]:
@@ -188,6 +201,8 @@ def entities_in(condition: Condition) -> set[Entity]:
             return {condition.field.entity} if condition.field else set()
         case Has():
             return {condition.subject.entity}
+        case Through():
+            return {condition.edge.child}
         case Not():
             return entities_in(condition.condition)
         case Joined():

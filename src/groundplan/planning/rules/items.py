@@ -74,6 +74,7 @@ class Item:
 
 
 Items = list[Item]
+MOST_TAKEN = 10**9
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from groundplan.core.plan import Criterion, DecideStep, Exclusion, Plan, SqlStep, Step
 from groundplan.core.words import listing, quote
-from groundplan.planning.rules.intent import Defined, Intent, parts_of
+from groundplan.planning.rules.intent import Compare, Defined, Intent, parts_of
 from groundplan.planning.rules.reader import Candidate
 from groundplan.planning.rules.reading import Reading, headings
 from groundplan.planning.rules.schema.tables import Field
+from groundplan.sql.dialects import dialect_of
 
 
 def plan_of(candidate: Candidate, question: str, left_out: Sequence[str] = ()) -> Plan:
@@ -35,14 +36,16 @@ def plan_of(candidate: Candidate, question: str, left_out: Sequence[str] = ()) -
 def _choice(intent: Intent, reading: Reading) -> DecideStep:
     names, (order,) = headings(intent), intent.order
     unique = [at for at, each in enumerate(intent.show) if isinstance(each, Field) and each.unique]
-    flags = zip(names[len(intent.show) :], intent.exclude, strict=True)
+    tests = {each: f"{quote(name)} = 1" for each, name in zip(intent.flags, names[len(intent.show) :], strict=True)}
+    for each in (each for each in intent.exclude if each not in tests and isinstance(each, Compare)):
+        tests[each] = f"{quote(names[intent.show.index(each.cell)])} IN ({dialect_of('duckdb').literals(each.values)})"
     return DecideStep.model_validate(
         {
             "id": "choice",
             "kind": "decide",
             "from": "options",
             "option": names[unique[0] if unique else 0],
-            "exclude": [Exclusion(when=f"{quote(name)} = 1", because=reading.condition(each)) for name, each in flags],
+            "exclude": [Exclusion(when=test, because=reading.condition(each)) for each, test in tests.items()],
             "rank": [Criterion(by=names[intent.show.index(order.by)], order="desc" if order.descending else "asc")],
             "take": intent.take,
         }

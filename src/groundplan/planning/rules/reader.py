@@ -8,7 +8,7 @@ from itertools import chain
 from groundplan.core.protocols import SourceView
 from groundplan.planning.rules.assembly import assemble
 from groundplan.planning.rules.choosing import Meanings
-from groundplan.planning.rules.english import singular
+from groundplan.planning.rules.english import read, singular
 from groundplan.planning.rules.english.names import Matcher, is_cryptic
 from groundplan.planning.rules.english.tokens import Token, tokenise
 from groundplan.planning.rules.intent import Intent, Misread
@@ -24,6 +24,7 @@ from groundplan.planning.rules.sql import compile_sql
 from groundplan.sql.dialects import dialect_of
 from groundplan.sql.keys import summarise
 
+_AS_LIKELY = 0.12
 _MOST_DOUBT = 1.2
 """Words that each nearly fit do not add up to a question that is understood."""
 
@@ -73,26 +74,32 @@ class Reader:
     def candidates(self, *more: Link) -> list[Candidate]:
         """The best, and any others that come too close to it. No two have the same query."""
         found: dict[str, Candidate] = {}
-        for linking in (likeliest := linkings([*self.links, *more], len(self.tokens))):
-            if linking.cost > (
-                next(iter(found.values())).linking.cost + MARGIN if found else likeliest[0].cost + FALLBACK
-            ):
-                break
-            if linking.doubt > _MOST_DOUBT and not found:
+        dialect = dialect_of(self.source.view.dialect)
+        likeliest = linkings([*self.links, *more], len(self.tokens))
+        furthest = likeliest[0].cost + FALLBACK if likeliest else 0
+        for linking in likeliest:
+            if linking.cost > furthest or (linking.doubt > _MOST_DOUBT and not found):
                 break
             try:
-                intent = assemble(linking.items)
-                query = compile_sql(intent, dialect_of(self.source.view.dialect))
-                found.setdefault(query, Candidate(intent, query, self.source, linking))
+                queries = {compile_sql(intent, dialect): intent for intent in assemble(linking.items)}
             except Misread as error:
-                self.remarks += error.args
+                if (
+                    error.args and not found
+                ):  # it made sense and lacked something, which is no reason to read it otherwise
+                    self.remarks += error.args * (linking.cost < likeliest[0].cost + _AS_LIKELY)
+                    furthest = min(furthest, linking.cost + _AS_LIKELY)
+                continue
+            furthest = furthest if found else linking.cost + MARGIN
+            for query, intent in queries.items():
+                found.setdefault(query, Candidate(intent, query, self.source, linking))
         return list(found.values())
 
     def gaps(self) -> list[Link]:
         """The runs of tokens that stand for nothing, as few as can be, each as a link that passes over it."""
+        dependent = ("TEXT", *(() if linkings(self.links, len(self.tokens)) else read("grammar")["follows"]))
         skipped: dict[int, list[int]] = {0: []}
         for at in range(len(self.tokens)):
-            ends = [link.end for link in self.links if link.start == at and not has(list(link.items), "TEXT")]
+            ends = [link.end for link in self.links if link.start == at and not has(list(link.items), *dependent)]
             for end, way in [(at + 1, [*skipped[at], at]), *((end, skipped[at]) for end in ends)]:
                 skipped[end] = min(skipped.get(end, way), way, key=len)
         runs: list[Link] = []

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from groundplan.core.words import listing
 from groundplan.planning.rules.intent import (
@@ -20,6 +21,7 @@ from groundplan.planning.rules.intent import (
     Part,
     Product,
     Subject,
+    Through,
     Total,
     parts_of,
 )
@@ -43,16 +45,18 @@ class Reading:
     def sentence(self) -> str:
         intent = self._intent
         figures = [self.value(each) for each in intent.show if each not in intent.groups]
-        groups = listing([self.value(each) for each in intent.show if each in intent.groups])
+        groups = listing([self.value(each) for each in takewhile(intent.groups.__contains__, intent.show)])
         if intent.root and not intent.groups:
             text = f"{'each different ' * intent.distinct}{listing(figures, most=8)} of {intent.root}"
         else:
             text = f"{listing(figures)} for each {groups}" if figures and groups else listing(figures) or groups
+        text += ", counting those with none" * bool(intent.root and intent.groups and intent.take)
         where = [*self._shared, *(each for each in intent.where if each not in self._shared)]
         parts = [text, f"where {self._all(where)}" if where else ""]
         parts += [f"if {self.value(e.measure)} is {self._test(e.op, e.than)}" for e in intent.having]
         parts += [f"leaving out any where {self.condition(each)}" for each in intent.exclude]
-        roles = sorted(repr(edge.columns[0]) for edge in intent.via if isinstance(edge, Edge))
+        said = [each.edge for each in parts_of(intent) if isinstance(each, Through)]
+        roles = sorted(repr(edge.columns[0]) for edge in intent.via if isinstance(edge, Edge) and edge not in said)
         parts += [f"joined by {listing(roles)}" if roles else "", self._order()]
         return f"{', '.join(filter(None, parts))}."
 
@@ -108,6 +112,8 @@ class Reading:
             return total.of.name
         if total.of is None:
             return f"number of {total.entity}{' rows' * (not total.entity.name.lower().endswith('s'))}"
+        if total.fn == "distinct" and isinstance(total.of, Part):
+            return f"number of {total.of.unit}s with any {total.entity}"
         if total.fn in ("count", "distinct"):
             return f"number of {'different ' * (total.fn == 'distinct')}{self.value(total.of)}"
         name = self.value(total.of)
@@ -130,6 +136,8 @@ class Reading:
                 return f"{self.value(condition.field)} {verb} {condition.period}"
             case Has():
                 return self._has(condition, holds)
+            case Through(edge, test):
+                return f"{edge.columns[0]} {verb} one where {self.condition(test)}"
         name = self.value(condition.cell)
         if condition.op == "known":
             return f"{name} {'is not' if holds else 'is'} empty"
@@ -183,7 +191,7 @@ def _said(condition: Condition) -> str:
 
 
 def headings(intent: Intent) -> list[str]:
-    """A different name for each column of the result, and then one for each exclusion."""
+    """A different name for each column of the result, and then one for each of its flags."""
     reading = Reading(intent, brief=True)
     wanted = [reading.heading(each) for each in intent.show]
     wanted = [
@@ -191,7 +199,7 @@ def headings(intent: Intent) -> list[str]:
         for each, name in zip(intent.show, wanted, strict=True)
     ]
     names: list[str] = []
-    for name in (*wanted, *["excluded"] * len(intent.exclude)):
+    for name in (*wanted, *["excluded"] * len(intent.flags)):
         short = name.encode()[:_LONGEST_HEADING].decode(errors="ignore").strip()
         taken = {each.lower() for each in names}
         names.append(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import date
 
 from groundplan.core.words import listing
 from groundplan.planning.rules.english.periods import MONTHS, Period
@@ -64,8 +65,6 @@ def dated(condition: Condition, entity: Entity, via: Via) -> Condition:
                 raise Misread(f"Say which date is meant: {column} or {beside}.")
             if column.parts and all(not day or (day.month, day.day) == (1, 1) for day in (period.start, period.end)):
                 column = column.parts[0]
-            if column.parts and period.yearless:
-                raise Misread
             return During(_fitted(period, column), column)
         case Not():
             return Not(dated(condition.condition, entity, via))
@@ -76,10 +75,12 @@ def dated(condition: Condition, entity: Entity, via: Via) -> Condition:
 
 def _fitted(period: Period, column: Field) -> Period:
     if period.yearless:
-        low, high = str(column.profile.low), str(column.profile.high)
-        if low[:4] != high[:4]:
-            raise Misread(f"Say which year: {column} runs from {low[:10]} to {high[:10]}.")
-        period = period.in_year(int(low[:4]))
+        first, last = column.span or (date.min, date.max)
+        years = [period.in_year(year) for year in range(first.year, last.year + 1)[:3] if column.span]
+        years = [each for each in years if (each.start or first) <= last and (each.end or last) >= first]
+        if len(years) != 1:
+            raise Misread(f"Say which year: {column} runs from {first} to {last}.")
+        (period,) = years
     size = MONTHS.get(column.grain or "")
     if size and any(day and (day.day > 1 or (day.month - 1) % size) for day in (period.start, period.end)):
         raise Misread(f"{column} holds only the {column.grain}.")

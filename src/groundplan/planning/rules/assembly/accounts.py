@@ -1,9 +1,11 @@
 """A last look at an intent, for anything in the question that it lost on the way."""
 
 from groundplan.planning.rules.assembly.frame import Frame
+from groundplan.planning.rules.english import among, singular, verbs_of
 from groundplan.planning.rules.intent import Compare, Defined, During, Has, Intent, Misread, Order, Product, parts_of
-from groundplan.planning.rules.items import Item, Items
-from groundplan.planning.rules.schema.tables import Field
+from groundplan.planning.rules.items import Item, Items, has
+from groundplan.planning.rules.schema.tables import Entity, Field
+from groundplan.planning.rules.schema.worth import is_sale
 
 
 def account_for(items: Items, frame: Frame, intent: Intent) -> None:
@@ -11,6 +13,7 @@ def account_for(items: Items, frame: Frame, intent: Intent) -> None:
     for before, item in zip([Item("stop"), *items], items, strict=False):
         if before.tag != "including" and not _is_kept(item, parts, intent):
             raise Misread
+    _quantifiers(items, intent, parts)
     _verbs(frame, intent, parts)
     _asides(frame, intent)
 
@@ -29,12 +32,30 @@ def _is_kept(item: Item, parts: list[object], intent: Intent) -> bool:
     return item.tag != "COND" or item.value in parts
 
 
+def _quantifiers(items: Items, intent: Intent, parts: list[object]) -> None:
+    """Those who bought only tea, or all the teas, are not those who bought some."""
+    is_of_several_rows = intent.distinct or any(isinstance(each, Has) for each in parts)
+    is_of_several_rows |= any(each.fn == "distinct" for each in intent.totals)
+    first = next((at for at, item in enumerate(items) if item.tag == "THING"), len(items))
+    is_said = any(item.tag in ("that", "have", "verb") or item.verb for item in items)
+    for at, item in enumerate(items):
+        is_late = at > first or has(items[:at], "that", "have", "verb")
+        is_universal = item.tag == "all" and is_late and has(items[at + 1 : at + 3], "THING", "FIELD")
+        if is_of_several_rows and (is_universal or (item.tag == "only" and is_said)):
+            raise Misread
+
+
 def _verbs(frame: Frame, intent: Intent, parts: list[object]) -> None:
     """In "how many products were sold", the verb relates the products to nothing that the data has."""
     is_narrowed = any(isinstance(each, Compare | During | Has | Defined | Order) for each in parts)
     is_bare = len(intent.show) == 1 and not is_narrowed and all(each.fn != "sum" for each in intent.totals)
     if frame.says("verb") and is_bare and len(frame.entities) == 1 and not frame.entities[0].date:
         raise Misread
+    if any(among("trading", {verb, singular(verb), *verbs_of(verb)}) for verb in frame.verbs):
+        used = {each.entity for each in parts if isinstance(each, Entity | Field)}
+        below = {edge.child for entity in used for edge in entity.children}
+        if not any(map(is_sale, used)) and any(map(is_sale, below)):
+            raise Misread  # the tracks that were sold are not all the tracks
     if frame.speaks_of_money and not any(isinstance(each, Field) and each.kind == "number" for each in parts):
         raise Misread
 

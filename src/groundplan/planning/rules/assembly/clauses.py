@@ -21,7 +21,7 @@ from groundplan.planning.rules.intent import (
 )
 from groundplan.planning.rules.items import Item
 from groundplan.planning.rules.schema.joins import Via, meeting, reaches
-from groundplan.planning.rules.schema.tables import Entity
+from groundplan.planning.rules.schema.tables import Entity, Field
 from groundplan.planning.rules.scope import dated, is_near, scoped, settled, subject_of
 
 
@@ -58,8 +58,9 @@ class Conditions:
         if not subject or (
             is_near(either, subject.entity) and (subject is subject.entity or "both" not in outline.marks)
         ):
-            if "both" in outline.marks:
-                raise Misread
+            is_of_values = isinstance(subject, Field) and bool(self.things or outline.main.has_verb)
+            if "both" in outline.marks or is_of_values:
+                raise Misread("Say whether that is both of them or either.")
             return
         table = meeting([subject.entity, *entities_in(either), *self.things], self._via)
         singly = either.conditions if isinstance(either, Joined) else (either,)

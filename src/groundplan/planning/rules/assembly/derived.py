@@ -11,9 +11,11 @@ from groundplan.planning.rules.intent import (
     Has,
     Measure,
     Misread,
+    Part,
     Total,
     narrowed,
     negated,
+    totals_in,
 )
 from groundplan.planning.rules.schema.joins import reaches
 from groundplan.planning.rules.schema.tables import Entity
@@ -63,7 +65,7 @@ def share(figure: Measure, frame: Frame, is_grouped: bool) -> Measure:
         each for each in dict.fromkeys((*figure.where, *frame.where)) if not isinstance(each, During)
     ]
     if not part and is_grouped and not (own and frame.rank):
-        if own and figure.fn == "count":
+        if own:
             raise Misread("Say whether that is a share within each group, or each group's share of all.")
         return Formula("%", figure, Across("all", figure))
     if not part and len(own) != 1:
@@ -81,6 +83,9 @@ def applied(figure: Measure, about: list[Entity], where: list[Condition], frame:
     top, bottom = figure.left, figure.right
     if top == bottom:
         raise Misread
+    is_daily = isinstance(bottom, Total) and isinstance(bottom.of, Part) and bottom.of.unit in ("day", "week")
+    if is_daily and any(not isinstance(e, During) for total in totals_in(bottom) for e in (*where, *total.where)):
+        raise Misread("The days with no such row would be left out of that average.")
     if not (isinstance(top, Total) and isinstance(bottom, Total)) or top.entity is bottom.entity:
         return replace(figure, left=applied(top, about, where, frame), right=applied(bottom, about, where, frame))
     others = [each for each in frame.things if each is not bottom.entity]

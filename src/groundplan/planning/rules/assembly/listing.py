@@ -36,7 +36,9 @@ def _shown(frame: Frame, by: Cell | None, owner: Entity) -> list[Cell]:
     tests = [each for each in frame.where if isinstance(each, Compare)]
     show = all_cells([*outline.groups, *(outline.shown or outline.ranked)], owner, frame)
     given = [each.cell for each in tests if each.op == "in"]
-    if show and len(given) == 1 and all(_kind(each) == "flag" or each in given for each in show):
+    is_single = all(len(each.values) == 1 for each in tests)
+    is_named = frame.says("who") and any(each in given for each in show)
+    if is_named or (show and given and is_single and all(_kind(each) == "flag" or each in given for each in show)):
         raise Misread  # it would only repeat the question
     if by and (frame.wants_figure or not outline.shown):
         show.append(by)

@@ -6,7 +6,7 @@ from groundplan.planning.rules.assembly.outline import Clause, Outline
 from groundplan.planning.rules.english import among
 from groundplan.planning.rules.figures import implied
 from groundplan.planning.rules.intent import Misread, Total
-from groundplan.planning.rules.items import Item, Items, Test, has
+from groundplan.planning.rules.items import MOST_TAKEN, Item, Items, Test, has
 from groundplan.planning.rules.schema.joins import reaches
 from groundplan.planning.rules.schema.tables import Field
 
@@ -79,6 +79,7 @@ class _Outliner:
 
     def _be(self, item: Item) -> None:
         outline = self._outline
+        self._clause.has_verb |= item.value == "verb"
         is_of_who = "who" in outline.marks and item.tag == "verb"
         self._said |= is_of_who or bool(outline.nouns or outline.shown or outline.main.conditions)
         outline.is_a_sentence |= self._said and item.value != "verb" and bool(item.words) and not outline.groups
@@ -86,7 +87,6 @@ class _Outliner:
     def _that(self, item: Item) -> None:
         _refuse(self._before.tag == "stop" and item.tag != "verb" and bool(item.words))
         self._is_relative |= item.tag == "that" or item.words[:1] == ("with",)
-        self._clause.has_verb |= item.value == "verb"
         self._be(item)
         self._showing &= not (self._outline.shown or self._outline.nouns)
 
@@ -133,7 +133,8 @@ class _Outliner:
 
     def _cond(self, item: Item) -> None:
         outline, column = self._outline, item.about
-        if column and column.tag == "FIELD" and self._before.words != ("where",) and _is_a_total(column, outline.nouns):
+        if column and self._before.words != ("where",) and _is_a_total(column, outline.nouns):
+            _refuse(column.tag == "OVERALL")
             self._test(Item("TEST", Test(implied(column), item.value.op, item.value.values)))
             return
         self._clause.conditions.append(item)
@@ -214,6 +215,9 @@ class _Outliner:
         outline, noun = self._outline, item.value
         _refuse(noun.kind == "number" and (noun.joint == "per" or bool(outline.rank) or noun.additive))
         _refuse(noun.kind == "date" and noun.joint == "by" and bool(outline.rank))
+        has_figures = has([*outline.shown, *self._rest], "MEASURE", "RANK", "count") or bool(outline.rank)
+        _refuse(self._said and "which" in outline.marks and not has_figures)  # "bought every tea"
+        _refuse(self._is_relative and not has_figures and not any(each.kind == "number" for each in outline.shown))
         outline.groups.append(noun)
         outline.main.conditions += [Item("COND", each) for each in noun.where]
         self._clause = outline.main
@@ -223,7 +227,14 @@ class _Outliner:
     def _rank(self, item: Item) -> None:
         outline, rank, before = self._outline, item.value, self._before.tag
         # "Their latest visit" is one for each of them.
-        _refuse(self._clause.is_waiting or (before == "their" and not outline.groups))
+        _refuse(
+            self._clause.is_waiting
+            or (
+                (before == "their" or self._before.words == ("whose",))
+                and bool(rank.subject or before == "their")
+                and not outline.groups
+            )
+        )
         nouns = [each for each in outline.nouns if each.tag != "GROUP"]
         if before in ("have", "verb") and "which" in outline.marks and not self._is_relative:
             nouns = nouns[:1]
@@ -236,7 +247,12 @@ class _Outliner:
 
     def _number(self, item: Item) -> None:
         """The five of "which five stores"."""
-        _refuse(not isinstance(item.value, int) or item.value < 1 or bool(item.about) or self._take is not None)
+        _refuse(
+            not isinstance(item.value, int)
+            or not 0 < item.value < MOST_TAKEN
+            or bool(item.about)
+            or self._take is not None
+        )
         _refuse(not (has(self._rest[:1], "THING", "FIELD", "UNIT") and has(self._rest, "RANK")))
         self._take = item.value
 

@@ -27,6 +27,8 @@ def ranked_by(frame: Frame, figures: list[Measure]) -> Cell | Measure | None:
         if by.value.quantity or (worth(by.value) and rank.word not in ("many", "few")):
             raise Misread("Say whether that is by quantity, by value or by count.")
         return Total("count", by.value, None, by.where)
+    if by.tag == "FIELD" and by.countable and not by.plural:
+        raise Misread  # the highest priority is no count of priorities
     if by.kind not in ("number", "date"):
         return implied(by, many=rank.word in ("many", "few"))
     if subject and not is_single(subject, [by]):
@@ -51,7 +53,7 @@ def _how_often(frame: Frame, word: Item) -> Measure:
     table = counted_table(frame)
     if frame.speaks_of_money:  # "spent the most on repairs"
         return aggregate("sum", Item("THING", table, verb=True))
-    if not word.words and table not in frame.via:
+    if not word.words and table not in frame.entities:
         raise Misread("Say what to rank by.")
     if table.quantity and word.words in ((), ("popular",)):
         raise Misread(f"Say whether that is by {table.quantity.name} or by the number of {table}.")
@@ -59,6 +61,8 @@ def _how_often(frame: Frame, word: Item) -> Measure:
 
 
 def _over_each_group(rank: Rank, by: Item, subject: Item) -> Measure:
+    if by.verb and among("durations", by.senses) and rank.word in ("high", "low"):
+        raise Misread(f"Say whether that is by the total, the average or the highest {by.value.name}.")
     if by.additive or (by.kind == "number" and rank.word in ("many", "few")):
         return aggregate("sum", by)
     is_of_a_row = by.kind == "date" or among("prices", by.senses) or (by.verb and subject.tag == "FIELD")

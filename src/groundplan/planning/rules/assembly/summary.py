@@ -71,8 +71,10 @@ class Summary:
         intent = cut(self._rooted(intent, where, bool(exclude)), frame, self._fact)
         is_a_rate = isinstance(by, Formula) and by.op == "/"
         if by and can_decide and (exclude or is_a_rate or (frame.says("which") and (intent.take or 0) > 1)):
-            shown = tuple(dict.fromkeys((*intent.show, by)))
-            return replace(intent, show=shown, decide=True, within=None, exclude=tuple(exclude))
+            telling = [each.cell for each in exclude if isinstance(each, Compare) and each.op == "in"]
+            shown = tuple(dict.fromkeys((*intent.show, by, *telling)))
+            groups = tuple(dict.fromkeys((*intent.groups, *telling)))
+            return replace(intent, show=shown, groups=groups, decide=True, within=None, exclude=tuple(exclude))
         return intent
 
     def _grouping(self) -> tuple[list[Cell], list[Cell]]:

@@ -155,7 +155,7 @@ def _shortening(short: str, word: str) -> float:
 @lru_cache(maxsize=50_000)
 def _variants(words: tuple[str, ...]) -> list[tuple[str, ...]]:
     """The name, with an abbreviation of several words spelt out, and with two words taken as one."""
-    found = [words]
+    found = [words, ("".join(words),)] if len(words) == 2 else [words]
     for at, word in enumerate(words):
         found += [(*words[:at], *whole.split("-"), *words[at + 1 :]) for whole in expansions(word) if "-" in whole]
         if at and singular(words[at - 1]) in known_words():

@@ -12,7 +12,7 @@ Number = int | float
 
 _TOKEN = re.compile(
     r"""(?<!\w)(?:"(?P<double>[^"]+)"|'(?P<single>.+?)'(?!\w)|`(?P<back>[^`]+)`)
-      | \d{4}-\d\d(?:-\d\d)?(?![\w-]) | \d\d?[/.]\d\d?[/.]\d{4}\b
+      | \d{4}-\d\d(?:-\d\d)?(?![\w-]) | \d\d?[/.]\d\d?[/.]\d{4}\b | (?<![\d,])\d+,\d\d?(?![\d,])
       | \d+\.\d+[a-z]+ | (?:(?<![\w)])-)? (?:\d{1,3}(?:,\d{3})+|\d+|(?<!\w)(?=\.\d)) (?:\.\d+)? (?![\w])
       | i'd\b | n't\b | '(?:s|re|ve)\b | (?<=s)' | [^\W_]+?(?=n't\b)
       | [^\W_]+ (?:(?<!\d)(?:[+\#]+|(?<=\b\w)-(?![\w])))? | [<>!]= | <> | [^\s\-_"–—]""",
@@ -70,9 +70,9 @@ def spans(tokens: Sequence[Token], longest: int) -> Iterator[tuple[int, int]]:
 def number_in(words: Sequence[str]) -> Number | None:
     """The number that the words spell, all of them."""
     first, *rest = words
-    if found := re.fullmatch(r"(-?(?:[\d,]{1,24}(?:\.\d+)?|\.\d+))([a-z]*)", first, re.ASCII):
-        if not found[1].strip("-,"):
-            return None
+    if found := re.fullmatch(
+        r"(-?(?:(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,18})(?:\.\d{1,18})?|\.\d{1,18}))([a-z]*)", first, re.ASCII
+    ):
         value, rest = Decimal(found[1].replace(",", "")), [*filter(None, [found[2]]), *rest]
     elif first in _TENS and rest and 0 < _SMALL.get(rest[0], 0) < 10:
         value, rest = Decimal(_TENS[first] + _SMALL[rest[0]]), rest[1:]
@@ -80,7 +80,7 @@ def number_in(words: Sequence[str]) -> Number | None:
         value = Decimal((_SMALL | _TENS).get(first, 1))
     else:
         return None
-    if not set(rest) <= _SCALES.keys():
+    if len(rest) > 2 or not set(rest) <= _SCALES.keys():
         return None
     for word in rest:
         value *= _SCALES[word]

@@ -9,6 +9,7 @@ from groundplan.planning.rules.english import read
 from groundplan.planning.rules.intent import entities_in
 from groundplan.planning.rules.items import Item, has
 from groundplan.planning.rules.linking.link import Link
+from groundplan.planning.rules.schema.joins import reaches
 from groundplan.planning.rules.schema.tables import Entity
 
 _BEAM, _KEPT = 300, 120
@@ -63,7 +64,7 @@ class Linking:
 def linkings(links: Iterable[Link], length: int) -> list[Linking]:
     """Cheapest first."""
     cheapest: dict[object, Link] = {}
-    for link in sorted(_tables_first(list(links)), key=lambda link: link.cost):
+    for link in sorted(_preferring(list(links)), key=lambda link: link.cost):
         cheapest.setdefault((link.start, link.end, link.items), link)
     starting = defaultdict(list)
     for link in cheapest.values():
@@ -74,24 +75,37 @@ def linkings(links: Iterable[Link], length: int) -> list[Linking]:
         for link in starting[at]:
             reached[link.end] += [each.then(link) for each in so_far if each.allows(link)]
     whole = _best(reached[length], 4 * _WINDOW, _BEAM)
-    return _best([Linking(e.links, e.cost + _strain(e.items), e.entities) for e in whole], _WINDOW, _KEPT)
+    return _best(
+        [Linking(e.links, e.cost + _strain(e.items) + _SECOND * _is_split(e.entities), e.entities) for e in whole],
+        _WINDOW,
+        _KEPT,
+    )
 
 
-def _tables_first(links: list[Link]) -> Iterator[Link]:
-    """A word that names a table outright means that table, unless it also names a column of figures outright."""
-    exact = [each for each in links if each.entity and each.doubt < _OUTRIGHT and len(each.items) == 1]
-    figures = {(each.start, each.end) for each in exact if each.items[0].kind == "number" and each.doubt <= 0}
-    tables = {(each.start, each.end) for each in exact if each.items[0].tag == "THING" and not each.items[0].edge}
-    sums = {(e.start, e.end) for e in links if e.items and e.items[0].additive and e.items[0].says("takings")}
-    values = {(each.start, each.end) for each in exact if each.items[0].tag == "COND" and each.doubt <= 0}
+def _preferring(links: list[Link]) -> Iterator[Link]:
+    """Weighs the links that stand for the same words against each other."""
+    rivals = defaultdict(list)
+    for link in (each for each in links if each.entity and len(each.items) == 1):
+        rivals[link.start, link.end].append(link)
+    periods = {link.start - skipped for link in links if has(list(link.items), "PERIOD") for skipped in (0, 1)}
     for link in links:
-        if (link.start, link.end) in values and has(list(link.items), "COND") and link.doubt >= _OUTRIGHT:
-            continue  # "French" is the language, if that is stored, and not France
-        span, is_table = (link.start, link.end), has(list(link.items), "THING")
-        is_table &= link.doubt < _OUTRIGHT and not any(item.edge for item in link.items)
-        is_second = span in tables and is_table == (span in figures) and link.doubt >= 0
-        is_second |= span in sums and has(list(link.items), "THING") and link.doubt >= _OUTRIGHT
-        yield link.dearer(_SECOND * (is_second and bool(link.items)))
+        others = [each for each in rivals[link.start, link.end] if each is not link and link.items and link.doubt >= 0]
+        yield link.dearer(_SECOND * any(_outranks(other, link, link.end in periods) for other in others))
+
+
+def _outranks(one: Link, other: Link, is_before_a_period: bool) -> bool:
+    (item,), items, is_loose = one.items, list(other.items), other.doubt >= _OUTRIGHT
+    if item.tag == "THING":  # a word that names a table outright means it, unless it also names figures outright
+        is_rough = is_loose or any(each.edge for each in items)
+        is_figures = items[0].kind == "number" and other.doubt <= 0
+        is_its_key = items[0].kind == "key" and not items[0].is_spelt_out and one.doubt <= other.doubt
+        is_outright = one.doubt < _OUTRIGHT and not item.edge
+        return is_its_key or (is_outright and (is_rough if has(items, "THING") else not is_figures))
+    if has(items, "COND"):  # "French" is a language, if that is stored, and "closed in May" is a date
+        return (item.tag == "COND" and one.doubt <= 0 and is_loose) or (item.kind == "date" and is_before_a_period)
+    is_a_number = item.kind == "key" and one.doubt < 2 * _OUTRIGHT and not item.value.entity.parents
+    is_figures = (item.kind == "number" and one.doubt <= 0) or (is_loose and item.additive and item.says("takings"))
+    return has(items, "THING") and (is_figures or (is_loose and is_a_number))
 
 
 def _best(found: list[Linking], window: float, most: int) -> list[Linking]:
@@ -99,17 +113,33 @@ def _best(found: list[Linking], window: float, most: int) -> list[Linking]:
     return [each for each in found[:most] if each.cost <= found[0].cost + window]
 
 
+def _is_split(entities: frozenset[Entity]) -> bool:
+    """Whether nothing joins some of the tables to the others."""
+    reached = list(entities)[:1]
+    for entity in reached:
+        reached += {e for edge in (*entity.parents, *entity.children) for e in (edge.parent, edge.child)} - {*reached}
+    return not entities <= set(reached)
+
+
 def _strain(items: Sequence[Item]) -> float:
     """The cost of the columns and values that are not in the table which the question says them of."""
     cost = 0.0
     for at, item in enumerate(items):
-        if item.tag == "POINTER" and not any(each.tested is item.value for each in items[at + 1 : at + 3]):
+        if item.tag == "POINTER" and not any(_points_to(item, each) for each in items[at + 1 : at + 3]):
             return math.inf
         if item.tag in ("FIELD", "COND") and (owner := _owner(items, at)):
             tables = entities_in(item.value) if item.tag == "COND" else {item.value.entity}
+            if item.tested and item.tested.identifies and owner not in tables and reaches(owner, *tables):
+                cost -= _ANOTHER_TABLE - _OUTRIGHT  # a name may as well be that of what the row belongs to
+                continue
             is_its_key = any(edge.references == (item.value,) for edge in owner.parents) and item.tag == "FIELD"
             cost += _ANOTHER_OWNER * (owner not in tables and not (is_its_key and len(item.words) > 1))
     return cost
+
+
+def _points_to(preposition: Item, value: Item) -> bool:
+    column, edge = value.tested, preposition.edge
+    return column is not None and (column is preposition.value or (edge is not None and column.entity is edge.parent))
 
 
 def _owner(items: Sequence[Item], at: int) -> Entity | None:

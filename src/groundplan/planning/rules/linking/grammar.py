@@ -65,12 +65,13 @@ def _begins_a_phrase(words: list[str], today: date) -> bool:
     """There is no superlative in "last month" or "first name"."""
     if words[0] not in ("first", "last") or len(words) < 2:
         return False
-    return singular(words[1]) == "name" or any(period_in(words[:length], today) for length in (2, 3))
+    is_a_time = number_in(words[1:2]) is not None and singular(words[-1]) in read("grammar")["values"]["UNIT"]
+    return is_a_time or singular(words[1]) == "name" or any(period_in(words[:length], today) for length in (2, 3))
 
 
 def _shaping(words: tuple[str, ...], before: str) -> Iterator[tuple[tuple[Item, ...], float]]:
     grammar, phrase = read("grammar"), " ".join(words)
-    if before == "at" and words[0] in ("least", "most"):
+    if (before, words[0]) in (("at", "least"), ("at", "most"), ("as", "of"), ("total", "of"), ("sum", "of")):
         return
     for items in _lexicon().get(words, ()):
         cost = grammar["costs"].get(items[0].tag, _WORD) if items and len(words) == 1 else _WORD
@@ -82,7 +83,7 @@ def _shaping(words: tuple[str, ...], before: str) -> Iterator[tuple[tuple[Item, 
     is_a_noun = before in cues("before_a_noun") or (number_in([before]) is not None and not is_verb(phrase))
     if len(words) == 1 and (not is_a_noun or (before in ("which", "each", "most") and is_verb(phrase))):
         for name, tag in (("relations", "verb"), ("holdings", "have")):
-            if not {singular(phrase), *verbs_of(phrase)}.isdisjoint(phrases(grammar[name])):
+            if phrase != "running" and not {singular(phrase), *verbs_of(phrase)}.isdisjoint(phrases(grammar[name])):
                 yield (Item(tag, "verb"),), grammar["costs"]["verb"]
 
 

@@ -70,7 +70,8 @@ def _prepositions(words: Words, entity: Entity) -> Iterator[Link]:
     for at, word in enumerate(words):
         nouns = read("columns")["prepositions"].get(word, "").split()
         for column in (each for each in entity.fields if each.kind != "date" and not each.senses.isdisjoint(nouns)):
-            yield words.link(at, at + 1, [Item("in"), Item("POINTER", column)], _PREPOSITION)
+            edge = next((edge for edge in entity.parents if edge.columns == (column,)), None)
+            yield words.link(at, at + 1, [Item("in"), Item("POINTER", column, edge=edge)], _PREPOSITION)
 
 
 def _weekdays(words: Words, entity: Entity) -> Iterator[Link]:

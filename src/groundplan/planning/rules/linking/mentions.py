@@ -48,7 +48,19 @@ class Mentions:
 
     def _table(self, entity: Entity) -> Iterator[Link]:
         thing = Item("THING", entity)
-        for link in self._named(entity.words, thing):  # "students enrolled" is more than a name for the enrolments
+        # A table of orders that has several rows to an order number is named after that number.
+        numbers = [
+            e for e in entity.fields if e.kind == "key" and not e.unique and e.own_words[1:] == [] and _subject(e)
+        ]
+        numbers = [
+            e
+            for e in numbers
+            if not (entity.children or entity.parents)
+            and senses_of(_subject(e)) == entity.senses
+            and not e.is_recursive
+        ]
+        for link in self._named(entity.words, Item("FIELD", numbers[0]) if numbers else thing):
+            # "students enrolled" is more than a name for the enrolments
             yield link.dearer(_UNLIKELY * any(map(is_verb, link.items[0].words[1:])))
         yield from self._defined([*entity.table.meaning.synonyms, *self._meanings.get(entity.name.lower(), ())], thing)
         for edge, role in ((edge, role) for edge in entity.children if (role := role_of(edge))):
@@ -80,11 +92,21 @@ class Mentions:
             ends_with_table = singular(said.words[-1]) in item.value.entity.senses
             # "customer" is the table, though customer_id begins with it, and so it is in "names of customers".
             is_the_table = (edge or (is_a_handle and match.partial)) and not among("handles", senses_of(said.words))
-            if is_the_table or ("of" in said.words and ends_with_table):
+            # Nothing here joins a table to itself, so "their manager" cannot be read, though "by manager" can.
+            is_another_row = (
+                column.is_recursive
+                and not said.is_spelt_out
+                and self._words[link.start - 1] not in ("by", "each", "per")
+            )
+            if is_the_table or is_another_row or ("of" in said.words and ends_with_table):
                 continue
             if column.kind != "date" or said.verb or _says_when(said.words, column):
                 yield link
-            elif said.plural and not ends_with_table:  # "signups" are the rows, by their signup date
+            elif (
+                said.plural
+                and not ends_with_table
+                and not any(_subject(e) == _subject(column) for e in entity.fields if e.kind == "key")
+            ):  # "signups" are the rows, by their signup date
                 yield replace(link, items=(Item("THING", entity, said.words), said.but(verb=True)))
 
     def _uses(self, link: Link, column: Field) -> Iterator[Link]:

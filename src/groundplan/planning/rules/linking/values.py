@@ -16,6 +16,7 @@ from groundplan.planning.rules.linking.grammar import is_grammar, small_words
 from groundplan.planning.rules.linking.link import SEGMENT, Link
 from groundplan.planning.rules.schema.tables import Entity, Field
 from groundplan.sql.dialects import column_sql, dialect_of, table_sql
+from groundplan.text.terms import ENGLISH
 
 INDEXED = 1000
 """A column with more different values is searched instead."""
@@ -25,6 +26,7 @@ _LONGEST, _MOST_PROBED, _PROBE_SECONDS = 12, 60, 10
 _PLURAL, _OTHER_NAME, _PART, _BY_CHANCE = 0.05, 0.1, 0.5, 0.5
 _REWORDED = 0.45
 """A value may go by a synonym, but not by a more general word."""
+_STOP = frozenset(ENGLISH["stop"].split())
 _Span = tuple[int, int]
 
 
@@ -64,7 +66,7 @@ class Values:
             if not first.quoted and (one := squashed(text[: -len(last.text)] + singular(last.word))) != squashed(text):
                 self._keys[one].append(((start, end), _PLURAL))
             is_a_word = is_grammar(first.word) or first.word in known_words() or bool(expansions(first.word))
-            if (text.isupper() and first.word != "id") or not is_a_word or len(text) > 3:
+            if (text.isupper() and first.word != "id") or not is_a_word or len(text) > 3 or text == "us":
                 for name in other_names(" ".join(token.word for token in tokens[start:end])):
                     self._keys[squashed(name)].append(((start, end), _OTHER_NAME))
 
@@ -111,7 +113,11 @@ class Values:
         is_short = len(value) > 2 and 0 < len(words) <= 4
         for match in self._matcher.matches(words, column.senses | column.entity.senses) if is_short else ():
             first, length, is_marked = self._tokens[match.start], match.end - match.start, self._is_marked(match.start)
-            if first.quoted or (length == 1 and is_grammar(first.word)) or (match.cost > _REWORDED and not is_marked):
+            if (
+                first.quoted
+                or (length == 1 and (is_grammar(first.word) or first.word in _STOP))
+                or (match.cost > _REWORDED and not is_marked)
+            ):
                 continue
             if length >= len(words) or (match.cost < 2 * _OTHER_NAME and not column.unique):
                 yield (match.start, match.end), match.cost + _OTHER_NAME
@@ -136,7 +142,13 @@ class Values:
         if tokens[0].quoted:
             return 0
         if all(token.word in small_words() for token in tokens):
-            return -2 * SEGMENT if self._is_marked(span[0]) and self._typed[span] == value else 9
+            if self._is_marked(span[0]) and (self._typed[span] == value or len(self._typed[span]) > 1):
+                return -2 * SEGMENT
+            before = self._tokens[span[0] - 1].word
+            is_an_object = before in ("for", "in", "from", "at", "the") and tokens[0].word in ("it", "us")
+            return -SEGMENT if is_an_object and (before == "the" or plain(value) == tokens[0].word) else 9  # IT, or it?
+        if all(token.word in _STOP for token in tokens) and not self._is_marked(span[0]):
+            return 9  # "will" is not Will
         if any(map(self._is_marked, range(*span))) or is_category:
             return 0
         return _BY_CHANCE if all(is_grammar(token.word) for token in tokens) else _OTHER_NAME

@@ -14,8 +14,14 @@ passes = Passes()
 
 
 @passes.sweep
-def currencies(items: Items) -> Items:
-    return [item for item in items if item.tag != "money"]
+def quantifiers(items: Items) -> Items:
+    """Whether "all" or "only" made a difference is judged at the end."""
+    return [item for item in items if item.tag not in ("all", "only")]
+
+
+@passes.rule("@money? NUMBER @money?")
+def amount_of_money(before: Item | None, number: Item, after: Item | None) -> Item | None:
+    return number if before or after else None
 
 
 @passes.sweep

@@ -53,7 +53,8 @@ def dated_by_a_verb(items: Items) -> Items:
         if has(items, "when"):
             rest = [each for each in items if each is not item and each.tag != "when"]
             return [Item("show"), item.but(verb=False), Item("of"), *rest]
-        condition = Item("COND", Compare(item.value, "known"), verb=True)
+        is_ever_empty = item.value.profile.nulls or has(items[:at], "not")
+        condition = Item("COND", Compare(item.value, "known"), verb=True) if is_ever_empty else Item("be", "verb")
         return dated_by_a_verb([*items[:at], condition, *items[at + 1 :]])
     return items
 

@@ -6,7 +6,7 @@ from groundplan.planning.rules.intent import Misread, Product, Total, entities_i
 from groundplan.planning.rules.items import Item, Items, has, measure
 from groundplan.planning.rules.phrases.rewriting import Passes
 from groundplan.planning.rules.schema.tables import Field
-from groundplan.planning.rules.schema.worth import main_figure
+from groundplan.planning.rules.schema.worth import main_figure, worth
 
 _FIGURES = ("FIELD", "THING", "count", "MEASURE", "distinct", "MOST")
 passes = Passes()
@@ -106,6 +106,8 @@ def function_of(fn: Item, noun: Item) -> Item | Items | None:
         return [Item("MEAN"), noun] if fn.value == "avg" else None
     if fn.value == "avg" and noun.countable and not is_money(noun) and noun.plural:
         return [Item("MEAN"), measure(count_of(noun), noun)]
+    if fn.value == "sum" and fn.words[-1:] == ("of",) and noun.tag == "THING" and worth(noun.value):
+        return measure(aggregate("sum", noun.but(verb=True)))
     return measure(aggregate(fn.value, noun), noun if fn.value == "sum" and noun.countable else None)
 
 

@@ -15,10 +15,11 @@ def budget_and_actual(one: Item, other: Item) -> Items | None:
     return [one, Item("and"), other] if one.kind == other.kind == "number" else None
 
 
-@passes.rule("FIELD takings")
-def fee_income(column: Item) -> Item | None:
+@passes.rule("FN? FIELD takings")
+def fee_income(fn: Item | None, column: Item) -> Items | None:
     is_money = column.kind == "number" and column.value is not column.value.entity.quantity and not column.plural
-    return column if is_money else None
+    is_a_total = fn is None and not column.additive  # "the salary bill"
+    return [*filter(None, [Item("FN", "sum") if is_a_total else fn]), column] if is_money else None
 
 
 @passes.rule("FIELD >MOST")
@@ -115,5 +116,9 @@ def how_much(items: Items) -> Items:
     rest = [Item("verb") if item.verb and item.kind == "number" else item for item in rest if item is not figure]
     if has(rest[:1], "FN"):
         return [*items[:at], rest[0], figure.but(verb=False), *rest[1:]]
+    if not (
+        figure.additive or figure.verb or figure.tag != "FIELD" or has(items, "FN", "COND", "NUMBER", "MOST", "each")
+    ):
+        raise Misread
     is_summed = (figure.tag == "THING" or figure.additive or figure.verb) and not has(items, "FN")
     return [*items[:at], *[Item("FN", "sum")] * is_summed, figure.but(verb=figure.tag == "THING"), *rest]

@@ -2,7 +2,7 @@
 
 import re
 
-from groundplan.planning.rules.english import verbs_of
+from groundplan.planning.rules.english import among, verbs_of
 from groundplan.planning.rules.intent import Compare, Misread
 from groundplan.planning.rules.items import Item, Items, has
 from groundplan.planning.rules.phrases.rewriting import Passes
@@ -35,17 +35,17 @@ def not_more_than(word: Item, compare: Item) -> Item | None:
 
 @passes.rule("between|from NUMBER share? and|to NUMBER")
 def between(low: Item, high: Item) -> Item:
-    return Item("BOUND", ("between", tuple(sorted((low.value, high.value)))))
+    return low.but(tag="BOUND", value=("between", tuple(sorted((low.value, high.value)))))
 
 
 @passes.rule("COMPARE NUMBER")
 def bound(compare: Item, number: Item) -> Item:
-    return Item("BOUND", (compare.value, (number.value,)))
+    return number.but(tag="BOUND", value=(compare.value, (number.value,)))
 
 
 @passes.rule("NUMBER @share|THING|FIELD|times|UNIT? ORMORE")
 def or_more(number: Item, noun: Item | None, side: Item) -> Items:
-    return [Item("BOUND", (side.value, (number.value,))), *filter(None, [noun])]
+    return [number.but(tag="BOUND", value=(side.value, (number.value,))), *filter(None, [noun])]
 
 
 @passes.rule("BOUND|NUMBER @share|UNIT old?")
@@ -116,18 +116,24 @@ def _condition(column: Item, number: Item) -> Item | None:
     """It keeps the column, as "revenue over 100" may turn out to be about a total."""
     op, values = number.value if number.tag == "BOUND" else ("=", (number.value,))
     cell = column.value
-    if op == "=" and column.additive and re.fullmatch(r"(19|20)\d\d", number.words[0]):
+    if op == "=" and column.additive and re.fullmatch(r"(19|20)\d\d", "".join(number.words)):
         return None  # "revenue 2024"
     if isinstance(cell, Field):
-        if cell.kind == "key" and cell.profile.kind == "text" and op == "=":
+        if cell.kind == "key" and cell.profile.kind == "text" and op == "=" and number.words:
             return Item("COND", Compare(cell, "in", number.words[:1]))
         if cell.profile.kind != "number" and cell.kind != "number":
             return None
         if (unit := number.about) and unit.tag == "share":
-            is_fraction = float(cell.profile.high or 0) <= 1 if cell.profile.kind == "number" else False
+            is_fraction = cell.is_a_fraction
             if not is_fraction and not cell.senses & {"percent", "percentage", "rate"}:
                 raise Misread(f"It is not clear that {cell} is a percentage.")
             values = tuple(round(value / 100, 12) for value in values) if is_fraction else values
+        elif cell.is_a_fraction and not cell.additive and max(values) > 1:
+            raise Misread(f"{cell} holds fractions. Write that as a percentage, or as a fraction.")
+        elif max(values) >= 1000 and cell.senses & {"thousand", "million", "billion"}:
+            raise Misread(f"{cell} is not in ones. Write the number as it would stand there.")
+        elif max(values) >= 10**6 and among("durations", cell.senses):
+            raise Misread  # 30m is not thirty million minutes
         elif unit and unit.value not in cell.senses and (unit.value, True) != ("year", "age" in cell.senses):
             raise Misread(f"It is not clear that {cell} is in {unit.value}s.")
     return Item("COND", Compare(cell, "in" if op == "=" else op, values), where=column.where, about=column)

@@ -89,6 +89,17 @@ def or_later(period: Item, side: Item) -> Item:
     return period.but(value=period.value.edge("since" if side.value == ">=" else "until"))
 
 
+@passes.rule("by PERIOD !THING|FIELD|FN|COND|MEASURE|count")
+def by_then(period: Item) -> Item:
+    return period.but(value=period.value.edge("until"))
+
+
+@passes.rule("COND in|from? PERIOD")
+def open_in_march(state: Item, period: Item) -> None:
+    if state.says("states"):
+        raise Misread("The data says what is so now, and the rules cannot work out what was so then.")
+
+
 @passes.rule("SINCE PERIOD")
 def since(side: Item, period: Item) -> Item:
     return period.but(value=period.value.edge(side.value))

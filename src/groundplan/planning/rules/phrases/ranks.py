@@ -5,7 +5,7 @@ from dataclasses import replace
 from groundplan.planning.rules.english import among
 from groundplan.planning.rules.figures import aggregate, count_of, implied, is_money
 from groundplan.planning.rules.intent import Misread
-from groundplan.planning.rules.items import Item, Items, Rank, has, measure
+from groundplan.planning.rules.items import MOST_TAKEN, Item, Items, Rank, has, measure
 from groundplan.planning.rules.phrases.rewriting import Passes
 from groundplan.planning.rules.schema.worth import main_figure, sole_worth
 
@@ -113,6 +113,8 @@ def highest_sales_growth(most: Item, noun: Item, change: Item) -> Items:
 def superlative(number: Item | None, most: Item, distinct: Item | None, noun: Item | None) -> Item | Items | None:
     if noun is None or noun.tag in ("times", "count"):
         return _rank(most, most.about or noun or (Item("times") if most.value in ("many", "few") else None), number)
+    if noun.countable and most.value in ("high", "low") and not most.says("sizes"):
+        return None
     if noun.tag == "THING" and most.value in ("late", "early"):
         return _rank(most, most.about, number, noun)
     if noun.tag == "THING" and most.value in ("high", "low") and (number or not noun.plural):
@@ -159,6 +161,6 @@ def by_what(rank: Item, group: Item | None, by: Item) -> Items | None:
 
 
 def _rank(most: Item, by: Item | None, number: Item | None = None, subject: Item | None = None) -> Item:
-    if number and not (isinstance(number.value, int) and number.value > 0):
+    if number and not (isinstance(number.value, int) and 0 < number.value < MOST_TAKEN):
         raise Misread
     return Item("RANK", Rank(by, most.value, number.value if number else None, subject))

@@ -64,6 +64,16 @@ def ratio(top: Item, bottom: Item) -> Item:
     return measure(Formula("/", figure(top, bottom), figure(bottom, top)))
 
 
+@passes.rule("MEASURE per THING")
+def average_per_row(figure: Item, rows: Item) -> Item | None:
+    total = figure.value
+    return (
+        figure
+        if isinstance(total, Total) and total.fn == "avg" and total.entity is rows.value and not rows.where
+        else None
+    )
+
+
 @passes.rule("@per NUMBER")
 def per_thousand(word: Item, number: Item) -> Item | None:
     return word.but(value=number.value) if isinstance(number.value, int) and number.value > 1 else None

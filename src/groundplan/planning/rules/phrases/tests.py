@@ -27,7 +27,7 @@ def above_average_price(compare: Item, figure: Item) -> Item | None:
     return _against(Item("FIELD", total.of), compare, total)
 
 
-@passes.rule("COND @of|in THING|COND")
+@passes.rule("COND @of|in|each their? THING|COND|FIELD")
 def average_of_all(test: Item, word: Item, noun: Item) -> Item | None:
     """What follows an average may narrow either it or the whole question, which is too close to call."""
     if not (test.about and test.about.tag == "OVERALL"):

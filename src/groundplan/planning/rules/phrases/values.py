@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from groundplan.planning.rules.intent import Compare, During, Joined, Misread, Not, entities_in
+from groundplan.planning.rules.intent import Compare, During, Joined, Misread, Not, Through, entities_in
 from groundplan.planning.rules.items import Item, Items, has
 from groundplan.planning.rules.phrases.rewriting import Passes
+from groundplan.planning.rules.schema.joins import reaches
 from groundplan.planning.rules.schema.tables import Field
 
 passes = Passes()
@@ -21,6 +22,12 @@ def like(column: Item, negation: Item | None, how: Item, text: Item) -> Item | N
 @passes.rule("@have|LIKE substring? TEXT in their? FIELD")
 def text_in(word: Item, text: Item, column: Item) -> Item | None:
     return Item("COND", Compare(column.value, "contains", (text.value,))) if column.kind == "text" else None
+
+
+@passes.rule("THING|POINTER be|of|named|in* COND")
+def from_one_port_to_another(role: Item, value: Item) -> Item | None:
+    is_of_it = role.edge and len(role.edge.columns) == 1 and value.tested and value.tested.entity is role.edge.parent
+    return Item("COND", Through(role.edge, value.value)) if role.edge and is_of_it else None
 
 
 @passes.rule("FIELD|POINTER be|of|named|that|verb|in* @not|except? be|in? COND")
@@ -62,6 +69,12 @@ def known(word: Item, column: Item) -> Item | None:
     if word.tag == "missing":
         return Item("COND", Not(Compare(cell, "known")))
     return Item("COND", found if word.tag == "have" else Not(found))
+
+
+@passes.rule("@sign FIELD")
+def negative(sign: Item, column: Item) -> Item | None:
+    op = "<" if sign.words == ("negative",) else ">"
+    return Item("COND", Compare(column.value, op, (0,))) if column.kind == "number" else None
 
 
 @passes.rule("FIELD be? @not? missing")
@@ -133,4 +146,8 @@ def narrowing(test: Item, noun: Item) -> Item | None:
     """As in "web orders" and "2024 revenue"."""
     if noun.verb or (noun.tag == "FIELD" and noun.kind != "number" and not noun.countable) or test.joint == "and":
         return None
+    table = noun.value.entity
+    others = [other for edge in table.children for other in (edge.child, *(each.parent for each in edge.child.parents))]
+    if not all(reaches(table, each) or reaches(each, table) or each in others for each in entities_in(test.value)):
+        raise Misread  # Brazilian artists are not those whom Brazilians buy
     return noun.but(where=(test.value, *noun.where))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 from functools import cached_property
 from itertools import takewhile
 from typing import Literal
@@ -11,7 +12,7 @@ from groundplan.core.catalog import ColumnProfile, Profile, Scalar, Table
 from groundplan.core.meaning import ColumnMeaning
 from groundplan.planning.rules.english import among, listed, read, singular
 from groundplan.planning.rules.english.names import senses, senses_of, words_of
-from groundplan.planning.rules.english.periods import MONTH_NAMES
+from groundplan.planning.rules.english.periods import MONTH_NAMES, period_in
 
 Kind = Literal["number", "text", "key", "date", "flag", "other"]
 _NUMERAL = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d+)?")
@@ -59,6 +60,16 @@ class Field:
         is_a_name = self in entity.labels and (self.unique or len(entity.labels) > 1 or bool(entity.children))
         return self is entity.key or is_a_name or (self.unique and self.kind == "key")
 
+    @property
+    def is_recursive(self) -> bool:
+        """Whether it refers to another row of its own table."""
+        table = self.entity.table
+        is_declared = any(self.name in key.columns and key.table == table.name for key in table.foreign_keys)
+        is_joined = any(self in edge.columns for edge in self.entity.parents)
+        return is_declared or (
+            self.kind == "key" and not is_joined and not self.unique and among("superiors", self.senses)
+        )
+
     @cached_property
     def kind(self) -> Kind:
         table, stored = self.entity.table, self.profile.kind
@@ -89,6 +100,15 @@ class Field:
         return "year" if is_named and all(re.fullmatch(r"(1\d|2[01])\d\d(\.0)?", end) for end in ends) else None
 
     @cached_property
+    def span(self) -> tuple[date, date] | None:
+        """The first and the last day that a column of dates covers."""
+        ends = [
+            period_in([str(end)[:10].removesuffix(".0")], date.min) for end in (self.profile.low, self.profile.high)
+        ]
+        first, last = ends
+        return (first.start, last.end - timedelta(1)) if first and last and first.start and last.end else None
+
+    @cached_property
     def months(self) -> dict[Scalar, int]:
         """For a column of months with no year, the number of each."""
         if self.words != ("month",):
@@ -116,6 +136,11 @@ class Field:
         """Whether it holds numbers as text, but for a word or two that stand for none."""
         words = [value for value in self.values if not _NUMERAL.fullmatch(str(value))]
         return self.profile.kind == "text" and len(words) <= min(2, len(self.values) // 5) and bool(self.values)
+
+    @property
+    def is_a_fraction(self) -> bool:
+        low, high = self.profile.low, self.profile.high
+        return isinstance(low, int | float) and isinstance(high, int | float) and 0 <= low <= high <= 1
 
     @property
     def additive(self) -> bool:
@@ -194,6 +219,7 @@ class Entity:
     def key(self) -> Field | None:
         keys = [*([self[self.table.key[0]]] if len(self.table.key) == 1 else [])]
         keys += [edge.references[0] for edge in self.children if len(edge.references) == 1]
+        keys += [each for each in self.fields[:1] if each.kind == "key"]
         return next((each for each in (*keys, *self.labels) if each.unique and not each.masked), None)
 
     @cached_property

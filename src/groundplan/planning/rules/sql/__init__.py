@@ -1,6 +1,6 @@
 """Compiles an intent to one query."""
 
-from groundplan.planning.rules.intent import Intent, Order, Part, may_be_null, parts_of
+from groundplan.planning.rules.intent import Intent, Order, Part, Through, may_be_null, parts_of
 from groundplan.planning.rules.reading import headings
 from groundplan.planning.rules.schema.tables import Entity, Field
 from groundplan.planning.rules.sql.block import Context, nested
@@ -11,9 +11,16 @@ from groundplan.sql.dialects import Dialect
 def compile_sql(intent: Intent, dialect: Dialect) -> str:
     """Raises Misread if the joins are not clear, or the dialect has no way to say it."""
     tables = {each.entity for each in parts_of(intent) if isinstance(each, Entity | Field)}
-    body = body_of(intent, Context(dialect, intent.via, is_plain=len(tables) == 1))
+    body = body_of(
+        intent,
+        Context(
+            dialect,
+            intent.via,
+            is_plain=len(tables) == 1 and not any(isinstance(each, Through) for each in parts_of(intent)),
+        ),
+    )
     values = [body.value(each) for each in intent.show]
-    values += [f"CASE WHEN {body.condition(each)} THEN 1 ELSE 0 END" for each in intent.exclude]
+    values += [f"CASE WHEN {body.condition(each)} THEN 1 ELSE 0 END" for each in intent.flags]
     names = [dialect.quote(name) for name in headings(intent)]
     columns = [
         value if _is_called(value, name) else f"{value} AS {name}" for value, name in zip(values, names, strict=True)

@@ -20,6 +20,7 @@ from groundplan.planning.rules.intent import (
     Not,
     Part,
     Product,
+    Through,
     Total,
     holds_of_none,
     key_of,
@@ -143,6 +144,10 @@ class Block:
                 return self._during(condition)
             case Has():
                 return self._has(condition, True)
+            case Through(edge, test):
+                parent = Block(edge.parent, self._context)
+                keys = parent.select([parent.cell(edge.references[0])], [parent.condition(test)])
+                return f"{self.cell(edge.columns[0])} IN {nested(keys)}"
         return self._compare(condition)
 
     def _negation(self, condition: Condition) -> str:

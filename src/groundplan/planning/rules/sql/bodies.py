@@ -125,7 +125,7 @@ def _combined(intent: Intent, totals: Sequence[Total], context: Context) -> Body
             spine.beside(f"LEFT JOIN {query} AS {alias} ON {alias}.key1 = {spine.cell(decisive[0])}")
         return Body(figure, spine.condition, lambda columns: spine.select(columns, where))
     names |= {cell: f"each_one.key{n}" for n, cell in enumerate(intent.groups, 1)}
-    flags = {condition: f"flag{n}" for n, condition in enumerate(intent.exclude, 1)}
+    flags = {condition: f"flag{n}" for n, condition in enumerate(intent.flags, 1)}
     listed = [f"{key} AS key{n}" for n, key in enumerate(keys, 1)]
     listed += [f"CASE WHEN {spine.condition(each)} THEN 1 ELSE 0 END AS {name}" for each, name in flags.items()]
     lines = [f"FROM {nested(spine.select([f'DISTINCT {listed[0]}', *listed[1:]], where))} AS each_one"]
