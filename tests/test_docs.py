@@ -101,3 +101,11 @@ def test_every_setting_and_command_is_documented():
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*/*.yaml")), ids=lambda path: path.name)
 def test_the_example_plans_are_well_formed(path):
     assert read_plan(path).answer_step.kind == "decide"
+
+
+def test_the_rules_answer_their_examples(demo):
+    table = (ROOT / "docs/rules.md").read_text().partition("## What they read")[2].partition("##")[0]
+    questions = re.findall(r"\| `(.+)` \|", table)
+    with Workspace.load(demo) as workspace:
+        unanswered = [each for each in questions if not workspace.ask(each, planner="rules").answer]
+    assert (len(questions), unanswered) == (9, [])

@@ -60,7 +60,7 @@ def _attempt(draft: Draft, earlier: Attempt | None, means: Means, limits: Limits
         record(Replanned(plan=draft.plan, changes=list(draft.changes), planner=draft.planner))
     execution = execute(planned, refusals(planned, means.door), earlier.execution if earlier else None, means, record)
     report = check(execution, means.door, limits.check_seconds)
-    kind = "weak_match" if draft.is_lookup else "partial_period" if draft.planner == "rules" else "model_doubt"
+    kind = "weak_match" if draft.is_lookup else "uncovered_period" if draft.planner == "rules" else "model_doubt"
     doubts = [] if execution.errors else [doubt(planned, reason, kind) for reason in draft.doubts]
     record(Checked(findings=[*report.findings, *doubts], checks=report.checks))
     return Attempt(draft, execution, report.repairs)

@@ -36,7 +36,7 @@ _LONGEST_HEADING = 60
 
 class Reading:
     def __init__(self, intent: Intent, *, brief: bool = False) -> None:
-        self._intent = intent
+        self._intent, self._brief = intent, brief
         tables = {each.entity for each in parts_of(intent) if isinstance(each, Entity | Field)}
         self._qualifies = len(tables) > 1 and not brief
         totals = intent.totals
@@ -87,7 +87,8 @@ class Reading:
             case Entity():
                 return value.name
             case Field():
-                return repr(value) if self._qualifies else value.name
+                name = repr(value) if self._qualifies else value.name
+                return name + " (as a number)" * (value.kind == "number" and value.is_numeral and not self._brief)
             case Part():
                 return f"{value.unit} of {self.value(value.field)}"
             case Product():

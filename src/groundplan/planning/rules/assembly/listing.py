@@ -22,6 +22,7 @@ def listing(frame: Frame, by: Cell | None) -> Intent:
     where += [each for item in outline.shown if item.kind == "number" for each in item.where]
     # "The regions" are each listed once, though "the regions of the stores" are not.
     is_of_values = not rank and all(isinstance(e, Part) or _kind(e) in ("text", "key") for e in show)
+    is_of_values |= not rank and frame.says("which") and [item.tag for item in outline.shown] == ["FIELD"]
     is_owned = any(reaches(thing, root) for thing in things) and not frame.says("which")
     distinct = frame.says("distinct") or (is_of_values and not is_owned)
     distinct &= not any(isinstance(each, Field) and each.unique and each.entity is root for each in show)

@@ -147,6 +147,14 @@ def _owner(items: Sequence[Item], at: int) -> Entity | None:
     things: dict[int, Entity] = {n: item.value for n, item in enumerate(items) if item.tag == "THING"}
     before, after = [n for n in things if n < at], [n for n in things if n > at]
     nouns, is_a_column = [n for n in before if not items[n].verb], items[at].tag == "FIELD"
+    earlier = [item for item in items[:at] if item.tag not in ("be", "have")][-2:]
+    if (
+        has(earlier[1:], "that")
+        and earlier[0].tested
+        and not earlier[0].tested.identifies
+        and earlier[1].words == ("that",)
+    ):
+        return earlier[0].tested.entity  # "a cat that is three years old"
     if is_a_column and nouns[-1:] == [at - 1]:
         return things[at - 1]
     if after and not items[after[0]].verb:

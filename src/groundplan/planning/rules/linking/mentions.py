@@ -60,6 +60,8 @@ class Mentions:
             and not e.is_recursive
         ]
         for link in self._named(entity.words, Item("FIELD", numbers[0]) if numbers else thing):
+            if link.items[0].verb and len({edge.parent for edge in entity.parents}) < len(entity.parents) == 2:
+                continue  # to like is not to be liked
             # "students enrolled" is more than a name for the enrolments
             yield link.dearer(_UNLIKELY * any(map(is_verb, link.items[0].words[1:])))
         yield from self._defined([*entity.table.meaning.synonyms, *self._meanings.get(entity.name.lower(), ())], thing)
