@@ -64,7 +64,7 @@ def test_a_passage_without_the_amount_asked_for_is_no_answer(library, encoders):
         ("Which depot has the most damaged shipments?", None, "unanswered"),
         ("Has damaged shipment 12 been reported?", "rules", "qualified"),
         ("Which damaged shipments must be reported?", "rules", "qualified"),
-        ("total kg by depot", None, "unanswered"),
+        ("total damages by depot", None, "unanswered"),
         ("What is the total paid holiday of employees?", "rules", "qualified"),
     ],
 )
@@ -74,6 +74,12 @@ def test_a_question_about_the_tables_is_not_answered_from_documents(
     sources = {"ops": str(database(tmp_path / "ops.sqlite", DEPOTS)), "docs": str(write(tmp_path / "docs", SHOP))}
     run = configured(sources=sources, **encoders).ask(question)
     assert (run.planner, run.status) == (planner, status)
+
+
+def test_documents_do_not_keep_the_rules_from_a_question_about_the_tables(library, tmp_path):
+    sources = {"ops": str(database(tmp_path / "ops.sqlite", DEPOTS)), "docs": str(tmp_path / "docs")}
+    run = library(SHOP, sources=sources).ask("total kg by depot")
+    assert (run.planner, [step.kind for step in run.plans[0].steps]) == ("rules", ["sql"])
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,7 @@
 """The semantic layer in a model's prompt, and the definitions that its answer names."""
 
-from dataclasses import replace
-from functools import partial
-
 import pytest
 from support import reply, rows, sql
-
-from groundplan import workspace
-from groundplan.core.flow import Draft, Request
-from groundplan.core.plan import Plan
-from groundplan.planning.tiers import Tiers
 
 TABLES = {
     "depots": {
@@ -30,18 +22,17 @@ BOTH = sql("SELECT (SELECT COUNT(*) FROM depots) AS d, (SELECT COUNT(*) FROM shi
 
 @pytest.fixture
 def ask(serve, with_model, ops):
-    def run(*script, question="How many depots?", simple=None, user=None, **fields):
+    def run(*script, question="How many depots?", simple=None, user=None, planner="model", **fields):
         provider = serve(*script, simple=simple)
         source = {"url": str(ops), "tables": TABLES, "business_rules": ["Be fair.", "Count each once."]}
         opened = with_model(provider, **{"answer_model": "none", "sources": {"ops": source}, **fields})
-        return opened.ask(question, user=user, planner="model"), [request.text for request in provider.requests]
+        return opened.ask(question, user=user, planner=planner), [request.text for request in provider.requests]
 
     return run
 
 
-def test_the_prompt_has_the_meanings_and_the_sketch(ask, monkeypatch):
-    monkeypatch.setattr(workspace, "Request", lambda *given: replace(Request(*given), sketch="SELECT 77"))
-    _, (prompt,) = ask(reply(NORTH))
+def test_the_prompt_has_the_meanings_and_the_sketch(ask):
+    _, (prompt,) = ask(reply(NORTH), question="How many flooded depots?", planner=None)
     for expected in (
         "rows are known by name",
         '  -- Where goods wait. # Question; also called "hub"\n',
@@ -50,7 +41,8 @@ def test_the_prompt_has_the_meanings_and_the_sketch(ask, monkeypatch):
         '-- metric "size": COUNT(*)',
         '-- filter "northern" (Above the river; also called "boreal"): region = \'North\'',
         "business rule 2: Count each once.",
-        "so check it before you use it.\nSELECT 77",
+        "so check it before you use it.\nSource ops, read as: ",
+        "It leaves out: flooded",
     ):
         assert expected in prompt
 
@@ -91,13 +83,10 @@ def test_a_model_cannot_draw_out_a_definition_that_its_user_may_not_see(ask):
     assert [word for word in ("northern", "upland", "Sales area", "hub") if word in prompt] == ["hub"]
 
 
-@pytest.mark.parametrize("writer", ["engine", "model"])
-def test_an_answer_from_the_rules_states_its_reading_and_definitions(ask, monkeypatch, writer):
-    plan = Plan(description="The number of northern depots", definitions=NORTHERN, steps=[NORTH])
-    monkeypatch.setattr(Tiers, "plan", lambda _, request, *rest: Draft(plan, "rules", request.as_of))
-    asking = partial(ask, answer_model=None) if writer == "model" else ask
-    run, _ = asking(f"There are {{{{{NORTH['id']}.0.n}}}}.")
-    assert run.answer.writer == writer
+@pytest.mark.parametrize("answer_model", ["none", None])
+def test_an_answer_from_the_rules_states_its_reading_and_definitions(ask, answer_model):
+    run, prompts = ask("Unused.", question="How many northern depots?", planner=None, answer_model=answer_model)
+    assert (run.planner, run.answer.writer, prompts) == ("rules", "engine", [])
     assert run.answer.text.endswith(
-        "2.\n\nRead as: The number of northern depots\n\nDefinitions used:\n- northern: " + NORTHERN["northern"]
+        f"2.\n\nRead as: {run.plans[0].description}\n\nDefinitions used:\n- northern: {NORTHERN['northern']}"
     )

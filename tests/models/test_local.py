@@ -73,7 +73,7 @@ def test_a_question_by_hub_name_shows_progress_and_is_never_plainly_answered(fol
     monkeypatch.setattr(local, "_REPORT_SECONDS", 0)
     events = []
     workspace = configured(sources={"ops": str(ops)}, model={"name": f"local:{TINY}", "max_tokens": 60})
-    run = workspace.ask("List the names of all depots.", replan=False, on_event=events.append)
+    run = workspace.ask("List the names of all depots.", planner="model", replan=False, on_event=events.append)
     assert run.status != "answered" and run.calls[0].output_tokens > 0
     progress = " ".join(event.message for event in events if event.event == "progress")
     assert f"Loading {TINY}" in progress and "tokens so far" in progress

@@ -124,7 +124,7 @@ def test_a_models_plan_mixes_a_rule_with_data(asking):
 def test_the_planner_is_shown_only_titles_that_the_user_may_see(asking):
     grants = {"ops": {"tables": "*"}, "docs": {"documents": "refunds.md"}}
     workspace, provider = asking(reply(cannot="No."), roles={"r": grants}, users={"clerk": {"roles": ["r"]}})
-    workspace.ask("How many depots are there?", "clerk")
+    workspace.ask("How many depots are there?", "clerk", planner="model")
     assert "Refunds" in provider.requests[0].text and "Audit policy" not in provider.requests[0].text
 
 

@@ -6,6 +6,7 @@ import pytest
 import yaml
 from support import compute, database, open_findings, plan, reply, rows, sql
 
+QUESTION = "How many depots does the firm run?"  # in words that the rules leave to a model
 COUNT = "SELECT COUNT(*) AS n FROM depots"
 PLAN = reply(sql(COUNT))
 NORTH = {
@@ -23,7 +24,7 @@ PLAYBOOK = plan(
 
 @pytest.fixture
 def ask(serve, with_model):
-    def run(*script, question="How many depots?", options=None, simple=None, **fields):
+    def run(*script, question=QUESTION, options=None, simple=None, **fields):
         provider = serve(*script, simple=simple)
         workspace = with_model(provider, answer_model="none", **fields)
         return workspace.ask(question, **options or {}), [request.text for request in provider.requests]
@@ -61,7 +62,7 @@ def test_the_prompt_has_the_schema_values_rules_and_date(ask, ops):
 def test_a_value_that_the_question_names_is_shown_as_the_data_spells_it(ask, ops):
     values = ", ".join(f"('part {number}')" for number in range(300))
     database(ops, f"CREATE TABLE parts (label TEXT); INSERT INTO parts VALUES {values}, ('Zinc_Bolt');")
-    _, (prompt,) = ask(PLAN, question="How many zinc bolt parts?")
+    _, (prompt,) = ask(PLAN, question="How many zinc bolt parts?", options={"planner": "model"})
     assert "'Zinc_Bolt'" in prompt and "part 250" not in prompt
 
 
@@ -192,13 +193,13 @@ def test_the_answer_says_how_the_question_was_read(ask):
 
 def test_the_plan_can_be_had_without_running_it(serve, with_model):
     workspace = with_model(serve(PLAN))
-    assert rows(workspace.run(workspace.plan("How many depots?"))) == [[4]]
+    assert rows(workspace.run(workspace.plan(QUESTION))) == [[4]]
 
 
 @pytest.mark.parametrize("said", [json.dumps({"query": COUNT}), f"Sure!\n```sql\n{COUNT};\n```", COUNT])
 def test_a_small_model_is_asked_for_less_and_its_answer_is_qualified(serve, with_model, said):
     provider = serve(said, simple=True)
-    run = with_model(provider).ask("How many depots?")
+    run = with_model(provider).ask(QUESTION)
     assert (rows(run), run.status, open_findings(run)) == ([[4]], "qualified", ["model_doubt"])
     (request,) = provider.requests
     assert len(request.text) < 1000 and list(request.schema["properties"]) == ["query"]

@@ -10,7 +10,7 @@ from support import cli, database, reply, rows, sql
 
 from groundplan import GroundplanError, Workspace
 
-QUESTION = "How many depots are there?"
+QUESTION = "How many depots does the firm run?"  # in words that the rules leave to a model
 COUNT = "SELECT COUNT(*) AS n FROM depots"
 PLAN = reply(sql(COUNT))
 WRONG = reply(sql("SELECT COUNT(*) AS n FROM shipments"))

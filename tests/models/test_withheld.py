@@ -98,7 +98,7 @@ def test_other_playbooks_and_documents_are_as_if_absent(staffed, serve, question
 
 def test_a_business_rule_is_shown_unless_it_names_what_is_withheld(staffed, serve):
     provider = serve(reply(cannot="No."))
-    run, _ = seen(staffed(provider), provider, "How many sales?")
+    run, _ = seen(staffed(provider), provider, "How many sales?", planner="model")
     assert SOURCE_RULES[0] in provider.requests[0].text
     assert run.notices == ["A business rule of hr is not open to this user."]
 
