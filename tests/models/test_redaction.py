@@ -89,6 +89,13 @@ def test_a_model_filters_and_writes_with_a_token(shop, serve, name):
     assert '"total"\n0: 120' in provider.requests[1].text
 
 
+def test_no_draft_gives_a_value_away(shop, serve):
+    provider = serve(reply(cannot="No."))
+    for redact in (True, False):
+        shop(provider, redact=redact).ask("What is the total spent on gifts by people born 1981-03-07?")
+    assert ["1981-03-08" in request.text for request in provider.requests] == [False, True]
+
+
 def test_a_value_is_extracted_through_its_token(shop, serve):
     def reading(request):
         quote = re.search(r"The help desk's address is [^\"]*", request.text)[0]

@@ -96,6 +96,15 @@ def test_other_playbooks_and_documents_are_as_if_absent(staffed, serve, question
         assert run.planner != "playbook" and firm.leaks(everything) == []
 
 
+@pytest.mark.parametrize("planner", [None, "rules"])
+@pytest.mark.parametrize("question", ["total wages by region", "How many staff are in the South?", "staff called Cy"])
+def test_what_the_rules_draft_and_offer_holds_nothing_withheld(staffed, serve, question, planner):
+    provider = serve(reply(cannot="No."))
+    workspace = staffed(provider)
+    workspace.ask(question, planner="rules")  # fills the owner's caches
+    assert firm.leaks(seen(workspace, provider, question, planner=planner)[1]) == []
+
+
 def test_a_business_rule_is_shown_unless_it_names_what_is_withheld(staffed, serve):
     provider = serve(reply(cannot="No."))
     run, _ = seen(staffed(provider), provider, "How many sales?", planner="model")
@@ -124,6 +133,20 @@ def test_a_remote_model_neither_sees_nor_can_read_a_source_that_is_kept_from_it(
     run = confined(provider.entry).ask("How many depots and staff are there?", planner="model")
     assert rows(run) == [[4]] and "may not go to a remote model" in run.notices[0]
     assert firm.leaks(*(request.text for request in provider.requests)) == []
+
+
+@pytest.mark.parametrize("question", ["How many retired staff are there?", "How many are there by region?"])
+def test_nor_is_it_shown_a_draft_that_reads_one(confined, serve, question):
+    provider = serve(reply(cannot="No."))
+    confined(provider.entry).ask(question)
+    assert firm.leaks(provider.requests[0].text) == [] and '"staff"' not in provider.requests[0].text
+
+
+@pytest.mark.parametrize(("remote", "planner"), [(True, "rules"), (False, "model")])
+def test_the_rules_keep_a_question_about_a_source_that_the_model_may_not_see(confined, serve, remote, planner):
+    provider = serve(reply(sql("SELECT COUNT(*) AS n FROM staff", source="zzhr")), remote=remote)
+    run = confined(provider.entry, answer_model="none").ask("What is the count of personnel?")
+    assert (run.planner, rows(run), bool(provider.requests)) == (planner, [[5]], not remote)
 
 
 def test_nor_is_it_shown_a_playbook_that_takes_values_from_one(confined, serve, tmp_path):

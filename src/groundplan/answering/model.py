@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from importlib.resources import files
 
-from groundplan.answering import begin_answer, finish_answer, write_answer, write_reading
+from groundplan.answering import begin_answer, finish_answer, write_answer
 from groundplan.answering.figures import figures_in
 from groundplan.answering.lookup import write_from_passages
 from groundplan.answering.references import Filling
@@ -126,8 +126,6 @@ class _Text:
         if len(template) > _LONGEST_ANSWER:
             self.faults = ["It is far too long."]
         if not self.faults:
-            if self._run.planner == "rules":  # a model puts its own reading in its text
-                write_reading(filling.writer, self._run)
             return finish_answer(self._run, filling.writer, "model")
         again = "\n".join(["That cannot be used:", *(f"- {fault}" for fault in self.faults[:10]), "Write it again."])
         self._rewrite = (clipped(template, _LONGEST_ANSWER) or "(nothing)", again)

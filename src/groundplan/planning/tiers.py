@@ -5,18 +5,19 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from groundplan.core.errors import GroundplanError, ModelError, RunError, Unanswered
+from groundplan.core.errors import GroundplanError, ModelError, RunError, SourceError, Unanswered
 from groundplan.core.events import Emit, Notice
 from groundplan.core.flow import Draft, Request
-from groundplan.core.plan import Plan
+from groundplan.core.plan import Plan, SqlStep
 from groundplan.core.protocols import Door, Embedder
 from groundplan.planning.lookup import Home, home_of, is_about_rules, lookup
 from groundplan.planning.playbooks import PlaybookPlanner
-from groundplan.planning.rules import RulesPlanner
 
 if TYPE_CHECKING:
     from groundplan.planning.model import ModelPlanner
+    from groundplan.planning.rules import RulesPlanner
 
+_MOST_NAMED = 3
 _WHAT_HELPS = (
     "Reword it, name a language model with --model, or write a plan (`groundplan schema` gives its form) and use "
     "`groundplan run`."
@@ -26,6 +27,10 @@ _WHAT_HELPS = (
 def check_planner(only: str | None) -> None:
     if only not in (None, "playbook", "rules", "model"):
         raise GroundplanError(f"There is no planner {only}. Choose playbook, rules or model.")
+
+
+def _reads_beyond(plan: Plan, sources: Sequence[str]) -> bool:
+    return any(isinstance(step, SqlStep) and step.source not in sources for step in plan.steps)
 
 
 class Tiers:
@@ -56,16 +61,19 @@ class Tiers:
             missed = str(error) if self._playbooks else ""
         if self._model is None:
             return self._without_model(missed)
-        if self._is_for_the_rules and (compiled := self._rules.compiled) and compiled.very_sure:
-            return compiled.draft
+        compiled = self._rules.compiled if self._is_for_the_rules else None
+        if compiled and (compiled.very_sure or _reads_beyond(compiled.draft.plan, self._model.sources)):
+            return self._without_model(missed)
         if self._home == "documents":
             return replace(lookup(self._request, self._home), otherwise=self._by_model)
+        # A draft can give away what a token hides, such as by the day after a date of birth.
+        is_drafted = self._is_for_the_rules and not self._model.is_redacted
         try:
-            return self._by_model(self._rules.sketch(self._model.sources) if self._is_for_the_rules else "")
+            return self._by_model(self._rules.sketch(self._model.sources) if is_drafted else "")
         except ModelError as error:
             try:
                 draft = self._without_model(missed)
-            except Unanswered as refusal:
+            except (Unanswered, SourceError) as refusal:
                 refusal.args = (f"{error} Without a model: {refusal}",)
                 raise refusal from None
             self._emit(Notice(message=f"No model could plan it. {error}"))
@@ -85,11 +93,25 @@ class Tiers:
             return lookup(self._request, self._home)
         refusal: RunError = Unanswered("Only a playbook or a plan takes parameters.")
         if self._is_for_the_rules:
-            refusal = self._rules.refusal(self._embedder)
+            refusal = self._refusal()
         if isinstance(refusal, Unanswered):
             helps = f"{missed} A language model can plan it too: name one with --model." if missed else _WHAT_HELPS
             refusal.args = (f"{refusal} {helps}",)
         raise refusal
+
+    def _refusal(self) -> RunError:
+        """With the sources that cannot be read, since what the rules miss may be there."""
+        dead = []
+        for name in self._door.names:
+            try:
+                self._door.source(name).catalog()
+            except SourceError as error:
+                dead.append(str(error))
+        if dead and len(dead) == len(self._door.names):
+            return SourceError(" ".join(dead[:_MOST_NAMED]))
+        refusal = self._rules.refusal(self._embedder)
+        refusal.args = (" ".join([str(refusal), *dead[:_MOST_NAMED]]),)
+        return refusal
 
     @cached_property
     def _home(self) -> Home:
@@ -101,5 +123,7 @@ class Tiers:
         return not (self._request.params or is_a_lookup)
 
     @cached_property
-    def _rules(self) -> RulesPlanner:
+    def _rules(self) -> "RulesPlanner":
+        from groundplan.planning.rules import RulesPlanner  # slow to import, and a supplied plan needs none of it
+
         return RulesPlanner(self._request, self._door)

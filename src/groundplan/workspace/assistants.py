@@ -40,8 +40,9 @@ class Assistants:
         rules = {name: list(self._rules(name)) for name in shown.rights.sources} if planning or answering else {}
         vectors = TableVectors(parts.embedder, parts.store, door.rights.user, emit) if parts.embedder else None
         self._reading: Chat | None = planning
+        may_show = partial(is_readable, door=shown)
         self.planner = (
-            ModelPlanner(planning, shown, partial(is_readable, door=shown), rules, config.limits.rows, vectors, emit)
+            ModelPlanner(planning, shown, may_show, rules, config.limits.rows, vectors, emit, is_redacted=config.redact)
             if planning
             else None
         )

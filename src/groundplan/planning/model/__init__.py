@@ -47,7 +47,10 @@ class ModelPlanner:
         row_limit: int,
         vectors: TableVectors | None,
         emit: Emit,
+        *,
+        is_redacted: bool,
     ) -> None:
+        self.is_redacted = is_redacted
         self._chat, self._door, self._rules, self._row_limit, self._emit = chat, door, rules, row_limit, emit
         self._may_show, self._vectors = may_show, vectors
         self._all_rules = [rule for own in rules.values() for rule in own]
