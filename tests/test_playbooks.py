@@ -124,9 +124,6 @@ def test_a_question_that_means_the_same_gives_its_parameters(workspace, question
         ("What is the total weight shipped from the North and the South?", "takes one value"),
         ("What is the total weight shipped from the North since 03/04/2024?", "could be two dates"),
         ("What is the total weight shipped since 2024-01-01?", "must give its region"),
-        ("Which shipments were under 5 kg in the last 3 months?", '"under"'),
-        ("Which shipments were over 5 kg in the last 3 weeks?", "no parameter that takes 3 weeks"),
-        ("Which shipments were over 5 kg in the last month?", '"last"'),
         ("Which two inspectors should we send to the depots next?", '"inspectors"'),
         ("Who should inspect the depots next?", "asks who"),
         ("What is the total weight shipped from the North after 2024-01-01?", "no parameter that takes"),
@@ -142,6 +139,21 @@ def test_a_question_that_only_shares_words_is_unanswered(workspace, question, wh
     assert why in run.reason
 
 
+@pytest.mark.parametrize(
+    ("question", "why"),
+    [
+        ("Which shipments were under 5 kg in the last 3 months?", '"under"'),
+        ("Which shipments were over 5 kg in the last 3 weeks?", "no parameter that takes 3 weeks"),
+        ("Which shipments were over 5 kg in the last month?", '"last"'),
+    ],
+)
+def test_a_plain_question_that_only_shares_words_is_left_to_the_rules(workspace, question, why):
+    run = workspace.ask(question, planner="playbook")
+    assert (run.status, run.planner, run.plans) == ("unanswered", None, [])
+    assert why in run.reason
+    assert workspace.ask(question).planner == "rules"
+
+
 def test_the_encoder_knows_words_that_the_vocabulary_does_not(tmp_path_factory, encoder):
     playbook = {"name": "bikes", "asks": "Which bicycles should we repair next?", "steps": [sql("SELECT 1")]}
     question = "Which bikes should we fix next?"
@@ -155,7 +167,7 @@ def test_the_encoder_knows_words_that_the_vocabulary_does_not(tmp_path_factory, 
 
 def test_a_value_that_the_user_may_not_see_is_as_unknown_as_any(workspace):
     hidden, unknown = (workspace.ask(f"Total weight shipped from the {x}?", "u").reason for x in ("South", "Xouth"))
-    assert hidden == unknown.replace("xouth", "south")
+    assert hidden == unknown.replace("xouth", "south").replace("Xouth", "South")
     assert rows(workspace.ask("Total weight shipped from the North?", "u")) == [[35.5]]
 
 

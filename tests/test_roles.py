@@ -121,7 +121,7 @@ def test_a_role_that_lists_playbooks_gives_only_those(configured, tmp_path, role
     sources = {"tools": str(database(tmp_path / "ops.sqlite", DEPOTS))}  # a source may have the name of a field
     policy = as_user(*({"tools": {"tables": "*"}, **role} for role in roles))
     workspace = configured(sources=sources, playbooks="books", **policy)
-    assert "".join(name for name, ask in asks.items() if workspace.ask(ask, "u").answer) == usable
+    assert "".join(name for name, ask in asks.items() if workspace.ask(ask, "u").planner == "playbook") == usable
     assert "".join(name for name, book in books.items() if workspace.run(book, user="u").status != "denied") == usable
 
 
