@@ -42,7 +42,7 @@ def test_the_prompt_has_the_meanings_and_the_sketch(ask):
         '-- filter "northern" (Above the river; also called "boreal"): region = \'North\'',
         "business rule 2: Count each once.",
         "so check it before you use it.\nSource ops, read as: ",
-        "It leaves out: flooded",
+        'It leaves out "flooded"',
     ):
         assert expected in prompt
 
