@@ -30,6 +30,7 @@ def words(text):
         ("last 30 days", "2025-06-30", "in June 2025"),
         ("past three months", "2025-06-30", "in Q2 2025"),
         ("last 3 months", "2025-06-18", "from 2025-03-19 to 2025-06-18"),
+        ("last 3 months", "2025-12-30", "from 2025-10-01 to 2025-12-30"),
         ("last two full years", "2025-06-18", "from 2023-01-01 to 2024-12-31"),
         ("last 99999999 years", "2025-06-18", "None"),
         ("1990s", "2025-06-18", "from 1990-01-01 to 1999-12-31"),

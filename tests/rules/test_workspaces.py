@@ -102,3 +102,19 @@ def test_of_many_tables_only_those_near_the_question_are_profiled(configured, tm
     workspace, events = configured(sources={"fleet": str(database(tmp_path / "fleet.sqlite", script))}), []
     assert rows(workspace.ask("How many Ford vans?", on_event=events.append)) == [[2]]
     assert [each.message for each in events if "Profiling" in getattr(each, "message", "")] == ["Profiling fleet.vans"]
+
+
+def test_a_row_rule_that_cannot_be_applied_denies(configured, shop_file):
+    workspace = configured(
+        sources={"shop": str(shop_file)},
+        roles={"regional": {"shop": {"tables": ["stores"], "rows": {"stores": "region = $user.region"}}}},
+        users={"rae": {"roles": ["regional"]}},
+    )
+    assert workspace.ask("How many stores?", user="rae").status == "denied"
+
+
+def test_an_answer_says_which_source_could_not_be_considered(configured, shop_file, tmp_path):
+    write(tmp_path, {"old.sqlite": b"SQLite format 3\0" + b"x" * 200})
+    run = configured(sources={"shop": str(shop_file), "old": "old.sqlite"}).ask("How many stores?")
+    assert rows(run) == [[6]]
+    assert [each for each in run.notices if "did not consider" in each and "old" in each]

@@ -52,7 +52,7 @@ class Draft:
 
     @property
     def authored(self) -> bool:
-        """Whether a person wrote it, as with a playbook that a model only chose."""
+        """Whether a person or the rules wrote it, as with a playbook that a model only chose."""
         return self.planner != "model" or self.plan.name is not None
 
     def changed_to(self, plan: Plan, reason: str, by: Literal["model", "engine"], version: int) -> "Draft":

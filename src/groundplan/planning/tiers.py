@@ -88,6 +88,8 @@ class Tiers:
         """`missed` is why no playbook fits."""
         compiled = self._rules.compiled if self._is_for_the_rules else None
         if compiled and (compiled.very_sure or compiled.has_figures or self._home != "documents"):
+            for problem in (*self._dead, *compiled.problems)[:_MOST_NAMED]:
+                self._emit(Notice(message=f"The rules did not consider what could not be read. {problem}"))
             return compiled.draft
         if self._home != "tables":
             return lookup(self._request, self._home)
@@ -101,17 +103,23 @@ class Tiers:
 
     def _refusal(self) -> RunError:
         """With the sources that cannot be read, since what the rules miss may be there."""
+        dead = self._dead
+        if dead and len(dead) == len(self._door.names):
+            return SourceError(" ".join(dead[:_MOST_NAMED]))
+        refusal = self._rules.refusal(self._embedder)
+        refusal.args = (" ".join([str(refusal), *dead[:_MOST_NAMED]]),)
+        return refusal
+
+    @cached_property
+    def _dead(self) -> list[str]:
+        """Why each source that cannot be read cannot."""
         dead = []
         for name in self._door.names:
             try:
                 self._door.source(name).catalog()
             except SourceError as error:
                 dead.append(str(error))
-        if dead and len(dead) == len(self._door.names):
-            return SourceError(" ".join(dead[:_MOST_NAMED]))
-        refusal = self._rules.refusal(self._embedder)
-        refusal.args = (" ".join([str(refusal), *dead[:_MOST_NAMED]]),)
-        return refusal
+        return dead
 
     @cached_property
     def _home(self) -> Home:

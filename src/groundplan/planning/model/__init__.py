@@ -92,12 +92,15 @@ class ModelPlanner:
             return None
         request = self._request or Request(run.question or "What the plan was written to find.", old.as_of, True, {})
         briefing = self._briefing(request, (), self._sources_of(old.plan))
+        is_a_persons = authored and old.planner != "rules"  # what the rules wrote, the model takes over
         try:
             reply, plan = self._converse(
                 "replan",
                 briefing,
                 lambda told, room: told.replanning(room, attempt, run),
-                lambda r: None if r.keep else next_plan(r, old.plan, authored, request, self._all_rules, self._door),
+                lambda r: (
+                    None if r.keep else next_plan(r, old.plan, is_a_persons, request, self._all_rules, self._door)
+                ),
             )
         except (ModelError, PlanError) as error:
             why = error if isinstance(error, ModelError) else f"Its reply was not valid ({in_short(error)})."
@@ -113,8 +116,9 @@ class ModelPlanner:
             return None
         why = sentence(reply.why or "The model rewrote it after it failed or was put in doubt")
         unseen = f"A model changed this plan, and its author has not seen the change: {why}"
-        doubts = (*old.doubts, unseen) if authored else self._doubts
-        return replace(old.changed_to(plan, why, "model", len(run.plans) + 1), doubts=doubts)
+        doubts = (*old.doubts, unseen) if is_a_persons else self._doubts
+        revised = old.changed_to(plan, why, "model", len(run.plans) + 1)
+        return replace(revised, doubts=doubts, planner="model" if old.planner == "rules" else old.planner)
 
     @property
     def _doubts(self) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ from groundplan.planning.rules.english.tokens import tokenise
 from groundplan.planning.rules.linking import MARGIN
 from groundplan.planning.rules.plan import plan_of
 from groundplan.planning.rules.reader import Candidate, Reader, Source
+from groundplan.sql.dialects import table_sql
 
 MOST_WORDS = 60
 _MOST_RIVALS, _RIVAL_SECONDS = 6, 5
@@ -33,6 +34,8 @@ class Compiled:
     draft: Draft
     very_sure: bool
     has_figures: bool
+    problems: tuple[str, ...]
+    """Those of the tables that it might have been about, had they been readable."""
 
 
 class RulesPlanner:
@@ -57,6 +60,7 @@ class RulesPlanner:
             Draft(plan_of(best, self._request.question), "rules", self._request.as_of, doubts=caveats(best.intent)),
             very_sure,
             bool(best.intent.totals),
+            tuple(f"{name}: {why}" for source in self._sources for name, why in source.problems.items()),
         )
 
     def sketch(self, sources: Sequence[str]) -> str:
@@ -79,6 +83,7 @@ class RulesPlanner:
         source, question = reader.source, self._request.question
         tables = self._chosen[source.view.name]
         if not self._rivals and tables and tables[0] in source.problems:
+            source.view.approve(f"SELECT 1 FROM {table_sql(source.view.catalog()[tables[0]])}")  # it may be denied
             return SourceError(source.problems[tables[0]])
         if self._rivals:
             reason, unsettled = help.between(self._rivals, reader, question)

@@ -13,7 +13,7 @@ from groundplan.planning.playbooks.english import stem
 Forms = dict[str, float]
 """Each with its cost. Two words match at the least sum of costs over the forms that they share."""
 
-_ABBREVIATED, _INFLECTED, _STEMMED, _ACTED_ON, _SYNONYM, _KIND, _NEXT_BEST = 0.05, 0.1, 0.175, 0.3, 0.4, 0.55, 0.1
+_ABBREVIATED, _INFLECTED, _STEMMED, _ACTED_ON, _SYNONYM, _KIND, _NEXT_BEST = 0.05, 0.1, 0.35, 0.3, 0.4, 0.55, 0.1
 
 
 @cache
@@ -90,9 +90,9 @@ def expansions(word: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def written(word: str) -> Forms:
     """The forms of a word in a name or a stored value."""
-    forms = [(singular(word), 0.0), (f"~{stem(word)}", _STEMMED), *((verb, _INFLECTED) for verb in verbs_of(word))]
+    forms = [(singular(word), 0.0), *((verb, _INFLECTED) for verb in verbs_of(word))]
     for whole in expansions(word):
-        forms += [(singular(whole), _ABBREVIATED), (f"~{stem(whole)}", _ABBREVIATED + _STEMMED)]
+        forms += [(singular(whole), _ABBREVIATED)]
         forms += [(verb, _ABBREVIATED + _INFLECTED) for verb in verbs_of(whole)]
     return _cheapest(forms)
 
@@ -106,6 +106,14 @@ def spoken(word: str) -> Forms:
     own = own | ({word[:-1]: _INFLECTED} if word.endswith("us") else {})  # as with "menus"
     related = [(other, cost + further) for form, cost in own.items() for other, further in _related().get(form, ())]
     return _cheapest([*own.items(), *related])
+
+
+def distance(said: Forms, name: Forms) -> float | None:
+    """None unless they share a form, or a stem, as "cancelled" and "cancellation" do."""
+    if shared := said.keys() & name.keys():
+        return min(said[form] + name[form] for form in shared)
+    alike = ((one, other) for one in said for other in name if one[:4] == other[:4] and said[one] <= _INFLECTED)
+    return min((_STEMMED + name[other] for one, other in alike if stem(one) == stem(other)), default=None)
 
 
 def _cheapest(forms: Iterable[tuple[str, float]]) -> Forms:

@@ -9,6 +9,7 @@ from groundplan.core.words import name_parts
 from groundplan.planning.rules.english import (
     Forms,
     among,
+    distance,
     expansions,
     known_words,
     listed,
@@ -112,8 +113,8 @@ class Matcher:
         first, is_single = self._tokens[span[0]].word, span[1] == span[0] + 1
         if is_single and first in self._small:
             return 0 if first == word else _NEVER
-        if shared := said.keys() & forms.keys():
-            return min(said[form] + forms[form] for form in shared)
+        if (apart := distance(said, forms)) is not None:
+            return apart
         if not is_single or not word.isalpha() or (singular(word) in known_words() and len(word) > 3):
             return _NEVER
         if not self._cryptic and (expansions(word) or len(word) < 3 or re.search("[aeiou]", word[1:])):

@@ -104,8 +104,9 @@ def _relative(text: str, today: date) -> Period | None:
         return None if found[3] else Period(today, _moved(today, count, unit) + _DAY)
     if found[3]:
         return Period(_around(_moved(today, -count, unit), unit).start, _around(today, unit).start)
-    # On the first of a month, "the last three months" starts on a first too.
-    return Period(_moved(today if today.day == 1 and unit in MONTHS else today + _DAY, -count, unit), today + _DAY)
+    if today.day == 1 and unit in MONTHS:  # "the last three months" then starts on a first too
+        return Period(_moved(today, -count, unit), today + _DAY)
+    return Period(max(_moved(today, -count, unit) + _DAY, _moved(today + _DAY, -count, unit)), today + _DAY)
 
 
 def _part_of_year(text: str, today: date) -> Period | None:

@@ -132,6 +132,8 @@ def _strain(items: Sequence[Item]) -> float:
             if item.tested and item.tested.identifies and owner not in tables and reaches(owner, *tables):
                 cost -= _ANOTHER_TABLE - _OUTRIGHT  # a name may as well be that of what the row belongs to
                 continue
+            if item.tag == "FIELD" and sum(edge.parent in tables for edge in owner.parents) > 1 and not item.edge:
+                return math.inf  # the name of a friendship is that of either friend
             is_its_key = any(edge.references == (item.value,) for edge in owner.parents) and item.tag == "FIELD"
             cost += _ANOTHER_OWNER * (owner not in tables and not (is_its_key and len(item.words) > 1))
     return cost
