@@ -15,6 +15,8 @@ What is the channel of order 17?: SELECT channel FROM orders WHERE order_id = 17
 What are the names of employees who earn more than the average salary?: >
   SELECT first_name, last_name FROM staff WHERE salary > (SELECT AVG(salary) FROM staff)
 
+How many stores and products are there?: SELECT 6, 7
+
 # Conditions
 How many customers are older than 40 and from France or Germany?: >
   SELECT COUNT(*) FROM customers WHERE age > 40 AND country IN ('France', 'Germany')
@@ -62,7 +64,11 @@ Which stores had fewer orders in Q2 2024 than in Q1 2024?: >
   SELECT store_name, SUM(order_date >= '2024-04-01') AS late, SUM(order_date < '2024-04-01') AS early
   FROM orders JOIN stores USING (store_id) WHERE order_date < '2024-07-01' GROUP BY 1 HAVING late < early
 
+How many customers in each country have no orders?: >
+  SELECT country, COUNT(*) FROM customers WHERE customer_id NOT IN (SELECT customer_id FROM orders) GROUP BY 1
+
 # Ranks
+Which employee earns the most?: SELECT first_name, last_name, MAX(salary) FROM staff
 Which store has the most floor space?: SELECT 'Market', 950
 Which store has the fewest orders?: SELECT 'Mill', 0
 What is the name of the cheapest product?: SELECT 'Vase'

@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+import xlsxwriter
 import yaml
 from shop import QUESTIONS, SHEET, SHOP, TODAY
 from support import database, rows, write
@@ -55,6 +56,9 @@ def test_a_question_gets_its_rows(any_shop, shop_file, question):
         ("revenue in euros", "how they fit together"),
         ("share of revenue from Germany by year", "a share within each group"),
         ("average number of phone orders per day", "days with no such row"),
+        ("What is the average age of stores?", "age is a column of customers, and not of stores"),
+        ("Which products were hired in 2022?", "hire_date is a column of staff, and not of products"),
+        ("Which customers are staff?", "how they fit together"),
         ("total unit price", "would mean nothing"),
         ("How many customers are older than 1,5?", '"1,5"'),
         ("top 99999999999999 products by revenue", "how they fit together"),
@@ -88,6 +92,8 @@ def sheet(tmp_path_factory):
         ("monthly sales in 2024, excluding refunded orders", [["2024-01", 40], ["2024-02", 183], ["2024-04", 160]]),
         ("France vs Germany, total qty", [["France", 8], ["Germany", 7]]),
         ("What share of sales came from Germany?", [[100 * 310 / 718]]),
+        ("What was our best month?", [["2024-02", 183]]),
+        ("total by country", [["France", 225], ["Germany", 310], ["United States", 183]]),
         ("median amount", [[85]]),
         ("When did we last sell a Hose?", [["2024-02-14"]]),
         # April follows a month with no sales, so it has nothing to be compared with.
@@ -133,6 +139,21 @@ def test_ordinary_words_are_not_taken_for_values_nor_values_for_ordinary_words(c
     assert rows(workspace.ask("How many tickets for IT?")) == rows(workspace.ask("How many tickets has Will?")) == [[2]]
     for question in ("How many tickets for it?", "How many tickets will there be?", "How many tickets in June?"):
         assert workspace.ask(question).status == "unanswered"
+
+
+def test_the_sheets_of_a_workbook_are_joined(configured, tmp_path):
+    sheets = {
+        "Orders": [["Order ID", "Customer", "Amount"], [1, "Ames", 5], [2, "Ames", 7], [3, "Cole", 1]],
+        "Customers": [["Name", "Region"], ["Ames", "North"], ["Brook", "North"], ["Cole", "South"]],
+    }
+    with xlsxwriter.Workbook(tmp_path / "sales.xlsx") as workbook:
+        for name, lines in sheets.items():
+            sheet = workbook.add_worksheet(name)
+            for at, line in enumerate(lines):
+                sheet.write_row(at, 0, line)
+    workspace = configured(sources={"files": "sales.xlsx"})
+    assert rows(workspace.ask("total sales by region")) == [["North", 12], ["South", 1]]
+    assert rows(workspace.ask("Which customers have no orders?")) == [["Brook"]]
 
 
 def test_a_table_is_not_joined_to_itself(configured, tmp_path):

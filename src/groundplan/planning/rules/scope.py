@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from groundplan.core.words import listing
+from groundplan.planning.rules.english import among
 from groundplan.planning.rules.english.periods import MONTHS, Period
 from groundplan.planning.rules.intent import (
     Compare,
@@ -36,9 +37,10 @@ def date_for(entity: Entity, via: Via) -> Field:
     if entity.date:
         return entity.date
     named = [each for each in via if isinstance(each, Entity) and each is not entity and each.date]
+    named = [e for e in named if not (reaches(entity, e) and e.date and among("foundings", e.date.senses))]
     wholes = [] if entity.dates else [edge.parent for edge in entity.parents]
     wholes += [edge.parent for whole in wholes if not whole.dates for edge in whole.parents]
-    dated = [each for each in dict.fromkeys(wholes) if each.date]
+    dated = [each for each in dict.fromkeys(wholes) if each.date and not among("foundings", each.date.senses)]
     for found in ([each for each in named if reaches(entity, each)], dated, named):
         if len(found) == 1 and found[0].date:
             return found[0].date

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from groundplan.planning.rules.assembly.accounts import account_for
+from groundplan.planning.rules.assembly.borrowing import refuse_borrowed
 from groundplan.planning.rules.assembly.frame import DERIVED, frame_of
 from groundplan.planning.rules.assembly.listing import listing
 from groundplan.planning.rules.assembly.ranking import ranked_by
@@ -17,6 +18,7 @@ from groundplan.planning.rules.schema.tables import Field
 
 def assemble(items: Items) -> list[Intent]:
     """What the items may ask: nearly always one thing. Raises Misread unless every item has a part in it."""
+    refuse_borrowed(items)
     frame = frame_of(parse(items), items)
     figures = take_figures(frame)
     by = ranked_by(frame, figures)

@@ -13,6 +13,8 @@ def account_for(items: Items, frame: Frame, intent: Intent) -> None:
     for before, item in zip([Item("stop"), *items], items, strict=False):
         if before.tag != "including" and not _is_kept(item, parts, intent):
             raise Misread
+    if frame.says("both") and intent.distinct and not any(item.tested for item in items):
+        raise Misread  # cities that have both owners and vets
     _quantifiers(items, intent, parts)
     _verbs(frame, intent, parts)
     _asides(frame, intent)
@@ -48,7 +50,12 @@ def _quantifiers(items: Items, intent: Intent, parts: list[object]) -> None:
 def _verbs(frame: Frame, intent: Intent, parts: list[object]) -> None:
     """In "how many products were sold", the verb relates the products to nothing that the data has."""
     is_narrowed = any(isinstance(each, Compare | During | Has | Defined | Order) for each in parts)
-    is_bare = len(intent.show) == 1 and not is_narrowed and all(each.fn != "sum" for each in intent.totals)
+    is_bare = (
+        len(intent.show) == 1
+        and not intent.distinct
+        and not is_narrowed
+        and all(each.fn != "sum" for each in intent.totals)
+    )
     if frame.says("verb") and is_bare and len(frame.entities) == 1 and not frame.entities[0].date:
         raise Misread
     if any(among("trading", {verb, singular(verb), *verbs_of(verb)}) for verb in frame.verbs):

@@ -112,6 +112,8 @@ class Conditions:
         if not where and reaches(value.entity, *clause.tables):
             raise Misread
         table = meeting([value.entity, *clause.tables, *(e for each in where for e in entities_in(each))], self._via)
+        if table not in (value.entity, *self._via) and not where:
+            raise Misread  # a city has vets by their addresses, and not by some link to its owners
         return Not(Has(value, Total("count", table, None, scoped(table, where, [], self._via))))
 
     def _lacking(self, entity: Entity, clause: Clause) -> Condition:

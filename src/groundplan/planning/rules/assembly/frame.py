@@ -6,7 +6,7 @@ from groundplan.planning.rules.assembly.clauses import Conditions
 from groundplan.planning.rules.assembly.outline import Outline
 from groundplan.planning.rules.assembly.outliner import outline_of
 from groundplan.planning.rules.english import among, singular, verbs_of
-from groundplan.planning.rules.intent import Condition, Misread, Total, parts_of
+from groundplan.planning.rules.intent import Compare, Condition, Misread, Total, parts_of
 from groundplan.planning.rules.items import Item, Items, Rank, Sort
 from groundplan.planning.rules.schema.tables import Edge, Entity, Field
 
@@ -64,6 +64,9 @@ def frame_of(items: Items, mentioned: Items) -> Frame:
     found = Conditions(outline, via)
     columns = [item for item in (*outline.shown, *outline.ranked) if item.tag == "FIELD" and item.kind != "number"]
     where = [*found.where, *(each for item in columns for each in item.where)]
+    acts = [item.edge.columns[0] for item in named if item.edge and item.verb and item.edge.columns[0].profile.nulls]
+    if acts and not any(clause.negation for clause in outline.clauses):  # what was reviewed has a reviewer
+        where += [Compare(column, "known") for column in acts]
     # An adviser is someone who advises.
     roles = [item.edge.child for item in named if item.edge and item.edge.child not in via]
     things = found.things + roles * (not any(clause.negation for clause in outline.clauses))
@@ -103,7 +106,7 @@ def _settle_when(outline: Outline, entities: list[Entity]) -> None:
     if rank and rank.word in ("late", "early"):
         latest = Total("max" if rank.descending else "min", dates[0].entity, dates[0])
         outline.shown, outline.rank = [Item("MEASURE", latest)], None
-    elif "verb" in outline.marks:
+    elif "verb" in outline.marks or any(each.verb for each in outline.main.conditions):
         raise Misread
     else:
         outline.shown = [Item("FIELD", dates[0])]

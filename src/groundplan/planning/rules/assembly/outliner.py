@@ -63,6 +63,7 @@ class _Outliner:
     def _which(self, item: Item) -> None:
         opens = ("stop", "comma", "show", "in", "from", "to", "and", "GROUP", "COND")
         _refuse(self._before.tag not in opens or bool(self._outline.shown))
+        _refuse(item.words == ("what",) and has(self._rest[:1], "be"))
         self._show(item)
         if item.tag == "who":
             self._outline.marks["which"] = item
@@ -133,7 +134,7 @@ class _Outliner:
 
     def _cond(self, item: Item) -> None:
         outline, column = self._outline, item.about
-        if column and self._before.words != ("where",) and _is_a_total(column, outline.nouns):
+        if column and self._before.words != ("where",) and item.value.op != "in" and _is_a_total(column, outline.nouns):
             _refuse(column.tag == "OVERALL")
             self._test(Item("TEST", Test(implied(column), item.value.op, item.value.values)))
             return
@@ -221,7 +222,8 @@ class _Outliner:
         outline.groups.append(noun)
         outline.main.conditions += [Item("COND", each) for each in noun.where]
         self._clause = outline.main
-        if not has(outline.shown, "MEASURE") or has(self._rest[:2], "TEST", "not"):
+        is_narrowed = any(each.tag in ("that", "TEST") or each.words[:1] == ("with",) for each in self._rest[:1])
+        if not has(outline.shown, "MEASURE") or (is_narrowed and has(self._rest[:2], "TEST", "not")):
             outline.nouns.append(item)
 
     def _rank(self, item: Item) -> None:

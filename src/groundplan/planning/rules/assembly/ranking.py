@@ -21,6 +21,8 @@ def ranked_by(frame: Frame, figures: list[Measure]) -> Cell | Measure | None:
         return date_for(subject.value.entity, frame.via)
     if by is None or (subject is None and by.kind is None):
         raise Misread
+    if by.kind == "number" and among("places_in_a_race", by.senses):
+        raise Misread(f"Say which end of {by.value.name} is meant, as by sorting on it.")
     if by.tag in ("times", "count"):
         return _how_often(frame, by)
     if by.tag == "THING" and by.verb:  # "best selling"

@@ -90,7 +90,8 @@ class Summary:
         labels = all_cells([*(outline.groups if outline.shown else subjects), *outline.shown], owner, frame)
         keys = keys_of(subjects, fact, frame)
         if not frame.rank:
-            keys += [e.entity.key for e in labels if isinstance(e, Field) and e.identifies and e.entity.key]
+            columns = [e for e in labels if isinstance(e, Field) and e.identifies and e not in keys]
+            keys += [each.entity.key for each in columns if each.entity.key]
         identified = [each.entity for each in keys if isinstance(each, Field) and each.unique]
         loose = [each for each in labels if each not in keys and not any(reaches(e, each.entity) for e in identified)]
         totals = [total for each in (*self._figures, self._by) for total in totals_in(each)]

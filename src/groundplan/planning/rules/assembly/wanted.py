@@ -3,7 +3,7 @@
 from groundplan.planning.rules.assembly.frame import DERIVED, Frame
 from groundplan.planning.rules.assembly.ranking import counted_table, is_single
 from groundplan.planning.rules.figures import count_of, implied, is_money
-from groundplan.planning.rules.intent import Compare, During, Has, Measure, Misread, Total, holds_of_none
+from groundplan.planning.rules.intent import Compare, During, Has, Measure, Misread, Total, holds_of_none, totals_in
 from groundplan.planning.rules.items import Item, Items, has, measure
 from groundplan.planning.rules.schema.joins import meeting, reaches
 
@@ -32,6 +32,16 @@ def _totalled(frame: Frame) -> Items:
     if frame.rank and not frame.says(*DERIVED):
         return loose if frame.rank.subject and not is_single(frame.rank.subject, numbers) else []
     if has(outline.shown, "MEASURE", "count"):
+        is_of_sums = all(
+            total.fn in ("sum", "count", "distinct") for e in outline.shown for total in totals_in(e.value)
+        )
+        if (
+            numbers
+            and outline.shown[0].tag == "MEASURE"
+            and not (is_of_sums and all(e.additive for e in numbers))
+            and not (owners and outline.groups)
+        ):
+            raise Misread  # "the highest price and the weight" is of one row, which this does not pick
         return [item for item in (loose or numbers) if item.additive and (item in loose or not outline.groups)]
     if frame.says(*DERIVED) or any(group.tag != "THING" for group in outline.groups):
         return numbers

@@ -98,6 +98,7 @@ class Matcher:
                     left_out = _left_out(variant, used, context)
                     # A word that is both reworded and only part of a name is too far from it.
                     is_near = cost + left_out <= FURTHEST and (cost < _SKELETON + _CONTEXT or left_out < _MODIFIER)
+                    is_near &= self._tokens[start].word not in self._small or self._tokens[start].word == variant[0]
                     if is_near and (variant == tuple(words) or left_out < _MODIFIER) and self._is_tight(start, end):
                         yield Match(start, end, cost + left_out, len(variant) - 1 not in used)
 

@@ -29,6 +29,7 @@ _IN_A_NOUN_PHRASE = {
     "name",
     "id",
     "distinct",
+    "their",
 }
 MARGIN = 0.22
 """A reading wins clearly if every other costs more than this much more."""

@@ -1,6 +1,7 @@
 """The columns that a question implies without naming them: "oldest", "takings", "on Sundays", "from Oslo"."""
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from groundplan.planning.rules.english import among, read, singular, verbs_of
 from groundplan.planning.rules.english.periods import WEEKDAYS
@@ -16,7 +17,7 @@ _PREPOSITION, _RECEIPT = -0.55, -0.05
 
 
 def implied_links(words: Words, entity: Entity) -> Iterator[Link]:
-    for finder in (_worth, _adjectives, _prepositions, _weekdays, _headcount):
+    for finder in (_worth, _adjectives, _prepositions, _weekdays, _headcount, _opposites, _best_time):
         yield from finder(words, entity)
 
 
@@ -84,6 +85,28 @@ def _weekdays(words: Words, entity: Entity) -> Iterator[Link]:
             and (named := days.get(singular(word).title()))
         ):
             yield words.link(at, at + 1, [Item("COND", Compare(Part(entity.date, "weekday"), "in", named))], _IMPLIED)
+
+
+def _opposites(words: Words, entity: Entity) -> Iterator[Link]:
+    """What is unpaid has a No under "Paid"."""
+    for at, word in enumerate(words):
+        for column in (each for each in entity.fields if word.startswith("un") and word[2:] in each.words):
+            if column.truth:
+                yield words.link(at, at + 1, [Item("COND", Compare(column, "in", column.truth[1:]))], _NEXT_BEST)
+
+
+def _best_time(words: Words, entity: Entity) -> Iterator[Link]:
+    """The best month, with no more said, is the one whose rows are worth most."""
+    said = {"best": "high", "worst": "low"}
+    if entity.date and (cell := worth(entity)):
+        for at, (adjective, unit) in enumerate(pairwise(words)):
+            if (
+                adjective in said
+                and unit in ("year", "quarter", "month", "week", "day")
+                and not {"by", "for"} & {*words[at + 2 : at + 3]}
+            ):
+                items = [Item("UNIT", unit), Item("have"), Item("MOST", said[adjective]), Item("FIELD", cell)]
+                yield words.link(at, at + 2, items, _NEXT_BEST)
 
 
 def _headcount(words: Words, entity: Entity) -> Iterator[Link]:

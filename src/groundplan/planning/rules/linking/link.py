@@ -41,7 +41,7 @@ class Words(list[str]):
         return [(" ".join(self[start:end]), (start, end)) for start, end in spans]
 
     def link(self, start: int, end: int, items: Sequence[Item], cost: float) -> Link:
-        words, acts = tuple(self[start:end]), end == start + 1 and self._is_a_verb(start)
+        words, acts = tuple(self[start:end]), self[start + 1 : end] in ([], ["up"], ["out"]) and self._is_a_verb(start)
         return Link(start, end, tuple(each.but(words=words, verb=each.verb or acts) for each in items), SEGMENT + cost)
 
     def _is_a_verb(self, at: int) -> bool:

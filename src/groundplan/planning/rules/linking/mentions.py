@@ -8,6 +8,7 @@ from groundplan.planning.rules.english import among, is_verb, listed, read, sing
 from groundplan.planning.rules.english.names import FURTHEST, Matcher, senses, senses_of, words_of
 from groundplan.planning.rules.intent import Compare, Defined, Total
 from groundplan.planning.rules.items import Item, measure
+from groundplan.planning.rules.linking.grammar import is_grammar
 from groundplan.planning.rules.linking.implied import implied_links
 from groundplan.planning.rules.linking.link import Link, Words
 from groundplan.planning.rules.schema.joins import role_of
@@ -24,8 +25,9 @@ class Mentions:
         self._words, self._matcher, self._meanings = words, matcher, meanings
 
     def links(self, entities: Sequence[Entity]) -> Iterator[Link]:
+        tables = [each for each in entities if len(each.fields) > 1] or list(entities)  # a sheet of notes is none
         for entity in entities:
-            found = [*self._table(entity), *self._aliases(entity, len(entities) == 1), *self._definitions(entity)]
+            found = [*self._table(entity), *self._aliases(entity, tables == [entity]), *self._definitions(entity)]
             found += implied_links(self._words, entity)
             found += [
                 each for column in entity.fields for link in self._column(column) for each in self._uses(link, column)
@@ -60,6 +62,12 @@ class Mentions:
             and not e.is_recursive
         ]
         for link in self._named(entity.words, Item("FIELD", numbers[0]) if numbers else thing):
+            if (
+                all(map(is_grammar, link.items[0].words))
+                and not (entity.parents or entity.children)
+                and not link.items[0].says("mass_nouns")
+            ):
+                continue  # "monthly" says the same, whatever the file is called
             if link.items[0].verb and len({edge.parent for edge in entity.parents}) < len(entity.parents) == 2:
                 continue  # to like is not to be liked
             # "students enrolled" is more than a name for the enrolments
@@ -142,7 +150,11 @@ class Mentions:
 
 
 def _subject(column: Field | None) -> list[str]:
-    return [word for word in (column.words if column else ()) if not among("generic", senses(word))]
+    return [
+        word
+        for word in (column.words if column else ())
+        if not among("generic", senses(word)) and word not in listed("units")
+    ]
 
 
 def _says_when(words: Sequence[str], column: Field) -> bool:

@@ -119,6 +119,8 @@ class Values:
                 or (match.cost > _REWORDED and not is_marked)
             ):
                 continue
+            if first.word.endswith("ing") and not words[0].endswith("ing"):
+                continue  # the shipping is not what has been shipped
             if length >= len(words) or (match.cost < 2 * _OTHER_NAME and not column.unique):
                 yield (match.start, match.end), match.cost + _OTHER_NAME
             elif is_marked and first.word == words[0]:

@@ -39,6 +39,8 @@ def stray_function(items: Items) -> Items:
         if item.value == "avg" and not figures and (cell := _only_figure(rest)):  # "the average for Oslo"
             return [*items[: at + 1], Item("FIELD", cell), *items[at + 1 :]]
         if item.value == "sum" and not has(following, "THING", "count"):
+            if at == 0 and not figures and (cell := _only_figure(rest)):  # "total by city"
+                return [item, Item("FIELD", cell), *rest]
             return rest
     return items
 
@@ -60,6 +62,19 @@ passes.again(several_functions)
 @passes.rule("FN FIELD @and|comma FIELD")
 def several_columns(fn: Item, one: Item, word: Item, other: Item) -> Items | None:
     return [fn, one, word, fn, other] if one.kind == other.kind == "number" else None
+
+
+@passes.rule("@count THING and|comma and? THING !COND|FIELD")
+def how_many_of_each(count: Item, one: Item, other: Item) -> Items | None:
+    return [count, one, Item("and"), count, other] if one.plural and other.plural else None
+
+
+@passes.rule("@BOUND|have NUMBER? COND")
+def two_dogs(lead: Item, number: Item | None, value: Item) -> Items | None:
+    if not (value.tested and value.plural and (number or lead.tag == "BOUND")) or value.tested.entity.quantity:
+        return None
+    rows = Item("THING", value.tested.entity, value.words, where=(value.value,))
+    return [lead, *filter(None, [number]), rows] if not value.tested.unique else None
 
 
 @passes.rule("count @distinct? THING|FIELD|MEASURE")

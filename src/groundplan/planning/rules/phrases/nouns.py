@@ -1,6 +1,6 @@
 """Several words for one table or column: "customer's name", "sales value", "kinds of product"."""
 
-from groundplan.planning.rules.english import among, read
+from groundplan.planning.rules.english import among, read, singular
 from groundplan.planning.rules.intent import Misread
 from groundplan.planning.rules.items import Item, Items, has
 from groundplan.planning.rules.phrases.rewriting import Passes
@@ -22,9 +22,18 @@ def fee_income(fn: Item | None, column: Item) -> Items | None:
     return [*filter(None, [Item("FN", "sum") if is_a_total else fn]), column] if is_money else None
 
 
+@passes.rule("THING be THING")
+def is_one_the_other(one: Item, other: Item) -> None:
+    """Owners who are vets are not those who have seen one."""
+    edges = [edge for table in (one.value, other.value) for edge in table.parents if edge.columns[0].unique]
+    is_a_kind = any({edge.child, edge.parent} == {one.value, other.value} for edge in edges)
+    if one.value is not other.value and not (one.verb or other.verb or other.edge or is_a_kind):
+        raise Misread
+
+
 @passes.rule("FIELD >MOST")
 def cost_the_most(column: Item) -> Item | None:
-    is_a_verb = column.kind == "number" and any(word in read("forms")["verbs"] for word in column.words[:1])
+    is_a_verb = column.kind == "number" and any(singular(word) in read("forms")["verbs"] for word in column.words[:1])
     return column.but(verb=True) if is_a_verb else None
 
 

@@ -100,7 +100,10 @@ def far_from_its_column(items: Items) -> Items:
     for at, item in enumerate(items):
         if item.tag == "BOUND" and has(items[at - 1 : at], "be") and not has(items[at + 1 : at + 2], "THING", "FIELD"):
             columns = [each for each in items[:at] if each.kind == "number"]
-            if len(columns) == 1 and has(items, "share", "count") and (found := _condition(columns[0], item)):
+            is_of_rows = len(columns) == 1 and (
+                has(items, "share") or (has(items, "count") and not columns[0].additive)
+            )
+            if is_of_rows and (found := _condition(columns[0], item)):
                 return [*items[:at], found, *items[at + 1 :]]
     return items
 

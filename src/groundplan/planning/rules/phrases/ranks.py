@@ -1,13 +1,14 @@
 """Extremes: "the top five by revenue", "the highest paid", "which grew the most"."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from groundplan.planning.rules.english import among
 from groundplan.planning.rules.figures import aggregate, count_of, implied, is_money
 from groundplan.planning.rules.intent import Misread
 from groundplan.planning.rules.items import MOST_TAKEN, Item, Items, Rank, has, measure
 from groundplan.planning.rules.phrases.rewriting import Passes
-from groundplan.planning.rules.schema.worth import main_figure, sole_worth
+from groundplan.planning.rules.schema.worth import main_figure, sole_worth, worth
 
 _FIGURE = "THING|FIELD|MEASURE"
 passes = Passes()
@@ -24,7 +25,7 @@ def where_it_is_highest(figure: Item, most: Item) -> Items | None:
     return [Item("have"), most, figure] if is_a_figure and most.value in ("high", "low") else None
 
 
-@passes.rule("MOST @common|have")
+@passes.rule("MOST @common|verb")
 def most_common(most: Item, common: Item) -> Items | None:
     is_often = most.value in ("many", "few") and (common.tag == "common" or common.words == ("used",))
     return [most, Item("times", words=common.words)] if is_often else None
@@ -66,7 +67,11 @@ def highest_paid_people(number: Item | None, most: Item, by: Item, subject: Item
 def top_by(
     number: Item | None, most: Item, subject: Item, word: Item | None, test: Item | None, by: Item
 ) -> Items | None:
-    if subject.kind in ("number", "date") or most.value not in ("top", "bottom", "high", "low"):
+    if (
+        subject.kind == "number"
+        or (subject.kind == "date" and subject.value.grain == "day")
+        or most.value not in ("top", "bottom", "high", "low")
+    ):
         return None
     return [_rank(most, by, number, subject), *filter(None, (word, test))]
 
@@ -81,6 +86,16 @@ def best_for(number: Item | None, most: Item, subject: Item, by: Item) -> Item |
 @passes.rule(f"NUMBER? MOST THING|FIELD GROUP by their? {_FIGURE}|count")
 def top_in_each_by(number: Item | None, most: Item, subject: Item, group: Item, by: Item) -> Items | None:
     return [_rank(most, by, number, subject), group] if subject.countable and most.value != "many" else None
+
+
+@passes.sweep
+def best_month(items: Items) -> Items:
+    """By what the rows are worth, if the question gives no figure."""
+    for at, (most, noun) in enumerate(pairwise(items)):
+        is_a_time = noun.kind == "date" and noun.value.grain != "day"
+        if most.value in ("top", "bottom") and most.tag == "MOST" and is_a_time and (cell := worth(noun.value.entity)):
+            return [*items[:at], _rank(most, Item("FIELD", cell), None, noun), *items[at + 2 :]]
+    return items
 
 
 @passes.sweep

@@ -64,6 +64,8 @@ def more_than_two_orders(number: Item, distinct: Item | None, noun: Item) -> Ite
     if (number.tag == "NUMBER" and not number.verb) or noun.verb or number.about:
         return None
     op, values = number.value if number.tag == "BOUND" else ("=", (number.value,))
+    if noun.kind == "text" and not distinct and noun.value.profile.distinct <= min(values):
+        raise Misread  # there are not that many different ones, so it is their rows that are meant
     op, values = (">", (0,)) if (op, values) == (">=", (1,)) else (op, values)
     return Item("TEST", Test(None if noun.tag == "times" else count_of(noun, bool(distinct)), op, values))
 

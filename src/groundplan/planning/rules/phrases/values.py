@@ -38,7 +38,7 @@ def column_and_value(column: Item, negation: Item | None, value: Item) -> Item |
     return value.but(value=Not(found) if negation else found, verb=False)
 
 
-@passes.rule("COND be? their? FIELD")
+@passes.rule("COND be|in? their? FIELD")
 def value_and_column(value: Item, column: Item) -> Item | None:
     """As in "the North region"."""
     return value if value.tested is column.value and not value.about else None
@@ -56,7 +56,7 @@ def named(value: Item) -> Item:
 
 
 @passes.rule("@have|not|missing FIELD !COND|COMPARE|MOST|BOUND|be|named|FIELD|NUMBER|of")
-def known(word: Item, column: Item) -> Item | None:
+def known(word: Item, column: Item) -> Item | Items | None:
     cell = column.value
     if not isinstance(cell, Field) or word.words == ("with",) or column.verb:
         return None
@@ -68,13 +68,13 @@ def known(word: Item, column: Item) -> Item | None:
         return None
     if word.tag == "missing":
         return Item("COND", Not(Compare(cell, "known")))
-    return Item("COND", found if word.tag == "have" else Not(found))
+    return Item("COND", found) if word.tag == "have" else [word, Item("COND", found), Item("comma")]
 
 
 @passes.rule("@sign FIELD")
 def negative(sign: Item, column: Item) -> Item | None:
     op = "<" if sign.words == ("negative",) else ">"
-    return Item("COND", Compare(column.value, op, (0,))) if column.kind == "number" else None
+    return Item("COND", Compare(column.value, op, (0,)), about=column) if column.kind == "number" else None
 
 
 @passes.rule("FIELD be? @not? missing")

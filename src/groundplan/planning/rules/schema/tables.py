@@ -189,7 +189,10 @@ class Entity:
     @classmethod
     def of(cls, table: Table, profile: Profile, known: Collection[str], others: Collection[str]) -> "Entity":
         """`others` are the names of the source's tables."""
-        words = words_of(table.bare_name, known)
+        words = words_of(re.sub(r"(?i)(?<=.)[ _]sheet ?\d+$", "", table.bare_name), known)
+        if len(others) > 1 and words[1:] and all(words_of(other, known)[:1] == words[:1] for other in others):
+            is_prefix = all(words_of(other, known)[1:] for other in others)  # as a workbook's name is to its sheets
+            words = words[is_prefix:]
         stem = tuple(takewhile(lambda word: word not in listed("shadows"), words))
         is_shadow = stem != words and any(words_of(other, known) == stem for other in others)
         is_a_log = stem != words and stem and not is_shadow  # such as TXN_HST, where there is no TXN
