@@ -81,6 +81,11 @@ Which two stores have the most orders per employee, excluding the South?: >
   / (SELECT COUNT(*) FROM staff e WHERE e.store_id = s.store_id), region FROM stores s WHERE region <> 'South'
   ORDER BY 2 DESC LIMIT 2
 
+What are the names and list prices of the 2 cheapest products?: SELECT name, list_price FROM products ORDER BY 2 LIMIT 2
+List the last names of staff at the store with the most floor space.: SELECT last_name FROM staff WHERE store_id = 2
+How many customers have orders in more than three stores?: >
+  SELECT COUNT(*) FROM (SELECT 1 FROM orders GROUP BY customer_id HAVING COUNT(DISTINCT store_id) > 3)
+
 # Shares
 What percent of 2024 orders came through the web?: >
   SELECT 100.0 * AVG(channel = 'web') FROM orders WHERE order_date LIKE '2024%'

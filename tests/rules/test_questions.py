@@ -59,6 +59,8 @@ def test_a_question_gets_its_rows(any_shop, shop_file, question):
         ("What is the average age of stores?", "age is a column of customers, and not of stores"),
         ("Which products were hired in 2022?", "hire_date is a column of staff, and not of products"),
         ("Which customers are staff?", "how they fit together"),
+        ("Who runs the largest store?", "how they fit together"),
+        ("Which staff earn more than the average cashier?", "how they fit together"),
         ("total unit price", "would mean nothing"),
         ("How many customers are older than 1,5?", '"1,5"'),
         ("top 99999999999999 products by revenue", "how they fit together"),

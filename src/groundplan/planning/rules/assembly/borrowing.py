@@ -11,6 +11,7 @@ from groundplan.planning.rules.schema.worth import lines_of
 def refuse_borrowed(items: Items) -> None:
     """The age of a museum is not that of its visitors."""
     named = [item.value for item in items if item.tag == "THING"]
+    named = named or [item.tested.entity for item in items if item.tested and item.tested.identifies]
     for item in items:
         column = item.tested or (item.value if item.tag == "FIELD" else None)
         if not named or not isinstance(column, Field) or column.entity in named or column.identifies:
@@ -22,7 +23,7 @@ def refuse_borrowed(items: Items) -> None:
 def _is_of(column: Field, item: Item, table: Entity) -> bool:
     owner, says_whose = column.entity, not column.entity.senses.isdisjoint(item.words)
     if says_whose or reaches(owner, table):
-        return True
+        return says_whose or not (among("people", table.senses) and among("bodily", column.senses))
     if reaches(table, owner):  # an order has its store's region and its product's price, but not its customer's age
         is_its_own = column.kind in ("number", "date") and not among("prices", column.senses) and not column.additive
         return (not (is_its_own and item.verb) and not (is_its_own and "age" in column.senses)) or table in lines_of(
@@ -31,4 +32,4 @@ def _is_of(column: Field, item: Item, table: Entity) -> bool:
     if any(reaches(line, owner) for line in lines_of(table)):
         return True
     # Of a table that is only linked to it, a kind may stand for the rows, as a dog does for a pet.
-    return column.kind == "flag" or column.additive or among("kinds", column.senses) or not column.own_words
+    return column.kind == "flag" or among("kinds", column.senses) or not column.own_words

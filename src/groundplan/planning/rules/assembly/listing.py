@@ -1,5 +1,7 @@
 """The intent of a question that asks for rows."""
 
+from dataclasses import replace
+
 from groundplan.planning.rules.assembly.frame import Frame
 from groundplan.planning.rules.assembly.shown import all_cells, cut, sorting
 from groundplan.planning.rules.intent import Cell, Compare, Intent, Misread, Order, Part, negated, parts_of
@@ -29,7 +31,12 @@ def listing(frame: Frame, by: Cell | None) -> Intent:
     if distinct and any(each.by not in show for each in order):
         raise Misread
     conditions = scoped(root, where, frame.things, frame.via)
-    return cut(Intent(tuple(show), root, conditions, distinct=distinct, order=tuple(order)), frame, root)
+    intent = cut(Intent(tuple(show), root, conditions, distinct=distinct, order=tuple(order)), frame, root)
+    if by and by.entity is not root and any(item.value is by.entity for item in outline.ranked):
+        if intent.take != 1:
+            raise Misread
+        return replace(intent, within=intent.within or ())  # all the staff of the largest store, and not just one
+    return intent
 
 
 def _shown(frame: Frame, by: Cell | None, owner: Entity) -> list[Cell]:

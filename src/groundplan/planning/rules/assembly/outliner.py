@@ -29,7 +29,7 @@ class _Outliner:
         """Whether a column here is one to show, as it is until "that" or "with"."""
         self._joined = False
         """Whether the next clause is about the first noun, as it is after "but"."""
-        self._said = self._is_relative = False
+        self._said = self._is_relative = self._acts = False
 
     def outline(self) -> Outline:
         handlers = {
@@ -66,6 +66,7 @@ class _Outliner:
         _refuse(item.words == ("what",) and has(self._rest[:1], "be"))
         self._show(item)
         if item.tag == "who":
+            self._acts = not has(self._rest[:1], "be")
             self._outline.marks["which"] = item
 
     def _their(self, item: Item) -> None:
@@ -128,8 +129,8 @@ class _Outliner:
             self._open(Clause())
         clause, figure = self._clause, item.value.figure
         clause.test, clause.things, self._showing = item.value, clause.things + verbs, False
-        if isinstance(figure, Total) and clause.subject and clause.subject.value is figure.entity:
-            others = [each for each in self._outline.nouns if each.value is not figure.entity]
+        if isinstance(figure, Total) and clause.subject and _has_just_one(clause.subject, figure):
+            others = [each for each in self._outline.nouns if not _has_just_one(each, figure)]
             clause.subject = others[-1] if others else clause.subject  # "customers with loans that total over 100"
 
     def _cond(self, item: Item) -> None:
@@ -241,6 +242,7 @@ class _Outliner:
         if before in ("have", "verb") and "which" in outline.marks and not self._is_relative:
             nouns = nouns[:1]
         if subject := rank.subject:
+            _refuse(self._acts and not outline.shown)  # who runs the largest store is not a store
             is_asked = (not outline.shown or before in ("be", "show")) and subject not in outline.shown
             outline.shown += [subject] * is_asked
             outline.nouns.append(subject)
@@ -262,6 +264,10 @@ class _Outliner:
 def _refuse(is_wrong: bool) -> None:
     if is_wrong:
         raise Misread
+
+
+def _has_just_one(noun: Item, figure: Total) -> bool:
+    return noun.tag == "THING" and reaches(noun.value, figure.entity)
 
 
 def _is_a_category(column: Item, rest: Items) -> bool:

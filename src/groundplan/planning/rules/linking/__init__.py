@@ -126,7 +126,7 @@ def _strain(items: Sequence[Item]) -> float:
     """The cost of the columns and values that are not in the table which the question says them of."""
     cost = 0.0
     for at, item in enumerate(items):
-        if item.tag == "POINTER" and not any(_points_to(item, each) for each in items[at + 1 : at + 3]):
+        if _dangles(item, list(items[at + 1 : at + 3])):
             return math.inf
         if item.tag in ("FIELD", "COND") and (owner := _owner(items, at)):
             tables = entities_in(item.value) if item.tag == "COND" else {item.value.entity}
@@ -140,9 +140,14 @@ def _strain(items: Sequence[Item]) -> float:
     return cost
 
 
-def _points_to(preposition: Item, value: Item) -> bool:
-    column, edge = value.tested, preposition.edge
-    return column is not None and (column is preposition.value or (edge is not None and column.entity is edge.parent))
+def _dangles(item: Item, following: list[Item]) -> bool:
+    """Whether what follows rules out this sense of a word, which then stands in the way of no other."""
+    if item.tag == "POINTER":
+        columns = (each.tested for each in following if each.tested)
+        return not any(each is item.value or (item.edge and each.entity is item.edge.parent) for each in columns)
+    if item.tag == "MOST" and item.words in (("longest",), ("shortest",)):
+        return not has(following[:1], "FIELD", "FN", "MEASURE")
+    return (item.tag == "LIKE" and not has(following, "TEXT")) or (item.tag == "ORMORE" and has(following[:1], "than"))
 
 
 def _owner(items: Sequence[Item], at: int) -> Entity | None:

@@ -92,4 +92,5 @@ def text_links(tokens: Sequence[Token]) -> Iterator[Link]:
     for at, token in enumerate(tokens):
         is_cued = at > 0 and tokens[at - 1].word in cues("before_text") and token.word.isalnum()
         if token.quoted or (is_cued and (len(token.word) == 1 or not is_grammar(token.word))):
-            yield Link(at, at + 1, (Item("TEXT", token.text, (token.word,)),), SEGMENT * (1.5 if token.quoted else 3))
+            cost = SEGMENT * (1 if tokens[at - 1].word == "letter" else 1.5 if token.quoted else 3)
+            yield Link(at, at + 1, (Item("TEXT", token.text, (token.word,)),), cost)

@@ -5,6 +5,7 @@ from itertools import pairwise
 from groundplan.planning.rules.english import among, singular
 from groundplan.planning.rules.figures import is_money
 from groundplan.planning.rules.intent import (
+    Misread,
     Product,
 )
 from groundplan.planning.rules.items import Item, Items
@@ -35,6 +36,11 @@ def particles(items: Items) -> Items:
 def including(value: Item, thing: Item | None) -> Items:
     """They would have been anyway."""
     return []
+
+
+@passes.rule("howmuch of their")
+def how_much_of_its_budget() -> None:
+    raise Misread
 
 
 @passes.rule("@count|howmuch of|count")

@@ -48,7 +48,10 @@ def dated_by_a_verb(items: Items) -> Items:
             is_negated = at > 0 and has(items[max(at - 2, 0) : at], "not")
             date = [Item("DATE", item.value), *[Item("verb")] * is_negated]
             return dated_by_a_verb([*items[:at], *date, *items[at + 1 :]])
-        if item.words == ("new",):
+        has_an_object = any(
+            each.value is item.value.entity for each in items[at + 1 : at + 2]
+        )  # "who founded the firm"
+        if item.words == ("new",) or (has_an_object and has(items[:at], "which", "who")):
             raise Misread
         if has(items, "when"):
             rest = [each for each in items if each is not item and each.tag != "when"]

@@ -41,7 +41,7 @@ def stray_function(items: Items) -> Items:
         if item.value == "sum" and not has(following, "THING", "count"):
             if at == 0 and not figures and (cell := _only_figure(rest)):  # "total by city"
                 return [item, Item("FIELD", cell), *rest]
-            return rest
+            return [*items[:at], *[Item("FIGURE")] * has(items[at - 1 : at], "and", "their"), *items[at + 1 :]]
     return items
 
 

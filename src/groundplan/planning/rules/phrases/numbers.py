@@ -13,7 +13,7 @@ _OPPOSITE = {">": "<=", "<": ">=", ">=": "<", "<=": ">", "=": "<>", "<>": "="}
 passes = Passes()
 
 
-@passes.rule("MORE|COMPARE FIELD than? >NUMBER")
+@passes.rule("MORE|COMPARE FIELD than? >NUMBER|FN")
 def greater_weight_than(more: Item, column: Item) -> Items | None:
     return [column, more.but(tag="COMPARE")] if column.kind == "number" else None
 
@@ -61,7 +61,7 @@ def with_its_unit(column: Item, number: Item, unit: Item) -> Items | None:
     return [column, number] if column.value == unit.value else None
 
 
-@passes.rule("<FN|count FIELD be|of* BOUND|NUMBER !THING|times")
+@passes.rule("<FN|count FIELD be|of* BOUND|NUMBER !THING|times|MOST")
 def compared(column: Item, number: Item) -> Item | None:
     return _condition(column, number) if column.kind != "part" else None
 

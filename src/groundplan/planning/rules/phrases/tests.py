@@ -9,7 +9,7 @@ _FIGURE = "THING|FIELD|MEASURE"
 passes = Passes()
 
 
-@passes.rule("FIELD be? COMPARE FN|MEASURE !FIELD")
+@passes.rule("FIELD be? COMPARE FN|MEASURE !FIELD|COND|THING")
 def above_average(column: Item, compare: Item, other: Item) -> Item | None:
     if column.kind not in ("number", "date"):
         return None
@@ -70,7 +70,7 @@ def more_than_two_orders(number: Item, distinct: Item | None, noun: Item) -> Ite
     return Item("TEST", Test(None if noun.tag == "times" else count_of(noun, bool(distinct)), op, values))
 
 
-@passes.rule("MEASURE be|of* BOUND|NUMBER !THING|FIELD|times")
+@passes.rule("MEASURE be|of* BOUND|NUMBER !THING|FIELD|times|MOST")
 def total_over(figure: Item, number: Item) -> Item | None:
     if number.about:
         return None

@@ -234,6 +234,7 @@ class Entity:
         names = [each for each in texts if among("labels", each.senses) or among("family_names", each.words[-1:])]
         for word in ("name", "title", "label"):
             plain = [each for each in names if each.own_words and all(w & {word, "full"} for w in each.own_words)]
+            plain = [e for e in plain if not (among("given_names", e.senses) or among("family_names", e.senses))]
             if plain and (word == "name" or not any(among("family_names", each.senses) for each in names)):
                 return (plain[0],)
         given, family = ([e for e in names if among(part, e.senses)] for part in ("given_names", "family_names"))
