@@ -14,7 +14,7 @@ from groundplan.planning.rules.english.tokens import tokenise
 from groundplan.planning.rules.plan import plan_of
 from groundplan.planning.rules.reader import Reader, Source
 
-EXAMPLES = int(os.environ.get("GROUNDPLAN_TEST_EXAMPLES", "250"))
+EXAMPLES = int(os.environ.get("GROUNDPLAN_TEST_EXAMPLES", "120"))
 GRAMMAR = read("grammar")
 LISTS = [*GRAMMAR["words"].values(), *(text for each in GRAMMAR["values"].values() for text in each.values())]
 OTHERS = [

@@ -61,6 +61,7 @@ def test_a_question_gets_its_rows(any_shop, shop_file, question):
         ("Which customers are staff?", "how they fit together"),
         ("Who runs the largest store?", "how they fit together"),
         ("Which staff earn more than the average cashier?", "how they fit together"),
+        ("What share of orders are on the web in the North?", "which of those conditions"),
         ("total unit price", "would mean nothing"),
         ("How many customers are older than 1,5?", '"1,5"'),
         ("top 99999999999999 products by revenue", "how they fit together"),
@@ -96,6 +97,7 @@ def sheet(tmp_path_factory):
         ("What share of sales came from Germany?", [[100 * 310 / 718]]),
         ("What was our best month?", [["2024-02", 183]]),
         ("total by country", [["France", 225], ["Germany", 310], ["United States", 183]]),
+        ("How many orders under 100?", [[2]]),
         ("median amount", [[85]]),
         ("When did we last sell a Hose?", [["2024-02-14"]]),
         # April follows a month with no sales, so it has nothing to be compared with.
@@ -156,6 +158,12 @@ def test_the_sheets_of_a_workbook_are_joined(configured, tmp_path):
     workspace = configured(sources={"files": "sales.xlsx"})
     assert rows(workspace.ask("total sales by region")) == [["North", 12], ["South", 1]]
     assert rows(workspace.ask("Which customers have no orders?")) == [["Brook"]]
+
+
+def test_a_table_named_after_a_year_is_still_filtered_by_its_dates(configured, tmp_path):
+    years = {"fy_2023.csv": "2023-06-01,1\n2024-02-01,10\n", "fy_2024.csv": "2024-06-01,100\n2025-02-01,1000\n"}
+    write(tmp_path / "data", {name: f"Date,Amount\n{lines}" for name, lines in years.items()})
+    assert rows(configured(sources={"files": {"url": "data", "kind": "files"}}).ask("total amount in 2024")) == [[110]]
 
 
 def test_a_table_is_not_joined_to_itself(configured, tmp_path):

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 import yaml
-from support import cli, command, rows, write
+from support import cli, command, database, rows, write
 
 from groundplan import GroundplanError
 
@@ -38,14 +38,14 @@ def test_the_embedder_puts_the_likeliest_choice_first(configured, tmp_path, enco
 
 def test_two_readings_are_both_stated(shop):
     unsettled = shop.ask("What is the average price?").unsettled
-    assert sorted(unsettled.readings) == ["average list_price.", "average unit_price."]
+    assert sorted(unsettled.readings) == ["average order_items.unit_price.", "average products.list_price."]
     assert sorted(unsettled.choices["price"]) == ["order_items.unit_price", "products.list_price"]
     assert rows(shop.ask("What is the average price?", meanings={"price": "list_price"})) == [[302 / 7]]
 
 
 def test_a_draft_says_what_it_leaves_out(shop):
     draft = shop.ask("How many fraudulent orders were there in 2024?").unsettled.draft
-    assert draft.description == 'number of orders, where order_date is in 2024. It leaves out "fraudulent".'
+    assert draft.description == 'number of orders, where orders.order_date is in 2024. It leaves out "fraudulent".'
 
 
 def test_a_meaning_holds_for_one_question_unless_it_is_saved(ledger, configured):
@@ -56,6 +56,40 @@ def test_a_meaning_holds_for_one_question_unless_it_is_saved(ledger, configured)
     run = configured(sources={"files": "ledger.csv"}).ask(BURN)
     assert rows(run) == [["Blue", 1], ["Red", 12]]
     assert run.plans[0].definitions == {"burn": "ledger.Outlay"}
+
+
+def test_a_saved_word_gives_way_to_a_column_of_that_name(ledger, configured, tmp_path):
+    ledger.save_synonyms({"burn": "Outlay"})
+    write(tmp_path, {"ledger.csv": "Team,Outlay,Burn\nRed,5,1\nRed,7,2\n"})
+    assert rows(configured(sources={"files": "ledger.csv"}).ask(BURN)) == [["Red", 3]]
+
+
+def test_files_with_the_same_columns_are_one_table_only_if_that_is_stated(configured, tmp_path):
+    write(tmp_path, {"data/east.csv": "Town,Amount\nAsh,1\nElm,2\n", "data/west.csv": "Town,Amount\nAsh,10\nElm,20\n"})
+    reason = configured(sources={"files": {"url": "data", "kind": "files"}}).ask("total amount by town").reason
+    setting = yaml.safe_load(reason.split("`")[1])
+    united = configured(sources={"files": {"url": "data", "kind": "files", **setting}})
+    assert rows(united.ask("total amount by town")) == [["Ash", 11], ["Elm", 22]]
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "why"),
+    [
+        ("Town,Amount\n", "total amount by town", "sales has no rows"),
+        ("Date,Amount\n2024-03-06,1\n", "total amount on 06/03/2024", "could be either of two dates"),
+    ],
+)
+def test_the_reason_names_the_cause(configured, tmp_path, text, question, why):
+    write(tmp_path, {"sales.csv": text})
+    assert why in configured(sources={"files": "sales.csv"}).ask(question).reason
+
+
+@pytest.mark.parametrize(("stray", "answer"), [("n/a", [[55]]), ("12,500", None), ("TBD", None)])
+def test_text_is_summed_only_if_no_figure_would_be_lost(configured, tmp_path, stray, answer):
+    values = ", ".join(f"('{each}')" for each in (*range(1, 11), stray))
+    database(tmp_path / "db.sqlite", f"CREATE TABLE bills (amount TEXT); INSERT INTO bills VALUES {values};")
+    run = configured(sources={"db": "db.sqlite"}).ask("total amount")
+    assert rows(run) == answer if answer else f"holds text, such as '{stray}'" in run.reason
 
 
 def test_a_meaning_must_name_a_column(ledger):

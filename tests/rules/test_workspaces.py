@@ -12,7 +12,12 @@ TABLES = {
         "filters": {"loyal customer": "is_member = 1 OR age > 70"},
         "columns": {"country": {"values": {"UK": "home market"}}},
     },
-    "orders": {"metrics": {"postage per parcel": {"sql": "1.0 * SUM(shipping_fee) / COUNT(*)", "synonyms": "PPP"}}},
+    "orders": {
+        "metrics": {
+            "postage per parcel": {"sql": "1.0 * SUM(shipping_fee) / COUNT(*)", "synonyms": "PPP"},
+            "postage": "SUM(shipping_fee)",
+        }
+    },
     "staff": {"date": "hire_date"},
 }
 
@@ -44,6 +49,18 @@ def defined(configured, shop_file):
             "WHERE is_member OR age > 70 GROUP BY 1",
             ["loyal customer", "postage per parcel"],
         ),
+        (
+            "What share of postage came from the web?",
+            "SELECT 100.0 * SUM(shipping_fee * (channel = 'web')) / SUM(shipping_fee) FROM orders",
+            [],
+        ),
+        (
+            "postage in Q1 2024 vs Q1 2025 by channel",
+            "SELECT channel, SUM(shipping_fee * (order_date < '2024-04-01')), "
+            "SUM(shipping_fee * (order_date BETWEEN '2025-01-01' AND '2025-03-31')) FROM orders GROUP BY 1",
+            [],
+        ),
+        ("Which store has the lowest postage?", "SELECT 'Mill', 0", []),
     ],
 )
 def test_the_semantic_layer_is_used_and_named(defined, shop_file, question, query, definitions):

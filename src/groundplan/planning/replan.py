@@ -35,7 +35,10 @@ class Replanner:
             plan = draft.plan
             for repair in repairs:
                 plan = plan.with_step(repair.step)
-            return replace(draft, plan=plan, changes=tuple(change for repair in repairs for change in repair.changes))
+            # What the rules saw of a table's dates no longer holds once its archive is read too.
+            is_widened = draft.planner == "rules" and any(e.check == "split_table" and e.is_open for e in run.findings)
+            changes = tuple(change for repair in repairs for change in repair.changes)
+            return replace(draft, plan=plan, changes=changes, doubts=() if is_widened else draft.doubts)
         if not (self._model and self._is_for_the_model(attempt) and (revised := self._model.revise(attempt, run))):
             return None
         if _substance(revised.plan) in map(_substance, run.plans):

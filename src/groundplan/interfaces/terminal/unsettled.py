@@ -22,7 +22,8 @@ def print_unsettled(console: Console, unsettled: Unsettled, run_id: str) -> None
         section(f'To say what "{word}" means, add one of', [f"--mean {shlex.quote(f'{word}={p}')}" for p in places])
     if draft := unsettled.draft:
         how = f"It has not been run. To edit it: groundplan show {run_id} --draft > plan.yaml"
-        section("Nearest plan", [draft.description or "", how])
+        then = "Then give plan.yaml to `groundplan run`, with the same sources."
+        section("Nearest plan", [draft.description or "", how, then])
     section("Questions that can be answered here", [f"- {question}" for question in unsettled.suggestions])
 
 
@@ -34,7 +35,9 @@ def choose_meanings(unsettled: Unsettled) -> dict[str, str]:
         options = {str(number): place for number, place in enumerate(places, 1)}
         for number, place in options.items():
             console.print(text(f"  {number}. {place}"))
-        if (reply := _reply(console, "Its number, or Enter for none of these: ")) not in options:
+        while (reply := _reply(console, "Its number, or Enter for none of these: ")) and reply not in options:
+            console.print(f"Choose from 1 to {len(options)}.")
+        if not reply:
             return {}
         chosen[word] = options[reply]
     return chosen

@@ -85,6 +85,8 @@ class RulesPlanner:
         if not self._rivals and tables and tables[0] in source.problems:
             source.view.approve(f"SELECT 1 FROM {table_sql(source.view.catalog()[tables[0]])}")  # it may be denied
             return SourceError(source.problems[tables[0]])
+        if not self._rivals and tables and any(each.name == tables[0] and not each.rows for each in source.entities):
+            return Unanswered(f"{tables[0]} has no rows.")
         if self._rivals:
             reason, unsettled = help.between(self._rivals, reader, question)
         else:

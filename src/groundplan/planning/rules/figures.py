@@ -36,6 +36,8 @@ def aggregate(fn: str, noun: Item) -> Measure:
         noun = noun.but(tag="FIELD", value=cell, about=None if cell.entity is noun.value else noun.but(where=()))
     if fn == "sum" and noun.countable and noun.plural:
         return count_of(noun)
+    if noun.kind == "text" and noun.value.strays:
+        raise Misread(f"{noun.value} holds text, such as {noun.value.strays[0]!r}, and so has no figures.")
     if noun.tag != "FIELD" or noun.kind not in (("number", "date") if fn in ("min", "max") else ("number",)):
         raise Misread
     if fn == "sum" and isinstance(noun.value, Field) and not _can_be_added(noun.value):

@@ -7,6 +7,8 @@ from itertools import islice
 from groundplan.core.protocols import Embedder
 from groundplan.core.run import Unsettled
 from groundplan.core.words import listing
+from groundplan.planning.rules.english import is_verb
+from groundplan.planning.rules.intent import parts_of
 from groundplan.planning.rules.items import Item, has
 from groundplan.planning.rules.linking.grammar import is_grammar
 from groundplan.planning.rules.linking.link import Link
@@ -15,6 +17,7 @@ from groundplan.planning.rules.reader import Candidate, Reader, Source
 from groundplan.planning.rules.reading import Reading
 from groundplan.planning.rules.schema.tables import Entity, Field
 from groundplan.planning.rules.schema.worth import own_worth
+from groundplan.text.dates import dates_in
 
 _MOST_TRIED, _MOST_OFFERED, _MOST_READINGS, _SUGGESTIONS, _CATEGORY = 24, 5, 4, 4, 50
 
@@ -25,6 +28,17 @@ def between(rivals: Sequence[Candidate], reader: Reader, question: str) -> tuple
     for link in (link for each in rivals for link in each.linking.links):
         if len(link.items) == 1 and isinstance(link.items[0].value, Field | Entity):
             places.setdefault(reader.text(link), []).append(repr(link.items[0].value))
+    tables = {each.entity for rival in rivals for each in parts_of(rival.intent) if isinstance(each, Field | Entity)}
+    if (
+        len(tables) > 1
+        and len({(frozenset(each.table.column_names)) for each in tables}) == len({e.source for e in rivals}) == 1
+    ):
+        first, *others = sorted(each.name for each in tables)
+        setting = f"`tables: {{{first}: {{archive: [{', '.join(others)}]}}}}`"
+        reason = (
+            f"{listing([first, *others])} have the same columns. Name one or, if they are one table, set {setting}."
+        )
+        return reason, Unsettled(draft=plan_of(rivals[0], question))
     choices = {word: list(dict.fromkeys(found)) for word, found in places.items() if len(set(found)) > 1}
     sources = {each.source for each in rivals}
     readings = [f"{f'in {e.source.view.name}, ' * (len(sources) > 1)}{Reading(e.intent).sentence()}" for e in rivals]
@@ -52,6 +66,8 @@ def without(reader: Reader, question: str, embedder: Embedder | None) -> tuple[s
     unsettled = Unsettled(words=words, choices={words[0]: list(fitting)} if fitting else {}, draft=draft)
     if not gaps:
         return remarks[0] if remarks else "The rules know its words, but not how they fit together.", unsettled
+    if dates := [word for word in words for each in dates_in(word) if len(each.readings) > 1]:
+        return f"{dates[0]} could be either of two dates. Write it as year-month-day.", Unsettled(words=words)
     quoted = listing([f'"{word}"' for word in words], most=6, last="or")
     return f"No table, column or stored value matches {quoted}.", unsettled
 
@@ -60,6 +76,8 @@ def _fitting(reader: Reader, gap: Link, embedder: Embedder | None) -> dict[str, 
     """The columns with which the question would make sense, were the word to mean them."""
     tokens = reader.tokens[gap.start : gap.end]
     if len(tokens) > 2 or any(not e.word.isalpha() or e.quoted or (gap.start and not e.text.islower()) for e in tokens):
+        return {}
+    if is_verb(tokens[-1].word):
         return {}
     used = {link.items[0].value for link in reader.links if link.entity and not is_grammar(link.items[-1].words[0])}
     named = [each for each in reader.source.entities if any(link.entity is each for link in reader.links)]
@@ -101,6 +119,14 @@ def _questions(entity: Entity) -> Iterator[str]:
     figures = [
         each for each in (*own_worth(entity), *entity.fields) if isinstance(each, Field) and each.kind == "number"
     ]
+    figures = [
+        e
+        for e in figures
+        if not any(e in (*edge.columns, *edge.references) for edge in (*entity.parents, *entity.children))
+    ]
+    yield from (
+        f"What is the {name}{f' by {groups[0]}' if groups else ''}?" for name in list(entity.table.meaning.metrics)[:2]
+    )
     if figures:
         name = said(figures[0])
         figure = f"total {name.removeprefix('total ')}" if figures[0].additive else f"average {name}"

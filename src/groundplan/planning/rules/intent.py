@@ -1,5 +1,6 @@
 """What a question asks for, in terms of a schema and free of both English and SQL."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from dataclasses import field as dataclass_field
@@ -58,6 +59,18 @@ class Total:
     entity: Entity
     of: "Subject | Defined | None" = None
     where: "tuple[Condition, ...]" = ()
+
+    @property
+    def is_a_tally(self) -> bool:
+        """Whether it is 0 of no rows, so that it has parts and shares."""
+        if isinstance(self.of, Defined):
+            return bool(re.fullmatch(r"(?i)\s*(sum|count)\s*\([^()]*(\([^()]*\)[^()]*)*\)\s*", self.of.sql))
+        return self.fn in ("count", "distinct", "sum")
+
+    @property
+    def rows(self) -> object:
+        """Equal for totals that one SELECT can work out. A metric cannot be narrowed but by its WHERE."""
+        return (self.entity, self.where) if self.fn == "metric" else self.entity
 
 
 @dataclass(frozen=True)
@@ -159,6 +172,12 @@ class Intent:
     """The joins and tables that the question names, which settle the way from one table to another."""
 
     @property
+    def needs_subqueries(self) -> bool:
+        totals = self.totals
+        is_narrowed = any(each.fn == "metric" for each in totals) and len({frozenset(e.where) for e in totals}) > 1
+        return is_narrowed or len({each.entity for each in totals}) > 1
+
+    @property
     def flags(self) -> list[Condition]:
         """The exclusions that need a column of their own, as no column that is shown tells them."""
         return [e for e in self.exclude if not (isinstance(e, Compare) and e.op == "in" and e.cell in self.show)]
@@ -222,7 +241,7 @@ def parts_of(node: object) -> Iterator[object]:
 
 def holds_of_none(has: Has) -> bool:
     """Whether one with no rows at all passes the test, as it does "fewer than two"."""
-    if not isinstance(has.measure, Total) or has.measure.fn not in ("count", "distinct", "sum"):
+    if not isinstance(has.measure, Total) or not has.measure.is_a_tally:
         return False
     low, *rest = (each if isinstance(each, int | float) else 0 for each in has.than)
     tests = {"=": low == 0, "<>": low != 0, ">": low < 0, ">=": low <= 0, "<": low > 0, "<=": low >= 0}

@@ -34,11 +34,10 @@ class Source:
 
     def __init__(self, view: SourceView, tables: Collection[str], tokens: Sequence[Token]) -> None:
         summary, said = summarise(view, tables), {singular(token.word) for token in tokens}
-        names = [table.bare_name for table in view.catalog().tables]
         profiled = (table for table in summary.tables if table.name in summary.profiles)
         self.view, self.entities = (
             view,
-            [Entity.of(table, summary.profiles[table.name], said, names) for table in profiled],
+            [Entity.of(table, summary.profiles[table.name], said, view.catalog()) for table in profiled],
         )
         self.problems = {table.name: table.problem for table in summary.tables if table.problem}
         index(self.entities, view)

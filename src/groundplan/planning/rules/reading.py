@@ -38,7 +38,7 @@ class Reading:
     def __init__(self, intent: Intent, *, brief: bool = False) -> None:
         self._intent, self._brief = intent, brief
         tables = {each.entity for each in parts_of(intent) if isinstance(each, Entity | Field)}
-        self._qualifies = len(tables) > 1 and not brief
+        self._qualifies = not brief and not all(each.is_alone for each in tables)
         totals = intent.totals
         self._shared = [c for c in totals[0].where if all(c in t.where for t in totals)] if totals else [*intent.where]
 
@@ -47,7 +47,8 @@ class Reading:
         figures = [self.value(each) for each in intent.show if each not in intent.groups]
         groups = listing([self.value(each) for each in takewhile(intent.groups.__contains__, intent.show)])
         if intent.root and not intent.groups:
-            text = f"{'each different ' * intent.distinct}{listing(figures, most=8)} of {intent.root}"
+            whose = "" if self._qualifies else f" of {intent.root}"
+            text = f"{'each different ' * intent.distinct}{listing(figures, most=8)}{whose}"
         else:
             text = f"{listing(figures)} for each {groups}" if figures and groups else listing(figures) or groups
         text += ", counting those with none" * bool(intent.root and intent.groups and intent.take)
@@ -150,7 +151,8 @@ class Reading:
         subject, measure = self.value(has.subject), has.measure
         if isinstance(measure, Total) and (measure.fn, measure.of, has.op, has.than) == ("count", None, ">", (0,)):
             where = f" (where {self._all(measure.where)})" if measure.where else ""
-            return f"the {subject} has {'some' if holds else 'no'} {measure.entity}{where}"
+            whose = f"{subject} row" if isinstance(has.subject, Entity) else subject
+            return f"the {whose} has {'some' if holds else 'no'} {measure.entity}{where}"
         return f"its {self.value(measure)} by {subject} {'is' if holds else 'is not'} {self._test(has.op, has.than)}"
 
     def _test(self, op: str, values: Sequence[object]) -> str:

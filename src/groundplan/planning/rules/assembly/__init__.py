@@ -36,6 +36,6 @@ def _with_empty_groups(intent: Intent) -> Iterator[Intent]:
     """In a lone table, the agent with the fewest urgent tickets may be one with none, or one of those with some."""
     if intent.take and intent.groups and not (intent.root or intent.having or intent.order[0].descending):
         by, table = intent.order[0].by, intent.groups[0].entity
-        is_a_tally = isinstance(by, Total) and by.fn in ("count", "distinct", "sum") and by.where
+        is_a_tally = isinstance(by, Total) and by.is_a_tally and by.where
         if is_a_tally and all(isinstance(each, Field) and each.entity is table for each in intent.groups):
             yield replace(intent, root=table)

@@ -47,9 +47,10 @@ def changes(figure: Measure, frame: Frame) -> list[Measure]:
 
 def share(figure: Measure, frame: Frame, is_grouped: bool) -> Measure:
     """The part meets the conditions that the question asks about, and the whole only those that it takes as given."""
-    if not isinstance(figure, Total) or figure.fn not in ("count", "distinct", "sum"):
+    if not isinstance(figure, Total) or not figure.is_a_tally:
         raise Misread
-    given = [each for each in frame.outline.main.where if each not in (item.value for item in frame.outline.predicate)]
+    asked = [each for item in frame.outline.predicate for each in (item.where if item.tag == "THING" else [item.value])]
+    given = [each for each in frame.outline.main.where if each not in asked]
     periods = [each for each in frame.where if isinstance(each, During)]
     part = [each for each in frame.where if each not in given]
     if not part and frame.excluded and not is_grouped:  # "what share came from outside Europe"
@@ -61,6 +62,8 @@ def share(figure: Measure, frame: Frame, is_grouped: bool) -> Measure:
         frame.things = [table for table in frame.things if table not in below]
         return Formula("%", narrowed(figure, *scoped(figure.entity, part, below, frame.via)), figure)
     part = [each for each in part if each not in periods] or part
+    if len(part) > 1:
+        raise Misread("Say which of those conditions hold of the whole, by putting them before the verb.")
     own: list[Condition] = [
         each for each in dict.fromkeys((*figure.where, *frame.where)) if not isinstance(each, During)
     ]

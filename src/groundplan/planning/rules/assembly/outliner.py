@@ -153,6 +153,7 @@ class _Outliner:
         elif not item.verb and self._showing and (is_first or before in ("and", "comma", "their", "show")):
             outline.shown.append(item)
         self._clause.things.append(item)
+        outline.predicate += [item] * (self._clause is outline.main and before == "be" and self._said)
         if item.verb:
             self._verb(Item("have"))
         else:

@@ -149,8 +149,8 @@ class Summary:
         """Groups with no rows count if they may have the fewest, or have rows in another table."""
         totals = intent.totals
         first = next(totals_in(intent.order[0].by), None) if intent.order else None
-        may_be_none = first is not None and first.fn in ("count", "distinct", "sum") and first.entity is not self._root
-        is_needed = len({total.entity for total in totals}) > 1 or (excludes and totals[0].entity is not self._root)
+        may_be_none = first is not None and first.is_a_tally and first.entity is not self._root
+        is_needed = intent.needs_subqueries or (excludes and totals[0].entity is not self._root)
         if not self._groups or not (is_needed or (may_be_none and self._frame.rank and not self._descending)):
             return intent
         if self._root is None or intent.having or any(isinstance(cell, Part) for cell in self._groups):

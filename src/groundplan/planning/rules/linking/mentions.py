@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 
 from groundplan.planning.rules.choosing import Meanings
 from groundplan.planning.rules.english import among, is_verb, listed, read, singular
 from groundplan.planning.rules.english.names import FURTHEST, Matcher, senses, senses_of, words_of
+from groundplan.planning.rules.english.periods import period_in
 from groundplan.planning.rules.intent import Compare, Defined, Total
 from groundplan.planning.rules.items import Item, measure
 from groundplan.planning.rules.linking.grammar import is_grammar
@@ -25,9 +27,8 @@ class Mentions:
         self._words, self._matcher, self._meanings = words, matcher, meanings
 
     def links(self, entities: Sequence[Entity]) -> Iterator[Link]:
-        tables = [each for each in entities if len(each.fields) > 1] or list(entities)  # a sheet of notes is none
         for entity in entities:
-            found = [*self._table(entity), *self._aliases(entity, tables == [entity]), *self._definitions(entity)]
+            found = [*self._table(entity), *self._aliases(entity), *self._definitions(entity)]
             found += implied_links(self._words, entity)
             found += [
                 each for column in entity.fields for link in self._column(column) for each in self._uses(link, column)
@@ -68,6 +69,10 @@ class Mentions:
                 and not link.items[0].says("mass_nouns")
             ):
                 continue  # "monthly" says the same, whatever the file is called
+            if entity.date and (period := period_in(link.items[0].words, date.min)) and not period.yearless:
+                # A sheet called 2024 is where to look first, but only its dates say which rows are of that year.
+                yield replace(link, items=(Item("PERIOD", period),), cost=-_UNLIKELY)
+                continue
             if link.items[0].verb and len({edge.parent for edge in entity.parents}) < len(entity.parents) == 2:
                 continue  # to like is not to be liked
             # "students enrolled" is more than a name for the enrolments
@@ -77,12 +82,12 @@ class Mentions:
             for words in (role, [*role, *entity.words]):
                 yield from self._named(words, thing.but(edge=edge), _ROLE)
 
-    def _aliases(self, entity: Entity, is_alone: bool) -> Iterator[Link]:
+    def _aliases(self, entity: Entity) -> Iterator[Link]:
         """A table called "export" says what its rows are by its key, or by a column such as "Order Date"."""
         thing, keys = Item("THING", entity), [each for each in entity.fields if each.kind == "key"]
         if entity.key in keys and not any(entity.key in edge.columns for edge in entity.parents):
             yield from self._named(_subject(entity.key), thing, _BY_KEY)
-        if is_alone:
+        if entity.is_alone:
             if (words := _subject(entity.date)) and not any(words[0] in key.words for key in keys):
                 yield from self._named(words, thing, _ALIAS)
             for word in sorted(listed("rows").difference(*(each.senses for each in entity.fields))):
@@ -94,7 +99,9 @@ class Mentions:
             return  # "by month" takes the year into account
         if edge := next((edge for edge in entity.parents if edge.columns == (column,)), None):
             item = Item("FIELD", edge.references[0], edge=edge if role_of(edge) else None)  # it is the parent's key
-        yield from self._defined([*column.meaning.synonyms, *self._meanings.get(repr(column).lower(), ())], item)
+        names = [*column.meaning.synonyms, *self._meanings.get(repr(column).lower(), ())]
+        taken = [other.words for other in entity.fields if other is not column]
+        yield from self._defined([name for name in names if words_of(name) not in taken], item)
         is_a_handle = column.identifies and bool(entity.parents or entity.children or column.kind == "key")
         for match in self._matcher.matches(column.words, entity.senses):
             link = self._words.link(match.start, match.end, [item], match.cost)

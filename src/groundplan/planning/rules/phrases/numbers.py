@@ -3,7 +3,7 @@
 import re
 
 from groundplan.planning.rules.english import among, verbs_of
-from groundplan.planning.rules.intent import Compare, Misread
+from groundplan.planning.rules.intent import Compare, During, Misread
 from groundplan.planning.rules.items import Item, Items, has
 from groundplan.planning.rules.phrases.rewriting import Passes
 from groundplan.planning.rules.schema.tables import Field
@@ -18,9 +18,10 @@ def greater_weight_than(more: Item, column: Item) -> Items | None:
     return [column, more.but(tag="COMPARE")] if column.kind == "number" else None
 
 
-@passes.rule("COMPARE >THING|COND")
-def within_a_place(word: Item) -> Item | None:
-    return Item("in") if word.words in (("within",), ("under",)) else None
+@passes.rule("COMPARE THING|COND")
+def within_a_place(word: Item, place: Item) -> Items | None:
+    is_a_place = word.words in (("within",), ("under",)) and not isinstance(place.value, During)
+    return [Item("in"), place] if is_a_place else None
 
 
 @passes.rule("MORE than")
@@ -59,6 +60,16 @@ def in_units(number: Item, unit: Item) -> Item | None:
 def with_its_unit(column: Item, number: Item, unit: Item) -> Items | None:
     """As in "a duration over 30 minutes"."""
     return [column, number] if column.value == unit.value else None
+
+
+@passes.rule("FIELD be|of|that* BOUND !THING|FIELD|times|distinct|COND")
+def orders_under(column: Item, number: Item) -> Items | None:
+    """In "orders under 100" it is not their numbers that are."""
+    if column.kind != "key" or column.is_spelt_out or not column.plural:
+        return None
+    if not (cell := worth(column.value.entity)) or not (found := _condition(Item("FIELD", cell), number)):
+        raise Misread
+    return [column, found]
 
 
 @passes.rule("<FN|count FIELD be|of* BOUND|NUMBER !THING|times|MOST")
@@ -131,8 +142,13 @@ def _condition(column: Item, number: Item) -> Item | None:
             if not is_fraction and not cell.senses & {"percent", "percentage", "rate"}:
                 raise Misread(f"It is not clear that {cell} is a percentage.")
             values = tuple(round(value / 100, 12) for value in values) if is_fraction else values
-        elif cell.is_a_fraction and not cell.additive and max(values) > 1:
-            raise Misread(f"{cell} holds fractions. Write that as a percentage, or as a fraction.")
+        elif (
+            isinstance(high := cell.profile.high, float)
+            and not cell.additive
+            and 0 < high < 3
+            and min(values) > 2 * high + 1
+        ):
+            raise Misread(f"{cell} goes no higher than {high}. Write the number as it would stand there.")
         elif max(values) >= 1000 and cell.senses & {"thousand", "million", "billion"}:
             raise Misread(f"{cell} is not in ones. Write the number as it would stand there.")
         elif max(values) >= 10**6 and among("durations", cell.senses):

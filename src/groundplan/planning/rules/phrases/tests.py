@@ -1,7 +1,7 @@
 """Tests of a figure: "more than two orders", "above average", "fewer in 2025 than in 2024"."""
 
 from groundplan.planning.rules.figures import aggregate, count_of, implied
-from groundplan.planning.rules.intent import Compare, Misread, Total, narrowed
+from groundplan.planning.rules.intent import Compare, Formula, Misread, Total, narrowed
 from groundplan.planning.rules.items import Item, Items, Test, has, measure
 from groundplan.planning.rules.phrases.rewriting import Passes
 
@@ -72,8 +72,11 @@ def more_than_two_orders(number: Item, distinct: Item | None, noun: Item) -> Ite
 
 @passes.rule("MEASURE be|of* BOUND|NUMBER !THING|FIELD|times|MOST")
 def total_over(figure: Item, number: Item) -> Item | None:
-    if number.about:
-        return None
+    value, unit = figure.value, number.about
+    is_a_percentage = isinstance(value, Formula) and value.op == "%"
+    units = Item("FIELD", value.of).senses if isinstance(value, Total) else ()
+    if unit and not (is_a_percentage if unit.tag == "share" else unit.value in units):
+        raise Misread("Write that number with no unit, as the figure itself would show it.")
     return Item("TEST", Test(figure.value, *(number.value if number.tag == "BOUND" else ("=", (number.value,)))))
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Literal
 
-from groundplan.core.catalog import ColumnProfile, Profile, Scalar, Table
+from groundplan.core.catalog import Catalog, ColumnProfile, Profile, Scalar, Table
 from groundplan.core.meaning import ColumnMeaning
 from groundplan.planning.rules.english import among, listed, read, singular
 from groundplan.planning.rules.english.names import senses, senses_of, words_of
@@ -133,9 +133,16 @@ class Field:
 
     @cached_property
     def is_numeral(self) -> bool:
-        """Whether it holds numbers as text, but for a word or two that stand for none."""
-        words = [value for value in self.values if not _NUMERAL.fullmatch(str(value))]
-        return self.profile.kind == "text" and len(words) <= min(2, len(self.values) // 5) and bool(self.values)
+        """Whether it holds plain numbers as text, and otherwise only words that stand for none."""
+        known = [str(value) for value in self.values if str(value).strip().lower() not in listed("blanks") | {""}]
+        is_whole = self.profile.kind == "text" and len(self.values) == self.profile.distinct
+        return is_whole and bool(known) and all(map(_NUMERAL.fullmatch, known))
+
+    @property
+    def strays(self) -> list[Scalar]:
+        """In text that is mostly numbers, the values that keep it from being read as such."""
+        others = [value for value in self.values if not _NUMERAL.fullmatch(str(value))]
+        return others if sum(any(map(str.isdigit, str(value))) for value in self.values) > len(self.values) / 2 else []
 
     @property
     def is_a_fraction(self) -> bool:
@@ -184,11 +191,13 @@ class Entity:
     parents: list[Edge] = field(default_factory=list)
     children: list[Edge] = field(default_factory=list)
     is_shadow: bool = False
-    """Whether it is named as a copy or the past of another table."""
+    """Whether it is named as a copy or the past of another table, or is stated to be its archive."""
+    is_alone: bool = False
+    """Whether its source has no other table, but for sheets of notes."""
 
     @classmethod
-    def of(cls, table: Table, profile: Profile, known: Collection[str], others: Collection[str]) -> "Entity":
-        """`others` are the names of the source's tables."""
+    def of(cls, table: Table, profile: Profile, known: Collection[str], catalog: Catalog) -> "Entity":
+        others = [each.bare_name for each in catalog.tables]
         words = words_of(re.sub(r"(?i)(?<=.)[ _]sheet ?\d+$", "", table.bare_name), known)
         if len(others) > 1 and words[1:] and all(words_of(other, known)[:1] == words[:1] for other in others):
             is_prefix = all(words_of(other, known)[1:] for other in others)  # as a workbook's name is to its sheets
@@ -196,7 +205,9 @@ class Entity:
         stem = tuple(takewhile(lambda word: word not in listed("shadows"), words))
         is_shadow = stem != words and any(words_of(other, known) == stem for other in others)
         is_a_log = stem != words and stem and not is_shadow  # such as TXN_HST, where there is no TXN
-        entity = cls(table, stem if is_a_log and len(stem[0]) < 5 else words, profile.rows, is_shadow=is_shadow)
+        entity = cls(table, tuple(dict.fromkeys(stem if is_a_log and len(stem[0]) < 5 else words)), profile.rows)
+        entity.is_shadow = is_shadow or any(table.name in (each.conventions.archive or ()) for each in catalog.tables)
+        entity.is_alone = all(each.name == table.name or len(each.columns) == 1 for each in catalog.tables)
         entity.fields = [Field(entity, name, words_of(name, known), seen) for name, seen in profile.columns.items()]
         return entity
 

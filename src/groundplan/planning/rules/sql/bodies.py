@@ -34,7 +34,7 @@ class Body:
 def body_of(intent: Intent, context: Context) -> Body:
     if not (totals := intent.totals):
         return _rows(intent, context)
-    if intent.root or len({total.entity for total in totals}) > 1:
+    if intent.root or intent.needs_subqueries:
         context.is_plain = False
         return _combined(intent, totals, context)
     return _grouped(intent, totals, context)
@@ -95,15 +95,16 @@ def _combined(intent: Intent, totals: Sequence[Total], context: Context) -> Body
     parts: list[tuple[str, str]] = []
     decisive = [each for each in intent.groups if isinstance(each, Field) and each is (intent.root and intent.root.key)]
     joined_on: Sequence[Cell] = decisive or intent.groups
-    for entity in dict.fromkeys(total.entity for total in totals):
-        own = list(dict.fromkeys(total for total in totals if total.entity is entity))
-        block, shared, alias = Block(entity, context), common(own), f"figures{len(parts) + 1}"
+    for rows in dict.fromkeys(total.rows for total in totals):
+        own = list(dict.fromkeys(total for total in totals if total.rows == rows))
+        block, shared, alias = Block(own[0].entity, context), common(own), f"figures{len(parts) + 1}"
         keys = [block.cell(cell) for cell in joined_on]
         columns = [f"{key} AS key{n}" for n, key in enumerate(keys, 1)]
         for n, total in enumerate(own, 1):
             columns.append(f"{block.measure(total, shared)} AS {total.fn}{n}")
-            is_zero = total.fn in ("count", "distinct", "sum")
-            names[total] = f"COALESCE({alias}.{total.fn}{n}, 0)" if is_zero and keys else f"{alias}.{total.fn}{n}"
+            names[total] = (
+                f"COALESCE({alias}.{total.fn}{n}, 0)" if total.is_a_tally and keys else f"{alias}.{total.fn}{n}"
+            )
         group_by = f"GROUP BY {', '.join(keys)}" if keys else ""
         parts.append((alias, nested(block.select(columns, [block.condition(each) for each in shared], group_by))))
 
