@@ -79,7 +79,9 @@ def _fitting(reader: Reader, gap: Link, embedder: Embedder | None) -> dict[str, 
         return {}
     if is_verb(tokens[-1].word):
         return {}
-    used = {link.items[0].value for link in reader.links if link.entity and not is_grammar(link.items[-1].words[0])}
+    used = {
+        link.items[0].value for link in reader.links if link.entity and not is_grammar(reader.tokens[link.start].word)
+    }
     named = [each for each in reader.source.entities if any(link.entity is each for link in reader.links)]
     near = [
         *named,

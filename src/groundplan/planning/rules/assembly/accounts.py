@@ -10,6 +10,8 @@ from groundplan.planning.rules.schema.worth import is_sale
 
 def account_for(items: Items, frame: Frame, intent: Intent) -> None:
     parts = list(parts_of(intent))
+    if not intent.show:
+        raise Misread
     for before, item in zip([Item("stop"), *items], items, strict=False):
         if before.tag != "including" and not _is_kept(item, parts, intent):
             raise Misread
