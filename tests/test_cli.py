@@ -112,6 +112,10 @@ def test_help_loads_no_engine(tmp_path):
     assert imported("--help", cwd=tmp_path) & {"typer", "pydantic", "sqlglot", "rich", "yaml", *HEAVY} == {"typer"}
 
 
+def test_a_plain_question_loads_nothing_heavy(folder):
+    assert imported("ask", "total kg by region", "ops.sqlite", cwd=folder) & {"sqlglot", *HEAVY} == {"sqlglot"}
+
+
 def test_a_plain_query_loads_nothing_heavy(folder):
     write_plan(folder, "SELECT region, SUM(kg) FROM shipments JOIN depots USING (depot_id) GROUP BY region")
     assert imported("run", "plan.yaml", "ops.sqlite", cwd=folder) & {"sqlglot", *HEAVY} == {"sqlglot"}

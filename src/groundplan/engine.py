@@ -1,9 +1,9 @@
 """The flow: plan, approve, execute, check, re-plan while there is cause and a way, and answer."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from groundplan.answering import write_answer
-from groundplan.answering.model import ModelWriter
 from groundplan.answering.passages import weakness
 from groundplan.checks import check
 from groundplan.core.events import Checked, Planned, Replanned
@@ -18,9 +18,12 @@ from groundplan.planning.replan import Replanner
 from groundplan.planning.schedule import schedule
 from groundplan.policy.approval import refusals
 
+if TYPE_CHECKING:
+    from groundplan.answering.model import ModelWriter
+
 
 def answer(
-    draft: Draft, means: Means, limits: Limits, replanner: Replanner, writer: ModelWriter | None, record: Recorder
+    draft: Draft, means: Means, limits: Limits, replanner: Replanner, writer: "ModelWriter | None", record: Recorder
 ) -> Answer:
     """Raises RunError if there is none. What happened on the way is in `record` either way."""
     attempt, last_good, objection = _attempt(draft, None, means, limits, record), None, None

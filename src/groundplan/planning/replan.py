@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from groundplan.core.errors import Cancelled, Denied, ModelError, SourceError
 from groundplan.core.events import Notice
@@ -9,13 +10,15 @@ from groundplan.core.flow import Attempt, Draft, work_of
 from groundplan.core.plan import Plan, Step
 from groundplan.core.record import Recorder
 from groundplan.core.run import Replan
-from groundplan.planning.model import ModelPlanner
+
+if TYPE_CHECKING:
+    from groundplan.planning.model import ModelPlanner
 
 
 class Replanner:
     """Serves one run."""
 
-    def __init__(self, model: ModelPlanner | None, limit: int, record: Recorder) -> None:
+    def __init__(self, model: "ModelPlanner | None", limit: int, record: Recorder) -> None:
         self._model, self._limit, self._record = model, limit, record
         self._seen: set[str] = set()
 

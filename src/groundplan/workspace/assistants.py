@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
+from typing import TYPE_CHECKING
 
-from groundplan.answering.model import ModelWriter
 from groundplan.core.chat import Chat
 from groundplan.core.errors import GroundplanError, SourceError
 from groundplan.core.events import Emit, Notice
@@ -18,12 +18,14 @@ from groundplan.core.words import listing
 from groundplan.execution.extract import Extractor
 from groundplan.execution.extract.local import LocalReader
 from groundplan.execution.runners import Means
-from groundplan.planning.model import ModelPlanner
-from groundplan.planning.model.linking.vectors import TableVectors
 from groundplan.policy.door import ScopedDoor
 from groundplan.policy.playbooks import is_readable
 from groundplan.policy.redaction import Redacting, vault_for
 from groundplan.workspace.wiring import Parts
+
+if TYPE_CHECKING:
+    from groundplan.answering.model import ModelWriter
+    from groundplan.planning.model import ModelPlanner
 
 
 class Assistants:
@@ -33,20 +35,30 @@ class Assistants:
         config, self._parts, self._whole, self._emit = parts.config, parts, door, emit
         kept = (name for name in door.rights.sources if not config.sources[name].remote_models)
         self._kept = list(kept) if parts.models.any_remote else []
-        self._door = shown = door.without(self._kept)
+        self._door = door.without(self._kept)
         vault = cache(lambda: vault_for(door, parts.store))
         chats = parts.models.for_run(config.limits, CANCEL.get() or threading.Event(), emit)
         planning, answering = (Redacting(chat, vault) if chat and config.redact else chat for chat in chats)
-        rules = {name: list(self._rules(name)) for name in shown.rights.sources} if planning or answering else {}
-        vectors = TableVectors(parts.embedder, parts.store, door.rights.user, emit) if parts.embedder else None
         self._reading: Chat | None = planning
-        may_show = partial(is_readable, door=shown)
-        self.planner = (
-            ModelPlanner(planning, shown, may_show, rules, config.limits.rows, vectors, emit, is_redacted=config.redact)
-            if planning
-            else None
-        )
-        self.writer = ModelWriter(answering, shown, list(chain(*rules.values())), emit) if answering else None
+        self.planner: ModelPlanner | None = None
+        self.writer: ModelWriter | None = None
+        if planning or answering:
+            self._engage(planning, answering)
+
+    def _engage(self, planning: Chat | None, answering: Chat | None) -> None:
+        # These are slow to import, and most runs have no model.
+        from groundplan.answering.model import ModelWriter
+        from groundplan.planning.model import ModelPlanner
+        from groundplan.planning.model.linking.vectors import TableVectors
+
+        parts, door, emit = self._parts, self._door, self._emit
+        rules = {name: list(self._rules(name)) for name in door.rights.sources}
+        vectors = TableVectors(parts.embedder, parts.store, door.rights.user, emit) if parts.embedder else None
+        may_show, limit, redact = partial(is_readable, door=door), parts.config.limits.rows, parts.config.redact
+        if planning:
+            self.planner = ModelPlanner(planning, door, may_show, rules, limit, vectors, emit, is_redacted=redact)
+        if answering:
+            self.writer = ModelWriter(answering, door, list(chain(*rules.values())), emit)
 
     @property
     def means(self) -> Means:

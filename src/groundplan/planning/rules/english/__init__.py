@@ -52,6 +52,8 @@ def among(name: str, words: Iterable[str]) -> bool:
 def singular(word: str) -> str:
     """In one spelling, too."""
     word = _singular(word)
+    if not word.endswith(("re", "our", "nne")):
+        return word
     for british, american in ((r"(met|lit|cent|theat)re$", r"\1er"), (r"(?<=...)our$", "or"), ("^tonne$", "ton")):
         word = re.sub(british, american, word)
     return word
@@ -59,7 +61,9 @@ def singular(word: str) -> str:
 
 def _singular(word: str) -> str:
     word = _pairs("forms", "plurals").get(word, [word])[0]
-    if len(word) < 3 or word.endswith(("ss", "us", "sis")) or word in ("has", "was", "gas", "news", "series"):
+    if len(word) < 3 or not word.endswith(("s", "ie")):
+        return word
+    if word.endswith(("ss", "us", "sis")) or word in ("has", "was", "gas", "news", "series"):
         return word
     for plural, one in ((r"(?<=..)ies?$", "y"), (r"(ss|x|sh|ch|zz|[^aeo]us)es$", r"\1"), ("s$", "")):
         if re.search(plural, word):

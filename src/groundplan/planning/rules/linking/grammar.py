@@ -24,7 +24,8 @@ def _lexicon() -> dict[tuple[str, ...], list[tuple[Item, ...]]]:
     lexicon = defaultdict(list)
     for text, items in entries:
         for phrase in phrases(text):
-            lexicon[tuple(token.word for token in tokenise(phrase))].append(items)
+            words = phrase.split() if phrase.replace(" ", "").isalpha() else [token.word for token in tokenise(phrase)]
+            lexicon[tuple(words)].append(items)
     for phrase, meaning in grammar["paraphrases"].items():
         read_as = [Item("NUMBER", int(word)) if word.isdigit() else lexicon[word,][-1][0] for word in meaning.split()]
         lexicon[tuple(phrase.split())].append(tuple(read_as))

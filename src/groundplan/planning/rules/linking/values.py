@@ -7,7 +7,8 @@ from contextlib import suppress
 from groundplan.core.catalog import Scalar
 from groundplan.core.errors import LimitError, QueryError
 from groundplan.core.protocols import SourceView
-from groundplan.planning.rules.english import expansions, is_verb, known_words, other_names, read, singular
+from groundplan.core.words import name_parts
+from groundplan.planning.rules.english import expansions, is_verb, known_words, other_names, read, singular, spoken
 from groundplan.planning.rules.english.names import Matcher, words_of
 from groundplan.planning.rules.english.tokens import Token, number_in, plain, spans, squashed
 from groundplan.planning.rules.intent import Compare
@@ -55,6 +56,7 @@ class Values:
     def __init__(self, question: str, tokens: Sequence[Token], matcher: Matcher) -> None:
         self._tokens, self._matcher = tokens, matcher
         self._is_shouted = question.isupper()
+        self._starts = {form[:3] for token in tokens for form in (token.word, *spoken(token.word))}
         self._typed: dict[_Span, str] = {}
         self._keys: dict[str, list[tuple[_Span, float]]] = defaultdict(list)
         for start, end in spans(tokens, _LONGEST):
@@ -109,6 +111,9 @@ class Values:
 
     def _reworded(self, column: Field, value: str) -> Iterator[tuple[_Span, float]]:
         """Where the question has a value in other words: inflected, spelt out, or in part."""
+        starts = [word[:3] for word in name_parts(plain(value))]
+        if self._starts.isdisjoint(starts) and not (value.isupper() or any(map(expansions, name_parts(value)))):
+            return  # most values are nothing like any word, and this is quick to see
         words = words_of(value)
         is_short = len(value) > 2 and 0 < len(words) <= 4
         for match in self._matcher.matches(words, column.senses | column.entity.senses) if is_short else ():
