@@ -19,7 +19,7 @@ from typing import Any
 import duckdb
 
 ROWS_PER_MEGABYTE = 9900
-TOTALS = "SELECT region, category, COUNT(*) AS n, ROUND(SUM(amount)) AS revenue FROM sales GROUP BY 1, 2 ORDER BY 1, 2"
+QUESTION = "number of orders and total amount by region and category"
 
 
 def generate(path: Path, rows: int) -> None:
@@ -77,10 +77,12 @@ def main() -> None:
             plan.write_text(json.dumps({"steps": [{"id": "result", "kind": "sql", "query": query}]}))
             return json.loads(measure(label, "run", plan, *where, "--json"))["answer"]["rows"]
 
-        first = run("load and answer", TOTALS)
-        measure("profile every column", "sources", *where)
-        measure("list the common values", "sync", *where)
-        assert run("answer again", TOTALS) == first
+        def ask(label: str) -> list[list[Any]]:
+            return json.loads(measure(label, "ask", QUESTION, *where, "--json"))["answer"]["rows"]
+
+        first = ask("load, profile and answer")
+        assert ask("answer again") == first
+        measure("sync", "sync", *where)
         [[comments]] = run("count the different comments", "SELECT COUNT(DISTINCT comment) FROM sales")
         assert comments == sum(row[2] for row in first)
         print(f"{comments:,} rows")

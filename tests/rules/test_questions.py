@@ -98,6 +98,9 @@ def sheet(tmp_path_factory):
         ("What was our best month?", [["2024-02", 183]]),
         ("total by country", [["France", 225], ["Germany", 310], ["United States", 183]]),
         ("How many orders under 100?", [[2]]),
+        ("How many sales of 3 or more qty?", [[3]]),
+        ("By date, how did sales change from January 2024 to February 2024?", [[130, 183, 53, 100 * 53 / 130]]),
+        ("total qty by country, any status", [["France", 8], ["Germany", 7], ["United States", 4]]),
         ("median amount", [[85]]),
         ("When did we last sell a Hose?", [["2024-02-14"]]),
         # April follows a month with no sales, so it has nothing to be compared with.

@@ -2,7 +2,18 @@
 
 from groundplan.planning.rules.assembly.frame import Frame
 from groundplan.planning.rules.english import among, singular, verbs_of
-from groundplan.planning.rules.intent import Compare, Defined, During, Has, Intent, Misread, Order, Product, parts_of
+from groundplan.planning.rules.intent import (
+    Compare,
+    Defined,
+    During,
+    Has,
+    Intent,
+    Misread,
+    Order,
+    Product,
+    Total,
+    parts_of,
+)
 from groundplan.planning.rules.items import Item, Items, has
 from groundplan.planning.rules.schema.tables import Entity, Field
 from groundplan.planning.rules.schema.worth import is_sale
@@ -17,6 +28,7 @@ def account_for(items: Items, frame: Frame, intent: Intent) -> None:
             raise Misread
     if frame.says("both") and intent.distinct and not any(item.tested for item in items):
         raise Misread  # cities that have both owners and vets
+    _counts_of_one(intent)
     _quantifiers(items, intent, parts)
     _verbs(frame, intent, parts)
     _asides(frame, intent)
@@ -34,6 +46,20 @@ def _is_kept(item: Item, parts: list[object], intent: Intent) -> bool:
     if item.tag == "PERIOD":
         return any(isinstance(each, During) for each in parts)
     return item.tag != "COND" or item.value in parts
+
+
+def _counts_of_one(intent: Intent) -> None:
+    """Nothing is "most popular" by a count of rows that the table's key holds to one for each."""
+    for total in (each.by for each in intent.order if isinstance(each.by, Total) and each.by.fn == "count"):
+        tests = [
+            each for each in total.where if isinstance(each, Compare) and each.op == "in" and len(each.values) == 1
+        ]
+        fixed = [each for each in (*intent.groups, *(test.cell for test in tests)) if isinstance(each, Field)]
+        known = {each.entity for each in fixed if each.identifies}
+        edges = {edge.parent: edge for edge in total.entity.parents if edge.parent in known}
+        fixed += [column for edge in edges.values() for column in edge.columns]
+        if (key := set(total.entity.table.key)) and key <= {each.name for each in fixed if each.entity is total.entity}:
+            raise Misread("Say what to rank by.")
 
 
 def _quantifiers(items: Items, intent: Intent, parts: list[object]) -> None:

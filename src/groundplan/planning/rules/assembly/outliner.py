@@ -240,7 +240,7 @@ class _Outliner:
             )
         )
         nouns = [each for each in outline.nouns if each.tag != "GROUP"]
-        if before in ("have", "verb") and "which" in outline.marks and not self._is_relative:
+        if before in ("have", "verb", "THING") and "which" in outline.marks and not self._is_relative:
             nouns = nouns[:1]
         if subject := rank.subject:
             _refuse(self._acts and not outline.shown)  # who runs the largest store is not a store

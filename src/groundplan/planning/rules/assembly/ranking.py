@@ -57,8 +57,8 @@ def _how_often(frame: Frame, word: Item) -> Measure:
         return aggregate("sum", Item("THING", table, verb=True))
     if not word.words and table not in frame.entities:
         raise Misread("Say what to rank by.")
-    if table.quantity and word.words in ((), ("popular",)):
-        raise Misread(f"Say whether that is by {table.quantity.name} or by the number of {table}.")
+    if (table.quantity and word.words in ((), ("popular",))) or (not word.words and worth(table)):
+        raise Misread(f"Say whether that is by the number of {table}, or by how much they come to.")
     return Total("count", table)
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from groundplan.planning.rules.english import read
+from groundplan.planning.rules.english import read, singular
 from groundplan.planning.rules.intent import entities_in
 from groundplan.planning.rules.items import Item, has
 from groundplan.planning.rules.linking.link import Link
@@ -128,6 +128,7 @@ def _strain(items: Sequence[Item]) -> float:
     for at, item in enumerate(items):
         if _dangles(item, list(items[at + 1 : at + 3])):
             return math.inf
+        cost += _SECOND * _misses_its_owner(item, list(items[at + 1 : at + 3]))
         if item.tag in ("FIELD", "COND") and (owner := _owner(items, at)):
             tables = entities_in(item.value) if item.tag == "COND" else {item.value.entity}
             if item.tested and item.tested.identifies and owner not in tables and reaches(owner, *tables):
@@ -140,11 +141,22 @@ def _strain(items: Sequence[Item]) -> float:
     return cost
 
 
+def _misses_its_owner(item: Item, following: list[Item]) -> bool:
+    """In "the name and the year of the song", the name is the song's too, if the table has such a column."""
+    if [each.tag for each in (item, *following)] != ["FIELD", "and", "FIELD"] or "of" not in following[1].words:
+        return False
+    owner = singular(following[1].words[-1])
+    others = (each for each in item.value.entity.fields if each is not item.value and owner in each.senses)
+    return owner not in item.senses and any(item.senses <= each.senses for each in others)
+
+
 def _dangles(item: Item, following: list[Item]) -> bool:
     """Whether what follows rules out this sense of a word, which then stands in the way of no other."""
     if item.tag == "POINTER":
         columns = (each.tested for each in following if each.tested)
         return not any(each is item.value or (item.edge and each.entity is item.edge.parent) for each in columns)
+    if item.tag == "count" and following and following[0].kind == "number":
+        return following[0].says("takings")  # sales that are counted are not their revenue
     if item.tag == "MOST" and item.words in (("longest",), ("shortest",)):
         return not has(following[:1], "FIELD", "FN", "MEASURE")
     return (item.tag == "LIKE" and not has(following, "TEXT")) or (item.tag == "ORMORE" and has(following[:1], "than"))

@@ -36,7 +36,7 @@ def _lexicon() -> dict[tuple[str, ...], list[tuple[Item, ...]]]:
 def small_words() -> frozenset[str]:
     """Those that name nothing by themselves."""
     small = {"show", "which", "who", "when", "be", "that", "their", "of", "owns", "in", "from", "to", "by", "per"}
-    small |= {"each", "and", "or", "but", "not", "than", "comma", "stop", "have", "between"}
+    small |= {"each", "and", "or", "but", "not", "than", "comma", "stop", "have", "between", "any", "all", "only"}
     singles = ((words[0], found) for words, found in _lexicon().items() if len(words) == 1)
     return frozenset(
         word

@@ -75,8 +75,8 @@ class Mentions:
                 continue
             if link.items[0].verb and len({edge.parent for edge in entity.parents}) < len(entity.parents) == 2:
                 continue  # to like is not to be liked
-            # "students enrolled" is more than a name for the enrolments
-            yield link.dearer(_UNLIKELY * any(map(is_verb, link.items[0].words[1:])))
+            if all(word in entity.words for word in link.items[0].words[1:] if is_verb(word)):
+                yield link  # "students enrolled" are not the student enrolments
         yield from self._defined([*entity.table.meaning.synonyms, *self._meanings.get(entity.name.lower(), ())], thing)
         for edge, role in ((edge, role) for edge in entity.children if (role := role_of(edge))):
             for words in (role, [*role, *entity.words]):

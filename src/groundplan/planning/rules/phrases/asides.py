@@ -14,10 +14,15 @@ from groundplan.planning.rules.phrases.rewriting import Passes
 passes = Passes()
 
 
+@passes.rule("comma any FIELD !COND|BOUND|NUMBER")
+def any_status(column: Item) -> Items:
+    return []
+
+
 @passes.sweep
 def quantifiers(items: Items) -> Items:
     """Whether "all" or "only" made a difference is judged at the end."""
-    return [item for item in items if item.tag not in ("all", "only")]
+    return [item for item in items if item.tag not in ("any", "all", "only")]
 
 
 @passes.rule("@money? NUMBER @money?")

@@ -15,7 +15,7 @@ passes = Passes()
 def by_which_date(items: Items) -> Items:
     """In "orders per month by ship date", the date is not one more thing to group by."""
     for at, (word, column) in enumerate(pairwise(items)):
-        if word.tag == "by" and column.kind == "date" and has(items, "UNIT", "EVERY"):
+        if word.tag == "by" and column.kind == "date" and has(items, "UNIT", "EVERY", "PAIR"):
             return [*items[:at], column.but(verb=True), *items[at + 2 :]]
     return items
 
