@@ -14,7 +14,7 @@ from groundplan.core.errors import LimitError, QueryError, SourceError, Unanswer
 from groundplan.core.flow import Draft, Request, Unplanned
 from groundplan.core.protocols import Door, Embedder
 from groundplan.core.result import Result
-from groundplan.planning.rules import help
+from groundplan.planning.rules import advice
 from groundplan.planning.rules.caveats import caveats
 from groundplan.planning.rules.choosing import choose
 from groundplan.planning.rules.english.tokens import tokenise
@@ -88,11 +88,11 @@ class RulesPlanner:
         if not self._rivals and tables and any(each.name == tables[0] and not each.rows for each in source.entities):
             return Unanswered(f"{tables[0]} has no rows.")
         if self._rivals:
-            reason, unsettled = help.between(self._rivals, reader, question)
+            reason, unsettled = advice.between(self._rivals, reader, question)
         else:
-            reason, unsettled = help.without(reader, question, embedder)
+            reason, unsettled = advice.without(reader, question, embedder)
         unread = "".join(f" {name} could not be read: {problem}" for name, problem in source.problems.items())
-        suggestions = help.suggestions(source, tables, self._request.as_of)
+        suggestions = advice.suggestions(source, tables, self._request.as_of)
         return Unplanned(reason + unread, unsettled.model_copy(update={"suggestions": suggestions}))
 
 

@@ -55,7 +55,7 @@ def _counts_of_one(intent: Intent) -> None:
             each for each in total.where if isinstance(each, Compare) and each.op == "in" and len(each.values) == 1
         ]
         fixed = [each for each in (*intent.groups, *(test.cell for test in tests)) if isinstance(each, Field)]
-        known = {each.entity for each in fixed if each.identifies}
+        known = {each.entity for each in fixed if each.identifies or each.unique}
         edges = {edge.parent: edge for edge in total.entity.parents if edge.parent in known}
         fixed += [column for edge in edges.values() for column in edge.columns]
         if (key := set(total.entity.table.key)) and key <= {each.name for each in fixed if each.entity is total.entity}:

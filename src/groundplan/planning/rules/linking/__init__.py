@@ -143,11 +143,11 @@ def _strain(items: Sequence[Item]) -> float:
 
 def _misses_its_owner(item: Item, following: list[Item]) -> bool:
     """In "the name and the year of the song", the name is the song's too, if the table has such a column."""
-    if [each.tag for each in (item, *following)] != ["FIELD", "and", "FIELD"] or "of" not in following[1].words:
+    is_shared = [each.tag for each in following] == ["and", "FIELD"] and "of" in following[1].words
+    if item.tag not in ("FIELD", "name") or not is_shared:
         return False
-    owner = singular(following[1].words[-1])
-    others = (each for each in item.value.entity.fields if each is not item.value and owner in each.senses)
-    return owner not in item.senses and any(item.senses <= each.senses for each in others)
+    owner, said = singular(following[1].words[-1]), set(map(singular, item.words))
+    return any({owner, *said} <= each.senses and each is not item.value for each in following[1].value.entity.fields)
 
 
 def _dangles(item: Item, following: list[Item]) -> bool:

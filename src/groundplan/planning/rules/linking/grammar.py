@@ -75,6 +75,8 @@ def _shaping(words: tuple[str, ...], before: str) -> Iterator[tuple[tuple[Item, 
     if (before, words[0]) in (("at", "least"), ("at", "most"), ("as", "of"), ("total", "of"), ("sum", "of")):
         return
     for items in _lexicon().get(words, ()):
+        if before in ("the", "each", "by", "per") and phrase in ("make", "makes", "take", "takes"):
+            continue
         cost = grammar["costs"].get(items[0].tag, _WORD) if items and len(words) == 1 else _WORD
         yield items, _OUT_OF_PLACE if phrase == "number" or (phrase == "one" and not items) else cost
     if before in cues("before_a_command"):
