@@ -1,8 +1,8 @@
 """The planner that needs no model: a small compiler from a plain analytic question to one query.
 
-Words are linked to tables, columns and values (`grammar`, `mentions`, `values`, `linking`), grouped into `phrases`, and
-assembled into a typed `intent`, which becomes `sql`, a `reading` in plain words, and a `plan`. A reading counts only if
-it accounts for every word, and it is used only if no other comes close, or if all that do give the same rows.
+Words are tied to tables, columns and values (`linking`), grouped into `phrases`, and put together (`assembly`) as a
+typed `intent`, which becomes `sql`, a `reading` in plain words, and a `plan`. A reading counts only if it accounts for
+every word, and it is used only if no other comes close, or if all that do give the same rows.
 """
 
 from collections.abc import Sequence

@@ -35,10 +35,8 @@ class Source:
     def __init__(self, view: SourceView, tables: Collection[str], tokens: Sequence[Token]) -> None:
         summary, said = summarise(view, tables), {singular(token.word) for token in tokens}
         profiled = (table for table in summary.tables if table.name in summary.profiles)
-        self.view, self.entities = (
-            view,
-            [Entity.of(table, summary.profiles[table.name], said, view.catalog()) for table in profiled],
-        )
+        self.view = view
+        self.entities = [Entity.of(table, summary.profiles[table.name], said, view.catalog()) for table in profiled]
         self.problems = {table.name: table.problem for table in summary.tables if table.problem}
         index(self.entities, view)
         connect(self.entities, view)
@@ -82,9 +80,8 @@ class Reader:
             try:
                 queries = {compile_sql(intent, dialect): intent for intent in assemble(linking.items)}
             except Misread as error:
-                if (
-                    error.args and not found
-                ):  # it made sense and lacked something, which is no reason to read it otherwise
+                # It made sense and lacked something, which is no reason to read it otherwise.
+                if error.args and not found:
                     self.remarks += error.args * (linking.cost < likeliest[0].cost + _AS_LIKELY)
                     furthest = min(furthest, linking.cost + _AS_LIKELY)
                 continue
