@@ -112,8 +112,9 @@ def test_help_loads_no_engine(tmp_path):
     assert imported("--help", cwd=tmp_path) & {"typer", "pydantic", "sqlglot", "rich", "yaml", *HEAVY} == {"typer"}
 
 
-def test_a_plain_question_loads_nothing_heavy(folder):
-    assert imported("ask", "total kg by region", "ops.sqlite", cwd=folder) & {"sqlglot", *HEAVY} == {"sqlglot"}
+def test_a_plain_question_loads_nothing_heavy_but_the_rules(folder):
+    loaded = imported("ask", "total kg by region", "ops.sqlite", cwd=folder)
+    assert loaded & {"sqlglot", *HEAVY} == {"sqlglot", "groundplan.planning.rules"}
 
 
 def test_a_plain_query_loads_nothing_heavy(folder):
