@@ -73,7 +73,7 @@ def _with_keys(view: SourceView, chosen: list[Table], profiles: dict[str, Profil
 
 
 def _links(view: SourceView, table: Table, keyed: list[Table], profiles: dict[str, Profile]) -> Iterator[ForeignKey]:
-    """A column is linked to a key when their names agree and nine in ten of its values are found there."""
+    """A column is linked to a key when their names agree and its values are mostly found there."""
     declared = {name for key in table.foreign_keys for name in key.columns}
     for name, column in profiles[table.name].columns.items():
         if name in declared or (name,) == table.key or not column.distinct:
@@ -85,14 +85,16 @@ def _links(view: SourceView, table: Table, keyed: list[Table], profiles: dict[st
                 continue
             if not same_name and not (is_identifier(name) and _is_named_after(name, parent)):
                 continue
-            if values_found(view, table, name, parent, key) >= 0.9 * column.distinct:
+            if mostly_found(view, table, name, column.distinct, parent, key):
                 yield ForeignKey(columns=(name,), table=parent.name, references=(key,), inferred=True)
                 break
 
 
-def values_found(view: SourceView, table: Table, column: str, parent: Table, key: str) -> int:
+def mostly_found(view: SourceView, table: Table, column: str, distinct: int, parent: Table, key: str) -> bool:
+    """Whether nine in ten of the column's `distinct` values are among the key's."""
     own, keys = column_sql(table, column), f"SELECT {column_sql(parent, key)} FROM {table_sql(parent)}"
     try:
-        return int(view.fact(f"SELECT COUNT(DISTINCT {own}) FROM {table_sql(table)} WHERE {own} IN ({keys})")[0][0])
+        found = view.fact(f"SELECT COUNT(DISTINCT {own}) FROM {table_sql(table)} WHERE {own} IN ({keys})")[0][0]
     except QueryError:  # the two types cannot be compared
-        return 0
+        return False
+    return int(found) >= 0.9 * distinct

@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from groundplan.core.errors import LimitError, QueryError
+from groundplan.core.errors import LimitError
 from groundplan.core.protocols import SourceView
 from groundplan.core.words import listing
 from groundplan.planning.rules.english import among
 from groundplan.planning.rules.english.names import senses
 from groundplan.planning.rules.intent import Misread
 from groundplan.planning.rules.schema.tables import Edge, Entity, Field
-from groundplan.sql.keys import values_found
+from groundplan.sql.keys import mostly_found
 
 Via = Collection[Edge | Entity]
 _LONGEST = 4
@@ -54,9 +54,8 @@ def _may_refer(column: Field, key: Field) -> bool:
 
 
 def _refers(column: Field, key: Field, view: SourceView) -> bool:
-    with suppress(LimitError, QueryError):
-        found = values_found(view, column.entity.table, column.name, key.entity.table, key.name)
-        return found >= 0.9 * column.profile.distinct
+    with suppress(LimitError):
+        return mostly_found(view, column.entity.table, column.name, column.profile.distinct, key.entity.table, key.name)
     return False
 
 
