@@ -7,9 +7,9 @@ from groundplan.checks.contrast import shown
 from groundplan.checks.sentinel import placeholders
 from groundplan.checks.subject import Issue, Subject
 from groundplan.checks.text_typed.forms import form_of, is_a_code
+from groundplan.core.decision import Decision
 from groundplan.core.plan import DecideStep
 from groundplan.core.result import figure, to_json
-from groundplan.core.run import Decision
 from groundplan.core.words import counted, listing, quote
 from groundplan.sql.lineage import Origin
 

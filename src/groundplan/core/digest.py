@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from groundplan.core.catalog import MASK
+from groundplan.core.decision import Decision
 from groundplan.core.plan import DecideStep, Plan, SearchStep
-from groundplan.core.run import Decision, Evidence, Passage, Run
+from groundplan.core.run import Evidence, Passage, Run
 from groundplan.core.words import clipped, counted, listing
 
 _ROWS_OF_ANSWER = 50

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Literal
 
+from groundplan.core.decision import Decision
 from groundplan.core.errors import RunError, Unanswered
 from groundplan.core.plan import Plan, SearchStep, Step
 from groundplan.core.result import Result
-from groundplan.core.run import CheckRecord, Decision, Finding, Passage, PlannerName, Replan, Unsettled
+from groundplan.core.run import CheckRecord, Finding, Passage, PlannerName, Replan, Unsettled
 
 
 @dataclass(frozen=True)

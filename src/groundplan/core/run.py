@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Any, Literal
 
+from groundplan.core.decision import Decision
 from groundplan.core.model import Model
 from groundplan.core.plan import Plan
+from groundplan.core.provenance import Exchange, Provenance
+from groundplan.core.review import Seal, Verdict
 
 Status = Literal["answered", "qualified", "unanswered", "denied", "failed"]
 PlannerName = Literal["supplied", "playbook", "rules", "model"]
@@ -63,30 +66,6 @@ class StepRecord(Model):
     reason: str | None = None
     reused: bool = False
     seconds: float = 0
-
-
-class Excluded(Model):
-    because: str
-    columns: list[str]
-    """The columns that the rule looks at."""
-    rows: list[int]
-    unknown: int
-    """Options for which the rule was NULL, and which it therefore kept."""
-
-
-class Decision(Model):
-    """How a `decide` step chose. Rows are positions in the evidence of its `from` step."""
-
-    options: int
-    take: int | None
-    ranking: list[int]
-    """The options that no rule excluded, best first."""
-    excluded: list[Excluded]
-    passed_over: list[int]
-    """Excluded options that rank above the last one chosen."""
-    missing: list[int]
-    """Options ranked last because a criterion was NULL."""
-    ties: list[list[int]]
 
 
 def below_headings(text: str, headings: Sequence[str]) -> str:
@@ -155,10 +134,25 @@ class PassageCite(Model):
     passage: int
 
 
+class Binding(Model):
+    """A number, date, name or quote in a claim's text, and what bears it out."""
+
+    start: int
+    end: int
+    cites: list[Cite | PassageCite]
+    working: str | None = None
+    """For a figure that no cell holds, the arithmetic that gives it."""
+
+
 class Claim(Model):
     text: str
     cites: list[Cite | PassageCite]
     verified: bool
+    problem: str | None = None
+    """Why it is not verified."""
+    start: int | None = None
+    """Where it stands in the whole text."""
+    bindings: list[Binding] = []
 
 
 class Answer(Model):
@@ -168,6 +162,7 @@ class Answer(Model):
     passages: list[Passage] = []
     claims: list[Claim] = []
     confidence: float | None = None
+    confidence_reasons: list[str] = []
     writer: Literal["engine", "model"] = "engine"
 
 
@@ -214,6 +209,8 @@ class Run(RunSummary):
     unsettled: Unsettled | None = None
     planner: PlannerName | None = None
     review: Literal["pending", "approved", "rejected"] | None = None
+    held_because: list[str] = []
+    verdict: Verdict | None = None
     plans: list[Plan] = []
     replans: list[Replan] = []
     steps: list[StepRecord] = []
@@ -223,7 +220,10 @@ class Run(RunSummary):
     answer: Answer | None = None
     notices: list[str] = []
     calls: list[ModelCall] = []
+    exchanges: list[Exchange] = []
     usage: Usage = Usage()
+    provenance: Provenance | None = None
+    seal: Seal | None = None
 
     @property
     def latest_evidence(self) -> list[Evidence]:

@@ -8,12 +8,12 @@ from typing import Any
 
 from sqlglot import exp
 
+from groundplan.core.decision import Decision, Excluded
 from groundplan.core.errors import QueryError
 from groundplan.core.flow import Output
 from groundplan.core.plan import Criterion, DecideStep, Exclusion
 from groundplan.core.protocols import Door
 from groundplan.core.result import Result, as_dates, to_json
-from groundplan.core.run import Decision, Excluded
 from groundplan.core.words import quote
 from groundplan.sql.bind import one_value
 from groundplan.sql.parse import parse, references
