@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from groundplan.core.result import figure
-from groundplan.core.run import Cite, Claim, Evidence, Passage, PassageCite
+from groundplan.core.run import Binding, Cite, Claim, Evidence, Passage, PassageCite
 from groundplan.core.words import clipped, is_identifier, name_parts
 
 _LONGEST_CELL = 200
@@ -14,6 +14,8 @@ _LONGEST_CELL = 200
 class Cited:
     text: str
     cites: Sequence[Cite | PassageCite]
+    working: str | None = None
+    """For a figure that no cell holds, the arithmetic that gives it."""
 
 
 Part = str | Cited
@@ -55,11 +57,15 @@ class Writer:
 
     def paragraph(self, sentences: Sequence[Sequence[Part]], lead: str = "") -> None:
         """One line. Each of its sentences that has something filled in is a claim."""
-        texts = ["".join(part if isinstance(part, str) else part.text for part in parts) for parts in sentences]
+        start, texts = sum(len(line) + 1 for line in self._lines) + len(lead), []
+        for parts in sentences:
+            text, bindings = spelt_out(parts)
+            if bindings:
+                cites = [cite for each in bindings for cite in each.cites]
+                self.claims.append(Claim(text=text, cites=cites, verified=True, start=start, bindings=bindings))
+            texts.append(text)
+            start += len(text) + 1
         self._lines.append(lead + " ".join(texts))
-        for text, parts in zip(texts, sentences, strict=True):
-            if cited := [part for part in parts if isinstance(part, Cited)]:
-                self.claims.append(Claim(text=text, cites=[c for part in cited for c in part.cites], verified=True))
 
     def quote(self, evidence: Evidence, passage: int) -> None:
         """A whole passage, set off so that none of its lines can pass for the engine's."""
@@ -87,6 +93,16 @@ class Writer:
         for column in columns:
             parts += [", ", f"{self.label(evidence, column)} ", self.cell(evidence, row, column)]
         return parts[1:]
+
+
+def spelt_out(parts: Sequence[Part]) -> tuple[str, list[Binding]]:
+    text, bindings = "", []
+    for part in parts:
+        if isinstance(part, Cited):
+            end = len(text) + len(part.text)
+            bindings.append(Binding(start=len(text), end=end, cites=list(part.cites), working=part.working))
+        text += part if isinstance(part, str) else part.text
+    return text, bindings
 
 
 def joined(items: Sequence[Cited]) -> list[Part]:

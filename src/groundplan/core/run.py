@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime
+from importlib import import_module
 from typing import Any, Literal
 
 from groundplan.core.decision import Decision
+from groundplan.core.errors import GroundplanError
 from groundplan.core.model import Model
 from groundplan.core.plan import Plan
 from groundplan.core.provenance import Exchange, Provenance
@@ -66,6 +68,7 @@ class StepRecord(Model):
     reason: str | None = None
     reused: bool = False
     seconds: float = 0
+    needs: list[str] = []
 
 
 def below_headings(text: str, headings: Sequence[str]) -> str:
@@ -229,3 +232,18 @@ class Run(RunSummary):
     def latest_evidence(self) -> list[Evidence]:
         """That of the last plan."""
         return [evidence for evidence in self.evidence if evidence.plan == len(self.plans)]
+
+    def report(self, format: Literal["html", "markdown", "csv"] = "html", step: str | None = None) -> str:
+        """The run as a document or, as CSV, the rows of one `step`: by default the answer's."""
+        if format not in ("html", "markdown", "csv"):
+            raise GroundplanError(f"There is no format {format}. Choose html, markdown or csv.")
+        if step and format != "csv":
+            raise GroundplanError("Only a CSV report is of one step.")
+        return self._rendered(format, *([step] if step else []))
+
+    def _repr_html_(self) -> str:
+        return self._rendered("notebook")
+
+    def _rendered(self, form: str, *arguments: str) -> str:
+        # The one place where core reaches upwards: a notebook asks the object itself how to show it.
+        return str(getattr(import_module("groundplan.report"), form)(self, *arguments))
