@@ -1,19 +1,97 @@
-"""The store's tables. A change here needs a new FORMAT and a migration from the old one."""
+"""The store's tables, as the steps that make each format from the one before. A new store takes them all.
 
-FORMAT = 1
+A step is never changed once it is released. Add another, and a fixture with tests/store/freeze.py.
+"""
 
-FORMAT_TABLE = "CREATE TABLE IF NOT EXISTS store_format (version INTEGER NOT NULL PRIMARY KEY)"
-TABLES = (
+import json
+import zlib
+from sqlite3 import Connection
+
+from groundplan.store import tables
+from groundplan.store.records import RunRow, new_salt
+
+
+def _to_1(connection: Connection) -> None:
+    connection.execute("CREATE TABLE store_format (version INTEGER NOT NULL PRIMARY KEY)")
+    connection.execute(
+        """CREATE TABLE runs (
+            number INTEGER NOT NULL PRIMARY KEY, id TEXT NOT NULL UNIQUE, started TEXT NOT NULL, question TEXT,
+            user TEXT, status TEXT NOT NULL, access JSON NOT NULL, body BLOB NOT NULL
+        )"""
+    )
+    connection.execute("CREATE TABLE cache (key TEXT NOT NULL PRIMARY KEY, version TEXT NOT NULL, value TEXT NOT NULL)")
+
+
+_FORMAT_2 = (
+    """CREATE TABLE audit (
+        entry INTEGER NOT NULL PRIMARY KEY,
+        at TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        user TEXT,
+        run TEXT,
+        details TEXT NOT NULL,
+        previous TEXT NOT NULL,
+        hash TEXT NOT NULL
+    )""",
     """CREATE TABLE runs (
-        number INTEGER NOT NULL PRIMARY KEY,
-        id TEXT NOT NULL UNIQUE,
+        id TEXT NOT NULL PRIMARY KEY,
+        entry INTEGER NOT NULL,  -- so an older release that is still running cannot add a run without one
         started TEXT NOT NULL,
-        question TEXT,
         user TEXT,
         status TEXT NOT NULL,
-        access JSON NOT NULL,  -- by source, a digest of what the user could see at the time
-        body BLOB NOT NULL  -- the run as JSON, compressed with zlib
+        access TEXT NOT NULL,  -- by source, a digest of what the user could see at the time
+        review TEXT,
+        erased TEXT,  -- when the columns below were emptied
+        question TEXT,
+        comment TEXT,
+        salt BLOB,
+        body BLOB  -- the run as JSON, compressed with zlib
     )""",
-    "CREATE INDEX ix_runs_user ON runs (user)",
-    "CREATE TABLE cache (key TEXT NOT NULL PRIMARY KEY, version TEXT NOT NULL, value TEXT NOT NULL)",
+    """CREATE TABLE playbooks (
+        name TEXT NOT NULL,
+        version INTEGER NOT NULL,
+        entry INTEGER NOT NULL,
+        digest TEXT NOT NULL,
+        at TEXT NOT NULL,
+        user TEXT,
+        note TEXT,
+        text TEXT NOT NULL,
+        PRIMARY KEY (name, version)
+    )""",
+    "CREATE INDEX audit_by_run ON audit (run)",
+    "CREATE INDEX runs_in_order ON runs (entry)",
 )
+
+
+def _to_2(connection: Connection) -> None:
+    """Adds the audit log, in which each run so far is marked as migrated."""
+    connection.execute("ALTER TABLE runs RENAME TO unsealed")
+    for statement in _FORMAT_2:
+        connection.execute(statement)
+    old = connection.execute("SELECT id, started, user, status, access, question, body FROM unsealed ORDER BY number")
+    for run_id, started, user, status, access, question, body in old:
+        try:
+            review = json.loads(zlib.decompress(body))["review"]
+        except (zlib.error, ValueError, TypeError, KeyError):  # one damaged run must not shut away the others
+            review = None
+        row = RunRow(run_id, started, user, status, access, review, question, body, new_salt())
+        tables.add_run(connection, row, migrated=True)
+    connection.execute("DROP TABLE unsealed")
+
+
+STEPS = (_to_1, _to_2)
+FORMAT = len(STEPS)
+
+
+def format_of(connection: Connection) -> int:
+    """0 for a store that is not made yet."""
+    if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+        return 0
+    return int(connection.execute("SELECT CAST(coalesce(MAX(version), 0) AS INTEGER) FROM store_format").fetchone()[0])
+
+
+def migrate(connection: Connection) -> None:
+    """Within one transaction that holds the write lock. Another process may have done it while this one waited."""
+    for version, step in list(enumerate(STEPS, 1))[format_of(connection) :]:
+        step(connection)
+        connection.execute("INSERT INTO store_format VALUES (?)", [version])

@@ -1,97 +1,145 @@
-"""Runs and cached profiles, in one SQLite file in the state folder.
+"""Runs, playbook versions, the audit log and cached profiles, in one SQLite file in the state folder.
 
-Every command opens it, so it uses the standard library's driver: importing SQLAlchemy takes longer than most runs.
+Each change is written in the same transaction as its audit entry, and is on the disk when the call returns.
 """
 
 import json
-import sqlite3
-import threading
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from sqlite3 import Connection
+from typing import Literal
 
+from groundplan.core.audit import ListedRun, Verification
 from groundplan.core.errors import GroundplanError
-from groundplan.core.run import Run, RunSummary
-from groundplan.store.schema import FORMAT, FORMAT_TABLE, TABLES
+from groundplan.core.review import Seal, Verdict
+from groundplan.core.run import Run
+from groundplan.store import records, tables
+from groundplan.store.chain import JSON, Entry, canonical, seal_of
+from groundplan.store.database import Database
+from groundplan.store.records import PlaybookRow, RunRow
+from groundplan.store.verify import Tell, verify
 
-_SUMMARY = tuple(RunSummary.model_fields)
+_LISTED = tuple(ListedRun.model_fields)
+_ADVICE = "Run `groundplan audit verify`."
 
 
 class Store:
     def __init__(self, home: Path) -> None:
-        self._path = home / "store.sqlite"
-        self._connection: sqlite3.Connection | None = None
-        self._lock = threading.Lock()
-        try:
-            home.mkdir(parents=True, exist_ok=True, mode=0o700)  # it holds copies of the user's data
-        except OSError as error:
-            raise GroundplanError(
-                f"The state folder {home} cannot be created: {error.strerror}. Choose another with --home."
-            ) from None
-        with self._transaction() as connection:
-            connection.execute("BEGIN IMMEDIATE")  # several processes may be the first at once
-            connection.execute(FORMAT_TABLE)
-            (found,) = connection.execute("SELECT MAX(version) FROM store_format").fetchone()
-            if found is None:
-                for statement in TABLES:
-                    connection.execute(statement)
-                connection.execute("INSERT INTO store_format VALUES (?)", [FORMAT])
-            elif found > FORMAT:
-                raise GroundplanError(f"{self._path} was written by a newer Groundplan (format {found}). Upgrade.")
+        self._database = Database(home)
 
     def close(self) -> None:
-        with self._lock:
-            if self._connection:
-                self._connection.close()
-            self._connection = None
+        self._database.close()
 
-    def save(self, run: Run, access: Mapping[str, str]) -> None:
-        row = run.model_dump(mode="json", include=set(_SUMMARY))
-        row |= {"access": json.dumps(dict(access)), "body": zlib.compress(run.model_dump_json().encode(), level=1)}
-        with self._transaction(durable=True) as connection:
-            connection.execute(f"INSERT INTO runs ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+    def log(self, kind: str, user: str | None, details: Mapping[str, JSON], run: str | None = None) -> Seal:
+        """Add an audit entry. It can never be erased, so `details` must hold nothing from a question or the data."""
+        with self._database.writing() as connection:
+            return seal_of(tables.append(connection, kind, user, run, details))
 
-    def summaries(self, user: str | None, prefix: str = "") -> Iterator[tuple[RunSummary, dict[str, str]]]:
-        """Newest first, each with the access that it was made under. `None` lists every user's."""
-        own = "" if user is None else "AND user = :user"
-        with self._transaction() as connection:
-            rows = connection.execute(
-                f"SELECT {', '.join(_SUMMARY)}, access FROM runs "
-                f"WHERE substr(id, 1, length(:prefix)) = lower(:prefix) {own} ORDER BY number DESC",
-                {"prefix": prefix, "user": user},
-            ).fetchall()
-        for *summary, access in rows:
-            yield RunSummary(**dict(zip(_SUMMARY, summary, strict=True))), json.loads(access)
+    def save(self, run: Run, access: Mapping[str, str]) -> Seal:
+        columns = run.model_dump(mode="json", include={"id", "started", "user", "status", "review", "question"})
+        body = zlib.compress(run.model_dump_json().encode(), level=1)
+        row = RunRow(**columns, access=canonical(dict(access)), body=body, salt=records.new_salt())
+        with self._database.writing() as connection:
+            return tables.add_run(connection, row)
+
+    def summaries(self, prefix: str = "") -> Iterator[tuple[ListedRun, dict[str, str]]]:
+        """Newest first, each with the access that it was made under."""
+        chosen = "WHERE id >= lower(:prefix) AND id < lower(:prefix) || '~'" if prefix else ""
+        query = f"SELECT {', '.join(_LISTED)}, access FROM runs {chosen} ORDER BY entry DESC"
+        with self._database.snapshot() as connection:
+            for *listed, access in connection.execute(query, {"prefix": prefix.encode(errors="replace").decode()}):
+                try:
+                    yield ListedRun(**dict(zip(_LISTED, listed, strict=True))), dict(json.loads(access))
+                except (ValueError, TypeError):
+                    raise GroundplanError(f"The stored run {listed[0]} is damaged. {_ADVICE}") from None
 
     def run(self, run_id: str) -> Run:
-        with self._transaction() as connection:
-            (body,) = connection.execute("SELECT body FROM runs WHERE id = ?", [run_id]).fetchone()
-        return Run.model_validate_json(zlib.decompress(body))
+        """As it was sealed, with its review laid over it."""
+        with self._database.reading() as connection:
+            row, entries = _intact(connection, run_id)
+        by_kind, verdict = {entry["kind"]: entry for entry in entries}, None
+        if review := by_kind.get(records.REVIEW):
+            said = {"outcome": row.review, "by": review["user"], "at": review["at"], "comment": row.comment}
+            verdict = Verdict.model_validate(said)
+        try:
+            run = Run.model_validate_json(zlib.decompress(row.body or b""))
+        except (zlib.error, ValueError):
+            raise GroundplanError(
+                f"The run {run_id} cannot be read: a newer Groundplan wrote it, or it was damaged before it was sealed."
+            ) from None
+        return run.model_copy(update={"review": row.review, "verdict": verdict, "seal": seal_of(by_kind[records.RUN])})
+
+    def review(self, run_id: str, outcome: Literal["approved", "rejected"], user: str | None, comment: str) -> None:
+        with self._database.writing() as connection:
+            row, _ = _intact(connection, run_id)
+            if row.review != "pending":
+                state = f"has already been {row.review}" if row.review else "is not held for review"
+                raise GroundplanError(f"The run {run_id} {state}.")
+            details = {"outcome": outcome, "comment": records.digest(comment, row.salt)}
+            tables.append(connection, records.REVIEW, user, run_id, details)
+            connection.execute("UPDATE runs SET review = ?, comment = ? WHERE id = ?", [outcome, comment, run_id])
+
+    def erase(self, run_ids: Sequence[str]) -> None:
+        """All of them or none. With none left to erase, it still finishes an erasure that was interrupted."""
+        emptied = "question = NULL, comment = NULL, salt = NULL, body = NULL"
+        with self._database.writing() as connection:
+            for run_id in run_ids:
+                for row, entries in list(tables.runs(connection, "WHERE id = ? AND erased IS NULL", run_id)):
+                    intact = not any(records.run_faults(row, entries))  # or erasing would hide an alteration
+                    at = tables.append(connection, records.ERASURE, None, run_id, {"intact": intact})["at"]
+                    connection.execute(f"UPDATE runs SET erased = ?, {emptied} WHERE id = ?", [at, run_id])
+        self._database.scrub()
+
+    def entries(self) -> Iterator[Entry]:
+        with self._database.snapshot() as connection:
+            yield from tables.entries(connection, "ORDER BY entry")
+
+    def verify(self, head: str | None, tell: Tell) -> Verification:
+        with self._database.snapshot() as connection:
+            return verify(connection, head, tell)
+
+    def note_playbook(self, name: str, digest: str, text: str, user: str | None, note: str | None) -> int:
+        """The playbook's version: the latest if that has this `digest`, or else a new one."""
+        query = "SELECT version, digest FROM playbooks WHERE name = ? ORDER BY version DESC LIMIT 1"
+        with self._database.reading() as connection:
+            version, known = connection.execute(query, [name]).fetchone() or (0, None)
+        if known == digest:
+            return int(version)
+        with self._database.writing() as connection:
+            version, known = connection.execute(query, [name]).fetchone() or (0, None)
+            if known == digest:  # another process came first
+                return int(version)
+            row = PlaybookRow(name, version + 1, digest, text, "", user, note)
+            entry = tables.append(connection, records.PLAYBOOK_VERSION, user, None, records.playbook_details(row))
+            tables.insert(connection, "playbooks", row._asdict() | {key: entry[key] for key in ("entry", "at", "user")})
+        return row.version
+
+    def playbook_versions(self, name: str | None = None) -> list[PlaybookRow]:
+        """Oldest first."""
+        with self._database.reading() as connection:
+            found = list(tables.playbooks(connection, name))
+        for row, entry in found:
+            if fault := records.playbook_fault(row, entry):
+                raise GroundplanError(f"Version {row.version} of the playbook {row.name} {fault}. {_ADVICE}")
+        return [row for row, _ in found]
 
     def get(self, key: str, version: str) -> str | None:
-        with self._transaction() as connection:
+        with self._database.reading() as connection:
             row = connection.execute("SELECT value FROM cache WHERE key = ? AND version = ?", [key, version]).fetchone()
         return str(row[0]) if row else None
 
     def put(self, key: str, version: str, value: str) -> None:
-        with self._transaction() as connection:
+        with self._database.writing(durable=False) as connection:
             connection.execute("REPLACE INTO cache (key, version, value) VALUES (?, ?, ?)", [key, version, value])
 
-    @contextmanager
-    def _transaction(self, durable: bool = False) -> Iterator[sqlite3.Connection]:
-        """Only a `durable` one waits for the disk. A power cut may undo the latest others, but damages nothing."""
-        try:
-            with self._lock:
-                self._connection = self._connection or self._connect()
-                self._connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-                with self._connection:
-                    yield self._connection
-        except sqlite3.Error as error:
-            raise GroundplanError(f"The store {self._path} cannot be used: {error}.") from error
 
-    def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self._path, timeout=30, check_same_thread=False)
-        with suppress(sqlite3.OperationalError):  # it does not wait for another process that is doing the same
-            connection.execute("PRAGMA journal_mode = WAL")
-        return connection
+def _intact(connection: Connection, run_id: str) -> tuple[RunRow, list[Entry]]:
+    if not (found := list(tables.runs(connection, "WHERE id = ?", run_id))):
+        raise GroundplanError(f"There is no run {run_id}.")
+    row, entries = found[0]
+    if fault := next(records.run_faults(row, entries), None):
+        raise GroundplanError(f"The run {run_id} {fault}, so it cannot be trusted. {_ADVICE}")
+    if row.erased:
+        raise GroundplanError(f"The content of the run {run_id} was erased on {row.erased[:10]}.")
+    return row, entries

@@ -1,0 +1,31 @@
+"""What the store says of its runs and of its audit log."""
+
+from datetime import datetime
+from typing import Literal
+
+from groundplan.core.model import Model
+from groundplan.core.run import RunSummary
+
+
+class ListedRun(RunSummary):
+    review: Literal["pending", "approved", "rejected"] | None = None
+    erased: datetime | None = None
+    """When its content was erased, and with it the question."""
+
+
+class Fault(Model):
+    message: str
+    entry: int | None = None
+    run: str | None = None
+
+
+class Verification(Model):
+    valid: bool
+    entries: int
+    head: str
+    """The last entry's hash. Kept elsewhere, it vouches for every entry up to that one."""
+    anchor: int | None = None
+    """The entry whose hash is the head that was given."""
+    faults: list[Fault] = []
+    more_faults: int = 0
+    """How many were left out of `faults`."""

@@ -1,0 +1,52 @@
+"""Rows in and out of the audit log and of the tables that it vouches for, within the caller's transaction."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from sqlite3 import Connection
+from typing import Any
+
+from groundplan.core.review import Seal
+from groundplan.store.chain import FIELDS, JSON, START, Entry, canonical, following, seal_of
+from groundplan.store.records import RUN, PlaybookRow, RunRow, run_details
+
+
+def insert(connection: Connection, table: str, row: Mapping[str, Any]) -> None:
+    connection.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+
+
+def append(connection: Connection, kind: str, user: str | None, run: str | None, details: Mapping[str, JSON]) -> Entry:
+    """The transaction must hold the write lock, so that no other writer follows the same entry."""
+    last = next(entries(connection, "ORDER BY entry DESC LIMIT 1"), None)
+    entry = following(seal_of(last) if last else START, kind, user, run, details)
+    insert(connection, "audit", entry | {"details": canonical(entry["details"])})
+    return entry
+
+
+def add_run(connection: Connection, row: RunRow, **remarks: JSON) -> Seal:
+    entry = append(connection, RUN, row.user, row.id, run_details(row) | remarks)
+    insert(connection, "runs", row._replace(entry=entry["entry"])._asdict())
+    return seal_of(entry)
+
+
+def entries(connection: Connection, clause: str, *values: object) -> Iterator[Entry]:
+    for row in connection.execute(f"SELECT {', '.join(FIELDS)} FROM audit {clause}", values):
+        entry = dict(zip(FIELDS, row, strict=True))
+        with suppress(ValueError, TypeError, RecursionError):  # details that were edited stay text, which is a fault
+            if canonical(details := json.loads(entry["details"])) == entry["details"]:
+                entry["details"] = details
+        yield entry
+
+
+def runs(connection: Connection, clause: str, *values: object) -> Iterator[tuple[RunRow, list[Entry]]]:
+    """Each with the entries that name it."""
+    for row in connection.execute(f"SELECT {', '.join(RunRow._fields)} FROM runs {clause}", values):
+        yield RunRow(*row), list(entries(connection, "WHERE run = ? ORDER BY entry", row[0]))
+
+
+def playbooks(connection: Connection, name: str | None = None) -> Iterator[tuple[PlaybookRow, Entry | None]]:
+    """Oldest first, each with its entry."""
+    columns = ", ".join(PlaybookRow._fields)
+    query = f"SELECT entry, {columns} FROM playbooks WHERE name = coalesce(?, name) ORDER BY entry"
+    for number, *row in connection.execute(query, [name]):
+        yield PlaybookRow(*row), next(entries(connection, "WHERE entry = ?", number), None)
