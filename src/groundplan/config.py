@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -15,6 +15,7 @@ from groundplan.core.model import Model, validated
 from groundplan.core.result import distinct_names
 from groundplan.core.words import did_you_mean
 from groundplan.models.settings import Models
+from groundplan.policy.review import ReviewRules
 from groundplan.policy.roles import Role, User
 from groundplan.sources.address import Address, filled_in, is_address
 from groundplan.sources.locate import kinds_of, locate
@@ -42,6 +43,8 @@ class Config(Model):
     sources: dict[str, SourceSettings] = {}
     roles: dict[str, Role] = {}
     users: dict[str, User] = {}
+    review: ReviewRules = ()
+    """An answer that meets any of these waits for a second person."""
     tenants: dict[str, dict[str, Any]] = Field({}, repr=False)
     """Each is a configuration, which is read only when it is chosen."""
 
@@ -66,6 +69,18 @@ class Config(Model):
         for name, user in self.users.items():
             for role in set(user.roles) - self.roles.keys():
                 raise ValueError(f"the user {name} has an unknown role {role}.{did_you_mean(role, self.roles)}")
+        return self
+
+    @model_validator(mode="after")
+    def _review_names_agree(self) -> Self:
+        """A misspelt name would hold nothing. Rules that tenants share are checked against each tenant."""
+        for number, rule in enumerate(() if self.tenants else self.review, 1):
+            named: dict[str, Collection[str]] = {"user": self.users, "role": self.roles, "source": self.sources}
+            for kind, known in named.items():
+                for name in (name for name in getattr(rule, kind) if name not in known):
+                    raise ValueError(f"review rule {number} names an unknown {kind} {name}.{did_you_mean(name, known)}")
+            for name in (name for name in rule.table if not any(name.startswith(f"{s}.") for s in self.sources)):
+                raise ValueError(f"review rule {number} must write {name} as source.table, for one of the sources")
         return self
 
 

@@ -75,6 +75,7 @@ class Rights:
     """None where no role lists any."""
     tools: frozenset[str] = frozenset({"*"})
     retrieval: Retrieval = field(default_factory=Retrieval)
+    may_review: bool = True
 
     def may_use(self, playbook: str) -> bool:
         return self.playbooks is None or not self.playbooks.isdisjoint(("*", playbook))
@@ -115,6 +116,7 @@ class Policy:
             playbooks=frozenset().union(*listed) if listed else None,
             tools=frozenset().union(*(role.tools for role in roles)),
             retrieval=Retrieval(**{name: value for each in stated for name, value in each.items()}),
+            may_review=any(role.may_review for role in roles),
         )
 
 

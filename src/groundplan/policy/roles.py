@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, StrictBool, model_validator
 
 from groundplan.core.model import Model, OneOrMany
 from groundplan.core.params import Value
@@ -74,6 +74,8 @@ class Role(Model):
     playbooks: OneOrMany | None = None
     tools: OneOrMany = ()
     retrieval: Retrieval = Retrieval()
+    may_review: StrictBool = False
+    """Whether its users may approve or reject others' runs, where their own grants cover them."""
 
     @model_validator(mode="before")
     @classmethod
@@ -83,7 +85,7 @@ class Role(Model):
 
         def is_grant(name: str, value: object) -> bool:  # a source may be called `tools`
             is_shaped_so = isinstance(value, dict) and not value.keys().isdisjoint(Grant.model_fields)
-            return is_shaped_so or name not in ("playbooks", "tools", "retrieval")
+            return is_shaped_so or name not in ("playbooks", "tools", "retrieval", "may_review")
 
         grants = {name: value for name, value in given.items() if is_grant(name, value)}
         # A key with nothing after it lists nothing.

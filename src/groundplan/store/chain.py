@@ -14,7 +14,7 @@ from typing import Any
 from groundplan.core.audit import Fault, Verification
 from groundplan.core.errors import GroundplanError
 from groundplan.core.review import Seal
-from groundplan.core.words import whole_characters
+from groundplan.core.words import clipped, whole_characters
 
 JSON = str | int | bool | None | Sequence["JSON"] | Mapping[str, "JSON"]
 """No floats: languages print them differently."""
@@ -43,12 +43,17 @@ def seal_of(entry: Entry) -> Seal:
     return Seal(entry=entry["entry"], hash=str(entry["hash"]))
 
 
+def logged_name(user: str | None) -> str | None:
+    """A caller who is denied may have given any text as their name."""
+    return None if user is None else clipped(whole_characters(str(user)), 200)
+
+
 def following(last: Seal, kind: str, user: str | None, run: str | None, details: Mapping[str, JSON]) -> Entry:
     entry = {
         "entry": last.entry + 1,
         "at": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}",
         "kind": kind,
-        "user": user and whole_characters(user),  # a user who is denied may have given any name
+        "user": logged_name(user),
         "run": run,
         "details": dict(details),
         "previous": last.hash,
@@ -66,8 +71,12 @@ class Walk:
         self._last, self._count, self._highest = START, 0, 0
         self._anchor = START.entry if self._kept == START.hash else None
 
-    def faults(self, entries: Iterable[Entry]) -> Iterator[Fault]:
+    def faults(self, entries: Iterable[Entry | Fault]) -> Iterator[Fault]:
+        """A Fault among the `entries` stands for one that could not be read."""
         for entry in entries:
+            if isinstance(entry, Fault):
+                yield entry
+                continue
             if message := self._misplaced(entry):
                 yield Fault(message=message, entry=entry["entry"])
             if not is_intact(entry):

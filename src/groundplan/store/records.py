@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from groundplan.store.chain import JSON, Entry, is_intact
+from groundplan.store.chain import JSON, Entry, is_intact, logged_name
 
 RUN, REVIEW, ERASURE, PLAYBOOK_VERSION = "run", "review", "erasure", "playbook_version"
 
@@ -87,7 +87,7 @@ def _disagreements(row: RunRow, sealed: Entry, verdict: dict[str, Any], erasure:
     then, now = sealed["details"], run_details(row)
     pairs = {
         "place in the log": (row.entry, sealed["entry"]),
-        "user": (row.user, sealed["user"]),
+        "user": (logged_name(row.user), sealed["user"]),
         "time": (row.started, then.get("started")),
         "status": (row.status, then.get("status")),
         "access": (now["access"], then.get("access")),

@@ -1,37 +1,115 @@
-"""The part of a workspace that keeps runs and gives them back."""
+"""The part of a workspace that keeps runs, gives them back, and has them reviewed."""
 
-from collections.abc import Iterator, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from itertools import islice
+from typing import Literal
 
+from groundplan.core.audit import ListedRun
+from groundplan.core.catalog import Catalog
 from groundplan.core.errors import Denied, GroundplanError
-from groundplan.core.run import Run, RunSummary
-from groundplan.workspace.wiring import Parts
+from groundplan.core.limits import Budget
+from groundplan.core.run import Run
+from groundplan.core.words import whole_characters
+from groundplan.policy.access import Rights
+from groundplan.policy.coverage import covers
+from groundplan.policy.review import reasons_to_hold
+from groundplan.workspace.audit import Audit
+
+MAX_COMMENT = 4000
 
 
-class History:
-    _parts: Parts
-
-    def runs(self, user: str | None = None, limit: int | None = 20) -> list[RunSummary]:
+class History(Audit):
+    def runs(self, user: str | None = None, limit: int | None = 20) -> list[ListedRun]:
         """Stored runs, newest first."""
-        return list(islice(self._readable(user), limit))
+        with self._audited("runs", user):
+            return list(islice(self._readable(self._rights(user)), limit))
 
     def get_run(self, run_id: str, user: str | None = None) -> Run:
         """A stored run, by its id or the start of it."""
-        found = list(islice(self._readable(user, run_id), 2))
-        if len(found) != 1:
-            raise GroundplanError(f"Several runs start with {run_id}." if found else f"There is no run {run_id}.")
-        return self._parts.store.run(found[0].id)
+        return self._parts.store.run(self._find(run_id, user, "read").id)
 
-    def _readable(self, user: str | None, prefix: str = "") -> Iterator[RunSummary]:
-        """A user reads only their own runs, and only while their access is what it was then."""
-        now = self._parts.estate.policy.rights(user).digests
-        stored = self._parts.store.summaries(prefix)
-        return (run for run, then in stored if user is None or (run.user == user and then.items() <= now.items()))
+    def review_queue(self, user: str | None = None) -> list[ListedRun]:
+        """The pending runs that `user` may review, oldest first. The owner is also shown their own."""
+        with self._audited("review", user):
+            waiting = (run for run in self._readable(self._reviewer(user)) if run.review == "pending")
+            return [run for run in waiting if not run.erased and (user is None or run.user != user)][::-1]
+
+    def approve(self, run_id: str, comment: str, user: str | None = None) -> Run:
+        """Approve a pending run that someone else asked. A verdict is final."""
+        return self._review(run_id, "approved", comment, user)
+
+    def reject(self, run_id: str, comment: str, user: str | None = None) -> Run:
+        """Reject a pending run that someone else asked. A verdict is final."""
+        return self._review(run_id, "rejected", comment, user)
+
+    def _review(self, run_id: str, outcome: Literal["approved", "rejected"], comment: str, user: str | None) -> Run:
+        if not (isinstance(comment, str) and comment.strip()) or len(comment) > MAX_COMMENT:
+            raise GroundplanError(f"A review needs a comment of 1 to {MAX_COMMENT:,} characters.")
+        with self._audited("review", user, run_id):
+            self._reviewer(user)
+        run = self._find(run_id, user, "review")
+        with self._audited("review", user, run.id):
+            if run.review and run.user == user:
+                raise Denied(
+                    f"The run {run.id} must be reviewed by someone other than {user or 'the owner'}, who asked it: "
+                    "a user whose role has `may_review: true`, named with --as."
+                )
+        self._parts.store.review(run.id, outcome, user, whole_characters(comment.strip()))
+        return self._parts.store.run(run.id)
 
     def _keep(self, run: Run, access: Mapping[str, str]) -> Run:
         """Store a run that has just ended, and return it as stored."""
+        config = self._parts.config
+        held = list(reasons_to_hold(run, config.review, config.users, cache(self._catalog)))
+        # A caller who is denied may have given a name that is not text, which must not keep the run off the record.
+        said = {name: whole_characters(text) for name in ("user", "reason") if (text := getattr(run, name))}
+        run = run.model_copy(update={**said, "review": "pending" if held else None, "held_because": held})
         return run.model_copy(update={"seal": self._parts.store.save(run, access)})
+
+    def _catalog(self, source: str) -> Catalog:
+        estate = self._parts.estate
+        budget = Budget(estate.limits.rows, estate.limits.seconds, threading.Event())
+        try:
+            return estate.databases[source].catalog(budget, lambda _: None)
+        finally:
+            self._parts.pool.release_files()
+
+    def _find(self, prefix: str, user: str | None, action: str) -> ListedRun:
+        """A run that is withheld looks like one that does not exist. Only the audit log tells them apart."""
+        if not prefix:
+            raise GroundplanError("A run's id cannot be empty.")
+        with self._audited(action, user, prefix):
+            found = list(islice(self._readable(self._rights(user), prefix), 2))
+        if len(found) > 1:
+            raise GroundplanError(f"Several runs start with {prefix}.")
+        if found:
+            return found[0]
+        if any(self._parts.store.summaries(prefix)):
+            self._log_denial(action, user, prefix)
+        raise GroundplanError(f"There is no run {prefix}{f' that {user} may read' if user else ''}.")
+
+    def _readable(self, rights: Rights, prefix: str = "") -> Iterator[ListedRun]:
+        """A user's own runs while their access is what it was then, and the held runs that they may review."""
+        now = rights.digests
+        is_covered: Callable[..., bool] = cache(lambda by, then: covers(self._parts.estate, rights, by, dict(then)))
+        for run, then in self._parts.store.summaries(prefix):
+            if run.user == rights.user or rights.user is None:
+                is_readable = rights.user is None or then.items() <= now.items()
+            else:
+                is_readable = bool(run.review) and rights.may_review and is_covered(run.user, tuple(then.items()))
+            if is_readable:
+                yield run
+
+    def _rights(self, user: str | None) -> Rights:
+        return self._parts.estate.policy.rights(user)
+
+    def _reviewer(self, user: str | None) -> Rights:
+        if not (rights := self._rights(user)).may_review:
+            raise Denied(f"The user {user} may not review runs. That takes a role with `may_review: true`.")
+        return rights
 
     @contextmanager
     def _audited(self, action: str, user: str | None, run: str | None = None) -> Iterator[None]:
@@ -39,5 +117,10 @@ class History:
         try:
             yield
         except Denied:
-            self._parts.store.log("denial", user, {"action": action}, run)
+            self._log_denial(action, user, run)
             raise
+
+    def _log_denial(self, action: str, user: str | None, prefix: str | None) -> None:
+        """With the run's own id, never with what was typed for it."""
+        named = [run.id for run, _ in islice(self._parts.store.summaries(prefix), 2)] if prefix else []
+        self._parts.store.log("denial", user, {"action": action}, named[0] if len(named) == 1 else None)

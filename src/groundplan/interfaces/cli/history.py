@@ -1,12 +1,15 @@
 """Commands that read stored runs."""
 
 import json
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from groundplan.core.errors import GroundplanError
 from groundplan.interfaces.cli import options as o
+
+if TYPE_CHECKING:
+    from groundplan.core.audit import ListedRun
 
 
 def runs(
@@ -18,19 +21,24 @@ def runs(
     tenant: o.Tenant = None,
 ) -> None:
     """List stored runs, newest first."""
+    with o.open_workspace(None, config, home, tenant) as workspace:
+        print_runs(workspace.runs(user, limit), as_json, "No runs yet.")
+
+
+def print_runs(found: "list[ListedRun]", as_json: bool, if_none: str) -> None:
     from groundplan.interfaces.terminal.text import output, print_table
 
-    with o.open_workspace(None, config, home, tenant) as workspace:
-        found = workspace.runs(user, limit)
+    def row(run: "ListedRun") -> list[str]:
+        question = f"(erased on {run.erased:%Y-%m-%d})" if run.erased else run.question or ""
+        started = f"{run.started.astimezone():%Y-%m-%d %H:%M}"
+        return [run.id, started, run.status, run.review or "", run.user or "", question]
+
     if as_json:
         print(json.dumps([run.model_dump(mode="json") for run in found]))
     elif found:
-        rows = [
-            [r.id, f"{r.started.astimezone():%Y-%m-%d %H:%M}", r.status, r.user or "", r.question or ""] for r in found
-        ]
-        print_table(output(), ["Run", "Started", "Status", "User", "Question"], rows)
+        print_table(output(), ["Run", "Started", "Status", "Review", "User", "Question"], list(map(row, found)))
     else:
-        print("No runs yet.")
+        print(if_none)
 
 
 def show(

@@ -1,0 +1,125 @@
+"""Which answers wait for a second person."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, StrictBool, model_validator
+
+from groundplan.core.catalog import Catalog
+from groundplan.core.errors import RunError
+from groundplan.core.model import Model, OneOrMany
+from groundplan.core.plan import DecideStep
+from groundplan.core.run import Answer, PlannerName, Run
+from groundplan.core.words import listing
+from groundplan.policy.roles import User
+from groundplan.sql.parse import parse
+from groundplan.sql.tables import tables_read
+
+_ONE_OR_MANY = BeforeValidator(lambda given: (given,) if isinstance(given, str | Mapping) else given)
+_PLANNED = {
+    "supplied": "its plan was supplied",
+    "playbook": "a playbook planned it",
+    "rules": "the rules planned it",
+    "model": "a model planned it",
+}
+
+
+class ReviewRule(Model):
+    """Holds an answer that meets all of its conditions. A list is met by any one of its items."""
+
+    planner: Annotated[tuple[PlannerName, ...], _ONE_OR_MANY] = ()
+    status: Annotated[tuple[Literal["answered", "qualified"], ...], _ONE_OR_MANY] = ()
+    user: OneOrMany = ()
+    role: OneOrMany = ()
+    source: OneOrMany = ()
+    table: OneOrMany = ()
+    """As source.table."""
+    decision: StrictBool | None = None
+    confidence_below: float | None = Field(None, gt=0, le=1)
+    calibrated: StrictBool | None = None
+    because: str | None = None
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError("a rule needs a condition or, to hold every answer, only `because`")
+        for name in (name for name in sorted(self.model_fields_set) if getattr(self, name) in (None, (), "")):
+            raise ValueError(f"{name} is empty. Give it a value, or leave the line out")
+        if self.confidence_below and self.calibrated is False:
+            raise ValueError("no answer is both uncalibrated and below a confidence. Write them as two rules")
+        return self
+
+
+ReviewRules = Annotated[tuple[ReviewRule, ...], _ONE_OR_MANY]
+CatalogOf = Callable[[str], Catalog]
+
+
+def reasons_to_hold(
+    run: Run, rules: Sequence[ReviewRule], users: Mapping[str, User], catalog_of: CatalogOf
+) -> Iterator[str]:
+    """The asker reads these, so they name nothing that the run itself does not."""
+    if run.answer is None:
+        return
+    if asking := next((plan for plan in run.plans if plan.review), None):  # any version, so that no re-plan drops it
+        yield f"The {f'playbook {asking.name}' if run.planner == 'playbook' else 'plan'} requires review."
+    roles = users[run.user].roles if run.user is not None else ()
+    for number, rule in enumerate(rules, 1):
+        met = list(_conditions(rule, run, run.answer, roles))
+        if all(met) and rule.table:  # last, as it needs the source
+            met.append(_table_read(rule, run, catalog_of))
+        if all(met):
+            facts = f": {listing(met)}" if met else ""
+            yield f"Review rule {number} applies{facts}. {rule.because or ''}".strip()
+
+
+def _conditions(rule: ReviewRule, run: Run, answer: Answer, roles: Sequence[str]) -> Iterator[str | None]:
+    """For each that the rule states, the fact that meets it."""
+
+    def first(found: Sequence[Any], wanted: Sequence[str], fact: str) -> str | None:
+        return next((fact.format(each) for each in found if each in wanted), None)
+
+    if rule.planner:
+        yield _PLANNED[run.planner] if run.planner and run.planner in rule.planner else None
+    if rule.status:
+        yield first([run.status], rule.status, "it is {}")
+    if rule.user:
+        yield first([run.user], rule.user, "{} asked it")
+    if rule.role:
+        yield first(roles, rule.role, "its asker has the role {}")
+    if rule.source:
+        read = [each.source for each in run.evidence] + [p.source for each in run.evidence for p in each.passages]
+        yield first(read, rule.source, "it read {}")
+    if rule.decision is not None:
+        decides = any(isinstance(step, DecideStep) for plan in run.plans for step in plan.steps)
+        yield f"it makes {'a' if decides else 'no'} decision" if decides == rule.decision else None
+    if rule.calibrated is not None:
+        known = answer.confidence is not None
+        yield f"its confidence is {'' if known else 'not '}calibrated" if known == rule.calibrated else None
+    if rule.confidence_below:
+        is_low = answer.confidence is not None and answer.confidence < rule.confidence_below
+        yield f"its confidence, {answer.confidence:g}, is below {rule.confidence_below:g}" if is_low else None
+
+
+def _table_read(rule: ReviewRule, run: Run, catalog_of: CatalogOf) -> str | None:
+    """Directly or through a view. Where that cannot be told the run is held, or a misspelling would let all through."""
+    for source in dict.fromkeys(each.source for each in run.evidence if each.source):
+        listed = {name.removeprefix(f"{source}.").lower() for name in rule.table if name.startswith(f"{source}.")}
+        queries = [each for each in run.evidence if each.source == source and _is_sql(run, each.plan, each.step)]
+        if not (listed and queries):
+            continue
+        try:
+            whole = catalog_of(source)
+            if not all(map(whole.find, listed)):
+                return f"it names a table that {source} does not have"
+            dialect = whole.tables[0].dialect
+            tables = [table for each in queries for table in tables_read(parse(each.query or "", dialect), whole)]
+        except (RunError, KeyError):
+            return f"the tables that it read of {source} could not be told"
+        for table in (table for table in tables if listed & {name.lower() for name in (table.name, *table.reads)}):
+            return f"it read {source}.{table.name}"
+    return None
+
+
+def _is_sql(run: Run, plan: int, step_id: str) -> bool:
+    step = run.plans[plan - 1].find(step_id)
+    return step is not None and step.kind == "sql"
