@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Hashable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -44,26 +45,51 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+@dataclass(frozen=True)
+class PlanFile:
+    path: Path
+    text: str
+    plan: Plan
+
+    @classmethod
+    def read(cls, path: Path) -> "PlanFile":
+        return cls.of(path, read_text(path, PlanError))
+
+    @classmethod
+    def of(cls, path: Path, text: str) -> "PlanFile":
+        """As it would be read if it held this text."""
+        return cls(path, text, validated(Plan, _parsed(text, path, PlanError), str(path), PlanError))
+
+
 def read_plan(path: Path) -> Plan:
-    return validated(Plan, read_yaml(path, PlanError), str(path), PlanError)
+    return PlanFile.read(path).plan
 
 
-def read_playbooks(folder: Path) -> list[Plan]:
-    """The playbooks at or under a path. A plan with neither `name` nor `asks` is passed over."""
+def plan_paths(folder: Path) -> list[Path]:
+    """The files at or under a path that may be playbooks."""
     found = sorted(path for path in folder.rglob("*") if path.suffix.lower() in (".yaml", ".yml", ".json"))
     visible = [path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
-    playbooks: dict[str, Plan] = {}
-    for path in visible if folder.is_dir() else [folder]:
-        if path.name == "groundplan.yaml" or not ((plan := read_plan(path)).name or plan.asks):
+    return [path for path in (visible if folder.is_dir() else [folder]) if path.name != "groundplan.yaml"]
+
+
+def read_playbooks(folder: Path) -> dict[str, PlanFile]:
+    """By name. A plan with neither `name` nor `asks` is passed over."""
+    playbooks: dict[str, PlanFile] = {}
+    for file in map(PlanFile.read, plan_paths(folder)):
+        if not ((plan := file.plan).name or plan.asks):
             continue
         if not plan.name or not plan.asks:
-            raise PlanError(f"{path}: a playbook needs a `name`, and example questions under `asks`.")
-        if playbooks.setdefault(plan.name, plan) is not plan:
-            raise PlanError(f"{path}: another playbook is also called {plan.name}.")
-    return list(playbooks.values())
+            raise PlanError(f"{file.path}: a playbook needs a `name`, and example questions under `asks`.")
+        if playbooks.setdefault(plan.name, file) is not file:
+            raise PlanError(f"{file.path}: another playbook is also called {plan.name}.")
+    return playbooks
 
 
 def read_yaml(path: Path, error: type[GroundplanError]) -> Any:
+    return _parsed(read_text(path, error), path, error)
+
+
+def read_text(path: Path, error: type[GroundplanError]) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -73,8 +99,12 @@ def read_yaml(path: Path, error: type[GroundplanError]) -> Any:
         raise GroundplanError(f"{path} cannot be read: {problem.strerror}.") from None
     if len(data) > MAX_BYTES:
         raise error(f"{path} is larger than {MAX_BYTES >> 20} MB, which is too large for a plan or a configuration.")
+    return decode(data)
+
+
+def _parsed(text: str, path: Path, error: type[GroundplanError]) -> Any:
     try:
-        return _parse(decode(data).removesuffix("\x1a"), is_json=path.suffix.lower() == ".json")
+        return _parse(text.removesuffix("\x1a"), is_json=path.suffix.lower() == ".json")
     except yaml.MarkedYAMLError as problem:
         line = f", line {problem.problem_mark.line + 1}" if problem.problem_mark else ""
         raise error(f"{path}{line}: not valid YAML: {problem.problem}.") from None

@@ -6,6 +6,7 @@ from typing import Literal
 
 from groundplan.core.model import Model
 from groundplan.core.plan import Plan
+from groundplan.core.provenance import Exchange
 from groundplan.core.run import CheckRecord, Evidence, Finding, ModelCall, PlannerName, Replan, Run, StepRecord
 
 
@@ -61,6 +62,13 @@ class ModelCalled(Model):
     call: ModelCall
 
 
+class Exchanged(Model):
+    """A request to a model has ended, with a reply or without."""
+
+    event: Literal["exchanged"] = "exchanged"
+    exchange: Exchange
+
+
 class Writing(Model):
     """The answer as far as a model has written it. It is a draft: the next one, or the run's answer, replaces it."""
 
@@ -73,5 +81,17 @@ class Finished(Model):
     run: Run
 
 
-Event = Progress | Notice | Planned | StepStarted | StepEnded | Checked | Replanned | ModelCalled | Writing | Finished
+Event = (
+    Progress
+    | Notice
+    | Planned
+    | StepStarted
+    | StepEnded
+    | Checked
+    | Replanned
+    | ModelCalled
+    | Exchanged
+    | Writing
+    | Finished
+)
 Emit = Callable[[Event], None]

@@ -25,6 +25,7 @@ class Param(Model):
     values: str | None = Field(
         None, pattern=r"^[^.]+\..+$", description="source.table.column: where a question's value is looked up."
     )
+    required: bool = Field(False, description="A question must give it. Its default is then only for `run`.")
 
     @model_validator(mode="after")
     def _default_fits(self) -> Self:

@@ -40,6 +40,9 @@ class Database(Protocol):
     def version(self, budget: Budget) -> str:
         """Changes whenever the data may have."""
 
+    def data_version(self) -> str | None:
+        """For a run's record, just after `version`: unlike that it changes only with the data. None if it cannot."""
+
     def modified(self) -> datetime | None:
         """When it last changed, if that is known."""
 
@@ -119,7 +122,16 @@ class Library(Protocol):
     def priorities(self) -> Mapping[str, int]:
         """Of each of its sources."""
 
-    def search(self, request: Search, scope: Mapping[str, Selection], watch: Watch) -> list[Passage]: ...
+    def search(
+        self, request: Search, scope: Mapping[str, Selection], watch: Watch, versions: dict[str, str]
+    ) -> list[Passage]:
+        """A run's search adds to `versions` that of each source, as it found it."""
+
+    def version(self, source: str, selection: Selection, watch: Watch) -> str:
+        """Changes when one of the selected documents does."""
+
+    def holds(self, passage: Passage, selection: Selection, watch: Watch) -> bool:
+        """Whether its document still has these words."""
 
     def summary(self, source: str, selection: Selection, watch: Watch) -> DocumentsSummary: ...
 

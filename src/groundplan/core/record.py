@@ -5,7 +5,7 @@ import time
 from datetime import UTC, date, datetime
 
 from groundplan.core.errors import RunError
-from groundplan.core.events import Checked, Emit, Event, ModelCalled, Notice, Planned, Replanned, StepEnded
+from groundplan.core.events import Checked, Emit, Event, Exchanged, ModelCalled, Notice, Planned, Replanned, StepEnded
 from groundplan.core.flow import Unplanned
 from groundplan.core.run import Answer, Finding, Run, Usage
 
@@ -36,6 +36,8 @@ class Recorder:
                 run.findings[:] = _after(run, event.findings)
             case ModelCalled():
                 run.calls.append(event.call)
+            case Exchanged():
+                run.exchanges.append(event.exchange)
             case Replanned():
                 run.plans.append(event.plan)
                 run.replans.extend(event.changes)
@@ -55,8 +57,7 @@ class Recorder:
             return self.run.model_copy(update={**ending, "usage": usage})
         doubtful = any(f.is_open for f in self.run.findings) or not all(claim.verified for claim in outcome.claims)
         status = "qualified" if doubtful else "answered"
-        review = "pending" if self.run.plans[-1].review else None
-        return self.run.model_copy(update={"status": status, "answer": outcome, "review": review, "usage": usage})
+        return self.run.model_copy(update={"status": status, "answer": outcome, "usage": usage})
 
 
 def _after(run: Run, found: list[Finding]) -> list[Finding]:

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from groundplan.core.chat import Prompt, Room
-from groundplan.core.events import Emit, Notice, Progress
+from groundplan.core.errors import RunError
+from groundplan.core.events import Emit, Exchanged, Notice, Progress
+from groundplan.core.provenance import Exchange
 from groundplan.core.run import ModelCall, Purpose
 from groundplan.core.words import whole_characters
 from groundplan.models.budget import ModelBudget, tokens_in
@@ -89,6 +91,7 @@ class Session:
         self._budget.check(prompt.size)
         self._emit(Progress(message=f"{_DOING[purpose]} with {self.name}"))
         began, text, completion = time.monotonic(), "", None
+        failure: str | None = "The request was interrupted."
 
         def on_piece(piece: str) -> None:
             nonlocal text
@@ -105,8 +108,13 @@ class Session:
             completion = self._endpoint.complete(prompt, self._streams, on_piece, self._emit)
             if _was_clipped(prompt, completion.input_tokens):
                 raise Failure("overflow", "cannot hold the prompt")
+            failure = "The reply was cut off at the length limit." if completion.cut_short else None
             return completion
+        except (Failure, RunError) as error:
+            failure = f"The model {self.name} {error}." if isinstance(error, Failure) else str(error)
+            raise
         finally:
+            self._record(purpose, prompt, completion.text if completion else text or None, failure)
             if billed := completion or (text and Completion(text, True, 0, 0)):
                 self._budget.spend(
                     ModelCall(
@@ -117,6 +125,18 @@ class Session:
                         seconds=round(time.monotonic() - began, 3),
                     )
                 )
+
+    def _record(self, purpose: Purpose, prompt: Prompt, reply: str | None, failure: str | None) -> None:
+        exchange = Exchange(
+            model=self.name,
+            purpose=purpose,
+            instructions=whole_characters(prompt.instructions),
+            turns=list(map(whole_characters, prompt.turns)),
+            reply_schema=dict(prompt.schema) if prompt.schema else None,
+            reply=reply and whole_characters(reply),
+            failure=failure and whole_characters(failure),
+        )
+        self._emit(Exchanged(exchange=exchange))
 
 
 def _was_clipped(prompt: Prompt, tokens_read: int) -> bool:

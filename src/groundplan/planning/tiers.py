@@ -33,6 +33,13 @@ def _reads_beyond(plan: Plan, sources: Sequence[str]) -> bool:
     return any(isinstance(step, SqlStep) and step.source not in sources for step in plan.steps)
 
 
+def _as_asked(playbook: Plan) -> Plan:
+    """Without the defaults that a question may not fall back on."""
+    required = {name: param for name, param in playbook.params.items() if param.required}
+    bare = {name: param.model_copy(update={"default": None, "type": param.kind}) for name, param in required.items()}
+    return playbook.model_copy(update={"params": playbook.params | bare})
+
+
 class Tiers:
     """Serves one question."""
 
@@ -48,7 +55,27 @@ class Tiers:
         self._request, self._playbooks, self._door = request, playbooks, door
         self._model, self._embedder, self._emit = model, embedder, emit
 
-    def plan(self, only: str | None) -> Draft:
+    def plan(self, only: str | None, every_playbook: Sequence[Plan]) -> Draft:
+        """Those of `every_playbook` that the asker is not offered still say what must be reviewed."""
+        return self._held(self._first_sure(only), every_playbook)
+
+    def _held(self, draft: Draft, playbooks: Sequence[Plan]) -> Draft:
+        """Other words, or another planner, are no way round a playbook's review."""
+        if draft.planner == "playbook" or draft.plan.review:
+            return draft
+        near = PlaybookPlanner(playbooks, self._embedder).nearest_held(self._request.question, self._emit)
+        if near is None:
+            return draft
+        which = f"the playbook {near.name}" if near in self._playbooks else "a playbook"
+        self._emit(Notice(message=f"The question is close to {which}, which requires review. So does this answer."))
+
+        def held(each: Draft) -> Draft:
+            return replace(each, plan=each.plan.model_copy(update={"review": "required"}))
+
+        otherwise = draft.otherwise
+        return replace(held(draft), otherwise=otherwise and (lambda: held(otherwise())))
+
+    def _first_sure(self, only: str | None) -> Draft:
         if only == "model":
             return self._by_model()
         if only == "rules":
@@ -82,7 +109,8 @@ class Tiers:
     def _by_model(self, sketch: str = "") -> Draft:
         if self._model is None:
             raise Unanswered("There is no model. Name one with --model, or as `model` in the configuration.")
-        return self._model.plan(replace(self._request, sketch=sketch), self._playbooks, self._embedder)
+        playbooks = list(map(_as_asked, self._playbooks))
+        return self._model.plan(replace(self._request, sketch=sketch), playbooks, self._embedder)
 
     def _without_model(self, missed: str) -> Draft:
         """`missed` is why no playbook fits."""

@@ -14,7 +14,9 @@ from groundplan.policy.roles import Role
 
 
 class ScopedDocuments:
-    def __init__(self, library: Library, rights: Rights, watch: Watch) -> None:
+    def __init__(self, library: Library, rights: Rights, watch: Watch, versions: dict[str, str]) -> None:
+        """`versions` gathers those of the sources that a run has searched."""
+        self._versions = versions
         self._library, self._user, self._defaults, self._watch = library, rights.user, rights.retrieval, watch
         granted = ((name, each.documents) for name, each in rights.sources.items() if name in library.priorities)
         self._scope = {name: selection for name, selection in granted if selection != ()}
@@ -49,7 +51,15 @@ class ScopedDocuments:
         return plan
 
     def search(self, request: Search, source: str | None = None) -> list[Passage]:
-        return self._library.search(request, {name: self._scope[name] for name in self.sources(source)}, self._watch)
+        scope = {name: self._scope[name] for name in self.sources(source)}
+        return self._library.search(request, scope, self._watch, self._versions)
+
+    def version(self, source: str) -> str:
+        self._versions[source] = self._library.version(source, self._scope[source], self._watch)
+        return self._versions[source]
+
+    def holds(self, passage: Passage) -> bool:
+        return passage.source in self._scope and self._library.holds(passage, self._scope[passage.source], self._watch)
 
     def summary(self, source: str) -> DocumentsSummary:
         return self._library.summary(source, self._scope[source], self._watch)

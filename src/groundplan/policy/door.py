@@ -29,6 +29,7 @@ class ScopedDoor:
         self._estate, self._user, self._watch = estate, user, Watch(emit, cancel)
         self._budget = Budget(estate.limits.rows, estate.limits.seconds, cancel)
         self.rights = estate.policy.rights(user)
+        self._searched: dict[str, str] = {}
         self._views = {
             name: ScopedSource(name, estate, access, self._budget, emit)
             for name, access in self.rights.sources.items()
@@ -41,7 +42,13 @@ class ScopedDoor:
 
     @property
     def documents(self) -> ScopedDocuments:
-        return ScopedDocuments(self._estate.library, self.rights, self._watch)
+        return ScopedDocuments(self._estate.library, self.rights, self._watch, self._searched)
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Of each source that a plan has read. Where that was both its tables and its documents, the two are joined."""
+        found = {name: view.version_read for name, view in self._views.items() if view.version_read}
+        return found | {name: "+".join(filter(None, [found.get(name), own])) for name, own in self._searched.items()}
 
     def without(self, sources: Collection[str]) -> "ScopedDoor":
         """The same door, as if these did not exist."""

@@ -13,6 +13,7 @@ from groundplan.core.catalog import Catalog, Profile, Scalar, Table
 from groundplan.core.errors import Denied, LimitError, QueryError, SourceError
 from groundplan.core.events import Emit, Notice, Progress
 from groundplan.core.limits import Budget
+from groundplan.core.provenance import UNKNOWN
 from groundplan.core.result import Result, to_json
 from groundplan.policy.access import Access
 from groundplan.policy.discretion import with_values_seen
@@ -35,7 +36,9 @@ class ScopedSource:
         self._estate, self._database, self._budget, self._emit = estate, estate.databases[name], budget, emit
         self._scope: Scope | SourceError | None = None
         self._catalog: Catalog | None = None
-        self._version = ""
+        self._version = self._data_version = ""
+        self.version_read: str | None = None
+        """Set once a plan's query on it is approved: a planner's look at the catalog does not count."""
         self._profiling: set[str] = set()
         self._lock = threading.Lock()
 
@@ -67,6 +70,7 @@ class ScopedSource:
         parsed = parse(query, self.dialect)
         guard(parsed)  # before the source is even opened
         tables = self._scoped().check(parsed)
+        self.version_read = self._data_version
         for notice in (*self.catalog().notices, *(f"{t.name}: {notice}" for t in tables for notice in t.notices)):
             self._emit(Notice(message=notice))
 
@@ -145,6 +149,7 @@ class ScopedSource:
             if self._scope is None:
                 try:
                     self._version = self._database.version(self._budget)
+                    self._data_version = self._database.data_version() or UNKNOWN
                     self._scope = Scope(self.name, self._database.catalog(self._budget, self._emit), self._access)
                     if self._scope.moves_with_time:  # so nothing that an earlier run has kept still holds
                         self._version += secrets.token_hex(8)

@@ -45,6 +45,9 @@ class LoadedDatabase:
     def version(self, budget: Budget) -> str:
         return f"{self._release}-{file_version(self._files())}"
 
+    def data_version(self) -> str:
+        return file_version(self._files())
+
     def modified(self) -> datetime | None:
         return last_change(self._files())
 

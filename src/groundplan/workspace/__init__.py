@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self, get_args
 
@@ -23,7 +22,7 @@ from groundplan.core.params import to_date
 from groundplan.core.plan import MAX_PASSAGES, MAX_QUERY, Depth, Plan
 from groundplan.core.protocols import Search
 from groundplan.core.record import Recorder
-from groundplan.core.run import Passage, Run, RunSummary
+from groundplan.core.run import Answer, Claim, Passage, Run
 from groundplan.core.threads import CANCEL, in_thread
 from groundplan.core.watch import Watch
 from groundplan.core.words import did_you_mean
@@ -32,9 +31,12 @@ from groundplan.planning.tiers import Tiers, check_planner
 from groundplan.policy.door import ScopedDoor
 from groundplan.policy.playbooks import offered
 from groundplan.workspace.assistants import Assistants
+from groundplan.workspace.history import History
+from groundplan.workspace.playbooks.versions import Versions
+from groundplan.workspace.provenance import provenance_of
 from groundplan.workspace.summaries import summary_of
 from groundplan.workspace.wiring import Parts
-from groundplan.yamlfile import read_plan, read_playbooks
+from groundplan.yamlfile import PlanFile, read_playbooks
 
 StrPath = str | os.PathLike[str]
 ModelChoice = str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]
@@ -58,7 +60,7 @@ def _check_text(text: str, what: str) -> None:
         raise GroundplanError(f"The {what} holds bytes that are not text. Check the terminal's encoding.")
 
 
-class Workspace:
+class Workspace(History):
     """Sources, playbooks and a policy, with a state folder for runs and caches. Safe to share between threads.
 
     `user=None` is everywhere the owner, who sees all that is exposed. `on_event` hears of each stage as it happens.
@@ -125,8 +127,8 @@ class Workspace:
 
         `meanings` tells the rules what words stand for, such as `{"revenue": "sales.Amount"}`.
         """
-        planning = self._planning(question, as_of, planner, params, meanings)
-        return self._answer(question, planning, user, as_of, replan, on_event)
+        planning, playbooks = self._planning(question, as_of, planner, params, meanings)
+        return self._answer(question, planning, playbooks, user, as_of, replan, on_event)
 
     def run(
         self,
@@ -139,8 +141,10 @@ class Workspace:
         on_event: Emit | None = None,
     ) -> Run:
         """Run a plan of your own."""
+        playbooks = {}
         if isinstance(plan, str | os.PathLike):
-            plan = read_plan(Path(plan))
+            plan = (file := PlanFile.read(Path(plan))).plan
+            playbooks = {plan.name: file} if plan.name and plan.asks else {}
         elif not isinstance(plan, Plan):
             plan = validated(Plan, plan, "The plan", PlanError)
         draft = Draft(plan.with_arguments(params or {}), "supplied", self._date(as_of))
@@ -150,7 +154,7 @@ class Workspace:
                 raise Denied(f"The user {user} has no grant on the playbook {draft.plan.name}.")
             return draft
 
-        return self._answer(plan.question or plan.name, supplied, user, as_of, replan, on_event)
+        return self._answer(plan.question or plan.name, supplied, playbooks, user, as_of, replan, on_event)
 
     async def ask_async(self, question: str, *args: Any, on_event: Emit | None = None, **options: Any) -> Run:
         """`ask` without blocking. `on_event` is called on the event loop, and cancelling stops the queries."""
@@ -174,8 +178,8 @@ class Workspace:
         on_event: Emit | None = None,
     ) -> Plan:
         """The approved plan that `ask` would start with. Raises GroundplanError if there is none."""
-        planning = self._planning(question, as_of, planner, params, meanings)
-        with self._door(user, on_event) as door:
+        planning, _ = self._planning(question, as_of, planner, params, meanings)
+        with self._audited("plan", user), self._door(user, on_event) as door:
             emit = on_event or _ignore
             assistants = Assistants(self._parts, door, emit)
             draft = assistants.settle(planning(door, assistants, emit))
@@ -209,14 +213,14 @@ class Workspace:
             raise GroundplanError(f"There is no depth {depth}.{did_you_mean(str(depth), get_args(Depth))}")
         if k is not None and not (isinstance(k, int) and 1 <= k <= MAX_PASSAGES):
             raise GroundplanError(f"k must be from 1 to {MAX_PASSAGES:,}.")
-        with self._door(user, on_event or _warn) as door:
+        with self._audited("search", user), self._door(user, on_event or _warn) as door:
             usual = door.rights.retrieval
             request = Search(query, k or usual.k or 5, depth or usual.depth or "rerank", self._date(as_of))
             return door.documents.search(request)
 
     def sources(self, user: str | None = None, *, on_event: Emit | None = None) -> list[SourceSummary]:
         """Each source's tables, keys and profiles, and its documents, as `user` sees them."""
-        with self._door(user, on_event) as door:
+        with self._audited("sources", user), self._door(user, on_event) as door:
             readable = (name for name in door.rights.sources if name in (*door.names, *door.documents.names))
             return [summary_of(name, door, self._config) for name in readable]
 
@@ -232,22 +236,11 @@ class Workspace:
                 prepare(door.source(summary.name), summary, emit)
         return summaries
 
-    def runs(self, user: str | None = None, limit: int | None = 20) -> list[RunSummary]:
-        """Stored runs, newest first."""
-        return list(islice(self._readable(user), limit))
+    def verify(self, run_id: str, text: str, user: str | None = None) -> list[Claim]:
+        """Check anyone's text against a stored run's evidence. There is a claim for each sentence."""
+        from groundplan.answering.claims import verify  # few runs need it, and it is slow to import
 
-    def get_run(self, run_id: str, user: str | None = None) -> Run:
-        """A stored run, by its id or the start of it."""
-        found = list(islice(self._readable(user, run_id), 2))
-        if len(found) != 1:
-            raise GroundplanError(f"Several runs start with {run_id}." if found else f"There is no run {run_id}.")
-        return self._parts.store.run(found[0].id)
-
-    def _readable(self, user: str | None, prefix: str = "") -> Iterator[RunSummary]:
-        """A user reads only their own runs, and only while their access is what it was then."""
-        now = self._parts.estate.policy.rights(user).digests
-        stored = self._parts.store.summaries(user, prefix)
-        return (summary for summary, then in stored if user is None or then.items() <= now.items())
+        return verify(self.get_run(run_id, user), text)
 
     def _planning(
         self,
@@ -256,9 +249,10 @@ class Workspace:
         planner: str | None,
         params: Mapping[str, Any] | None,
         meanings: Mapping[str, str] | None,
-    ) -> _Planning:
+    ) -> tuple[_Planning, dict[str, PlanFile]]:
         _check_text(question, "question")
-        playbooks = read_playbooks(self._playbooks) if self._playbooks else []
+        files = read_playbooks(self._playbooks) if self._playbooks else {}
+        playbooks = [file.plan for file in files.values()]
         check_planner(planner)
         request = Request(question, self._date(as_of), as_of is not None, params or {})
 
@@ -266,7 +260,9 @@ class Workspace:
             usable, unsure = offered(playbooks, door)
             try:
                 asked = replace(request, meanings=self._parts.synonyms.meanings(meanings or {}, door))
-                draft = Tiers(asked, usable, door, assistants.planner, self._parts.embedder, emit).plan(planner)
+                draft = Tiers(asked, usable, door, assistants.planner, self._parts.embedder, emit).plan(
+                    planner, playbooks
+                )
             except Unanswered:
                 assistants.explain()
                 raise
@@ -274,12 +270,13 @@ class Workspace:
                 raise unsure[draft.plan.name]
             return draft
 
-        return planning
+        return planning, files
 
     def _answer(
         self,
         question: str | None,
         planning: _Planning,
+        playbooks: Mapping[str, PlanFile],
         user: str | None,
         as_of: date | str | None,
         replan: bool,
@@ -287,23 +284,33 @@ class Workspace:
     ) -> Run:
         record = Recorder(question, user, self._date(as_of), on_event or _ignore)
         limits = self._config.limits
-        access: dict[str, str] = {}
+        door: ScopedDoor | None = None
+
+        def kept(outcome: Answer | RunError) -> Run:
+            run = record.finish(outcome)
+            used = next((playbooks[plan.name] for plan in run.plans if plan.name in playbooks), None)
+            playbook = used and Versions(self._parts.store, self._playbooks).note(
+                used.plan.name or "", used.path, used.text, "run", user
+            )
+            provenance = provenance_of(self._config, door.versions if door else {}, playbook)
+            return self._keep(run.model_copy(update={"provenance": provenance}), door.rights.digests if door else {})
+
+        outcome: Answer | RunError
         try:
             with self._door(user, record) as door:
-                access, assistants = door.rights.digests, Assistants(self._parts, door, record)
+                assistants = Assistants(self._parts, door, record)
                 draft = assistants.settle(planning(door, assistants, record))
                 replanner = Replanner(assistants.planner, limits.replans if replan else 0, record)
-                answer = engine.answer(draft, assistants.means, limits, replanner, assistants.writer, record)
-                run = record.finish(answer)
+                outcome = engine.answer(draft, assistants.means, limits, replanner, assistants.writer, record)
         except RunError as error:
-            run = record.finish(error)
+            outcome = error
         except GroundplanError:
             raise
         except BaseException as error:  # a run that is interrupted or crashes leaves its record too
             what = f"crashed: {type(error).__name__}" if isinstance(error, Exception) else "was cancelled"
-            self._parts.store.save(record.finish(RunError(f"The run {what}.")), access)
+            kept(RunError(f"The run {what}."))
             raise
-        self._parts.store.save(run, access)
+        run = kept(outcome)
         record(Finished(run=run))
         return run
 

@@ -15,6 +15,7 @@ from groundplan.planning.playbooks.english import content_stems, stem, terms
 from groundplan.planning.playbooks.matcher import Match, match
 from groundplan.planning.playbooks.meaning import Similarity
 from groundplan.planning.playbooks.mentions import spelling
+from groundplan.planning.playbooks.nearness import is_near
 from groundplan.sql.dialects import dialect_of, table_sql
 
 _CLEAR_LEAD = 0.03
@@ -48,6 +49,14 @@ class PlaybookPlanner:
             emit(Notice(message=f"To match the playbook {best.playbook.name}, read {listing(best.read_as)}."))
         return Draft(_filled(best, request), "playbook", best.as_of)
 
+    def nearest_held(self, question: str, emit: Emit) -> Plan | None:
+        """A playbook that requires review, and asks much the same."""
+        held = [playbook for playbook in self._playbooks if playbook.review]
+        if plain := next((playbook for playbook in held if is_near(question, playbook, None)), None):
+            return plain
+        similarity = self._similarity(emit) if held else None
+        return next((playbook for playbook in held if similarity and is_near(question, playbook, similarity)), None)
+
     def _similarity(self, emit: Emit) -> Similarity | None:
         embedder = self._embedder
         if embedder is None or not embedder.load(emit):
@@ -59,7 +68,7 @@ class PlaybookPlanner:
 def _filled(best: Match, request: Request) -> Plan:
     playbook, given = best.playbook, {**best.arguments, **request.params}
     for name, param in playbook.params.items():
-        if param.default is None and name not in given:
+        if (param.required or param.default is None) and name not in given:
             what = f" ({param.description})" if param.description else ""
             among = f", which is one of the values of {param.values}" if param.values else ""
             raise Unanswered(f"The playbook {playbook.name} fits, but the question must give its {name}{what}{among}.")

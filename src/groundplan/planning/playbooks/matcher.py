@@ -8,13 +8,14 @@ from typing import Any
 
 from groundplan.core.errors import Unanswered
 from groundplan.core.flow import Request
-from groundplan.core.plan import Plan
+from groundplan.core.plan import Plan, QueryStep
 from groundplan.core.words import name_parts
-from groundplan.planning.playbooks.english import terms
+from groundplan.planning.playbooks.english import NUMBERS, terms
 from groundplan.planning.playbooks.meaning import Judge, Similarity
 from groundplan.planning.playbooks.mentions import Choices, Mention, find_mentions
 from groundplan.planning.playbooks.slots import Slot, arguments, fill, learn, slots_of
 from groundplan.planning.playbooks.wording import COUNT, Wording
+from groundplan.sql.steps import step_query
 
 _INTRODUCES = re.compile(
     r"\b(since|after|before|until|over|above|under|below|\w+ than|at \w+st|(over the )?(last|past|next))\W*$"
@@ -54,9 +55,16 @@ def match(
     names = Wording.of(" ".join(name_parts(" ".join([playbook.name or "", *playbook.params]))))
     vocabulary = [term for each in (*examples, names) for term in each.content]
     optional = {stem for slot in slots if slot.name in choices for stem in slot.name_stems}
-    judge = Judge(examples, vocabulary, optional, data_words, similarity)
+    judge = Judge(examples, vocabulary, optional, data_words, _exact(playbook), similarity)
     score, read_as = judge.best(_wording(request.question, stated, filled, fixed, said))
     return Match(playbook, score, arguments(filled), as_of, read_as)
+
+
+def _exact(playbook: Plan) -> set[str]:
+    """The stems of what its queries hold in quotes, of the proper names in its examples, and of the months."""
+    queries = " ".join(step_query(step) for step in playbook.steps if isinstance(step, QueryStep))
+    names = re.findall(r"(?<=[\w,] )[A-Z][a-z]+", "\n".join(playbook.asks))
+    return {term.stem for term in terms(" ".join([*re.findall(r"'([^']*)'", queries), *names, *NUMBERS["months"]]))}
 
 
 def _as_of(request: Request, stated: Sequence[Mention], slots: Sequence[Slot]) -> tuple[date, Mention | None]:

@@ -36,6 +36,8 @@ class Judge:
     """Stems that only name a parameter: "at the Leeds plant" may be said as "at Leeds"."""
     data_words: Sequence[set[str]]
     """The stems that name tables, and those that name columns. Two of a set are never each other's stand-in."""
+    exact: set[str]
+    """Stems of the values that the plan is fixed to. "South" is near "North" by any embedder, and must not pass."""
     similarity: Similarity | None
 
     def best(self, question: Wording) -> tuple[float, list[str]]:
@@ -87,7 +89,8 @@ class Judge:
         needed = (term for term in _abbreviated(example.content, said) if term.stem not in self.optional)
         if not (lacking := [term for term in needed if not self._counterpart(term, said)]):
             return []
-        if len(lacking) == 1 and len(example.content) > 2 and lacking[0].text.isalpha():
+        is_a_detail = lacking[0].text.isalpha() and lacking[0].stem not in self.exact
+        if len(lacking) == 1 and len(example.content) > 2 and is_a_detail:
             for detail, head in pairwise(example.terms):
                 if detail == lacking[0] and head.role == "content" and self._counterpart(head, said):
                     return [f'"{head.text}" as "{detail.text} {head.text}"']
@@ -121,6 +124,8 @@ class Judge:
             return False
         if (same := synonymous(one.stem, other.stem)) is not None:
             return same
+        if not self.exact.isdisjoint((one.stem, other.stem)):
+            return False
         if self.similarity is None or opposed_by_form(one, other) or not (one.text + other.text).isalpha():
             return False
         same_root = one.text[:_ROOT_LETTERS] == other.text[:_ROOT_LETTERS]

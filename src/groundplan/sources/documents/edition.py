@@ -11,6 +11,7 @@ from tantivy import Query
 
 from groundplan.core.catalog import DocumentsSummary
 from groundplan.core.protocols import Embedder, Selection
+from groundplan.core.provenance import digest_of
 from groundplan.core.watch import Watch
 from groundplan.sources.documents.keywords import Keywords
 from groundplan.sources.documents.labels import Sieve, unmatched
@@ -115,6 +116,19 @@ class View:
 
     def shows(self, document: int) -> bool:
         return self.documents is None or document in self.documents
+
+    @cached_property
+    def version(self) -> str:
+        """A document that the caller may not see has no part in it."""
+        if self.documents is None:  # a corpus has only a stamp, which spares reading a row for each of its lines
+            found = self.shelf.rows("SELECT name, iif(version = '', stamp, version) FROM files")
+        else:
+            found = self.shelf.rows(f"SELECT name, version FROM documents WHERE id {AMONG}", list(self.documents))
+        return digest_of(repr(sorted(found)))
+
+    def text_of(self, name: str) -> str:
+        query = "SELECT d.id, text FROM documents d JOIN passages p ON p.document = d.id WHERE name = ? ORDER BY p.id"
+        return "\n".join(text for document, text in self.shelf.rows(query, name) if self.shows(document))
 
     @cached_property
     def unread(self) -> list[str]:

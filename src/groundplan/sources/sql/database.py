@@ -51,6 +51,9 @@ class FileDatabase:
     def version(self, budget: Budget) -> str:
         return file_version(self._files())
 
+    def data_version(self) -> str:
+        return file_version(self._files())
+
     def modified(self) -> datetime | None:
         return last_change(self._files())
 

@@ -16,6 +16,7 @@ from groundplan.core.errors import Denied, QueryError, RunError, SourceError
 from groundplan.core.events import Emit
 from groundplan.core.limits import Budget
 from groundplan.core.protocols import Statement
+from groundplan.core.provenance import digest_of
 from groundplan.core.result import Result
 from groundplan.sources.address import Address
 from groundplan.sources.pool import WorkerPool
@@ -38,13 +39,18 @@ class ServerDatabase:
         self._schemas = sorted({table.partition(".")[0] for table in expose if "." in table})
         self.dialect = _dialect(address)
         self._state = ""
+        self._told: str | None = None
         self._catalog: tuple[str, Catalog] | None = None
 
     def version(self, budget: Budget) -> str:
         """A server tells only whether anything on it has changed, and an unknown one not even that."""
-        self._state = self._call("state", Budget(0, _PATIENCE, budget.cancel)) or secrets.token_hex(8)
+        self._told = self._call("state", Budget(0, _PATIENCE, budget.cancel))
+        self._state = self._told or secrets.token_hex(8)
         period = self._profile_age and str(int(time.time() / self._profile_age.total_seconds()))
         return f"{self._address.identity}-{period or self._state}"
+
+    def data_version(self) -> str | None:
+        return self._told and digest_of(f"{self._address.identity}-{self._told}")
 
     def modified(self) -> None:
         return None

@@ -42,6 +42,14 @@ class Searcher:
         found = view.shelf.rows("SELECT id, title FROM documents WHERE title != '' ORDER BY name")
         return list(dict.fromkeys(title for number, title in found if view.shows(number)))
 
+    def version(self, source: str, selection: Selection, watch: Watch) -> str:
+        return self.collections[source].current(watch).view(selection).version
+
+    def holds(self, passage: Passage, selection: Selection, watch: Watch) -> bool:
+        view = self.collections[passage.source].current(watch, recent_will_do=True).view(selection)
+        text = view.text_of(passage.document)
+        return all(line in text for line in passage.text.splitlines())  # it may be several passages joined
+
     def sync(self, watch: Watch) -> None:
         """All sources can be searched by their words before any waits for its vectors."""
         editions = []
@@ -57,9 +65,12 @@ class Searcher:
         for collection in self.collections.values():
             collection.close()
 
-    def search(self, request: Search, scope: Mapping[str, Selection], watch: Watch) -> list[Passage]:
+    def search(
+        self, request: Search, scope: Mapping[str, Selection], watch: Watch, versions: dict[str, str]
+    ) -> list[Passage]:
         editions = {name: self.collections[name].current(watch, recent_will_do=not request.for_run) for name in scope}
         views = [edition.view(scope[name]) for name, edition in editions.items()]
+        versions |= {view.source: view.version for view in views if request.for_run}
         for view in views:
             if unread := view.unread:
                 what = f"{counted(len(unread), 'file')} in {view.source} could not be read, and so not searched"
