@@ -1,0 +1,26 @@
+"""A run as a document that can be handed on: HTML, Markdown, CSV, or a notebook's view."""
+
+from groundplan.core.run import Run
+from groundplan.report import pages, plain, spreadsheet
+from groundplan.report.contents import Contents
+
+__all__ = ["csv", "html", "markdown", "notebook"]
+
+
+def html(run: Run) -> str:
+    """One self-contained page, with no script."""
+    return pages.render("page.html", Contents(run), "sections.css", "page.css")
+
+
+def notebook(run: Run) -> str:
+    """A compact fragment, whose styles and ids keep to itself."""
+    return pages.render("notebook.html", Contents(run, brief=True), "sections.css")
+
+
+def markdown(run: Run) -> str:
+    return plain.write(Contents(run))
+
+
+def csv(run: Run, step: str | None = None) -> str:
+    """Every row of a step under the last plan: by default the answer's."""
+    return spreadsheet.write(spreadsheet.evidence_of(run, step))

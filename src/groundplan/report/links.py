@@ -1,0 +1,128 @@
+"""Text that leads to evidence. Each link is recorded, so that what it leads to is never cut from the report."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from groundplan.core.result import figure
+from groundplan.core.run import Cite, Evidence, PassageCite, Run
+from groundplan.core.words import clipped, is_identifier, listing
+
+MOST_OPERANDS = 500
+_LONGEST_NAME = 80
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    target: str | None = None
+    """The id of the element that it leads to."""
+    title: str | None = None
+    kind: Literal["", "doubted", "problem", "reference", "footnote"] = ""
+    """A `footnote` is a reference that only paper needs, since the figures before it are links."""
+
+
+Line = list[Span]
+Facts = list[tuple[str, list[Line]]]
+"""Terms, each with what there is to say about it."""
+
+
+@dataclass(frozen=True)
+class Working:
+    id: str
+    figure: str
+    arithmetic: str | None
+    operands: Line
+
+
+def line(*parts: str | Span | Line) -> Line:
+    nested = ([Span(part)] if isinstance(part, str) else [part] if isinstance(part, Span) else part for part in parts)
+    return [span for spans in nested for span in spans]
+
+
+def series(spans: Iterable[Span], total: int) -> Line:
+    """`a, b and c`, or `a, b and 7 more` where they are only some of the `total`."""
+    items = list(spans)
+    if total > len(items):
+        items.append(Span(f"{total - len(items):,} more"))
+    return line(*(line(" and " if at == len(items) - 1 else ", ", item) for at, item in enumerate(items)))[1:]
+
+
+def position(evidence: Evidence, column: str) -> int:
+    return [name.lower() for name in evidence.columns].index(column.lower())
+
+
+def shown(evidence: Evidence, row: int, column: int) -> str:
+    """A cell as the answer writes it, but for NULL, which is told apart from the word none."""
+    value = evidence.rows[row][column]
+    exact = isinstance(value, int) and is_identifier(evidence.columns[column])
+    return "NULL" if value is None else figure(value, exact=exact)
+
+
+class Links:
+    def __init__(self, run: Run) -> None:
+        self._prefix = f"gp-{run.id}"
+        self._evidence = {each.step.lower(): each for each in run.latest_evidence}
+        self.cells: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
+        self.passages: defaultdict[str, set[int]] = defaultdict(set)
+        self.workings: list[Working] = []
+
+    def id(self, *parts: object) -> str:
+        """Unique among runs, which may share a page."""
+        return "-".join(map(str, (self._prefix, *parts)))
+
+    def evidence(self, step: str) -> Evidence | None:
+        return self._evidence.get(step.lower())
+
+    def step(self, step: str) -> Span:
+        return Span(step, self.id("step", step.lower()))
+
+    def cell(self, evidence: Evidence, row: int, column: int, text: str | None = None) -> Span:
+        self.cells[evidence.step].add((row, column))
+        target = self.id("cell", evidence.step, row, column)
+        text = text or clipped(shown(evidence, row, column), _LONGEST_NAME) or "(empty)"
+        return Span(text, target, f"{evidence.step}, row {row}, {evidence.columns[column]}")
+
+    def held(self, cites: Iterable[Cite | PassageCite]) -> list[Cite | PassageCite]:
+        """Those that the run's evidence has, each once."""
+        return [cite for cite in dict.fromkeys(cites) if self._holds(cite)]
+
+    def cite(self, cite: Cite | PassageCite, text: str | None = None) -> Span:
+        evidence = self._evidence[cite.step.lower()]
+        if isinstance(cite, Cite):
+            return self.cell(evidence, cite.row, cite.column, text)
+        self.passages[evidence.step].add(cite.passage)
+        place = evidence.passages[cite.passage].place
+        return Span(text or place, self.id("passage", evidence.step, cite.passage), place)
+
+    def figure(self, text: str, cites: Sequence[Cite | PassageCite], arithmetic: str | None) -> Span:
+        """It leads to its cell or passage or, where it rests on several, to its working."""
+        cites = self.held(cites)
+        if not arithmetic and len(cites) < 2:
+            return self.cite(cites[0], text) if cites else Span(text)
+        operands = series((self.cite(each) for each in cites[:MOST_OPERANDS]), len(cites))
+        working = Working(self.id("working", len(self.workings)), text, arithmetic, operands)
+        self.workings.append(working)
+        return Span(text, working.id, arithmetic or "What this rests on")
+
+    def references(self, cites: Sequence[Cite | PassageCite]) -> list[Span]:
+        """`choice rows 0 and 1` for each step, and each passage's place."""
+        rows: dict[str, dict[int, Cite]] = {}
+        for cite in cites:
+            if isinstance(cite, Cite):
+                rows.setdefault(cite.step, {}).setdefault(cite.row, cite)
+        return [
+            *(
+                self.cite(next(iter(at.values())), f"{step} row{'s' * (len(at) > 1)} {listing(list(at), most=5)}")
+                for step, at in rows.items()
+            ),
+            *(self.cite(cite) for cite in cites if isinstance(cite, PassageCite)),
+        ]
+
+    def _holds(self, cite: Cite | PassageCite) -> bool:
+        if (evidence := self.evidence(cite.step)) is None:
+            return False
+        if isinstance(cite, PassageCite):
+            return 0 <= cite.passage < len(evidence.passages)
+        return 0 <= cite.row < len(evidence.rows) and 0 <= cite.column < len(evidence.columns)

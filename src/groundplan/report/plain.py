@@ -1,0 +1,129 @@
+"""Sets a report's contents as Markdown. Every text goes through `_text` or `_fenced`, and so stays text."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from groundplan.report.contents import Contents, visible
+from groundplan.report.graph import Box
+from groundplan.report.links import Facts, Line
+from groundplan.report.prose import Block
+from groundplan.report.steps import Exhibit
+from groundplan.report.tables import Table
+
+_WORD = re.compile(r"([\w/](?:[.+\-@:%?=]{0,3}[\w/])*)")
+_ADDRESS = re.compile(r"(?i)://|www\.|\w@\w")
+_MARKUP = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])")
+_BLOCK_MARK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=](?![\d.])))")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def write(report: Contents) -> str:
+    return visible("\n\n".join(filter(None, _document(report))) + "\n")
+
+
+def _document(report: Contents) -> Iterator[str]:
+    yield f"# {_text(report.title)}"
+    yield _text(report.byline)
+    yield "\n".join(f"- **{each.name}: {each.value}.** {_text(each.detail)}".rstrip() for each in report.badges)
+    for banner in report.banners:
+        yield f"> **{banner.title}**\n>\n" + "\n".join(f"> - {_text(each)}" for each in banner.lines)
+    yield from _section(report.heading, map(_block, report.answer))
+    yield from _section("What would help", [_facts(report.ways_on)])
+    yield from _section("Confidence", ["\n".join(f"- {_text(each)}" for each in report.reasons)])
+    for name, facts in report.accounts:
+        yield from _section(f"How the choice was made: {_text(name)}", [_facts(facts)])
+    yield from _section("Plan", [_facts(report.origin), _graph(report.boxes)])
+    for change in report.changes:
+        yield from _section(_text(change.title), [_facts(change.facts), _fenced("\n".join(change.diff), "diff")], 3)
+    findings = (f"- **{each.state}**, {_text(each.place)}: {_text(each.text)}" for each in report.findings)
+    yield from _section("Findings", ["\n".join(findings)])
+    yield from _section("Checks", [_facts(report.checks)])
+    workings = (f"- {_text(each.figure)}: {_text(each.arithmetic)}" for each in report.workings if each.arithmetic)
+    yield from _section("Workings", ["\n".join(workings)])
+    yield from _section("Queries and evidence", (part for each in report.exhibits for part in _exhibit(each)))
+    yield from _section("Provenance", [_facts(report.provenance)])
+    for sent in report.exchanges:
+        yield from _section(_text(sent.title), (f"{name}:\n\n{_fenced(text)}" for name, text in sent.messages), 3)
+
+
+def _section(title: str, parts: Iterable[str], level: int = 2) -> list[str]:
+    body = list(filter(None, parts))
+    return [f"{'#' * level} {title}", *body] if body else []
+
+
+def _text(text: str) -> str:
+    """On one line. An address is set as code, since many readers would make a link of it whatever is escaped."""
+    parts = _WORD.split(" ".join(text.split()))
+    escaped = (
+        f"`{part}`" if at % 2 and _ADDRESS.search(part) else _MARKUP.sub(r"\\\g<0>", part).translate(_ENTITIES)
+        for at, part in enumerate(parts)
+    )
+    return _BLOCK_MARK.sub(r"\1\\", "".join(escaped))
+
+
+def _fenced(text: str, language: str = "text") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}" if text else ""
+
+
+def _line(spans: Line) -> str:
+    parts, words = [], ""
+    for span in spans:
+        if span.kind in ("", "doubted"):
+            words += span.text
+        else:
+            note = f"**({_text(span.text)})**" if span.kind == "problem" else f"({_text(span.text)})"
+            parts += [_text(words), note]
+            words = ""
+    return " ".join(filter(None, [*parts, _text(words)]))
+
+
+def _block(block: Block) -> str:
+    lines = list(map(_line, block.lines))
+    if block.kind == "numbers":
+        return "\n".join(f"{number}. {each}" for number, each in enumerate(lines, 1))
+    if block.kind == "bullets":
+        return "\n".join(f"- {each}" for each in lines)
+    return _quote(lines) if block.kind == "quote" else "\n\n".join(lines)
+
+
+def _quote(lines: Iterable[str]) -> str:
+    return "\n".join(f"> {each}  " if each else ">" for each in lines)
+
+
+def _facts(facts: Facts) -> str:
+    return "\n".join(
+        (" " if len(lines) == 1 else "\n  - ").join([f"- **{_text(term)}**:", *map(_line, lines)])
+        for term, lines in facts
+    )
+
+
+def _graph(boxes: list[Box]) -> str:
+    """A step's name is only letters, digits and underscores, so it is safe in Mermaid's quotes."""
+    number = {box.name: at for at, box in enumerate(boxes)}
+    nodes = [f'  s{number[box.name]}["{box.name}{f" ({box.mark})" if box.mark else ""}"]' for box in boxes]
+    arrows = [f"  s{number[name]} --> s{number[box.name]}" for box in boxes for name in box.needs]
+    return _fenced("\n".join(["flowchart TD", *nodes, *arrows]), "mermaid") if arrows else ""
+
+
+def _exhibit(exhibit: Exhibit) -> Iterator[str]:
+    yield f"### {_text(exhibit.name)}{f': {_text(exhibit.goal)}' if exhibit.goal else ''}"
+    yield _line(exhibit.about)
+    yield _text(exhibit.problem or "")
+    yield _fenced(exhibit.query)
+    if exhibit.table:
+        yield _table(exhibit.table)
+        yield from map(_text, exhibit.table.notes)
+    for each in exhibit.passages:
+        yield _text(f"Passage {each.number}{' (cited)' * each.is_cited}: {each.passage.place}; {each.about}")
+        yield _quote(map(_text, each.passage.text.splitlines()))
+    yield from map(_text, exhibit.notes)
+
+
+def _table(table: Table) -> str:
+    rows = [
+        ["row", *(_text(each.name) + " (masked)" * each.is_masked for each in table.columns)],
+        ["---:", *("---:" if each.is_numeric else "---" for each in table.columns)],
+        *([str(row.number), *(_text(cell.text) for cell in row.cells)] for row in table.rows),
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -1,0 +1,94 @@
+"""The answer's text as paragraphs, lists and quotes, with each figure linked to what bears it out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from groundplan.core.run import Answer, Binding, Cite, Claim, Run
+from groundplan.core.words import clipped
+from groundplan.report.links import MOST_OPERANDS, Line, Links, Span, shown
+
+_LEAD = re.compile(r"(?P<bullets>- )|(?P<numbers>\d{1,3}\. )|(?P<quote>>(?: |$))")
+_LONGEST_FIGURE = 60
+
+
+@dataclass(frozen=True)
+class Block:
+    kind: str
+    """`text`, `bullets`, `numbers` or `quote`."""
+    lines: list[Line]
+
+
+def blocks(run: Run, answer: Answer, links: Links) -> list[Block]:
+    lines: list[Line] = [[]]
+    for span in _spans(run, answer, links):
+        first, *others = span.text.split("\n")
+        lines[-1].append(replace(span, text=first))
+        lines += [[replace(span, text=text)] for text in others]
+    read = _without_leads(lines)
+    return [Block(kind, [each for _, each in group]) for kind, group in groupby(read, lambda pair: pair[0]) if kind]
+
+
+def _without_leads(lines: list[Line]) -> Iterator[tuple[str, Line]]:
+    number = 1
+    for spans in lines:
+        spans = [span for span in spans if span.text]
+        lead = _LEAD.match(spans[0].text) if spans else None
+        kind = str(lead.lastgroup) if lead else "text" if spans else ""
+        if lead and kind == "numbers" and lead[0] != f"{number}. ":  # a list would give it another number
+            lead, kind = None, "text"
+        number = number + 1 if kind == "numbers" else 1
+        if lead:
+            spans[0] = replace(spans[0], text=spans[0].text[lead.end() :])
+        yield kind, [span for span in spans if span.text]
+
+
+def _spans(run: Run, answer: Answer, links: Links) -> Iterator[Span]:
+    text, done = answer.text, 0
+    for finding in run.findings:  # the report gives these a place of their own, above the answer
+        if finding.is_open and text.startswith(caveat := f"Caveat: {finding.message}\n", done):
+            done += len(caveat)
+    for claim in answer.claims:
+        is_placed = claim.start is not None and claim.start >= done and text.startswith(claim.text, claim.start)
+        if (start := claim.start or 0 if is_placed else text.find(claim.text, done)) < 0:
+            continue
+        yield Span(text[done:start])
+        yield from _claim(claim, links)
+        done = start + len(claim.text)
+        if not claim.verified and text.startswith(mark := f" [not verified: {claim.problem}]", done):
+            done += len(mark)
+    yield Span(text[done:])
+
+
+def _claim(claim: Claim, links: Links) -> Iterator[Span]:
+    cites, done = links.held(claim.cites), 0
+    spans: Line = []
+    for binding in sorted(claim.bindings or _found(claim, links), key=lambda each: each.start):
+        if done <= binding.start < binding.end:
+            words = claim.text[binding.start : binding.end]
+            spans += [Span(claim.text[done : binding.start]), links.figure(words, binding.cites, binding.working)]
+            done = binding.end
+    spans.append(Span(claim.text[done:]))
+    yield from (span if claim.verified else replace(span, kind="doubted") for span in spans)
+    if not claim.verified:
+        yield Span(
+            " ".join(f"Not verified: {claim.problem or 'the evidence does not bear it out'}".split()), kind="problem"
+        )
+    for cite in cites[:MOST_OPERANDS]:  # so that its row is in the report, though no word leads to it
+        links.cite(cite)
+    is_linked = any(span.target and len(span.text) <= _LONGEST_FIGURE for span in spans)
+    for reference in links.references(cites):
+        is_needed = not is_linked and reference.text not in claim.text
+        yield replace(reference, text=" ".join(reference.text.split()), kind="reference" if is_needed else "footnote")
+
+
+def _found(claim: Claim, links: Links) -> Iterator[Binding]:
+    """For a claim that was stored without bindings: where each cited cell's value stands in it, in their order."""
+    done = 0
+    for cite in links.held(claim.cites[:MOST_OPERANDS]):
+        if isinstance(cite, Cite) and (evidence := links.evidence(cite.step)):
+            value = re.escape(clipped(shown(evidence, cite.row, cite.column), 200))
+            if value and (found := re.compile(rf"(?<![\w.,-]){value}(?!\w|[.,-]\d)").search(claim.text, done)):
+                yield Binding(start=found.start(), end=found.end(), cites=[cite])
+                done = found.end()

@@ -1,0 +1,170 @@
+"""The record of how a run went: its re-plans, its findings and checks, and what it rested on."""
+
+import difflib
+from dataclasses import dataclass
+
+from groundplan.core.result import figure
+from groundplan.core.run import Finding, Replan, Run
+from groundplan.core.words import counted, listing
+from groundplan.report.links import Facts, line
+from groundplan.report.standing import moment, person
+from groundplan.report.steps import wording
+from groundplan.report.tables import cut
+
+_BY = {
+    "data": "a repair that the data proves",
+    "model": "a change by the model",
+    "engine": "a return to a plan that ran",
+}
+_PLANNERS = {
+    "supplied": "The plan was supplied by the caller.",
+    "playbook": "The plan comes from a playbook.",
+    "rules": "The plan was compiled from the question by rules, with no model.",
+    "model": "The plan was written or chosen by a language model.",
+}
+_LONGEST_MESSAGE = 20_000
+
+
+@dataclass(frozen=True)
+class Change:
+    title: str
+    facts: Facts
+    diff: list[str]
+    """The lines of the step that were removed and added, after `- ` and `+ `."""
+
+
+@dataclass(frozen=True)
+class Noted:
+    state: str
+    tone: str
+    place: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Sent:
+    title: str
+    messages: list[tuple[str, str]]
+
+
+def facts(*pairs: tuple[str, str | list[str] | None]) -> Facts:
+    """Those that have something to say."""
+    return [
+        (term, [line(each) for each in ([said] if isinstance(said, str) else said)]) for term, said in pairs if said
+    ]
+
+
+def origin(run: Run) -> Facts:
+    plan = run.plans[-1]
+    values = {"as_of": run.as_of, **plan.arguments}
+    return facts(
+        (
+            "Origin",
+            " ".join(filter(None, [_PLANNERS.get(run.planner or ""), plan.name and f"Its name is {plan.name}."])),
+        ),
+        ("Purpose", plan.description),
+        ("Parameters", ", ".join(f"${name} = {figure(value, exact=True)}" for name, value in values.items())),
+    )
+
+
+def changes(run: Run) -> list[Change]:
+    return [
+        Change(
+            f"Plan {each.plan} changed {each.step}: {_BY[each.by]}",
+            facts(("Why", each.reason), ("Before", each.before), ("After", each.after), ("To settle it", each.setting)),
+            _diff(run, each),
+        )
+        for each in run.replans
+    ]
+
+
+def _diff(run: Run, change: Replan) -> list[str]:
+    steps = [plan.find(change.step) for plan in run.plans[change.plan - 2 : change.plan]]
+    if len(steps) < 2:
+        return []
+    before, after = (wording(step).splitlines() if step else [] for step in steps)
+    lines = list(difflib.unified_diff(before, after, n=0))[2:]
+    return [f"{each[0]} {each[1:]}" for each in lines if each[0] != "@"]
+
+
+def findings(run: Run) -> list[Noted]:
+    """Open ones first. A fault that waited a plan for its repair was found twice, and is told once."""
+    told = {(each.check, each.step, each.message, each.resolved): each for each in run.findings}
+    return [_noted(each) for each in sorted(told.values(), key=lambda each: (not each.is_open, each.resolved))]
+
+
+def _noted(finding: Finding) -> Noted:
+    state, tone, more = finding.severity.capitalize(), "plain", None
+    if finding.resolved:
+        state, tone = f"Resolved {finding.severity}", "good"
+    elif finding.accepted:
+        state, more = "Accepted", f"The plan's reason: {finding.accepted}"
+    elif finding.is_open:
+        state, tone, more = f"Open {finding.severity}", "bad" if finding.severity == "error" else "warn", finding.hint
+    place = f"{finding.check} on {finding.step}, plan {finding.plan}"
+    return Noted(state, tone, place, f"{finding.message} {more}" if more else finding.message)
+
+
+def checks(run: Run) -> Facts:
+    """Those of the last plan. A check that passed on only some of its steps names them."""
+    steps: dict[tuple[str, str | None], dict[str, list[str]]] = {}
+    for each in (each for each in run.checks if each.plan == len(run.plans)):
+        key = each.outcome, each.reason if each.outcome == "not_run" else None
+        steps.setdefault(key, {}).setdefault(each.check, []).append(each.step)
+    passed = steps.pop(("passed", None), {})
+    mixed = {check for group in steps.values() for check in group}
+
+    def named(check: str, own: list[str]) -> str:
+        return f"{check} (on {listing(own, most=8)})" if check in mixed else check
+
+    not_run = [
+        f"{', '.join(named(*each) for each in group.items())}. {reason or ''}"
+        for (outcome, reason), group in steps.items()
+        if outcome == "not_run"
+    ]
+    return facts(
+        ("Could not run", not_run or ("None" if passed or steps else None)),
+        ("Passed", ", ".join(named(*each) for each in passed.items()) or (None if steps else "No check ran.")),
+        ("Notices", run.notices),
+    )
+
+
+def provenance(run: Run) -> Facts:
+    known, seal, usage = run.provenance, run.seal, run.usage
+    book = known and known.playbook
+    models = listing(list(dict.fromkeys(call.model for call in run.calls)))
+    tokens = f"{usage.input_tokens:,} tokens read and {usage.output_tokens:,} written"
+    calls = f"{counted(len(run.calls), 'call')} to {models}, {tokens}." if run.calls else None
+    silence = "No model replied." if run.exchanges else "None was sent anything." if known else "No call is recorded."
+    return facts(
+        ("Run", f"{run.id}, started {moment(run.started)} by {person(run.user)}; took {usage.seconds:.2f} s"),
+        ("Release", f"Groundplan {known.release}" if known else "Not recorded, nor are the versions of what it read."),
+        ("Access policy", known.policy if known else None),
+        ("Playbook", f"{book.name}, version {book.version} ({book.digest})" if book else None),
+        ("Source versions", [f"{name}: {version}" for name, version in known.sources.items()] if known else None),
+        ("Language model", calls or silence),
+        ("Answer written by", run.answer and ("A language model" if run.answer.writer == "model" else "The engine")),
+        ("Audit seal", [f"Entry {seal.entry} of the audit log", seal.hash] if seal else "This run has none."),
+    )
+
+
+def exchanges(run: Run) -> list[Sent]:
+    found = []
+    for number, each in enumerate(run.exchanges, 1):
+        turns = [("Its earlier reply" if at % 2 else "Message", turn) for at, turn in enumerate(each.turns)]
+        messages = [("Instructions", each.instructions), *turns, ("Reply", each.reply or "(none)")]
+        title = f"Request {number}, to {each.model}: {each.purpose}"
+        found.append(Sent(title, [(name, cut(text, _LONGEST_MESSAGE)) for name, text in messages]))
+    return found
+
+
+def ways_on(run: Run) -> Facts:
+    """What would help a question that the rules could not settle."""
+    if not (unsettled := run.unsettled):
+        return []
+    return facts(
+        ("Possible readings", unsettled.readings),
+        *((f"“{word}” might mean", listing(places, last="or")) for word, places in unsettled.choices.items()),
+        ("Nearest plan, not run", unsettled.draft and unsettled.draft.description),
+        ("Can be answered here", unsettled.suggestions),
+    )

@@ -1,0 +1,110 @@
+"""What a reader must know before relying on a run: its status, its review, its caveats and its confidence."""
+
+import math
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from groundplan.core.run import Run
+from groundplan.core.words import counted, listing
+
+_STATUS = {
+    "answered": ("good", "No open warning or error"),
+    "qualified": ("warn", "Read the caveats first"),
+    "unanswered": ("warn", "There is no answer"),
+    "denied": ("bad", "The request was refused"),
+    "failed": ("bad", "The run did not finish"),
+}
+_NO_ANSWER = {"unanswered": "Why there is no answer", "denied": "Why it was denied", "failed": "Why it failed"}
+
+
+@dataclass(frozen=True)
+class Badge:
+    name: str
+    value: str
+    detail: str
+    tone: str = "plain"
+
+
+@dataclass(frozen=True)
+class Banner:
+    title: str
+    lines: list[str]
+    tone: str
+
+
+def person(user: str | None) -> str:
+    return user or "the workspace's owner"
+
+
+def moment(when: datetime) -> str:
+    return f"{when.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def badges(run: Run) -> list[Badge]:
+    tone, detail = _STATUS[run.status]
+    status = Badge("Status", run.status.capitalize(), detail, tone)
+    return [status, _review(run), _confidence(run.answer.confidence)] if run.answer else [status]
+
+
+def banners(run: Run) -> list[Banner]:
+    found = [
+        _verdict(run),
+        Banner(
+            _NO_ANSWER.get(run.status, ""),
+            [run.reason] if run.reason and not run.answer else [],
+            _STATUS[run.status][0],
+        ),
+        Banner("Caveats", _caveats(run), "warn"),
+        Banner("A restricted view", _restrictions(run), "plain"),
+    ]
+    return [banner for banner in found if banner and banner.lines]
+
+
+def _review(run: Run) -> Badge:
+    if run.review is None:
+        return Badge("Review", "Not reviewed", "None was required")
+    if run.review == "pending":
+        return Badge("Review", "Pending", "Not yet approved", "warn")
+    by = f"By {person(run.verdict.by)}" if run.verdict else ""
+    return Badge("Review", run.review.capitalize(), by, "good" if run.review == "approved" else "bad")
+
+
+def _confidence(confidence: float | None) -> Badge:
+    if confidence is None:
+        return Badge("Confidence", "No figure", "Not calibrated for this kind of run")
+    # Rounded down, so that it never claims more than was measured.
+    return Badge("Confidence", f"{math.floor(round(confidence * 100, 6))}%", "Calibrated on benchmark questions")
+
+
+def _verdict(run: Run) -> Banner | None:
+    held = [f"Held because: {reason}" for reason in run.held_because]
+    if run.review == "pending":
+        return Banner("Pending review: do not act on this yet", held or ["A second person must approve it."], "warn")
+    if run.review is None:
+        return None
+    said = ["The reviewer is not recorded."]
+    if verdict := run.verdict:
+        comment = f": “{verdict.comment}”" if verdict.comment else "."
+        said = [f"{run.review.capitalize()} by {person(verdict.by)} on {moment(verdict.at)}{comment}"]
+    if run.review == "approved":
+        return Banner("Approved in review", [*said, *held], "good")
+    return Banner("Rejected in review: do not act on this", [*said, *held], "bad")
+
+
+def _caveats(run: Run) -> list[str]:
+    if run.answer is None:
+        return []
+    caveats = list(dict.fromkeys(finding.message for finding in run.findings if finding.is_open))
+    if doubted := sum(not claim.verified for claim in run.answer.claims):
+        caveats.append(f"{counted(doubted, 'statement')} could not be verified: see the marks in the answer.")
+    return caveats
+
+
+def _restrictions(run: Run) -> list[str]:
+    partial = list(dict.fromkeys(name for each in run.latest_evidence for name in each.partial))
+    masked = list(dict.fromkeys(name for each in run.latest_evidence for name in each.masked))
+    reader = run.user or "this workspace"
+    return [
+        *([f"It rests on the part of {listing(partial, most=12)} that {reader} may see."] if partial else []),
+        *([f"Masked for {reader}: {listing(masked, most=12)}."] if masked else []),
+    ]

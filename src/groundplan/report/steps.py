@@ -1,0 +1,130 @@
+"""Each step of the last plan: what it asked, and what came back."""
+
+import re
+from dataclasses import dataclass
+
+from groundplan.core.plan import ComputeStep, DecideStep, ExtractStep, Plan, SearchStep, Step
+from groundplan.core.run import Evidence, Passage, Run, StepRecord
+from groundplan.core.words import counted
+from groundplan.report.links import Line, Links, line, series
+from groundplan.report.tables import Table, table
+
+_KINDS = {"sql": "Query", "compute": "Calculation", "search": "Search", "extract": "Reading", "decide": "Decision"}
+_ANSWER_ROWS, _OTHER_ROWS, _FEWEST_ROWS = 500, 100, 5
+_CELLS = 20_000
+"""For the answer's table, and again for all others together."""
+_PASSAGES = 10
+
+
+@dataclass(frozen=True)
+class Quoted:
+    id: str
+    number: int
+    passage: Passage
+    is_cited: bool
+
+    @property
+    def about(self) -> str:
+        each = self.passage
+        standing = each.lapsed or (each.effective and f"in force from {each.effective}")
+        facts = (f"source {each.source}", f"version {each.version}", standing, each.match and f"{each.match} match")
+        return ", ".join(filter(None, facts))
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    id: str | None
+    name: str
+    goal: str | None
+    about: Line
+    query: str
+    problem: str | None
+    table: Table | None
+    passages: list[Quoted]
+    notes: list[str]
+
+
+def kind(step: Step) -> str:
+    return _KINDS.get(step.kind, step.kind)
+
+
+def wording(step: Step) -> str:
+    """What the step asks, in the plan's words."""
+    if isinstance(step, ExtractStep):
+        return step.question
+    if not isinstance(step, DecideStep):
+        return step.query.strip()
+    rules = [f"exclude when {rule.when}" for rule in step.exclude]
+    ranks = [f"rank by {c.by} {c.order}{'' if c.weight is None else f', weight {c.weight:g}'}" for c in step.rank]
+    return "\n".join([f"choose {step.option} from {step.from_}", *rules, *ranks, f"take {step.take or 'all'}"])
+
+
+def records(run: Run) -> dict[str, StepRecord]:
+    return {record.step: record for record in run.steps if record.plan == len(run.plans)}
+
+
+def needs(run: Run) -> dict[str, list[str]]:
+    """The steps that each step uses."""
+    plan, recorded = run.plans[-1], records(run)
+    if not any(record.needs for record in recorded.values()) and not (recorded and run.provenance):
+        return {step.id: _named(plan, step) for step in plan.steps}
+    used = {name: {each.lower() for each in record.needs} for name, record in recorded.items()}
+    return {step.id: [name for name in plan.ids if name.lower() in used.get(step.id, ())] for step in plan.steps}
+
+
+def _named(plan: Plan, step: Step) -> list[str]:
+    """For a plan that never ran, or a run older than the record of needs: the earlier steps that its text names."""
+    text = re.sub(r"'[^']*'", "", wording(step))
+    names = re.findall(r"\$(\w+)\.", text) + [earlier for _, earlier, _ in step.expect.coverage]
+    if isinstance(step, ComputeStep):
+        names += re.findall(r'(?i)(?:\bfrom|\bjoin|,)\s*"?(\w+)', text)
+    if isinstance(step, DecideStep | ExtractStep):
+        names.append(step.from_)
+    lowered = {name.lower() for name in names}
+    return [name for name in plan.ids[: plan.ids.index(step.id)] if name.lower() in lowered]
+
+
+def outcome(step: Step, evidence: Evidence | None, record: StepRecord | None) -> str:
+    if evidence is None:
+        return record.status if record else "not run"
+    if isinstance(step, SearchStep):
+        return counted(len(evidence.passages), "passage")
+    return counted(len(evidence.rows), "row")
+
+
+def exhibits(run: Run, links: Links, brief: bool) -> list[Exhibit]:
+    """The answer's step first. Call it last, when every link is made. `brief` keeps only what is linked to."""
+    plan, recorded, used = run.plans[-1], records(run), needs(run)
+    found = []
+    for step in sorted(plan.steps, key=lambda step: step is not plan.answer_step):
+        evidence, record, is_answer = links.evidence(step.id), recorded.get(step.id), step is plan.answer_step
+        if brief and not (evidence and (is_answer or links.cells[step.id] or links.passages[step.id])):
+            continue
+        rows, passages, notes = None, [], []
+        if evidence and (not isinstance(step, SearchStep) or links.cells[step.id]):
+            most, cells = (_ANSWER_ROWS, _CELLS) if is_answer else (_OTHER_ROWS, _CELLS // len(plan.steps))
+            first = min(most, max(_FEWEST_ROWS, cells // max(1, len(evidence.columns))))
+            rows = table(evidence, links, 10 * is_answer if brief else first)
+        if evidence:
+            passages = _passages(evidence, links, 0 if brief else _PASSAGES)
+            if len(passages) < len(evidence.passages):
+                notes = [f"Cut to {len(passages):,} of {len(evidence.passages):,} passages, with all that are cited."]
+        source = f" of {evidence.source}" if evidence and evidence.source else ""
+        about = line(f"{kind(step)}{source}: {outcome(step, evidence, record)}.")
+        if used[step.id] and not brief:
+            about += line(" Uses ", series(map(links.step, used[step.id]), 0), ".")
+        query = evidence.query.strip() if evidence and evidence.query else wording(step)
+        problem = record.reason if record and record.status != "done" else None
+        found.append(
+            Exhibit(links.step(step.id).target, step.id, step.goal, about, query, problem, rows, passages, notes)
+        )
+    return found
+
+
+def _passages(evidence: Evidence, links: Links, first: int) -> list[Quoted]:
+    cited = links.passages[evidence.step]
+    return [
+        Quoted(links.id("passage", evidence.step, at), at, passage, at in cited)
+        for at, passage in enumerate(evidence.passages)
+        if at < first or at in cited
+    ]

@@ -1,0 +1,117 @@
+"""A step's rows, cut to a length that can be read and split to a width that can be printed."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+from unicodedata import east_asian_width
+
+from groundplan.core.run import Evidence
+from groundplan.core.words import counted
+from groundplan.report.links import Links, shown
+
+_PAGE_WIDTH = 105  # in characters
+_WIDEST_COLUMN = 30
+_LONGEST_CELL = 1000
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    is_numeric: bool
+    is_masked: bool
+    width: int
+
+    @property
+    def wraps(self) -> bool:
+        return self.width >= _WIDEST_COLUMN
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    is_null: bool
+    id: str | None
+    """Only where a link leads to it."""
+    exact: str | None
+    """All its digits, where the text is rounded."""
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    cells: list[Cell]
+    skipped: int
+    """Rows left out just before it."""
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[Column]
+    rows: list[Row]
+    parts: list[slice]
+    """Runs of columns that each fit across a page."""
+    notes: list[str]
+
+
+def cut(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]} [cut: {counted(len(text) - most, 'more character')}]"
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def table(evidence: Evidence, links: Links, first: int) -> Table:
+    """Its `first` rows, and every row that a link leads to."""
+    linked, total = links.cells[evidence.step], len(evidence.rows)
+    numbers = sorted({*range(min(first, total)), *(row for row, _ in linked)})
+    rows = [
+        Row(row, [_cell(evidence, links, row, at) for at in range(len(evidence.columns))], row - before - 1)
+        for before, row in zip([-1, *numbers], numbers, strict=False)
+    ]
+    columns = [_column(evidence, rows, at) for at in range(len(evidence.columns))]
+    notes = [] if total else ["No rows."]
+    if len(rows) < total:
+        which = f"the first {first:,} and all that are linked to" if first else "those that are linked to"
+        notes.append(f"Cut to {len(rows):,} of {total:,} rows: {which if len(rows) > first else 'the first'}.")
+    if evidence.truncated:
+        notes.append(f"The query itself was stopped at {counted(total, 'row')}, so this is not its whole result.")
+    return Table(columns, rows, _parts(columns), notes)
+
+
+def _cell(evidence: Evidence, links: Links, row: int, column: int) -> Cell:
+    value, is_linked = evidence.rows[row][column], (row, column) in links.cells[evidence.step]
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False)
+    text = value if isinstance(value, str) else shown(evidence, row, column)
+    is_rounded = isinstance(value, float) and float(text.replace(",", "")) != value
+    return Cell(
+        cut(text, _LONGEST_CELL * (10 if is_linked else 1)),
+        value is None,
+        links.id("cell", evidence.step, row, column) if is_linked else None,
+        repr(value) if is_rounded else None,
+    )
+
+
+def _column(evidence: Evidence, rows: list[Row], at: int) -> Column:
+    name = evidence.columns[at]
+    values = [value for row in rows if (value := evidence.rows[row.number][at]) is not None]
+    width = max(_width(text[:_WIDEST_COLUMN]) for text in (name, *(row.cells[at].text for row in rows)))
+    return Column(
+        name, bool(values) and all(map(is_number, values)), name in evidence.masked, min(width, _WIDEST_COLUMN)
+    )
+
+
+def _width(text: str) -> int:
+    """In digits' widths, and on the safe side for capitals."""
+    return round(sum(2 if east_asian_width(each) in "WF" else 1.5 if each.isupper() else 1 for each in text))
+
+
+def _parts(columns: list[Column]) -> list[slice]:
+    starts, used = [0], 0
+    for at, column in enumerate(columns):
+        used += column.width + 3
+        if used > _PAGE_WIDTH:
+            starts.append(at)
+            used = column.width + 3
+    return [slice(start, end) for start, end in zip(starts, [*starts[1:], len(columns)], strict=True)]
