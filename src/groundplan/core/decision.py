@@ -4,6 +4,9 @@ from typing import Any, Literal
 
 from groundplan.core.model import Model
 
+Unit = Literal["days", "seconds"]
+"""Of the distance between two dates or timestamps, and of an interval."""
+
 
 class Excluded(Model):
     because: str
@@ -12,6 +15,7 @@ class Excluded(Model):
     rows: list[int]
     unknown: int
     """Options for which the rule was NULL, and which it therefore kept."""
+    unknown_rows: list[int] = []
 
 
 class Margin(Model):
@@ -20,9 +24,12 @@ class Margin(Model):
     chosen: int
     runner_up: int
     by: str | None
-    """The first criterion on which they differ. None for a weighted score, or where they tie."""
+    """The first criterion on which they differ. None where they tie, or with weights unless the runner-up lacks it."""
     gap: float | None
     """In that criterion's unit (days for dates), or in score. 0 is a tie, and None a criterion with no distance."""
+    unit: Unit | None = None
+    share: float | None = None
+    """The gap as a part of the larger of the two numbers, or of a full score."""
 
 
 class Tipping(Model):
@@ -34,6 +41,9 @@ class Tipping(Model):
     """The option whose value moves."""
     now: Any
     at: Any
+    """The choice changes past this. A weight that must fall to 0 changes it there."""
+    rises: bool = True
+    unit: Unit | None = None
     enters: int
     leaves: int
 
@@ -45,6 +55,7 @@ class Shift(Model):
     entered: list[Any]
     left: list[Any]
     reordered: bool
+    """Whether the options that both versions list are in another order."""
     options: int
     excluded: int
     """Both as they were then."""
@@ -62,7 +73,19 @@ class Decision(Model):
     """Options ranked last because a criterion was NULL."""
     ties: list[list[int]]
     scores: list[float | None] = []
-    """With weights, each option's score from 0 to 1."""
+    """With weights, each row's score from 0 to 1, or None if it is excluded. A missing value adds nothing to it."""
     margin: Margin | None = None
+    """None where no eligible option was left out."""
     tipping: list[Tipping] = []
+    """Weights and then values, each with the smallest move first."""
     shift: Shift | None = None
+
+    @property
+    def choice(self) -> list[int]:
+        """The options taken or, where all are ranked, the first."""
+        return self.ranking[: self.take or 1]
+
+    @property
+    def left_out(self) -> list[int]:
+        """The options that any rule excluded."""
+        return sorted({row for rule in self.excluded for row in rule.rows})

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Literal
 
+from groundplan.core.decision import Decision
 from groundplan.core.errors import Cancelled, RunError
 from groundplan.core.events import Emit, StepEnded, StepStarted
 from groundplan.core.flow import Execution, Output, Schedule, work_of
-from groundplan.core.plan import Step
+from groundplan.core.plan import DecideStep, Step
 from groundplan.core.result import to_json
 from groundplan.core.run import Evidence, StepRecord
+from groundplan.execution.decide.shift import shift
 from groundplan.execution.runners import Means, run_step
 
 STEPS_AT_ONCE = 4
@@ -88,7 +90,7 @@ class _Scheduler:
         reason, evidence, version = why_skipped, None, self._schedule.version
         if isinstance(outcome, Output):
             self.outputs[step.id] = outcome
-            status, reason, evidence = "done", None, _evidence(step, version, outcome)
+            status, reason, evidence = "done", None, _evidence(step, version, outcome, self._decision(step, outcome))
         elif outcome is not None:
             self.errors[step.id] = outcome
             status, reason = "failed", str(outcome)
@@ -100,11 +102,18 @@ class _Scheduler:
             reason=reason,
             reused=status == "done" and started is None,
             seconds=0 if started is None else round(time.monotonic() - started, 3),
+            needs=list(self._schedule.needs[step.id]),
         )
         self._emit(StepEnded(record=record, evidence=evidence))
 
+    def _decision(self, step: Step, output: Output) -> Decision | None:
+        """The shift is no part of the output, which a later plan may reuse."""
+        if not (isinstance(step, DecideStep) and output.decision and self._earlier):
+            return output.decision
+        return output.decision.model_copy(update={"shift": shift(step, output, self._schedule, self._earlier)})
 
-def _evidence(step: Step, version: int, output: Output) -> Evidence:
+
+def _evidence(step: Step, version: int, output: Output, decision: Decision | None) -> Evidence:
     return Evidence(
         step=step.id,
         plan=version,
@@ -114,7 +123,7 @@ def _evidence(step: Step, version: int, output: Output) -> Evidence:
         passages=list(output.passages),
         source=output.source,
         query=output.query,
-        decision=output.decision,
+        decision=decision,
         partial=list(output.marks.partial),
         masked=list(output.marks.masked),
         personal=list(output.marks.personal),
