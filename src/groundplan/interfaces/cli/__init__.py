@@ -12,7 +12,7 @@ import sys
 import typer
 
 from groundplan.core.errors import GroundplanError, RunError
-from groundplan.interfaces.cli import asking, history, setup
+from groundplan.interfaces.cli import asking, history, oversight, playbooks, replaying, reporting, setup, verifying
 from groundplan.interfaces.cli.options import EXIT_STATUS
 
 app = typer.Typer(
@@ -28,6 +28,8 @@ for command in (
     *(history.runs, history.show),
 ):
     app.command()(command)
+for module in (reporting, verifying, replaying, oversight, playbooks):
+    app.add_typer(module.app)
 
 
 def main() -> None:

@@ -1,0 +1,210 @@
+"""Binds a figure to a cell: one that holds it, in the row, the column and the period that the sentence gives it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+
+from groundplan.answering.claims.facts import Facts
+from groundplan.answering.claims.figures import Figure
+from groundplan.answering.claims.names import HEADING, PERIOD, Mention
+from groundplan.answering.claims.sentence import Sentence
+from groundplan.answering.claims.sheets import Cell, Sheet
+from groundplan.answering.claims.words import LISTS, Span, listed, stems_of
+
+Said = Mapping[int, Sequence[Mention]]
+"""By kind, the mentions of which a cell must agree with one."""
+_MEASURES = [stems_of(line) for line in LISTS["measures"]]
+_MOST_CELLS = 200_000
+
+
+def rows_named(sheet: Sheet, mention: Mention) -> set[int] | None:
+    """None if the sheet has no column of such names."""
+    columns = [at for at, kind in sheet.kinds.items() if kind == mention.kind]
+    return {row for at in columns for key in mention.keys for row in sheet.labels[at].get(key, ())} if columns else None
+
+
+def agrees(cell: Cell, mention: Mention) -> bool | None:
+    """None where the cell has no label of that kind."""
+    sheet = cell.sheet
+    if mention.kind == PERIOD:
+        return None if (when := cell.when) is None else any(each.meets(when) for each in mention.periods)
+    if mention.kind != HEADING:
+        return None if (rows := rows_named(sheet, mention)) is None else cell.row in rows
+    if cell.heading.key in mention.keys:
+        return True
+    if len(sheet.measures) == 1 and mention.stems <= sheet.about | cell.heading.stems:
+        return True
+    return False if cell.heading.stems - listed("plain") or len(sheet.measures) == 1 else None
+
+
+def cells_for(sheet: Sheet, said: Said, columns: Sequence[int] | None = None) -> Iterator[Cell]:
+    rows: set[int] | None = None
+    for mentions in (each for kind, each in said.items() if kind >= 0 and each):
+        named = [found for mention in mentions if (found := rows_named(sheet, mention)) is not None]
+        if named:
+            rows = set().union(*named) if rows is None else rows & set().union(*named)
+    rest = [each for kind, each in said.items() if kind < 0 and each]
+    for cell in islice(sheet.cells(None if rows is None else sorted(rows), columns), _MOST_CELLS):
+        if all(any(agrees(cell, mention) is not False for mention in each) for each in rest):
+            yield cell
+
+
+def strongest(mentions: Sequence[Mention]) -> list[Mention]:
+    """A few words of one label do not count beside all of another's."""
+    least = max((len(each.stems) for each in mentions if each.is_whole), default=0)
+    return [each for each in mentions if each.is_whole or len(each.stems) > least]
+
+
+class Cells:
+    """Serves one sentence."""
+
+    def __init__(self, facts: Facts, sentence: Sentence) -> None:
+        self.facts, self.sentence = facts, sentence
+        self.bound: dict[Figure, list[Cell]] = {}
+        """For each figure that a cell holds, the cells that may be meant."""
+
+    def said_of(self, span: Span, own: bool = False) -> dict[int, list[Mention]]:
+        sentence = self.sentence
+        said = {kind: (sentence.own if own else sentence.attached)(span, kind) for kind in sentence.kinds}
+        return {kind: strongest(each) for kind, each in said.items() if each}
+
+    def bind(self, figure: Figure, pinned: Cell | None = None) -> list[Cell]:
+        """`pinned` is the cell that it was filled in from."""
+        said = self.said_of(figure)
+        found = self._matching(figure, said, pinned)
+        found = [cell for cell in found if self.is_identified(cell, figure, said, is_pinned=bool(pinned))]
+        if not found and self.sentence.follows(figure, "contrast") and (partners := self._partners(figure)):
+            own = self.said_of(figure, own=True)
+            found = [cell for cell in self._matching(figure, own, pinned) if any(self._compares(cell, each, own) for each in partners)]
+        if found:
+            self.bound[figure] = found
+        return found
+
+    def holding(self, figure: Figure) -> Iterator[Cell]:
+        """Whatever the sentence says it is of."""
+        return (cell for sheet in self.facts.sheets for cell in cells_for(sheet, {}) if self.holds(cell, figure))
+
+    def holds(self, cell: Cell, figure: Figure) -> bool:
+        value, measure, sentence = cell.value, cell.measure, self.sentence
+        way = self.direction(figure) if self.is_a_change(cell) else 0
+        if way:
+            return value * way >= 0 and figure.states(value if figure.value < 0 else abs(value), measure)
+        may_be_unsigned = figure.bracketed or (not figure.is_limit and sentence.has(sentence.clause(figure), "negative"))
+        return figure.states(value, measure) or (value < 0 and may_be_unsigned and figure.states(-value, measure))
+
+    @staticmethod
+    def is_a_change(cell: Cell) -> bool:
+        return bool(cell.heading.stems & listed("changes"))
+
+    def direction(self, figure: Span) -> int:
+        """1 where the figure is said to be a rise or an excess, and -1 a fall or a shortfall."""
+        word = self.direction_word(figure)
+        return 0 if word is None else 1 if self.sentence.cues(word, "rising", "more") else -1
+
+    def direction_word(self, figure: Span, *others: str) -> Span | None:
+        sentence = self.sentence
+        clause = sentence.clause(figure)
+        words = sentence.cues(clause, "rising", "falling", "more", "less", *others)
+        words = [w for w in words if not any(o != w and not sentence.bare[min(w.end, o.end) : max(w.start, o.start)].strip(" /()or") for o in words)]
+        after = [each for each in words if each.start >= figure.end and "#" not in sentence.bare[figure.end : each.start]]
+        if after and len(sentence.bare[figure.end : after[0].start].split()) <= 2 and "," not in sentence.bare[figure.end : after[0].start]:
+            return after[0]
+        before = [each for each in words if each.end <= figure.start]
+        return before[-1] if before else after[0] if after else None
+
+    def is_identified(self, cell: Cell, span: Span, said: Said, is_pinned: bool = False) -> bool:
+        """Whether the sentence says whose figure it is, and of what, closely enough to mean this cell."""
+        sheet, sentence = cell.sheet, self.sentence
+        names = [each for kind, some in said.items() if kind >= 0 for each in some]
+        own = [each for each in names if agrees(cell, each)]
+        if not self._is_its_measure(cell, span, said) or not self._is_its_period(cell, span, said):
+            return False
+        if not any(each.is_whole for each in own):
+            context = self.facts.context(sheet)
+            foreign = [each for each in names if each.is_whole and agrees(cell, each) is None and not each.stems <= context]
+            if (foreign and not is_pinned) or (self._has_stranger(span, sheet) and not is_pinned):
+                return False
+        if len(sheet.rows) == 1 or sheet.is_total(cell.row):
+            return True
+        if is_pinned or (not own and sentence.cues(Span(0, len(sentence.text)), "highest", "lowest", "best", "worst", "next", "apart")):
+            return True
+        kinds = {each.kind for each in own}
+        others = [at for at in sheet.names if sheet.kinds[at] not in kinds]
+        alike = {each.row for each in cells_for(sheet, said, [cell.column])}
+        is_one = len({tuple(str(sheet.rows[row][at]) for at in others) for row in alike}) == 1
+        is_first = bool(sheet.names) and sheet.kinds[sheet.names[0]] in kinds and len(sheet.labels[sheet.names[0]]) > len(sheet.rows) / 2
+        return (is_one or is_first) and bool(own or said.get(PERIOD) or not sheet.periodic)
+
+    def _matching(self, figure: Figure, said: dict[int, list[Mention]], pinned: Cell | None) -> list[Cell]:
+        if figure.is_share:  # "53% of revenue" names what it is a share of
+            shares = {h.key for s in self.facts.sheets for at, h in enumerate(s.headings) if s.rows and s.units.of(0, at).to_percent}
+            said = said | {HEADING: [each for each in said.get(HEADING, ()) if each.keys & shares]}
+        found = []
+        for sheet in [pinned.sheet] if pinned else self.facts.sheets:
+            for cell in cells_for(sheet, said, [pinned.column] if pinned else None):
+                is_held = (cell == pinned and not (self.is_a_change(cell) and self.direction(figure) * cell.value < 0)) if pinned else self.holds(cell, figure)
+                if is_held and self._is_true_of_each(cell, figure, said) and not (figure.is_limit and self._is_vague(cell, said)):
+                    found.append(cell)
+        return found
+
+    def _is_true_of_each(self, cell: Cell, figure: Figure, said: Said) -> bool:
+        """ "A and B have 40" is not borne out by A's cell alone."""
+        for kind, mentions in said.items():
+            together = [each for each in mentions if each.is_whole and len(self.sentence.listed_with(each)) > 1]
+            if kind == HEADING or len(together) < 2 or (kind == PERIOD and self.direction_word(figure)):
+                continue
+            for mention in (each for each in together if agrees(cell, each) is False):
+                others = cells_for(cell.sheet, {**said, kind: [mention]}, None if kind == PERIOD else [cell.column])
+                if not any(self.holds(each, figure) for each in others):
+                    return False
+        return True
+
+    @staticmethod
+    def _is_vague(cell: Cell, said: Said) -> bool:
+        """Some cell is over 5 in any table, so a limit must say which."""
+        return len({each.column for each in cells_for(cell.sheet, said)}) > 1 and not (cell.measure.unit or cell.measure.to_percent)
+
+    def _is_its_period(self, cell: Cell, span: Span, said: Said) -> bool:
+        sheet, periods = cell.sheet, said.get(PERIOD, ())
+        if periods and cell.when is None and any(sheet.headings[at].period for at in sheet.measures):
+            return any(agrees(cell, each) for each in self.sentence.of_kind(HEADING)) or bool(self.direction_word(span))
+        if periods and sheet.periodic:  # a month's figure is not its year's
+            alike = {each.when for each in cells_for(sheet, said, [cell.column]) if each.when}
+            is_picked = self.sentence.cues(Span(0, len(self.sentence.text)), "highest", "lowest", "rising", "falling")
+            return bool(is_picked) or len(alike) <= len(periods)
+        return True
+
+    def _is_its_measure(self, cell: Cell, span: Span, said: Said) -> bool:
+        if any(agrees(cell, each) for each in said.get(HEADING, ())):
+            return True
+        clause = self.sentence.clause(span)
+        spoken = stems_of(self.sentence.bare[clause.start : clause.end])
+        about = self.facts.context(cell.sheet) | stems_of(" ".join(str(each) for each in cell.sheet.rows[cell.row]))
+        meant = [each for each in _MEASURES if each & spoken]
+        return not meant or any(each & about for each in meant)
+
+    def _has_stranger(self, span: Span, sheet: Sheet) -> bool:
+        """A word that only opens the sentence is taken for a name where the figure could be one thing's."""
+        is_of_one = bool(sheet.names) or any(word[0].isupper() for word in (sheet.evidence.query or "").split("'")[1::2] if word)
+        return any(self.sentence.clause(span).holds(each) and (each.start or is_of_one) for each in self.sentence.strangers)
+
+    def _partners(self, figure: Figure) -> list[Cell]:
+        """Those of the figure that it is set against."""
+        return [cell for other, cells in self.bound.items() if other != figure for cell in cells]
+
+    def _compares(self, cell: Cell, partner: Cell, own: Said) -> bool:
+        """Whether it is the same thing at another time, or the same measure of another thing."""
+        if cell == partner or cell.heading.stems != partner.heading.stems:
+            is_variant = cell.heading.stems & partner.heading.stems or cell.heading.stems & stems_of("budget target previous prior last before")
+            return cell != partner and cell.sheet is partner.sheet and cell.row == partner.row and bool(is_variant or own.get(HEADING))
+        if names_of(cell) == names_of(partner):
+            return cell.when != partner.when
+        is_named = any(agrees(cell, each) for each in (*self.sentence.mentions, *self.sentence.carried) if each.is_entity)
+        return cell.when == partner.when and (is_named or not (cell.when or self.sentence.strangers))
+
+
+def names_of(cell: Cell) -> tuple[str, ...]:
+    return tuple(str(cell.sheet.rows[cell.row][at]) for at in cell.sheet.names)
+
+
+def unique(cells: Iterable[Cell]) -> list[Cell]:
+    return list(dict.fromkeys(cells))

@@ -1,0 +1,99 @@
+"""All that a run holds, arranged for checking sentences against it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from groundplan.answering.claims.names import Names
+from groundplan.answering.claims.sheets import Sheet
+from groundplan.answering.claims.words import stems_of
+from groundplan.core.decision import Decision
+from groundplan.core.plan import DecideStep, ExtractStep, SearchStep
+from groundplan.core.run import Passage, PassageCite, Run
+
+_SAMPLE = 1000  # rows whose words count as known
+
+
+@dataclass(frozen=True)
+class Choice:
+    step: DecideStep
+    decision: Decision
+    options: Sheet
+    chosen: Sheet
+
+    def column(self, name: str) -> int:
+        return [each.lower() for each in self.options.evidence.columns].index(name.lower())
+
+    @property
+    def excluded(self) -> set[int]:
+        return {row for rule in self.decision.excluded for row in rule.rows}
+
+
+class Facts:
+    def __init__(self, run: Run, rules: tuple[str, ...] = ()) -> None:
+        """`rules` are further texts whose figures a sentence may repeat."""
+        self.run, self._rules = run, rules
+        steps = {step.id: step for plan in run.plans[-1:] for step in plan.steps}
+        decisions = [step for step in steps.values() if isinstance(step, DecideStep)]
+        options = {name.lower(): step.option for step in decisions for name in (step.id, step.from_)}
+        self.passages: dict[PassageCite, Passage] = {
+            PassageCite(step=each.step, passage=at): passage
+            for each in run.latest_evidence
+            for at, passage in enumerate(each.passages)
+        }
+        prose = "\n".join(passage.text for passage in self.passages.values())
+        answer = run.plans[-1].answer_step.id if run.plans else None
+        tables = [each for each in reversed(run.latest_evidence) if not isinstance(steps[each.step], SearchStep | ExtractStep)]
+        self.sheets = [
+            Sheet(each, steps[each.step].goal or "", options.get(each.step.lower()), prose)
+            for each in sorted(tables, key=lambda each: each.step != answer)
+        ]
+        """The answer's first, then from the last step to the first."""
+        by_step = {sheet.step.lower(): sheet for sheet in self.sheets}
+        self.choices = [
+            Choice(step, decision, by_step[step.from_.lower()], sheet)
+            for step in sorted(decisions, key=lambda step: step.id != answer)
+            if (sheet := by_step.get(step.id.lower())) and (decision := sheet.evidence.decision) and step.from_.lower() in by_step
+        ]
+        self.names = Names(self.sheets)
+
+    def sheet(self, step: str) -> Sheet | None:
+        return next((each for each in self.sheets if each.step == step), None)
+
+    @cached_property
+    def given(self) -> list[str]:
+        """What the run was told or tells of itself, as opposed to what it found."""
+        run = self.run
+        texts = [run.question or "", f"as of {run.as_of}", *self._rules, *run.notices]
+        texts += [each.message for each in run.findings] + [each.reason for each in run.replans if each.by == "data"]
+        for plan in run.plans[-1:]:
+            texts += [plan.description or "", *plan.definitions.values(), *(step.goal or "" for step in plan.steps)]
+            texts += [f"{name} {value} {name}".replace("_", " ") for name, value in plan.arguments.items()]
+        for choice in self.choices:
+            texts += [f"{rule.when}. {rule.because or ''}".replace("_", " ") for rule in choice.step.exclude]
+        return [text for text in texts if text]
+
+    def context(self, sheet: Sheet) -> frozenset[str]:
+        """The words that say what a sheet's rows are of, besides their own."""
+        return self._told | self._written[sheet.step]
+
+    @cached_property
+    def text(self) -> str:
+        """All its words, but for the later rows of large tables."""
+        parts = [*self.given, *(f"{each.document} {each.locator} {each.text}" for each in self.passages.values())]
+        for each in self.run.latest_evidence:
+            cells = {cell for row in each.rows[:_SAMPLE] for cell in row if isinstance(cell, str)}
+            parts += [each.step, each.source or "", each.query or "", *each.columns, *cells]
+        return "\n".join(parts)
+
+    @cached_property
+    def known(self) -> frozenset[str]:
+        return stems_of(self.text)
+
+    @cached_property
+    def _told(self) -> frozenset[str]:
+        return stems_of(" ".join([*self.given, *(each.text for each in self.passages.values())]))
+
+    @cached_property
+    def _written(self) -> dict[str, frozenset[str]]:
+        queries = " ".join(each.query or "" for each in self.run.latest_evidence)
+        return {each.step: stems_of(" ".join([each.step, queries, *each.evidence.columns])) for each in self.sheets}
