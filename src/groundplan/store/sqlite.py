@@ -89,6 +89,8 @@ class Store:
                     intact = not any(records.run_faults(row, entries))  # or erasing would hide an alteration
                     at = tables.append(connection, records.ERASURE, None, run_id, {"intact": intact})["at"]
                     connection.execute(f"UPDATE runs SET erased = ?, {emptied} WHERE id = ?", [at, run_id])
+            if run_ids:  # profiles and probes quote the same cells. What has no version is not derived, and must stay
+                connection.execute("DELETE FROM cache WHERE version != ''")
         self._database.scrub()
 
     def entries(self) -> Iterator[Entry]:

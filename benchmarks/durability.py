@@ -1,0 +1,169 @@
+"""Whether an acknowledged run survives SIGKILL and rival writers, with the audit chain still valid.
+
+Each process asks real queries of a SQLite file, approves some runs and erases others, and reports each call that
+returned. Two kills in three are aimed: they come a random moment after a write has begun. Exits with 1 on any loss.
+
+Usage: python benchmarks/durability.py [--kills N] [--writers N] [--runs N] [--rounds N] [--seed N]
+"""
+
+import argparse
+import json
+import multiprocessing
+import os
+import random
+import shutil
+import signal
+import sqlite3
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import closing, contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+from groundplan import Workspace
+from groundplan.store.database import Database
+
+FORMAT_1 = Path(__file__).parents[1] / "tests/store/formats/1.sqlite"
+CONFIG = {
+    "sources": {"ops": "ops.sqlite"},
+    "roles": {"staff": {"ops": {"tables": "*"}}},
+    "users": {"analyst": {"roles": "staff"}},
+    "review": {"user": "analyst"},
+}
+ROWS = 2000
+PROCESSES = multiprocessing.get_context("fork")  # so that no time goes on imports
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name, default in {"kills": 100, "writers": 8, "runs": 25, "rounds": 5, "seed": 1}.items():
+        parser.add_argument(f"--{name}", type=int, default=default)
+    arguments = parser.parse_args()
+    chance = random.Random(arguments.seed)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "groundplan.yaml").write_text(json.dumps(CONFIG))
+        with closing(sqlite3.connect(folder / "ops.sqlite")) as connection, connection:
+            connection.execute("CREATE TABLE parcels (parcel_id INTEGER PRIMARY KEY, label TEXT)")
+            connection.executemany("INSERT INTO parcels VALUES (?, ?)", enumerate(labels(chance)))
+        is_sound = kills(folder, arguments.kills, chance)
+        for number in range(arguments.rounds):
+            is_sound &= rivals(folder, number, arguments.writers, arguments.runs, chance)
+    sys.exit(not is_sound)
+
+
+def labels(chance: random.Random) -> list[str]:
+    return [chance.randbytes(100).hex() for _ in range(ROWS)]  # they do not compress, so a write spans many pages
+
+
+def kills(folder: Path, times: int, chance: random.Random) -> bool:
+    heard, landed, home = [], Counter(), folder / "killed"
+    for _ in range(times):
+        process, pipe = start(folder, home, None, chance)
+        said = []
+        if chance.random() < 2 / 3:
+            for _ in range(chance.randint(1, 6)):
+                while (message := pipe.recv())[0] != "writing":
+                    said.append(message)
+                said.append(message)
+            time.sleep(chance.uniform(0, 0.002))
+        else:
+            time.sleep(chance.uniform(0, 1.5))
+        os.kill(process.pid, signal.SIGKILL)
+        process.join()
+        said += remaining(pipe)
+        where = {"writing": "within a write", "written": "after a commit, before its reply"}
+        landed[where.get(said[-1][0] if said else "", "elsewhere") if process.exitcode < 0 else "crashed"] += 1
+        heard += said
+    places = "; ".join(f"{n} {place}" for place, n in landed.most_common())
+    return judged(f"{times} kills ({places})", folder, home, heard) and not landed["crashed"]
+
+
+def rivals(folder: Path, number: int, writers: int, runs: int, chance: random.Random) -> bool:
+    home, is_old = folder / f"round{number}", number % 2
+    if is_old:
+        home.mkdir()
+        shutil.copy(FORMAT_1, home / "store.sqlite")
+    gate = PROCESSES.Barrier(writers)
+    started = [start(folder, home, runs, chance, gate) for _ in range(writers)]
+    heard = [message for _, pipe in started for message in remaining(pipe)]
+    for process, _ in started:
+        process.join()
+    failed = sum(bool(process.exitcode) for process, _ in started)
+    title = f"{writers} writers on {'a format 1 store' if is_old else 'an empty folder'} ({failed} failed)"
+    return judged(title, folder, home, heard) and not failed
+
+
+def start(folder, home, runs, chance, gate=None):
+    ours, theirs = PROCESSES.Pipe(duplex=False)
+    process = PROCESSES.Process(target=work, args=(folder, home, runs, chance.random(), theirs.send, gate))
+    process.start()
+    theirs.close()
+    return process, ours
+
+
+def remaining(pipe) -> list[tuple]:
+    said = []
+    with pipe, suppress(EOFError):
+        while True:
+            said.append(pipe.recv())
+    return said
+
+
+def work(folder, home, runs, seed, say, gate) -> None:
+    chance, writing = random.Random(seed), Database.writing
+
+    @contextmanager
+    def announced(self, durable=True):
+        with writing(self, durable) as connection:
+            say(("writing" if durable else "caching",))
+            yield connection
+        say(("written" if durable else "cached",))
+
+    Database.writing = announced
+    if gate:
+        gate.wait()
+    with Workspace.load(folder, home=home) as workspace:
+        say(("opened",))
+        for _ in range(runs) if runs else count():
+            query = f"SELECT * FROM parcels WHERE parcel_id < {chance.randint(1, ROWS)}"
+            run = workspace.run({"steps": [{"id": "q", "kind": "sql", "query": query}]}, user="analyst")
+            say(("run", run.id, run.seal.hash, len(run.answer.rows)))
+            if (lot := chance.random()) < 0.2:
+                say(("approved", workspace.approve(run.id, "Checked.").id))
+            elif lot < 0.25:
+                say(("erasing", run.id))
+                say(("erased", workspace.erase(run.id)[0].id))
+
+
+def judged(title: str, folder: Path, home: Path, heard: list[tuple]) -> bool:
+    runs, approved, erasing, erased = (
+        {message[1]: message[2:] for message in heard if message[0] == kind}
+        for kind in ("run", "approved", "erasing", "erased")
+    )
+    with Workspace.load(folder, home=home) as workspace:
+        chain, listed = workspace.verify_audit(), {run.id: run for run in workspace.runs(limit=None)}
+        hashes = {json.loads(line)["hash"] for line in workspace.export_audit()}
+
+        def is_kept(run_id: str, sealed: str, rows: int) -> bool:
+            if run_id not in listed or sealed not in hashes:
+                return False
+            if listed[run_id].erased:
+                return run_id in erasing
+            run = workspace.get_run(run_id)
+            is_reviewed = run_id not in approved or run.review == "approved"
+            return len(run.answer.rows) == rows and is_reviewed and run_id not in erased
+
+        lost = [run_id for run_id, told in runs.items() if not is_kept(run_id, *told)]
+    print(
+        f"{title}: {len(runs)} runs, {len(approved)} approvals and {len(erased)} erasures acknowledged, "
+        f"{len(lost)} lost; chain of {chain.entries} entries {'valid' if chain.valid else chain.faults}",
+        flush=True,
+    )
+    return chain.valid and not lost
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+"""Writes the fixture for the store's current format: python tests/store/freeze.py
+
+Run it once, when the format is new. A fixture is never written again: it stands for what users already have.
+"""
+
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing, suppress
+from pathlib import Path
+
+import yaml
+
+from groundplan import GroundplanError, Workspace
+from groundplan.store.schema import FORMAT
+
+FIXTURES = Path(__file__).parent / "formats"
+DATA = """
+CREATE TABLE depots (name TEXT PRIMARY KEY, region TEXT, incidents INTEGER, opened DATE);
+INSERT INTO depots VALUES
+  ('Aston', 'North', 7, '2019-05-01'), ('Brigg', 'North', 2, '2021-02-11'), ('Évry', 'South', 4, NULL);
+"""
+PLAYBOOK = {
+    "name": "inspections",
+    "asks": ["Which depot should we inspect next?"],
+    "review": "required",
+    "steps": [
+        {"id": "depots", "kind": "sql", "query": "SELECT name, incidents, opened FROM depots"},
+        {
+            "id": "choice",
+            "kind": "decide",
+            "from": "depots",
+            "option": "name",
+            "rank": [{"by": "incidents"}],
+            "take": 1,
+        },
+    ],
+}
+CONFIG = {
+    **dict.fromkeys(("embedder", "reranker", "reader")),
+    "as_of": "2024-04-01",
+    "playbooks": "playbooks",
+    "sources": {"ops": "ops.sqlite", "policies": "policies"},
+    "roles": {"regional": {"ops": {"tables": "depots", "rows": {"depots": "region = $user.region"}}}},
+    "users": {"north_analyst": {"roles": "regional", "attributes": {"region": "North"}}},
+}
+
+
+def lay_out(folder):
+    """The workspace that every fixture was written in."""
+    with closing(sqlite3.connect(folder / "ops.sqlite")) as connection:
+        connection.executescript(DATA)
+    for name, text in {
+        "groundplan.yaml": yaml.safe_dump(CONFIG),
+        "playbooks/inspections.yaml": yaml.safe_dump(PLAYBOOK),
+        "policies/inspections.md": "# Inspections\n\nEvery depot is inspected once in 12 months.\n",
+    }.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def fill(workspace):
+    def query(text, user=None, **fields):
+        return workspace.run({"steps": [{"id": "q", "kind": "sql", "query": text, **fields}]}, user=user)
+
+    workspace.ask("How many depots are there?")
+    query("SELECT name FROM depots", expect={"min_rows": 5})
+    query("SELECT incidents / 2 AS half FROM depots WHERE region = 'north'")
+    query("DELETE FROM depots")
+    query("SELECT nothing FROM depots")
+    query("SELECT name FROM depots", "north_analyst")
+    workspace.ask("What colour is Tuesday?")
+    workspace.run({"steps": [{"id": "s", "kind": "search", "query": "depot inspected", "depth": "keyword"}]})
+    workspace.ask(PLAYBOOK["asks"][0])
+    if FORMAT >= 2:
+        workspace.approve(workspace.ask(PLAYBOOK["asks"][0], "north_analyst").id, "It matches the incident log.")
+        workspace.erase(query("SELECT region FROM depots").id)
+        with suppress(GroundplanError):
+            workspace.sources("stranger")
+
+
+if __name__ == "__main__":
+    if (target := FIXTURES / f"{FORMAT}.sqlite").exists():
+        raise SystemExit(f"{target} is already frozen.")
+    with tempfile.TemporaryDirectory() as scratch:
+        with Workspace.load(lay_out(Path(scratch)), home=Path(scratch, "state")) as workspace:
+            fill(workspace)
+        FIXTURES.mkdir(exist_ok=True)
+        shutil.copy(Path(scratch, "state", "store.sqlite"), target)

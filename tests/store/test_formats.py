@@ -1,0 +1,107 @@
+"""Stores that earlier releases wrote, and stores under kills and rival writers."""
+
+import json
+import runpy
+import shutil
+import sqlite3
+import subprocess
+import sys
+import zlib
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from support import database
+
+from groundplan import GroundplanError, Workspace
+from groundplan.store.schema import FORMAT
+from groundplan.store.sqlite import Store
+
+HERE = Path(__file__).parent
+lay_out = runpy.run_path(str(HERE / "freeze.py"))["lay_out"]
+
+
+def thawed(version, home):
+    fixture = HERE / "formats" / f"{version}.sqlite"
+    assert fixture.exists(), f"Format {version} has no fixture. Run tests/store/freeze.py."
+    return Path(shutil.copy(fixture, home / "store.sqlite"))
+
+
+def select(file, query):
+    with closing(sqlite3.connect(file)) as connection:
+        return connection.execute(query).fetchall()
+
+
+def holds(now, then):
+    """Later releases may add fields, and change none."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_store_of_each_format_reads_whole(tmp_path, version):
+    file = thawed(version, tmp_path)
+    assert select(file, "SELECT MAX(version) FROM store_format") == [(version,)]
+    bodies = select(file, "SELECT body FROM runs WHERE body IS NOT NULL ORDER BY started")
+    written = [json.loads(zlib.decompress(body)) for (body,) in bodies]
+    assert {run["status"] for run in written} == {"answered", "qualified", "unanswered", "denied", "failed"}
+    with Workspace.load(lay_out(tmp_path), home=tmp_path) as workspace:
+        before = workspace.verify_audit()
+        assert [run.id for run in workspace.runs() if not run.erased][::-1] == [run["id"] for run in written]
+        for then in written:
+            run = workspace.get_run(then["id"], then["user"])  # so the digests of access have not changed either
+            assert holds(run.model_dump(mode="json"), {k: then[k] for k in then.keys() - {"review", "verdict", "seal"}})
+            assert bool(run.review) == bool(then["review"])
+        runs = [entry for entry in map(json.loads, workspace.export_audit()) if entry["kind"] == "run"]
+        assert {entry["details"].get("migrated", False) for entry in runs} == {version == 1}
+        assert len(workspace.review_queue()) == 1
+        workspace.erase(written[0]["id"])
+        assert (before.valid, workspace.verify_audit(before.head).valid) == (True, True)
+
+
+def test_a_damaged_old_run_does_not_stop_the_migration(tmp_path):
+    database(thawed(1, tmp_path), "UPDATE runs SET body = x'00' WHERE number = 1")
+    with Workspace(home=tmp_path) as workspace:
+        newest, *_, damaged = workspace.runs()
+        assert workspace.get_run(newest.id).review == "pending"
+        with pytest.raises(GroundplanError, match="damaged before it was sealed"):
+            workspace.get_run(damaged.id)
+
+
+KILLED_PART_WAY = """
+import os, pathlib, sys
+from groundplan.store import database, tables
+add_run = tables.add_run
+tables.add_run = lambda *given, **remarks: add_run(*given, **remarks).entry == 5 and os.kill(os.getpid(), 9)
+database.Database(pathlib.Path(sys.argv[1]))
+"""
+
+
+def test_a_migration_that_is_killed_leaves_the_old_format(tmp_path):
+    file = thawed(1, tmp_path)
+    before = select(file, "SELECT * FROM runs")
+    assert subprocess.run([sys.executable, "-c", KILLED_PART_WAY, tmp_path]).returncode == -9
+    assert (select(file, "SELECT * FROM store_format"), select(file, "SELECT * FROM runs")) == ([(1,)], before)
+    with Workspace(home=tmp_path) as workspace:
+        assert (workspace.verify_audit().valid, len(workspace.runs())) == (True, len(before))
+
+
+def test_a_newer_format_is_refused_untouched(tmp_path):
+    with closing(Store(tmp_path)) as store:
+        file = database(tmp_path / "store.sqlite", f"INSERT INTO store_format VALUES ({FORMAT + 1})")
+        with pytest.raises(GroundplanError, match="newer Groundplan"):
+            store.log("denial", None, {})
+    before = database(file, "PRAGMA journal_mode = DELETE").read_bytes()
+    with pytest.raises(GroundplanError, match="newer Groundplan"):
+        Store(tmp_path)
+    assert (file.read_bytes(), list(tmp_path.iterdir())) == (before, [file])
+
+
+def test_kills_and_rival_writers_lose_nothing():
+    sizes = ["--kills", "3", "--writers", "3", "--runs", "2", "--rounds", "2"]
+    benchmark = HERE.parents[1] / "benchmarks/durability.py"
+    done = subprocess.run([sys.executable, benchmark, *sizes], capture_output=True, text=True, timeout=300)
+    assert (done.returncode, done.stdout.count(" 0 lost;")) == (0, 3), done.stdout + done.stderr
