@@ -20,8 +20,10 @@ from groundplan.core.flow import Draft, Request
 from groundplan.core.model import validated
 from groundplan.core.params import to_date
 from groundplan.core.plan import MAX_PASSAGES, MAX_QUERY, Depth, Plan
+from groundplan.core.playbooks import ListedPlaybook, PlaybookRevision, SavedPlaybook
 from groundplan.core.protocols import Search
 from groundplan.core.record import Recorder
+from groundplan.core.replay import Replay
 from groundplan.core.run import Answer, Claim, Passage, Run
 from groundplan.core.threads import CANCEL, in_thread
 from groundplan.core.watch import Watch
@@ -32,7 +34,8 @@ from groundplan.policy.door import ScopedDoor
 from groundplan.policy.playbooks import offered
 from groundplan.workspace.assistants import Assistants
 from groundplan.workspace.history import History
-from groundplan.workspace.playbooks.versions import Versions
+from groundplan.workspace.origins import recalled_sources, remember_sources
+from groundplan.workspace.playbooks.folder import Folder
 from groundplan.workspace.provenance import provenance_of
 from groundplan.workspace.summaries import summary_of
 from groundplan.workspace.wiring import Parts
@@ -67,6 +70,8 @@ class Workspace(History):
     `model` takes the forms that it has in the configuration, and replaces the models named there.
     """
 
+    _is_configured = True
+
     def __init__(
         self,
         *sources: StrPath,
@@ -75,6 +80,7 @@ class Workspace(History):
         home: StrPath | None = None,
     ) -> None:
         self._open(with_model(Config(sources=name_sources(sources)), model), Path.cwd(), playbooks, home)
+        self._is_configured = False
 
     @classmethod
     def load(
@@ -101,6 +107,7 @@ class Workspace(History):
             raise GroundplanError(f"The playbook folder {playbooks or config.playbooks} does not exist.")
         state = Path(home or os.environ.get("GROUNDPLAN_HOME") or base / ".groundplan").absolute()
         self._config, self._parts = config, Parts(config, base, state, tenant)
+        self._state, self._folder = state, Folder(self._playbooks, self._parts.store, state)
 
     def __enter__(self) -> Self:
         return self
@@ -242,6 +249,59 @@ class Workspace(History):
 
         return verify(self.get_run(run_id, user), text)
 
+    def replay(self, run_id: str, user: str | None = None, *, on_event: Emit | None = None) -> Replay:
+        """Run a stored run's final plan again, as its own user and with no model, and say what has changed."""
+        from groundplan.workspace.replay import replay
+
+        run = self.get_run(run_id, user)
+        with self._audited("replay", user, run.id), self._with_sources_of(run) as workspace:
+            return replay(workspace._parts, run, user, self._folder, on_event or _ignore)
+
+    def save_playbook(
+        self,
+        run_id: str,
+        name: str | None = None,
+        *,
+        question: str | None = None,
+        force: bool = False,
+        replace: bool = False,
+        on_event: Emit | None = None,
+    ) -> SavedPlaybook:
+        """Turn a good run into a playbook, with the values that its question states as parameters.
+
+        `force` takes a qualified run that no one has approved, and `replace` the name of another playbook.
+        """
+        from groundplan.workspace.playbooks.saving import Saver, check_is_good
+
+        check_is_good(run := self.get_run(run_id), force)
+        if question is not None:
+            _check_text(question, "question")
+        with self._with_sources_of(run) as workspace, workspace._door(None, on_event) as door:
+            return Saver(workspace._parts, self._folder, run, door, on_event or _ignore).save(name, question, replace)
+
+    def playbooks(self) -> list[ListedPlaybook]:
+        """Those in the playbook folder, and those of which only earlier versions are left."""
+        return self._folder.listed()
+
+    def playbook_history(self, name: str) -> list[PlaybookRevision]:
+        """Every version of a playbook, oldest first. An edit that has not yet been run is recorded now."""
+        return self._folder.history(name)
+
+    def rollback_playbook(self, name: str, to: int | None = None) -> SavedPlaybook:
+        """Restore version `to`, by default the last sound one before the file's present text, as a new version."""
+        return self._folder.rollback(name, to)
+
+    @contextmanager
+    def _with_sources_of(self, run: Run) -> Iterator["Workspace"]:
+        """This workspace or, if it was given no sources, one on the files that the run was made on."""
+        if self._config.sources or not (config := recalled_sources(run, self._parts.store)):
+            yield self
+            return
+        other = Workspace.__new__(Workspace)
+        other._open(config, Path.cwd(), None, self._state)
+        with other:
+            yield other
+
     def _planning(
         self,
         question: str,
@@ -288,11 +348,15 @@ class Workspace(History):
 
         def kept(outcome: Answer | RunError) -> Run:
             run = record.finish(outcome)
-            used = next((playbooks[plan.name] for plan in run.plans if plan.name in playbooks), None)
-            playbook = used and Versions(self._parts.store, self._playbooks).note(
-                used.plan.name or "", used.path, used.text, "run", user
+            used = next((name for plan in run.plans if (name := plan.name) in playbooks), None)
+            playbook = (
+                self._folder.versions.note(used, playbooks[used].path, playbooks[used].text, "run", user)
+                if used
+                else None
             )
             provenance = provenance_of(self._config, door.versions if door else {}, playbook)
+            if run.plans and not self._is_configured:
+                remember_sources(run, self._config, self._parts.store)
             return self._keep(run.model_copy(update={"provenance": provenance}), door.rights.digests if door else {})
 
         outcome: Answer | RunError

@@ -57,6 +57,8 @@ class Judge:
         if question.kinds != example.kinds:
             raise Unanswered("the question is of another kind")
         _same_way(question, example)
+        if not example.says_advice and (differing := example.present - question.present):
+            raise Unanswered(f'it is about "this {min(differing)}", and the question is not')
         if example.says_advice and not (question.says_advice or question.implies_advice):
             raise Unanswered("it recommends what to do, and the question asks what is so")
         asked = _abbreviated(question.content, self.vocabulary)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from groundplan.planning.playbooks.english import ADVICE, BAD, Term, stem, terms, words
+from groundplan.planning.playbooks.english import ADVICE, BAD, UNITS, Term, stem, terms, words
 
 COUNT = "several"
 """Stands where a question says how many results it wants."""
@@ -45,6 +45,12 @@ class Wording:
         pairs = {(first.text, second.role) for first, second in pairwise(self.terms)}
         ranked = "high" in self.poles or any(term.stem in BAD or term.text.endswith("iest") for term in self.terms)
         return ("to", "content") in pairs or (ranked and "for" in words(self.text))
+
+    @property
+    def present(self) -> set[str]:
+        """The units of "this year" and the like, which only a filler tells from "each year"."""
+        pairs = pairwise(words(self.text))
+        return {unit for word, unit in pairs if word in ("this", "current") and stem(unit) in UNITS}
 
     @property
     def kinds(self) -> set[str]:

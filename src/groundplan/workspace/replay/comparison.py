@@ -1,0 +1,121 @@
+"""Sets a stored run beside its rerun, step by step."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+from groundplan.core.errors import Denied
+from groundplan.core.plan import ComputeStep, DecideStep, ExtractStep, SearchStep, SqlStep, Step
+from groundplan.core.provenance import UNKNOWN
+from groundplan.core.replay import Difference, Level, State
+from groundplan.core.run import Passage, Run
+from groundplan.workspace.replay.passages import compare_passages
+from groundplan.workspace.replay.recall import words_of
+from groundplan.workspace.replay.rerun import Rerun
+from groundplan.workspace.replay.rows import Noise
+from groundplan.workspace.replay.shape import Shape, shape_of
+from groundplan.workspace.replay.tables import TableComparison, shared_columns
+
+MOST_LISTED = 50  # for each step
+
+
+class Comparison:
+    def __init__(self, run: Run, again: Rerun, is_same_policy: bool) -> None:
+        self._run, self._again, self._is_same_policy = run, again, is_same_policy
+        self._schedule = again.execution.schedule
+        self._then, self._now = ({each.step: each for each in side.latest_evidence} for side in (run, again.run))
+        self._steps = [step for step in self._schedule.steps if step.id in self._then and step.id in self._now]
+        """Those that finished both times."""
+        self._shapes = {step.id: self._shape(step) for step in self._steps}
+        self.differences: list[Difference] = []
+        self.more: dict[str, int] = {}
+        self._moved: set[str] = set()
+        for step in self._schedule.steps:
+            self._compare(step)
+
+    def state(self, level: Level) -> State | None:
+        steps = [step for step in self._schedule.steps if self._belongs(step, level)]
+        if level == "recommendation" and not steps:
+            return None
+        is_changed = any(each.level == level for each in self.differences if each.step in self._moved)
+        if is_changed or (level != "recommendation" and any(step.id in self._moved for step in steps)):
+            return "changed"
+        return "same" if all(step in self._steps for step in steps) else "unknown"
+
+    def is_untouched(self, step_id: str) -> bool:
+        """Whether all that the step rests on is known to be as it was."""
+        return step_id not in self._touched
+
+    def _belongs(self, step: Step, level: Level) -> bool:
+        is_worked_out, is_answer = isinstance(step, ComputeStep | DecideStep), step is self._schedule.plan.answer_step
+        if level == "recommendation":
+            return isinstance(step, DecideStep) or (step.id in self._shapes and self._shapes[step.id].chooses)
+        return not is_worked_out if level == "data" else is_worked_out or is_answer or isinstance(step, ExtractStep)
+
+    def _compare(self, step: Step) -> None:
+        if step not in self._steps:
+            self.differences += self._outcome(step)
+            return
+        before, after = self._then[step.id], self._now[step.id]
+        found: list[Difference] | TableComparison
+        if isinstance(step, SearchStep):
+            bears, is_held = lambda passage: self._bears(step, passage), self._again.door.documents.holds
+            found = list(compare_passages(before, after, bears, is_held))
+        else:
+            result = self._again.execution.outputs[step.id].result
+            typed = zip(result.columns, result.types or (), strict=False)
+            decimals = [name for name, kind in typed if kind.startswith("DECIMAL")]
+            is_untouched = self.is_untouched(step.id)
+            noise = Noise.NONE if step.id not in self._summed else Noise.UNTOUCHED if is_untouched else Noise.SUMMED
+            level: Level = "numbers" if self._belongs(step, "numbers") else "data"
+            found = TableComparison(before, after, self._shapes[step.id], level, noise, decimals, is_untouched)
+        self.differences += islice(found, MOST_LISTED)
+        self._moved |= {step.id} if len(found) else set()
+        self.more |= {step.id: len(found) - MOST_LISTED} if len(found) > MOST_LISTED else {}
+
+    def _outcome(self, step: Step) -> Iterator[Difference]:
+        """For a step that did not finish both times. One that is skipped now has its cause in another."""
+        old = next((s for s in self._run.steps if (s.step, s.plan) == (step.id, len(self._run.plans))), None)
+        error, before = self._again.execution.errors.get(step.id), (old.reason or old.status) if old else "skipped"
+        was_denied = self._run.status == "denied"
+        if error and (old is None or old.status != "failed" or (isinstance(error, Denied) and not was_denied)):
+            how = {"denied": "is now denied", "unanswered": "now finds no answer"}.get(error.status, "now fails")
+            yield Difference(step=step.id, what=f"the step {how}", before=before, after=str(error), level="data")
+        elif step.id in self._now:
+            yield Difference(step=step.id, what="the step now finishes", before=before, after="done", level="data")
+
+    def _bears(self, step: Step, passage: Passage) -> bool:
+        """Whether it matches well enough to be an answer or a rival, or was used as one."""
+        is_answer = step is self._schedule.plan.answer_step
+        fair = ("strong", "weak", None) if is_answer else ("strong",)
+        return passage.match in fair or words_of(passage) in self._used
+
+    @cached_property
+    def _used(self) -> set[tuple[str, str, str]]:
+        extracts = [step.id for step in self._schedule.steps if isinstance(step, ExtractStep)]
+        read = (side[name] for side in (self._then, self._now) for name in extracts if name in side)
+        cited = self._run.answer.passages if self._run.answer else []
+        return {words_of(passage) for passage in (*cited, *(p for each in read for p in each.passages))}
+
+    def _shape(self, step: Step) -> Shape:
+        dialect = self._again.door.source(step.source).dialect if isinstance(step, SqlStep) else "duckdb"
+        return shape_of(step, self._schedule.plan, shared_columns(self._then[step.id], self._now[step.id]), dialect)
+
+    @cached_property
+    def _summed(self) -> set[str]:
+        return {name for step, shape in self._shapes.items() if shape.sums for name in self._schedule.downstream(step)}
+
+    @cached_property
+    def _touched(self) -> set[str]:
+        then, now = self._run.provenance.sources if self._run.provenance else {}, self._again.door.versions
+        same = {name for name, version in now.items() if version == then.get(name) and UNKNOWN not in version}
+
+        def is_as_it_was(step: Step) -> bool:
+            if not (self._is_same_policy and step in self._steps):
+                return False
+            old, new = self._then[step.id], self._now[step.id]
+            names = new.source.split(", ") if new.source and isinstance(step, SearchStep) else [new.source]
+            return old.query == new.query and (new.source is None or same.issuperset(names))
+
+        touched = (step.id for step in self._schedule.steps if not is_as_it_was(step))
+        return set().union(*map(self._schedule.downstream, touched))

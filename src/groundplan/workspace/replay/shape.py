@@ -1,0 +1,53 @@
+"""What a step's text says of its rows: what identifies them, whether their order counts, and whether they are sums."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from groundplan.core.plan import ComputeStep, DecideStep, Plan, SqlStep, Step
+from groundplan.sql.clauses import aggregates, innermost, is_grouped, is_total
+from groundplan.sql.parse import parse
+
+
+@dataclass(frozen=True)
+class Shape:
+    keys: list[tuple[int, ...]]
+    """Sets of columns that may identify a row, the likeliest first."""
+    is_ordered: bool = False
+    sorted_by: tuple[int, ...] | None = None
+    """None where it is ordered by something that it does not show."""
+    chooses: bool = False
+    """Whether its rows are a recommendation: a decision's, or those of an answer that ranks and keeps the first few."""
+    sums: bool = False
+
+
+def shape_of(step: Step, plan: Plan, columns: Sequence[str], dialect: str) -> Shape:
+    places = {name.lower(): at for at, name in enumerate(columns)}
+    deciding = (each for each in plan.steps if isinstance(each, DecideStep))
+    options = [(each.option,) for each in deciding if step.id.lower() in (each.id.lower(), each.from_.lower())]
+    named = [*options, step.expect.unique]
+    keys = [
+        tuple(places[n.lower()] for n in names) for names in named if names and {*map(str.lower, names)} <= {*places}
+    ]
+    if not isinstance(step, SqlStep | ComputeStep):
+        return Shape(keys, is_ordered=isinstance(step, DecideStep), chooses=isinstance(step, DecideStep))
+    tree = parse(step.query, dialect).tree
+    items = [innermost(each) for each in tree.expressions] if isinstance(tree, exp.Select) else []
+    items = items if len(items) == len(columns) else []
+    if items and isinstance(tree, exp.Select) and is_grouped(tree):
+        keys.append(tuple(at for at, item in enumerate(items) if not (aggregates(item) or item.find(exp.Window))))
+    sums = any(isinstance(each, exp.AggFunc) or is_total(each) for each in tree.find_all(exp.Func))
+    if step is not plan.answer_step or not (order := tree.args.get("order")):
+        return Shape(keys, sums=sums)
+
+    def place(key: exp.Expr) -> int | None:
+        if key.is_int:
+            return int(key.name) - 1 if 0 < int(key.name) <= len(columns) else None
+        return (
+            items.index(key) if key in items else places.get(key.name.lower()) if isinstance(key, exp.Column) else None
+        )
+
+    found = [place(each.this) for each in order.expressions]
+    shown = None if None in found else tuple(at for at in found if at is not None)
+    return Shape(keys, is_ordered=True, sorted_by=shown, chooses=bool(tree.args.get("limit")), sums=sums)
