@@ -8,7 +8,8 @@ from groundplan.core.plan import DecideStep
 from groundplan.core.result import figure
 from groundplan.core.run import Evidence, Run
 from groundplan.core.words import counted, listing
-from groundplan.report.links import Facts, Line, Links, Span, line, position, series
+from groundplan.report.links import Facts, Line, Links, Span, label, line, position, series
+from groundplan.report.tables import is_number
 
 _NAMED = 8
 
@@ -36,7 +37,7 @@ class Account:
                 [line(f"{decision.options:,} came in from ", self.links.step(self.options.step), f": {counts}")],
             ),
             ("Excluded", list(self._exclusions()) or [line("None: there is no rule.")]),
-            ("Ranked by", [line(self._method())]),
+            ("Ranking", [line(self._method())]),
             ("Margin", list(self._margin())),
             ("Ties", ties or [line("None.")]),
             ("Missing values", list(self._missing()) or [line("None.")]),
@@ -62,48 +63,53 @@ class Account:
 
     def _method(self) -> str:
         parts = [
-            f"{each.by} ({'highest' if each.order == 'desc' else 'lowest'} first"
+            f"{label(each.by)} ({'highest' if each.order == 'desc' else 'lowest'} first"
             f"{'' if each.weight is None else f', weight {each.weight:g}'})"
             for each in self.step.rank
         ]
         if self.is_weighted:
-            return f"A weighted score of {listing(parts)}, each scaled from 0 to 1 over the eligible options."
-        return f"{', then '.join(parts) or self.step.option}."
+            return f"By a weighted score of {listing(parts)}, each scaled from 0 to 1 over the eligible options."
+        return f"By {', then '.join(parts) or label(self.step.option)}."
 
     def _margin(self) -> Iterator[Line]:
         if not (margin := self.decision.margin):
             for row in self.decision.ranking[len(self.chosen) :][:1]:
                 yield line("The runner-up is ", self.option(row), ".")
             return
-        last = line(self.option(margin.chosen), ", the last one chosen, ")
+        last = line(self.option(margin.chosen), ", the last one chosen, " if self.decision.take else ", the first, ")
         next_ = line("the runner-up, ", self.option(margin.runner_up))
         if margin.by:
             values = line(self._value(margin.chosen, margin.by), " against ", self._value(margin.runner_up, margin.by))
-            is_date = isinstance(self.options.rows[margin.chosen][position(self.options, margin.by)], str)
-            unit = (" day" if margin.gap == 1 else " days") if is_date else ""
-            gap = f" by {figure(margin.gap)}{unit}" if margin.gap else ""
-            yield line(last, "leads ", next_, f",{gap} on {margin.by}: ", values, ".")
-        elif margin.gap == 0:
-            yield line(last, "ties with ", next_, f": only the order of {self.step.option} separates them.")
+            gap = f" by {_amount(margin.gap, margin.unit)}" if margin.gap else ""
+            yield line(last, "leads ", next_, f",{gap} on {label(margin.by)}: ", values, ".")
+        elif margin.gap:
+            yield line(last, "leads ", next_, f", by {figure(margin.gap)} in score.")
         else:
-            yield line(last, "leads ", next_, f", by {figure(margin.gap)} in score." if margin.gap else ".")
+            yield line(last, "ties with ", next_, f": only the order of {self.step.option} separates them.")
 
     def _missing(self) -> Iterator[Line]:
         if missing := self.decision.missing:
             yield line("Ranked last, for want of a value: ", self._names(missing), ".")
-        for rule in self.decision.excluded:
-            if rule.unknown:
-                yield line(
-                    f"The rule “{rule.because}” could not judge {counted(rule.unknown, 'option')}, and let them in."
-                )
+        for rule in (rule for rule in self.decision.excluded if rule.unknown):
+            said = (
+                f"The rule “{rule.because}” could not judge {counted(rule.unknown, 'option')}, and so did not exclude"
+            )
+            yield line(f"{said} ", self._names(rule.unknown_rows) or "any", ".")
 
     def _tipping(self, point: Tipping) -> Line:
         if point.row is None:
-            what = line(f"If the weight of {point.by} went from {figure(point.now)}")
+            what = line(f"If the weight of {label(point.by)}, now {figure(point.now)},")
         else:
-            what = line(f"If {point.by} of ", self.option(point.row), " went from ", self._value(point.row, point.by))
+            now = self._value(point.row, point.by)
+            what = line(f"If the {label(point.by)} of ", self.option(point.row), ", now ", now, ",")
+        if point.at == point.now:
+            move = "rose at all" if point.rises else "fell at all"
+        elif point.kind == "weight" and point.at == 0:
+            move = "fell to 0"
+        else:
+            move = f"{'rose above' if point.rises else 'fell below'} {_amount(point.at, point.unit)}"
         swap = line(self.option(point.enters), " would replace ", self.option(point.leaves))
-        return line(what, f" past {figure(point.at)}, ", swap, ".")
+        return line(what, f" {move}, ", swap, "." if self.decision.take else " in first place.")
 
     def _shift(self) -> Iterator[Line]:
         if not (shift := self.decision.shift):
@@ -124,6 +130,12 @@ class Account:
         if not (shift.entered or shift.left):
             yield line(f"The same options are chosen, in {'another' if shift.reordered else 'the same'} order.")
         yield line(f"Plan {shift.since} had {counted(shift.options, 'option')}, and excluded {shift.excluded:,}.")
+
+
+def _amount(value: Any, unit: str | None) -> str:
+    if not (unit and is_number(value)):
+        return figure(value)
+    return f"{figure(value)} {unit.removesuffix('s') if value == 1 else unit}"
 
 
 def accounts(run: Run, links: Links) -> list[Account]:

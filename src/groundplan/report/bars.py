@@ -1,13 +1,14 @@
 """Bar charts. Bars start at zero, and places are percentages of the width."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from groundplan.core.result import figure
 from groundplan.core.words import counted, listing
 from groundplan.report.account import Account
-from groundplan.report.links import Span, position
+from groundplan.report.links import Span, label, position
 from groundplan.report.tables import is_number
 
 _CHOSEN, _PASSED_OVER, _NEXT = 10, 5, 3
@@ -46,32 +47,33 @@ def ranking(account: Account) -> Bars | None:
     if not (step.rank and chosen) or (account.is_weighted and not decision.scores):
         return None
     first, column = step.rank[0], position(options, step.rank[0].by)
-    amounts = decision.scores if account.is_weighted else [row[column] for row in options.rows]
+    amounts: list[Any] = decision.scores if account.is_weighted else [row[column] for row in options.rows]
     after = decision.ranking[len(chosen) :][:_NEXT]
     rows = list(dict.fromkeys([*chosen[:_CHOSEN], chosen[-1], *after]))
-    passed_over = [row for row in decision.passed_over if amounts[row] is not None][:_PASSED_OVER]
+    passed_over = decision.passed_over[:_PASSED_OVER]
     known = {amounts[row] for row in rows + passed_over if is_number(amounts[row])}
     if len(known) < 2:
         return None
     sign = 1 if account.is_weighted or first.order == "desc" else -1
+
+    def merit(row: int) -> float:
+        return -math.inf if amounts[row] is None else float(sign * amounts[row])
+
     for row in passed_over:
-        behind = (
-            at for at, each in enumerate(rows) if amounts[each] is None or sign * amounts[each] < sign * amounts[row]
-        )
-        rows.insert(next(behind, len(rows)), row)
+        rows.insert(next((at for at, each in enumerate(rows) if merit(each) < merit(row)), len(rows)), row)
     ranks = {row: rank for rank, row in enumerate(decision.ranking, 1)}
 
     def bar(row: int) -> Bar:
         rank = ranks.get(row)
         standing = "chosen" if rank and rank <= len(chosen) else "runner-up" if row in after[:1] else "eligible"
         if account.is_weighted:
-            value = Span("no score" if amounts[row] is None else figure(amounts[row]))
+            value = Span("not scored" if amounts[row] is None else figure(amounts[row]))
         else:
             value = account.links.cell(options, row, column)
         return Bar(account.option(row), value, amounts[row], standing if rank else "excluded", rank)
 
-    title = f"{first.by}, {'highest' if sign > 0 else 'lowest'} first"
+    title = f"{label(first.by)}, {'highest' if sign > 0 else 'lowest'} first"
     if account.is_weighted:
-        title = f"Weighted score of {listing([each.by for each in step.rank])}"
+        title = f"Weighted score of {listing([label(each.by) for each in step.rank])}"
     note = f"{len(rows)} of {counted(decision.options, 'option')} are shown." if len(rows) < decision.options else ""
     return Bars(title, note, [bar(row) for row in rows])

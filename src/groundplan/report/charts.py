@@ -9,7 +9,7 @@ from groundplan.core.words import clipped, is_identifier, listing, name_parts
 from groundplan.report.account import accounts
 from groundplan.report.bars import Bar, Bars, ranking
 from groundplan.report.lines import Lines, Point, lines, time_of
-from groundplan.report.links import Links, shown
+from groundplan.report.links import Links, label, shown
 from groundplan.report.tables import is_number
 
 _MOST_BARS, _MOST_SERIES, _MOST_COLUMNS = 24, 4, 8
@@ -69,6 +69,10 @@ def _is_sorted(values: Sequence[Any]) -> bool:
     return known in (sorted(known), sorted(known, reverse=True))
 
 
+def _title(evidence: Evidence, measure: int, by: Sequence[int]) -> str:
+    return f"{label(evidence.columns[measure])} by {listing([label(evidence.columns[at]) for at in by])}"
+
+
 def _label(evidence: Evidence, row: int, columns: Sequence[int]) -> str:
     return clipped(", ".join(shown(evidence, row, at) for at in columns), 80)
 
@@ -83,7 +87,7 @@ def _in_time(evidence: Evidence, time: int, others: list[int], measure: int, rem
         own[point.time] = point
     if max(map(len, named.values())) < 3:
         return None
-    title = f"{evidence.columns[measure]} by {listing([evidence.columns[at] for at in (time, *others)])}"
+    title = _title(evidence, measure, [time, *others])
     return lines(title, {name: [own[each] for each in sorted(own)] for name, own in named.items()}, remarks)
 
 
@@ -108,5 +112,5 @@ def _by_category(evidence: Evidence, labels: list[int], measure: int, links: Lin
         )
         for row in rows
     ]
-    title = f"{evidence.columns[measure]} by {listing([evidence.columns[at] for at in naming])}"
-    return Bars(title, f"The first {len(rows)} of {total:,} rows are shown." if total > len(rows) else "", bars)
+    note = f"The first {len(rows)} of {total:,} rows are shown." if total > len(rows) else ""
+    return Bars(_title(evidence, measure, naming), note, bars)

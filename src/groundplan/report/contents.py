@@ -4,7 +4,7 @@ import re
 
 from groundplan.core.plan import DecideStep
 from groundplan.core.run import Run
-from groundplan.report import graph, record, standing
+from groundplan.report import assurance, graph, record, standing
 from groundplan.report.account import accounts
 from groundplan.report.charts import chart
 from groundplan.report.links import Links
@@ -34,7 +34,7 @@ class Contents:
         self.boxes = graph.boxes(run, links) if plan else []
         self.tiers = graph.tiers(self.boxes) if plan else []
         self.changes = record.changes(run)
-        self.findings, self.checks = record.findings(run), record.checks(run)
+        self.findings, self.passed, self.gaps = assurance.findings(run), assurance.passed(run), assurance.gaps(run)
         self.provenance, self.exchanges = record.provenance(run), record.exchanges(run)
         self.workings = links.workings
         self.exhibits = exhibits(run, links, brief) if plan else []

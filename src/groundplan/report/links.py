@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from groundplan.core.result import figure
-from groundplan.core.run import Cite, Evidence, PassageCite, Run
-from groundplan.core.words import clipped, is_identifier, listing
+from groundplan.core.run import Binding, Cite, Evidence, PassageCite, Run
+from groundplan.core.words import clipped, is_identifier, listing, name_parts
 
 MOST_OPERANDS = 500
 _LONGEST_NAME = 80
@@ -32,6 +32,7 @@ Facts = list[tuple[str, list[Line]]]
 class Working:
     id: str
     figure: str
+    sentence: str
     arithmetic: str | None
     operands: Line
 
@@ -39,6 +40,13 @@ class Working:
 def line(*parts: str | Span | Line) -> Line:
     nested = ([Span(part)] if isinstance(part, str) else [part] if isinstance(part, Span) else part for part in parts)
     return [span for spans in nested for span in spans]
+
+
+def facts(*pairs: tuple[str, str | list[str] | None]) -> Facts:
+    """Those that have something to say."""
+    return [
+        (term, [line(each) for each in ([said] if isinstance(said, str) else said)]) for term, said in pairs if said
+    ]
 
 
 def series(spans: Iterable[Span], total: int) -> Line:
@@ -53,11 +61,22 @@ def position(evidence: Evidence, column: str) -> int:
     return [name.lower() for name in evidence.columns].index(column.lower())
 
 
+def label(column: str) -> str:
+    """A column's name as the answer writes it."""
+    return " ".join(name_parts(column)) or column if column.isidentifier() else column
+
+
 def shown(evidence: Evidence, row: int, column: int) -> str:
     """A cell as the answer writes it, but for NULL, which is told apart from the word none."""
     value = evidence.rows[row][column]
     exact = isinstance(value, int) and is_identifier(evidence.columns[column])
     return "NULL" if value is None else figure(value, exact=exact)
+
+
+def _rows(numbers: list[int]) -> str:
+    if len(numbers) > 2 and numbers == list(range(numbers[0], numbers[0] + len(numbers))):
+        return f"rows {numbers[0]} to {numbers[-1]}"
+    return f"row{'s' * (len(numbers) > 1)} {listing(numbers, most=5)}"
 
 
 class Links:
@@ -96,29 +115,24 @@ class Links:
         place = evidence.passages[cite.passage].place
         return Span(text or place, self.id("passage", evidence.step, cite.passage), place)
 
-    def figure(self, text: str, cites: Sequence[Cite | PassageCite], arithmetic: str | None) -> Span:
+    def figure(self, sentence: str, binding: Binding) -> Span:
         """It leads to its cell or passage or, where it rests on several, to its working."""
-        cites = self.held(cites)
+        text, cites, arithmetic = sentence[binding.start : binding.end], self.held(binding.cites), binding.working
         if not arithmetic and len(cites) < 2:
             return self.cite(cites[0], text) if cites else Span(text)
         operands = series((self.cite(each) for each in cites[:MOST_OPERANDS]), len(cites))
-        working = Working(self.id("working", len(self.workings)), text, arithmetic, operands)
+        working = Working(self.id("working", len(self.workings)), text, sentence, arithmetic, operands)
         self.workings.append(working)
         return Span(text, working.id, arithmetic or "What this rests on")
 
     def references(self, cites: Sequence[Cite | PassageCite]) -> list[Span]:
-        """`choice rows 0 and 1` for each step, and each passage's place."""
+        """`choice rows 0 and 2` for each step, and each passage's place."""
         rows: dict[str, dict[int, Cite]] = {}
         for cite in cites:
             if isinstance(cite, Cite):
                 rows.setdefault(cite.step, {}).setdefault(cite.row, cite)
-        return [
-            *(
-                self.cite(next(iter(at.values())), f"{step} row{'s' * (len(at) > 1)} {listing(list(at), most=5)}")
-                for step, at in rows.items()
-            ),
-            *(self.cite(cite) for cite in cites if isinstance(cite, PassageCite)),
-        ]
+        cells = [self.cite(next(iter(at.values())), f"{step} {_rows(list(at))}") for step, at in rows.items()]
+        return cells + [self.cite(cite) for cite in cites if isinstance(cite, PassageCite)]
 
     def _holds(self, cite: Cite | PassageCite) -> bool:
         if (evidence := self.evidence(cite.step)) is None:

@@ -7,6 +7,7 @@ from groundplan.report.contents import Contents, visible
 from groundplan.report.graph import Box
 from groundplan.report.links import Facts, Line
 from groundplan.report.prose import Block
+from groundplan.report.record import Sent
 from groundplan.report.steps import Exhibit
 from groundplan.report.tables import Table
 
@@ -37,13 +38,13 @@ def _document(report: Contents) -> Iterator[str]:
         yield from _section(_text(change.title), [_facts(change.facts), _fenced("\n".join(change.diff), "diff")], 3)
     findings = (f"- **{each.state}**, {_text(each.place)}: {_text(each.text)}" for each in report.findings)
     yield from _section("Findings", ["\n".join(findings)])
-    yield from _section("Checks", [_facts(report.checks)])
+    passed = "\n".join(f"- {_text(f'{fault} ({name})' if fault else name)}" for fault, name in report.passed)
+    yield from _section("Checks", [_facts(report.gaps), passed and f"Passed. Looked for, and not found:\n\n{passed}"])
+    yield from _section("Provenance", [_facts(report.provenance)])
     workings = (f"- {_text(each.figure)}: {_text(each.arithmetic)}" for each in report.workings if each.arithmetic)
     yield from _section("Workings", ["\n".join(workings)])
     yield from _section("Queries and evidence", (part for each in report.exhibits for part in _exhibit(each)))
-    yield from _section("Provenance", [_facts(report.provenance)])
-    for sent in report.exchanges:
-        yield from _section(_text(sent.title), (f"{name}:\n\n{_fenced(text)}" for name, text in sent.messages), 3)
+    yield from _section("What was sent to a model", (part for each in report.exchanges for part in _sent(each)))
 
 
 def _section(title: str, parts: Iterable[str], level: int = 2) -> list[str]:
@@ -118,6 +119,10 @@ def _exhibit(exhibit: Exhibit) -> Iterator[str]:
         yield _text(f"Passage {each.number}{' (cited)' * each.is_cited}: {each.passage.place}; {each.about}")
         yield _quote(map(_text, each.passage.text.splitlines()))
     yield from map(_text, exhibit.notes)
+
+
+def _sent(sent: Sent) -> list[str]:
+    return _section(_text(sent.title), (f"{name}:\n\n{_fenced(text)}" for name, text in sent.messages), 3)
 
 
 def _table(table: Table) -> str:

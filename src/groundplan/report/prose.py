@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from groundplan.core.plan import SearchStep
 from groundplan.core.run import Answer, Binding, Cite, Claim, Run
 from groundplan.core.words import clipped
 from groundplan.report.links import MOST_OPERANDS, Line, Links, Span, shown
 
 _LEAD = re.compile(r"(?P<bullets>- )|(?P<numbers>\d{1,3}\. )|(?P<quote>>(?: |$))")
-_LONGEST_FIGURE = 60
 
 
 @dataclass(frozen=True)
@@ -54,20 +54,23 @@ def _spans(run: Run, answer: Answer, links: Links) -> Iterator[Span]:
         if (start := claim.start or 0 if is_placed else text.find(claim.text, done)) < 0:
             continue
         yield Span(text[done:start])
-        yield from _claim(claim, links)
+        yield from _claim(claim, text, links)
         done = start + len(claim.text)
         if not claim.verified and text.startswith(mark := f" [not verified: {claim.problem}]", done):
             done += len(mark)
     yield Span(text[done:])
+    step = run.plans[-1].answer_step
+    if not isinstance(step, SearchStep) and len(answer.rows) > max(1, len({row for row, _ in links.cells[step.id]})):
+        yield Span("\n\n")
+        yield replace(links.step(step.id), text=f"See the table of {len(answer.rows):,} rows.")
 
 
-def _claim(claim: Claim, links: Links) -> Iterator[Span]:
+def _claim(claim: Claim, whole: str, links: Links) -> Iterator[Span]:
     cites, done = links.held(claim.cites), 0
     spans: Line = []
     for binding in sorted(claim.bindings or _found(claim, links), key=lambda each: each.start):
         if done <= binding.start < binding.end:
-            words = claim.text[binding.start : binding.end]
-            spans += [Span(claim.text[done : binding.start]), links.figure(words, binding.cites, binding.working)]
+            spans += [Span(claim.text[done : binding.start]), links.figure(claim.text, binding)]
             done = binding.end
     spans.append(Span(claim.text[done:]))
     yield from (span if claim.verified else replace(span, kind="doubted") for span in spans)
@@ -77,10 +80,15 @@ def _claim(claim: Claim, links: Links) -> Iterator[Span]:
         )
     for cite in cites[:MOST_OPERANDS]:  # so that its row is in the report, though no word leads to it
         links.cite(cite)
-    is_linked = any(span.target and len(span.text) <= _LONGEST_FIGURE for span in spans)
+    is_linked = any(span.target for span in spans)
     for reference in links.references(cites):
-        is_needed = not is_linked and reference.text not in claim.text
-        yield replace(reference, text=" ".join(reference.text.split()), kind="reference" if is_needed else "footnote")
+        is_passage, words = reference.text == reference.title, " ".join(reference.text.split())
+        if not is_linked or (is_passage and reference.text not in whole):
+            yield replace(reference, text=words, kind="reference")
+        elif not is_passage:
+            yield replace(reference, text=words, kind="footnote")
+        elif claim.text.startswith(">"):  # a quote, which stands under its place
+            yield replace(reference, text="source", kind="reference")
 
 
 def _found(claim: Claim, links: Links) -> Iterator[Binding]:

@@ -1,12 +1,13 @@
-"""The record of how a run went: its re-plans, its findings and checks, and what it rested on."""
+"""The record of how a run went: where its plan came from, its re-plans, and what it rested on."""
 
 import difflib
+import json
 from dataclasses import dataclass
 
 from groundplan.core.result import figure
-from groundplan.core.run import Finding, Replan, Run
+from groundplan.core.run import Replan, Run
 from groundplan.core.words import counted, listing
-from groundplan.report.links import Facts, line
+from groundplan.report.links import Facts, facts
 from groundplan.report.standing import moment, person
 from groundplan.report.steps import wording
 from groundplan.report.tables import cut
@@ -22,6 +23,7 @@ _PLANNERS = {
     "rules": "The plan was compiled from the question by rules, with no model.",
     "model": "The plan was written or chosen by a language model.",
 }
+_WRITERS = {"engine": "The engine, from the evidence", "model": "A language model"}
 _LONGEST_MESSAGE = 20_000
 
 
@@ -34,24 +36,9 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Noted:
-    state: str
-    tone: str
-    place: str
-    text: str
-
-
-@dataclass(frozen=True)
 class Sent:
     title: str
     messages: list[tuple[str, str]]
-
-
-def facts(*pairs: tuple[str, str | list[str] | None]) -> Facts:
-    """Those that have something to say."""
-    return [
-        (term, [line(each) for each in ([said] if isinstance(said, str) else said)]) for term, said in pairs if said
-    ]
 
 
 def origin(run: Run) -> Facts:
@@ -87,48 +74,6 @@ def _diff(run: Run, change: Replan) -> list[str]:
     return [f"{each[0]} {each[1:]}" for each in lines if each[0] != "@"]
 
 
-def findings(run: Run) -> list[Noted]:
-    """Open ones first. A fault that waited a plan for its repair was found twice, and is told once."""
-    told = {(each.check, each.step, each.message, each.resolved): each for each in run.findings}
-    return [_noted(each) for each in sorted(told.values(), key=lambda each: (not each.is_open, each.resolved))]
-
-
-def _noted(finding: Finding) -> Noted:
-    state, tone, more = finding.severity.capitalize(), "plain", None
-    if finding.resolved:
-        state, tone = f"Resolved {finding.severity}", "good"
-    elif finding.accepted:
-        state, more = "Accepted", f"The plan's reason: {finding.accepted}"
-    elif finding.is_open:
-        state, tone, more = f"Open {finding.severity}", "bad" if finding.severity == "error" else "warn", finding.hint
-    place = f"{finding.check} on {finding.step}, plan {finding.plan}"
-    return Noted(state, tone, place, f"{finding.message} {more}" if more else finding.message)
-
-
-def checks(run: Run) -> Facts:
-    """Those of the last plan. A check that passed on only some of its steps names them."""
-    steps: dict[tuple[str, str | None], dict[str, list[str]]] = {}
-    for each in (each for each in run.checks if each.plan == len(run.plans)):
-        key = each.outcome, each.reason if each.outcome == "not_run" else None
-        steps.setdefault(key, {}).setdefault(each.check, []).append(each.step)
-    passed = steps.pop(("passed", None), {})
-    mixed = {check for group in steps.values() for check in group}
-
-    def named(check: str, own: list[str]) -> str:
-        return f"{check} (on {listing(own, most=8)})" if check in mixed else check
-
-    not_run = [
-        f"{', '.join(named(*each) for each in group.items())}. {reason or ''}"
-        for (outcome, reason), group in steps.items()
-        if outcome == "not_run"
-    ]
-    return facts(
-        ("Could not run", not_run or ("None" if passed or steps else None)),
-        ("Passed", ", ".join(named(*each) for each in passed.items()) or (None if steps else "No check ran.")),
-        ("Notices", run.notices),
-    )
-
-
 def provenance(run: Run) -> Facts:
     known, seal, usage = run.provenance, run.seal, run.usage
     book = known and known.playbook
@@ -143,7 +88,7 @@ def provenance(run: Run) -> Facts:
         ("Playbook", f"{book.name}, version {book.version} ({book.digest})" if book else None),
         ("Source versions", [f"{name}: {version}" for name, version in known.sources.items()] if known else None),
         ("Language model", calls or silence),
-        ("Answer written by", run.answer and ("A language model" if run.answer.writer == "model" else "The engine")),
+        ("Answer written by", _WRITERS[run.answer.writer] if run.answer else None),
         ("Audit seal", [f"Entry {seal.entry} of the audit log", seal.hash] if seal else "This run has none."),
     )
 
@@ -152,7 +97,9 @@ def exchanges(run: Run) -> list[Sent]:
     found = []
     for number, each in enumerate(run.exchanges, 1):
         turns = [("Its earlier reply" if at % 2 else "Message", turn) for at, turn in enumerate(each.turns)]
-        messages = [("Instructions", each.instructions), *turns, ("Reply", each.reply or "(none)")]
+        schema = [("Form asked of the reply", json.dumps(each.reply_schema))] if each.reply_schema else []
+        messages = [("Instructions", each.instructions), *turns, *schema, ("Reply", each.reply or "(none)")]
+        messages += [("Failure", each.failure)] if each.failure else []
         title = f"Request {number}, to {each.model}: {each.purpose}"
         found.append(Sent(title, [(name, cut(text, _LONGEST_MESSAGE)) for name, text in messages]))
     return found
@@ -165,6 +112,6 @@ def ways_on(run: Run) -> Facts:
     return facts(
         ("Possible readings", unsettled.readings),
         *((f"“{word}” might mean", listing(places, last="or")) for word, places in unsettled.choices.items()),
-        ("Nearest plan, not run", unsettled.draft and unsettled.draft.description),
+        ("Nearest plan, not run", unsettled.draft.description if unsettled.draft else None),
         ("Can be answered here", unsettled.suggestions),
     )

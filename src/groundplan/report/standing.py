@@ -42,7 +42,8 @@ def moment(when: datetime) -> str:
 
 def badges(run: Run) -> list[Badge]:
     tone, detail = _STATUS[run.status]
-    status = Badge("Status", run.status.capitalize(), detail, tone)
+    is_held = tone == "good" and run.review in ("pending", "rejected")  # and so must not look cleared
+    status = Badge("Status", run.status.capitalize(), detail, "plain" if is_held else tone)
     return [status, _review(run), _confidence(run.answer.confidence)] if run.answer else [status]
 
 
@@ -77,7 +78,7 @@ def _confidence(confidence: float | None) -> Badge:
 
 
 def _verdict(run: Run) -> Banner | None:
-    held = [f"Held because: {reason}" for reason in run.held_because]
+    held = [f"Why it was held: {reason}" for reason in run.held_because]
     if run.review == "pending":
         return Banner("Pending review: do not act on this yet", held or ["A second person must approve it."], "warn")
     if run.review is None:

@@ -26,7 +26,7 @@ class Quoted:
     @property
     def about(self) -> str:
         each = self.passage
-        standing = each.lapsed or (each.effective and f"in force from {each.effective}")
+        standing = each.lapsed or (f"in force from {each.effective}" if each.effective else None)
         facts = (f"source {each.source}", f"version {each.version}", standing, each.match and f"{each.match} match")
         return ", ".join(filter(None, facts))
 
@@ -101,7 +101,8 @@ def exhibits(run: Run, links: Links, brief: bool) -> list[Exhibit]:
         if brief and not (evidence and (is_answer or links.cells[step.id] or links.passages[step.id])):
             continue
         rows, passages, notes = None, [], []
-        if evidence and (not isinstance(step, SearchStep) or links.cells[step.id]):
+        is_tabular = not isinstance(step, SearchStep) and (is_answer or not brief)
+        if evidence and (is_tabular or links.cells[step.id]):
             most, cells = (_ANSWER_ROWS, _CELLS) if is_answer else (_OTHER_ROWS, _CELLS // len(plan.steps))
             first = min(most, max(_FEWEST_ROWS, cells // max(1, len(evidence.columns))))
             rows = table(evidence, links, 10 * is_answer if brief else first)

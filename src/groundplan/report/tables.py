@@ -52,6 +52,13 @@ class Table:
     """Runs of columns that each fit across a page."""
     notes: list[str]
 
+    @property
+    def abreast(self) -> int:
+        """How many lengths of a long, narrow table fit side by side on paper."""
+        width = sum(column.width + 3 for column in self.columns) + 7
+        is_long = len(self.rows) > 20 and not any(column.wraps for column in self.columns)
+        return min(3, _PAGE_WIDTH // width) if is_long else 1
+
 
 def cut(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]} [cut: {counted(len(text) - most, 'more character')}]"
