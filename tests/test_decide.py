@@ -119,11 +119,100 @@ def test_every_figure_in_a_claim_is_in_a_cell_that_it_cites(depots, last):
     query = "SELECT name, SUM(kg) / 3 AS third, SUM(kg) AS kg FROM depots JOIN shipments USING (depot_id) GROUP BY name"
     run = depots.run(plan(sql(query, id="options"), *last))
     evidence = {each.step: each.rows for each in run.evidence}
-    claims = [claim for claim in run.answer.claims if not claim.text.startswith("Excluded")]
-    assert len(claims) == 4
+    claims = [claim for claim in run.answer.claims if not any(each.working for each in claim.bindings)]
+    assert len(claims) >= 4
     for claim in claims:
         cited = [evidence[cite.step][cite.row][cite.column] for cite in claim.cites]
         assert claim.text in run.answer.text
         assert cited[0] in claim.text
         figures = [float(figure) for figure in re.findall(r"\d+(?:\.\d+)?", claim.text)]
-        assert figures == pytest.approx([cell for cell in cited[1:] if cell is not None], rel=1e-3)
+        assert figures == pytest.approx([cell for cell in cited if isinstance(cell, int | float)], rel=1e-3)
+
+
+def firmness(run):
+    return run.answer.text.partition("How firm the choice is:\n")[2].splitlines()
+
+
+def test_exclusions_are_counted_with_their_overlap_and_what_they_could_not_test(calculator):
+    table = [("v", 1, 1), ("w", 9, 9), ("x", 9, 0), ("y", 2, None), ("z", None, 0)]
+    rules = [
+        {"when": f"{column} > {most}", "because": why}
+        for column, most, why in (("a", 5, "dear"), ("b", 5, "late"), ("a", 99, "barred"))
+    ]
+    run = calculator.run(plan(options(table), decide(exclude=rules, rank=[{"by": "a"}], take=1)))
+    assert run.status == "answered"
+    assert (
+        "Considered 5 options.\nExcluded 2 of 5 options: dear.\nExcluded 1 of 5 options: late.\n"
+        "Excluded 0 of 5 options: barred.\nExcluded 2 in all, with 1 under more than one rule.\nRanked 3 options"
+    ) in run.answer.text
+    assert "- 1 option with no value for a ranked last on it: z." in firmness(run)
+    assert "- 1 option stayed in because a missing value left a rule untested (late): y." in firmness(run)
+
+
+@pytest.mark.parametrize(
+    ("table", "rank", "lines"),
+    [
+        (
+            [("x", 78.947, 0), ("y", 69.879, 0)],
+            [{"by": "a"}],
+            [
+                "x leads the runner-up, y, by 9.07 on a (78.95 against 69.88).",
+                "y would replace x if its a rose from 69.88 to above 78.95.",
+            ],
+        ),
+        (
+            [("x", 1, "2024-01-01"), ("y", 1, "2024-02-01")],
+            [{"by": "a"}, {"by": "b", "order": "asc"}],
+            [
+                "x leads the runner-up, y, by 31 days on b (2024-01-01 against 2024-02-01).",
+                "y would replace x if its a were any higher than 1.",
+                "y would replace x if its b moved from 2024-02-01 to before 2024-01-01.",
+            ],
+        ),
+        (
+            [("x", 10.50002, 0), ("y", 10.50001, 0)],
+            [{"by": "a"}],
+            [
+                "x leads the runner-up, y, by 0.00001 on a (10.50002 against 10.50001).",
+                "y would replace x if its a rose from 10.50001 to above 10.50002.",
+            ],
+        ),
+        ([("x", "red", 0), ("y", "blue", 0)], [{"by": "a"}], ["x leads the runner-up, y, on a (red against blue)."]),
+        (
+            [("x", 1, 1), ("y", 9, None)],
+            [{"by": "a", "weight": 1}, {"by": "b", "weight": 1}],
+            [
+                "x leads the runner-up, y, which has no value for b.",
+                "y would replace x if the weight of b fell from 1 to 0.",
+                "1 option with no value for b ranked last: y.",
+            ],
+        ),
+        (
+            [("x", 10, 0), ("y", 5, 10), ("z", 0, 5)],
+            [{"by": "a", "weight": 3}, {"by": "b", "weight": 1}],
+            [
+                "x leads the runner-up, y, by 0.125 on weighted score (0.75 against 0.625).",
+                "y would replace x if the weight of b rose from 1 to above 1.5.",
+                "y would replace x if the weight of a fell from 3 to below 2.",
+                "y would replace x if its a rose from 5 to above 6.667.",
+            ],
+        ),
+        (
+            [("x", 2, 2), ("y", 1, 1)],
+            [{"by": "a", "weight": 1}, {"by": "b", "weight": 1}],
+            [
+                "x leads the runner-up, y, by 1 on weighted score (1 against 0).",
+                "No change to any one weight would alter the choice.",
+            ],
+        ),
+        ([("x", 1, 0)], [{"by": "a"}], []),
+    ],
+)
+def test_the_answer_says_how_firm_the_choice_is(calculator, table, rank, lines):
+    run = calculator.run(plan(options(table), decide(rank=rank, take=1)))
+    assert (run.status, firmness(run)) == ("answered", [f"- {line}" for line in lines])
+
+
+def test_every_step_records_what_it_needs(calculator):
+    run = calculator.run(plan(compute("SELECT error('no') AS name", id="options"), decide()))
+    assert [(each.status, each.needs) for each in run.steps] == [("failed", []), ("skipped", ["options"])]

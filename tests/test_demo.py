@@ -75,6 +75,10 @@ def test_without_a_replan_the_wrong_five_are_qualified(bank, folder):
     assert len(dropped) == 2
     for name in dropped:
         assert f"- {name}: audited too recently (last audit 2023-1" in right.answer.text
+    shift = right.evidence[-1].decision.shift
+    assert (shift.since, set(shift.left), shift.entered) == (1, dropped, [row[0] for row in rows(right)[3:]])
+    assert (shift.options, shift.excluded) == (60, len(wrong.evidence[-1].decision.left_out))
+    assert f"this one brought in {' and '.join(shift.entered)}." in right.answer.text
 
 
 @pytest.mark.parametrize(("rule", "before"), [("three months", "2024-01-01"), ("one year", "2023-04-01")])

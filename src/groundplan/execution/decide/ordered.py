@@ -1,6 +1,7 @@
 """Ranking by criteria in order: a later one only separates options that are level on those before it."""
 
 from collections.abc import Sequence
+from math import isfinite
 
 from groundplan.core.decision import Margin, Tipping
 from groundplan.core.result import to_json
@@ -21,9 +22,10 @@ class InOrder:
         if self.keys[chosen] == self.keys[runner_up]:
             return Margin(chosen=chosen, runner_up=runner_up, by=None, gap=0, share=0)
         column = self._consulted(chosen, runner_up)[-1]
-        if not column.has_distances or column.values[runner_up] is None:
+        is_measured = column.has_distances and column.values[runner_up] is not None
+        if not (is_measured and isfinite(gap := column.distance(chosen, runner_up))):
             return Margin(chosen=chosen, runner_up=runner_up, by=column.name, gap=None)
-        gap, pair = column.distance(chosen, runner_up), (column.values[chosen], column.values[runner_up])
+        pair = column.values[chosen], column.values[runner_up]
         share = None if column.unit == "days" else gap / max(abs(float(each)) for each in pair)
         return Margin(chosen=chosen, runner_up=runner_up, by=column.name, gap=gap, unit=column.unit, share=share)
 
