@@ -3,7 +3,11 @@
 Each process asks real queries of a SQLite file, approves some runs and erases others, and reports each call that
 returned. Two kills in three are aimed: they come a random moment after a write has begun. Exits with 1 on any loss.
 
-Usage: python benchmarks/durability.py [--kills N] [--writers N] [--runs N] [--rounds N] [--seed N]
+--flaw breaks the store on purpose, to show that the benchmark can fail:
+  split     an entry and its run are committed one after the other
+  volatile  commits that are only in the write-ahead log do not outlive a kill
+
+Usage: python benchmarks/durability.py [--kills N] [--writers N] [--runs N] [--rounds N] [--seed N] [--flaw NAME]
 """
 
 import argparse
@@ -22,7 +26,8 @@ from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from groundplan import Workspace
+from groundplan import GroundplanError, Workspace
+from groundplan.store import tables
 from groundplan.store.database import Database
 
 FORMAT_1 = Path(__file__).parents[1] / "tests/store/formats/1.sqlite"
@@ -37,10 +42,13 @@ PROCESSES = multiprocessing.get_context("fork")  # so that no time goes on impor
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name, default in {"kills": 100, "writers": 8, "runs": 25, "rounds": 5, "seed": 1}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--flaw", choices=["split", "volatile"])
     arguments = parser.parse_args()
+    if arguments.flaw == "split":
+        split_transactions()
     chance = random.Random(arguments.seed)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -48,17 +56,29 @@ def main() -> None:
         with closing(sqlite3.connect(folder / "ops.sqlite")) as connection, connection:
             connection.execute("CREATE TABLE parcels (parcel_id INTEGER PRIMARY KEY, label TEXT)")
             connection.executemany("INSERT INTO parcels VALUES (?, ?)", enumerate(labels(chance)))
-        is_sound = kills(folder, arguments.kills, chance)
+        is_sound = kills(folder, arguments.kills, chance, arguments.flaw == "volatile")
         for number in range(arguments.rounds):
             is_sound &= rivals(folder, number, arguments.writers, arguments.runs, chance)
     sys.exit(not is_sound)
+
+
+def split_transactions() -> None:
+    append = tables.append
+
+    def committed(connection, *given):
+        entry = append(connection, *given)
+        connection.execute("COMMIT")
+        connection.execute("BEGIN IMMEDIATE")
+        return entry
+
+    tables.append = committed
 
 
 def labels(chance: random.Random) -> list[str]:
     return [chance.randbytes(100).hex() for _ in range(ROWS)]  # they do not compress, so a write spans many pages
 
 
-def kills(folder: Path, times: int, chance: random.Random) -> bool:
+def kills(folder: Path, times: int, chance: random.Random, is_volatile: bool) -> bool:
     heard, landed, home = [], Counter(), folder / "killed"
     for _ in range(times):
         process, pipe = start(folder, home, None, chance)
@@ -74,6 +94,8 @@ def kills(folder: Path, times: int, chance: random.Random) -> bool:
         os.kill(process.pid, signal.SIGKILL)
         process.join()
         said += remaining(pipe)
+        if is_volatile:
+            (home / "store.sqlite-wal").unlink(missing_ok=True)
         where = {"writing": "within a write", "written": "after a commit, before its reply"}
         landed[where.get(said[-1][0] if said else "", "elsewhere") if process.exitcode < 0 else "crashed"] += 1
         heard += said
@@ -152,14 +174,18 @@ def judged(title: str, folder: Path, home: Path, heard: list[tuple]) -> bool:
                 return False
             if listed[run_id].erased:
                 return run_id in erasing
-            run = workspace.get_run(run_id)
+            try:
+                run = workspace.get_run(run_id)
+            except GroundplanError:
+                return False
             is_reviewed = run_id not in approved or run.review == "approved"
             return len(run.answer.rows) == rows and is_reviewed and run_id not in erased
 
         lost = [run_id for run_id, told in runs.items() if not is_kept(run_id, *told)]
+    faults = f"NOT valid, {len(chain.faults) + chain.more_faults} faults: {chain.faults[:1]}"
     print(
         f"{title}: {len(runs)} runs, {len(approved)} approvals and {len(erased)} erasures acknowledged, "
-        f"{len(lost)} lost; chain of {chain.entries} entries {'valid' if chain.valid else chain.faults}",
+        f"{len(lost)} lost; chain of {chain.entries} entries {'valid' if chain.valid else faults}",
         flush=True,
     )
     return chain.valid and not lost

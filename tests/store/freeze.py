@@ -3,8 +3,10 @@
 Run it once, when the format is new. A fixture is never written again: it stands for what users already have.
 """
 
+import os
 import shutil
 import sqlite3
+import sys
 import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
@@ -73,11 +75,23 @@ def fill(workspace):
     workspace.ask("What colour is Tuesday?")
     workspace.run({"steps": [{"id": "s", "kind": "search", "query": "depot inspected", "depth": "keyword"}]})
     workspace.ask(PLAYBOOK["asks"][0])
-    if FORMAT >= 2:
-        workspace.approve(workspace.ask(PLAYBOOK["asks"][0], "north_analyst").id, "It matches the incident log.")
-        workspace.erase(query("SELECT region FROM depots").id)
-        with suppress(GroundplanError):
-            workspace.sources("stranger")
+    approved = workspace.approve(workspace.ask(PLAYBOOK["asks"][0], "north_analyst").id, "It matches the incident log.")
+    workspace.replay(approved.id)
+    workspace.erase(query("SELECT region FROM depots").id)
+    with suppress(GroundplanError):
+        workspace.sources("stranger")
+
+
+def ask_a_mock_model(folder):
+    sys.path.append(str(Path(__file__).parents[1]))
+    from providers import Provider
+    from support import reply, sql
+
+    os.environ["TEST_KEY"] = "sk-test"
+    with Provider("openai", reply(sql("SELECT name FROM depots")), "{{q.0.name}} is a depot.") as provider:
+        model = {"name": "openai:gpt-4o", "base_url": provider.url, "api_key_env": "TEST_KEY"}
+        with Workspace.load(folder, model=model, home=folder / "state") as workspace:
+            workspace.ask("Name a depot.", planner="model")
 
 
 if __name__ == "__main__":
@@ -86,5 +100,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         with Workspace.load(lay_out(Path(scratch)), home=Path(scratch, "state")) as workspace:
             fill(workspace)
+        ask_a_mock_model(Path(scratch))
         FIXTURES.mkdir(exist_ok=True)
         shutil.copy(Path(scratch, "state", "store.sqlite"), target)

@@ -186,6 +186,21 @@ def test_the_commands(edited, history, office, tmp_path, monkeypatch):
     assert (broken.exit_code, "NOT intact" in broken.stdout, "\x1b" in broken.stdout) == (1, True, False)
 
 
+def test_the_commands_need_a_log_and_no_source(history, tmp_path, monkeypatch):
+    monkeypatch.delenv("GROUNDPLAN_HOME", raising=False)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "groundplan.yaml").write_text("tenants: {north: {sources: {ops: '${NOT_SET}/gone.sqlite'}}}")
+    shutil.copytree(history[0], tmp_path / ".groundplan/tenants/north")
+    assert history[1] in CliRunner().invoke(app, ["audit", "verify", "--tenant", "north"]).stdout
+    for _ in range(2):  # the first try must not make one
+        assert "no audit log in" in str(CliRunner().invoke(app, ["audit", "verify"]).exception)
+
+
+def test_a_hash_that_is_not_text_is_reported(history, tmp_path):
+    (tmp_path / "log").write_text(json.dumps(json.loads(history[2][0]) | {"hash": "\ud800"}))
+    assert "Entry 1 was edited" in Workspace.verify_export(tmp_path / "log").model_dump_json()
+
+
 @pytest.mark.parametrize("damage", [lambda data: b"junk" * 999, lambda data: data[:5000]])
 def test_a_corrupt_store_says_so(history, office, tmp_path, damage):
     (tmp_path / "store.sqlite").write_bytes(damage((history[0] / "store.sqlite").read_bytes()))

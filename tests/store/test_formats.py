@@ -11,9 +11,10 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support import database
+from support import database, plan, sql
 
-from groundplan import GroundplanError, Workspace
+from groundplan import GroundplanError, Run, Workspace
+from groundplan.store import sqlite
 from groundplan.store.schema import FORMAT
 from groundplan.store.sqlite import Store
 
@@ -60,6 +61,22 @@ def test_a_store_of_each_format_reads_whole(tmp_path, version):
         assert len(workspace.review_queue()) == 1
         workspace.erase(written[0]["id"])
         assert (before.valid, workspace.verify_audit(before.head).valid) == (True, True)
+
+
+def test_runs_keep_verifying_when_a_later_release_adds_a_field(tmp_path, monkeypatch):
+    class LaterRun(Run):
+        cost: int = 0
+
+    with Workspace(home=tmp_path) as workspace, closing(Store(tmp_path)) as store:
+        old = workspace.run(plan(sql("SELECT 1")), user="stranger")
+        with monkeypatch.context() as later:
+            later.setattr(sqlite, "Run", LaterRun)
+            assert dict(store.run(old.id)) == dict(old) | {"cost": 0}
+            store.save(LaterRun(**dict(old) | {"id": "abc", "cost": 7}), {})
+            assert workspace.verify_audit(old.seal.hash).valid
+        assert workspace.verify_audit(old.seal.hash).valid
+        with pytest.raises(GroundplanError, match="a newer Groundplan wrote it"):
+            workspace.get_run("abc")
 
 
 def test_a_damaged_old_run_does_not_stop_the_migration(tmp_path):

@@ -1,5 +1,6 @@
 import json
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
@@ -7,7 +8,7 @@ import pytest
 from support import database, plan, sql
 from typer.testing import CliRunner
 
-from groundplan import GroundplanError
+from groundplan import GroundplanError, Workspace
 from groundplan.interfaces.cli import app
 from groundplan.store import database as store_file
 
@@ -85,6 +86,26 @@ def test_an_erasure_that_a_reader_holds_up_says_so_and_can_be_finished(opened, t
     list(reading)
     workspace.erase(run.id)
     assert not any(b"whistleblower" in path.read_bytes() for path in (tmp_path / "home").glob("store*"))
+
+
+def test_erasures_at_once_wait_for_each_other(opened):
+    rivals = [opened() for _ in range(4)]
+    with ThreadPoolExecutor(len(rivals)) as pool:
+        erased = pool.map(lambda each: [each.erase(denied(each).id) for _ in range(8)], rivals)
+        assert sum(map(len, erased)) == 32
+    assert rivals[0].verify_audit().valid
+
+
+def test_the_paths_of_a_runs_files_go_with_it(tmp_path):
+    for folder in (tmp_path / "whistleblower", tmp_path / "depots"):
+        folder.mkdir()
+        with Workspace(database(folder / "ops.sqlite", "CREATE TABLE t (n)"), home=tmp_path) as workspace:
+            workspace.run(plan(sql("SELECT 1")))
+    with Workspace(home=tmp_path) as workspace:
+        kept, first = workspace.runs()
+        workspace.erase(first.id)
+        assert not any(b"whistleblower" in path.read_bytes() for path in tmp_path.glob("store*"))
+        assert not workspace.replay(kept.id).changed
 
 
 def test_the_command(opened, tmp_path):

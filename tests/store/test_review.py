@@ -3,10 +3,11 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import plan, search, sql
+from providers import Provider
+from support import plan, reply, search, sql
 from typer.testing import CliRunner
 
-from groundplan import GroundplanError, Plan, Workspace
+from groundplan import GroundplanError, Workspace
 from groundplan.core.errors import Denied
 from groundplan.interfaces.cli import app
 
@@ -45,17 +46,26 @@ def test_a_run_is_held_by_the_rules_that_it_meets(opened):
     assert why(NAMES, CHOICE, user="clerk").startswith("Review rule 7 applies: it makes a decision")
 
 
-def test_low_confidence_holds_and_no_replan_drops_a_hold(opened):
+def test_low_confidence_holds(opened):
     workspace = opened(review={"confidence_below": 0.8})
     run = workspace.run(plan(NAMES))
 
-    def kept(name, confidence=None, **changes):
+    def kept(name, confidence):
         answer = run.answer.model_copy(update={"confidence": confidence})
-        return workspace._keep(run.model_copy(update={"id": name, "answer": answer, **changes}), {}).held_because
+        return workspace._keep(run.model_copy(update={"id": name, "answer": answer}), {}).held_because
 
     assert kept("a", 0.79) == ["Review rule 1 applies: its confidence, 0.79, is below 0.8."]
     assert (kept("b", 0.8), kept("c", None), bool(kept("d", 0.0))) == ([], [], True)
-    assert kept("e", plans=[Plan.model_validate(HELD), *run.plans]) == ["The plan requires review."]
+
+
+def test_no_replan_drops_a_hold(opened, monkeypatch):
+    repaired = opened().run(plan(sql("SELECT name FROM depots WHERE region = 'north'"), review="required"))
+    monkeypatch.setenv("TEST_KEY", "sk-test")
+    with Provider("openai", reply(NAMES, review=None), "{{q.0.name}} is a depot.") as provider:
+        model = {"name": "openai:gpt-4o", "base_url": provider.url, "api_key_env": "TEST_KEY"}
+        rewritten = opened(model=model).run(plan(sql("SELECT nothing FROM depots"), review="required"))
+    for run, by in ((repaired, "data"), (rewritten, "model")):
+        assert (run.replans[0].by, run.review, run.held_because) == (by, "pending", ["The plan requires review."])
 
 
 def test_a_misspelt_table_holds_rather_than_lets_through(opened):

@@ -40,7 +40,7 @@ def is_intact(entry: Entry) -> bool:
 
 
 def seal_of(entry: Entry) -> Seal:
-    return Seal(entry=entry["entry"], hash=str(entry["hash"]))
+    return Seal(entry=entry["entry"], hash=whole_characters(str(entry["hash"])))
 
 
 def logged_name(user: str | None) -> str | None:

@@ -5,6 +5,7 @@ Every command opens it, so it uses the standard library's driver: importing SQLA
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -12,12 +13,13 @@ from pathlib import Path
 from groundplan.core.errors import GroundplanError
 from groundplan.store.schema import FORMAT, format_of, migrate
 
+FILE_NAME = "store.sqlite"
 WAIT_SECONDS = 60
 
 
 class Database:
     def __init__(self, home: Path) -> None:
-        self.path = home / "store.sqlite"
+        self.path = home / FILE_NAME
         self._connection: sqlite3.Connection | None = None
         self._lock = threading.Lock()
         try:
@@ -62,16 +64,17 @@ class Database:
 
     def scrub(self) -> None:
         """Rewrite the file and empty its write-ahead log. Zeroing deleted cells misses copies left by page splits."""
-        unfinished = f"The erasure is on record, but its bytes may still be in {self.path}: %s. Erase the runs again."
         with self._shared() as connection:
             try:
                 connection.execute("PRAGMA synchronous = FULL")
                 connection.execute("VACUUM")
-                is_busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+                problem = None if _emptied_log(connection) else "another process is still reading it"
             except sqlite3.Error as error:
-                raise GroundplanError(unfinished.replace("%s", str(error))) from error
-        if is_busy:
-            raise GroundplanError(unfinished.replace("%s", "another process is still reading it"))
+                problem = str(error)
+        if problem:
+            raise GroundplanError(
+                f"The erasure is on record, but its bytes may still be in {self.path}: {problem}. Erase the runs again."
+            )
 
     def _prepare(self) -> None:
         with self.reading() as connection:
@@ -112,3 +115,13 @@ class Database:
         connection.text_factory = lambda raw: raw.decode(errors="replace")  # so that damage is reported with its place
         connection.execute("PRAGMA secure_delete = ON")
         return connection
+
+
+def _emptied_log(connection: sqlite3.Connection) -> bool:
+    """SQLite waits here for readers and writers, but gives up at once if another process is in a checkpoint."""
+    deadline = time.monotonic() + WAIT_SECONDS
+    while connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.02)
+    return True

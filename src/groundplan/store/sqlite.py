@@ -22,6 +22,9 @@ from groundplan.store.verify import Tell, verify
 
 _LISTED = tuple(ListedRun.model_fields)
 _ADVICE = "Run `groundplan audit verify`."
+# Profiles and probes quote the same cells as runs. What has no version must stay, unless its key is `anything/RUN`.
+_FORGET = """DELETE FROM cache
+    WHERE version != '' OR substr(key, instr(key, '/') + 1) IN (SELECT id FROM runs WHERE erased IS NOT NULL)"""
 
 
 class Store:
@@ -89,8 +92,8 @@ class Store:
                     intact = not any(records.run_faults(row, entries))  # or erasing would hide an alteration
                     at = tables.append(connection, records.ERASURE, None, run_id, {"intact": intact})["at"]
                     connection.execute(f"UPDATE runs SET erased = ?, {emptied} WHERE id = ?", [at, run_id])
-            if run_ids:  # profiles and probes quote the same cells. What has no version is not derived, and must stay
-                connection.execute("DELETE FROM cache WHERE version != ''")
+            if run_ids:
+                connection.execute(_FORGET)
         self._database.scrub()
 
     def entries(self) -> Iterator[Entry]:

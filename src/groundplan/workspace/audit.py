@@ -9,9 +9,23 @@ from groundplan.core.audit import ListedRun, Verification
 from groundplan.core.errors import GroundplanError
 from groundplan.core.events import Emit, Progress
 from groundplan.store.chain import canonical
+from groundplan.store.database import FILE_NAME
 from groundplan.store.export import verify_export
 from groundplan.store.verify import Tell
-from groundplan.workspace.wiring import Parts
+from groundplan.workspace.wiring import Parts, state_folder, tenant_folder
+
+
+def log_folder(config: Path | None, home: Path | None, tenant: str | None) -> Path:
+    """Found without reading the configuration: a log outlives its sources, and its auditor has no passwords."""
+    if config and not config.exists():
+        raise GroundplanError(f"{config} does not exist.")
+    base = Path() if config is None else config if config.is_dir() else config.parent
+    folder = tenant_folder(state_folder(base, home), tenant)
+    if not (folder / FILE_NAME).exists():  # a new, empty one would pass for intact
+        raise GroundplanError(
+            f"There is no audit log in {folder}. If runs were made, check --home, --config and --tenant."
+        )
+    return folder
 
 
 class Audit:

@@ -1,5 +1,6 @@
 """Opens what a configuration names: its sources, its models and its store."""
 
+import os
 from pathlib import Path
 
 from groundplan.config import Config
@@ -18,6 +19,15 @@ from groundplan.store.sqlite import Store
 from groundplan.workspace.synonyms import Synonyms
 
 
+def state_folder(base: Path, home: str | os.PathLike[str] | None) -> Path:
+    """`base` is the configuration's folder."""
+    return Path(home or os.environ.get("GROUNDPLAN_HOME") or base / ".groundplan").absolute()
+
+
+def tenant_folder(state: Path, tenant: str | None) -> Path:
+    return state / "tenants" / tenant if tenant else state
+
+
 class Parts:
     """A tenant has all of them to itself, with a state folder of its own inside `state`."""
 
@@ -28,7 +38,7 @@ class Parts:
         reranker = OnnxReranker(config.reranker, base) if config.reranker else None
         self.reader = OnnxReader(config.reader, base) if config.reader else None
         self.models = LanguageModels(config.model, config.answer_model, base)
-        home = state / "tenants" / tenant if tenant else state
+        home = tenant_folder(state, tenant)
         opened = open_sources(config.sources, base, home, state, self.pool)
         priorities = {name: config.sources[name].priority for name in opened.collections}
         self.library = Searcher(opened.collections, priorities, self.embedder, reranker, config.limits)

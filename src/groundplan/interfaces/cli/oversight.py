@@ -13,6 +13,7 @@ from groundplan.interfaces.cli import options as o
 
 if TYPE_CHECKING:
     from groundplan.core.audit import Verification
+    from groundplan.workspace import Workspace
 
 app = Typer(rich_markup_mode=None)
 audit = Typer(help="Check or export the audit log, or erase runs.", no_args_is_help=True, rich_markup_mode=None)
@@ -66,7 +67,7 @@ def verify(
     if file:
         found = Workspace.verify_export(file, head, on_event=LiveView())
     else:
-        with o.open_workspace(None, config, home, tenant) as workspace:
+        with _open_log(config, home, tenant) as workspace:
             found = workspace.verify_audit(head, on_event=LiveView())
     if as_json:
         print(found.model_dump_json(ensure_ascii=True))
@@ -78,7 +79,7 @@ def verify(
 @audit.command()
 def export(config: o.Config = None, home: o.Home = None, tenant: o.Tenant = None) -> None:
     """Print the audit log as JSON Lines. It holds no question, evidence or comment."""
-    with o.open_workspace(None, config, home, tenant) as workspace:
+    with _open_log(config, home, tenant) as workspace:
         sys.stdout.writelines(workspace.export_audit())
 
 
@@ -103,13 +104,20 @@ def erase(
     if bool(run_ids) + (before is not None) + (days is not None) != 1:
         raise GroundplanError("Say which runs to erase in one way: by their ids, with --before or with --older-than.")
     limit = before if days is None else datetime.now(UTC) - timedelta(days)
-    with o.open_workspace(None, config, home, tenant) as workspace:
+    with _open_log(config, home, tenant) as workspace:
         chosen = workspace.erase(*run_ids or (), before=limit, dry_run=dry_run)
     # Output is often kept, so it does not repeat the questions that were just erased.
     shown = chosen if dry_run else [run.model_copy(update={"question": None}) for run in chosen]
     history.print_runs(shown, as_json, "No run is left to erase.")
     if chosen and not as_json:
         print(f"{'Would erase' if dry_run else 'Erased'} the content of {counted(len(chosen), 'run')}.")
+
+
+def _open_log(config: Path | None, home: Path | None, tenant: str | None) -> "Workspace":
+    from groundplan.workspace import Workspace
+    from groundplan.workspace.audit import log_folder
+
+    return Workspace(home=log_folder(config, home, tenant))
 
 
 def _print_verification(found: "Verification", is_export: bool) -> None:
@@ -122,7 +130,7 @@ def _print_verification(found: "Verification", is_export: bool) -> None:
     elif found.entries:
         print(f"The audit log is intact: {entries}.{' The runs themselves are not in an export.' * is_export}")
     else:
-        print("The audit log is empty. If it should not be, check --home and --config.")
+        print("The audit log is empty. If it should not be, check --home, --config and --tenant.")
     for fault in found.faults:
         print(f"  {printable(' '.join(fault.message.split()))}")
     if found.more_faults:
