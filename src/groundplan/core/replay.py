@@ -29,7 +29,7 @@ class Replay(Model):
     data: State
     numbers: State
     recommendation: State | None
-    """None for a plan that chooses nothing. Each is unknown if a step that it needs did not finish both times."""
+    """None for a plan that chooses nothing. Each is unknown if a step that it needs could not be compared in full."""
     differences: list[Difference]
     more: dict[str, int] = {}
     """By step, how many differences are not listed."""
@@ -38,3 +38,8 @@ class Replay(Model):
     provenance: Provenance
     """Of the replay."""
     seal: Seal | None = None
+
+    @property
+    def confirmed(self) -> bool:
+        """Whether all of it could be compared, and is the same."""
+        return not self.changed and "unknown" not in (self.data, self.numbers, self.recommendation)

@@ -38,7 +38,7 @@ from groundplan.workspace.origins import recalled_sources, remember_sources
 from groundplan.workspace.playbooks.folder import Folder
 from groundplan.workspace.provenance import provenance_of
 from groundplan.workspace.summaries import summary_of
-from groundplan.workspace.wiring import Parts
+from groundplan.workspace.wiring import Parts, state_folder
 from groundplan.yamlfile import PlanFile, read_playbooks
 
 StrPath = str | os.PathLike[str]
@@ -105,7 +105,7 @@ class Workspace(History):
         self._playbooks = Path(playbooks).absolute() if playbooks else configured
         if self._playbooks and not self._playbooks.exists():
             raise GroundplanError(f"The playbook folder {playbooks or config.playbooks} does not exist.")
-        state = Path(home or os.environ.get("GROUNDPLAN_HOME") or base / ".groundplan").absolute()
+        state = state_folder(base, home)
         self._config, self._parts = config, Parts(config, base, state, tenant)
         self._state, self._folder = state, Folder(self._playbooks, self._parts.store, state)
 

@@ -15,7 +15,9 @@ def replay(
         str | None, Argument(metavar="[RUN]", help="Its id, or the start of it. Default: the latest.")
     ] = None,
     sources: o.Sources = None,
-    strict: Annotated[bool, Option("--strict", help="Exit with 5 if anything has changed.")] = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Exit with 5 if anything has changed or cannot be confirmed.")
+    ] = False,
     user: o.User = None,
     as_json: o.Json = False,
     config: o.Config = None,
@@ -34,4 +36,4 @@ def replay(
         print(result.model_dump_json(ensure_ascii=True))
     else:
         print_replay(result)
-    raise Exit(o.EXIT_STRICT if strict and result.changed else 0)
+    raise Exit(o.EXIT_STRICT if strict and not result.confirmed else 0)

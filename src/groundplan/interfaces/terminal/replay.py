@@ -1,5 +1,6 @@
 """Prints a replay: a verdict on each level, and under it the differences."""
 
+from collections import Counter
 from typing import Any, get_args
 
 from rich.text import Text
@@ -7,10 +8,11 @@ from rich.text import Text
 from groundplan.core.events import Emit, Notice, Progress
 from groundplan.core.replay import Difference, Level, Replay
 from groundplan.core.result import figure
-from groundplan.core.words import clipped, counted
+from groundplan.core.words import clipped, counted, listing
 from groundplan.interfaces.terminal.live import LiveView
 from groundplan.interfaces.terminal.text import output, print_indented, text
 
+_MOST_SHOWN = 10  # of a step
 _STATES = {"same": ("the same", "green"), "changed": ("changed", "red"), "unknown": ("not confirmed", "yellow")}
 
 
@@ -21,15 +23,22 @@ def show_progress() -> Emit:
 
 def print_replay(replay: Replay) -> None:
     console, count = output(), len(replay.differences) + sum(replay.more.values())
-    verdict = counted(count, "difference") if replay.changed else "nothing has changed"
+    unchanged = "nothing has changed" if replay.confirmed else "no difference found, but not all could be compared"
+    verdict = counted(count, "difference") if replay.changed else unchanged
+    shown, left_out = Counter[tuple[str, str]](), Counter(replay.more)
     console.print(text(f"Replay of the run {replay.run}: {verdict}.\n", "bold"))
     for level in get_args(Level):
         if state := getattr(replay, level):
             console.print(Text.assemble((f"{level.capitalize()}: ", "bold"), _STATES[state]))
         for each in (each for each in replay.differences if each.level == level):
-            print_indented(console, Text.assemble(text(f"{each.step}  ", "cyan"), text(_said(each))), 2, hanging=2)
-    for step, more in replay.more.items():
-        console.print(text(f"{counted(more, 'more difference')} in {step} not listed.", "dim"))
+            shown[level, each.step] += 1
+            if shown[level, each.step] > _MOST_SHOWN:
+                left_out[each.step] += 1
+            else:
+                print_indented(console, Text.assemble(text(f"{each.step}  ", "cyan"), text(_said(each))), 2, hanging=2)
+    if left_out:
+        steps = listing([f"{more:,} in {step}" for step, more in left_out.items()])
+        console.print(text(f"\nNot shown: {steps}. --json lists more.", "dim"))
     if replay.context:
         console.print("\nContext", style="bold")
     for line in replay.context:

@@ -16,6 +16,7 @@ NUMBERS: dict[str, list[str]] = {
     name: words.split() for name, words in (ENGLISH["numbers"] | _VOCABULARY["numbers"]).items()
 }
 PARTS = {word: part for part, line in _VOCABULARY["parts"].items() for word in line.split()}
+_BEFORE_MONTHS = {"in", "for", "of", "during", "last", "this", "next", *PARTS}
 _LONGEST_PHRASE = 3
 _SYMBOLS = {"%": "percent", ">=": "at least", "<=": "at most", ">": "over", "<": "under", "!=": "not"}
 
@@ -47,6 +48,8 @@ def terms(text: str) -> Iterator[Term]:
         for length in range(min(_LONGEST_PHRASE, len(found) - at), 0, -1):
             phrase = "-".join(found[at : at + length])
             role = _ROLES.get(phrase) or _ROLES_BY_STEM.get(stem(phrase))
+            if phrase == "may" and _BEFORE_MONTHS.intersection(found[at - 1 : at]):
+                role = "content"
             if role or length == 1 or stem(phrase) in _MEANINGS:
                 yield Term(phrase.replace("-", " "), stem(phrase), role or "content")
                 at += length

@@ -20,6 +20,7 @@ from groundplan.sql.steps import step_query
 _INTRODUCES = re.compile(
     r"\b(since|after|before|until|over|above|under|below|\w+ than|at \w+st|(over the )?(last|past|next))\W*$"
 )
+_TESTED = re.compile(r"(?:=|<>|like|\bin\s*\()\s*'([^']*)'", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -55,16 +56,27 @@ def match(
     names = Wording.of(" ".join(name_parts(" ".join([playbook.name or "", *playbook.params]))))
     vocabulary = [term for each in (*examples, names) for term in each.content]
     optional = {stem for slot in slots if slot.name in choices for stem in slot.name_stems}
-    judge = Judge(examples, vocabulary, optional, data_words, _exact(playbook), similarity)
+    judge = Judge(examples, vocabulary, optional, data_words, _exact(playbook), _is_literal(playbook), similarity)
     score, read_as = judge.best(_wording(request.question, stated, filled, fixed, said))
     return Match(playbook, score, arguments(filled), as_of, read_as)
 
 
 def _exact(playbook: Plan) -> set[str]:
     """The stems of what its queries hold in quotes, of the proper names in its examples, and of the months."""
-    queries = " ".join(step_query(step) for step in playbook.steps if isinstance(step, QueryStep))
     names = re.findall(r"(?<=[\w,] )[A-Z][a-z]+", "\n".join(playbook.asks))
-    return {term.stem for term in terms(" ".join([*re.findall(r"'([^']*)'", queries), *names, *NUMBERS["months"]]))}
+    return {
+        term.stem
+        for term in terms(" ".join([*re.findall(r"'([^']*)'", _queries(playbook)), *names, *NUMBERS["months"]]))
+    }
+
+
+def _is_literal(playbook: Plan) -> bool:
+    said = {term.stem for ask in playbook.asks for term in terms(ask)}
+    return any(term.stem not in said for value in _TESTED.findall(_queries(playbook)) for term in terms(value))
+
+
+def _queries(playbook: Plan) -> str:
+    return " ".join(step_query(step) for step in playbook.steps if isinstance(step, QueryStep))
 
 
 def _as_of(request: Request, stated: Sequence[Mention], slots: Sequence[Slot]) -> tuple[date, Mention | None]:

@@ -38,6 +38,8 @@ class Judge:
     """The stems that name tables, and those that name columns. Two of a set are never each other's stand-in."""
     exact: set[str]
     """Stems of the values that the plan is fixed to. "South" is near "North" by any embedder, and must not pass."""
+    is_literal: bool
+    """Whether the plan is fixed to a value that no example spells. Any word may stand for it, as "men" does for M."""
     similarity: Similarity | None
 
     def best(self, question: Wording) -> tuple[float, list[str]]:
@@ -57,8 +59,8 @@ class Judge:
         if question.kinds != example.kinds:
             raise Unanswered("the question is of another kind")
         _same_way(question, example)
-        if not example.says_advice and (differing := example.present - question.present):
-            raise Unanswered(f'it is about "this {min(differing)}", and the question is not')
+        if not example.says_advice and (differing := example.present ^ question.present):
+            raise Unanswered(f'the two differ in "this {min(differing)}"')
         if example.says_advice and not (question.says_advice or question.implies_advice):
             raise Unanswered("it recommends what to do, and the question asks what is so")
         asked = _abbreviated(question.content, self.vocabulary)
@@ -87,12 +89,12 @@ class Judge:
         return {term: other for term, other in found.items() if other}
 
     def _shortened(self, example: Wording, said: Sequence[Term]) -> list[str]:
-        """A question may shorten "the next safety audit" to "the next audit", and leave out nothing else."""
+        """Advice may shorten "the next safety audit" to "the next audit". Of a fact, any word may be a filter."""
         needed = (term for term in _abbreviated(example.content, said) if term.stem not in self.optional)
         if not (lacking := [term for term in needed if not self._counterpart(term, said)]):
             return []
         is_a_detail = lacking[0].text.isalpha() and lacking[0].stem not in self.exact
-        if len(lacking) == 1 and len(example.content) > 2 and is_a_detail:
+        if len(lacking) == 1 and len(example.content) > 2 and is_a_detail and example.says_advice:
             for detail, head in pairwise(example.terms):
                 if detail == lacking[0] and head.role == "content" and self._counterpart(head, said):
                     return [f'"{head.text}" as "{detail.text} {head.text}"']
@@ -126,7 +128,7 @@ class Judge:
             return False
         if (same := synonymous(one.stem, other.stem)) is not None:
             return same
-        if not self.exact.isdisjoint((one.stem, other.stem)):
+        if self.is_literal or not self.exact.isdisjoint((one.stem, other.stem)):
             return False
         if self.similarity is None or opposed_by_form(one, other) or not (one.text + other.text).isalpha():
             return False

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from groundplan.core.errors import Unanswered
@@ -79,6 +80,8 @@ class Slot:
         """Six weeks do not fill a number of months, and 2025 is not how many rows to return."""
         if self.counts_results:
             return not (number.unit or _is_year(number.text) or not _NOT_COUNTS.isdisjoint(number.before[:1]))
+        if self._is_a_year_apart(number):
+            return False
         takes_years = "year" in self.hints or any(map(_is_year, [self.default, *(other.text for other in self.seen)]))
         if _is_year(number.text) and _BEFORE_YEARS.intersection(number.before[:1]):
             return takes_years or self.fit(number) >= 4
@@ -90,6 +93,12 @@ class Slot:
             return False  # when to act, rather than a span in the data
         units = self.name_stems & UNITS or self.hints & UNITS
         return number.unit in units if units else not self.seen and number.value == self.default
+
+    def _is_a_year_apart(self, number: Mention) -> bool:
+        """Neither "by 2023" nor "in 23" fills the place of "in {year}", nor "since 2023" that of "after {year}"."""
+        if "year" not in self.name_stems or not _is_year(self.default):
+            return False
+        return not _is_year(number.text) or all(other.part != number.part for other in self.seen or [number])
 
 
 def slots_of(playbook: Plan, choices: Choices) -> list[Slot]:
@@ -151,6 +160,9 @@ def arguments(filled: dict[Mention, Slot]) -> dict[str, Any]:
             values.setdefault(slot.name, []).append(value)
         elif values.setdefault(slot.name, value) != value:
             raise Unanswered(f"its {slot.name} takes one value, and the question has {values[slot.name]} and {value}")
+    for start, end in pairwise(mention for mention in filled if mention.kind == "date"):
+        if (start.part, end.part) == ("start", "end") and start.value > end.value:
+            raise Unanswered(f"the period from {start.text} to {end.text} ends before it starts")
     return values
 
 

@@ -160,10 +160,8 @@ class Saver:
             yield f"No playbook can run until this is mended. {file.problem}"
 
     def _name_for(self, ask: str) -> str:
-        said = terms(re.sub(r"\{\w+\}", " ", ask))
-        return (
-            slug(" ".join([term.text for term in said if term.role not in ("filler", "pole:past")][:6])) or "playbook"
-        )
+        said = (term.text for term in terms(ask.replace("{n}", "")) if term.role not in ("filler", "pole:past"))
+        return slug(" ".join(list(dict.fromkeys(said))[:7])) or "playbook"
 
     def _matched(self, playbooks: list[Plan], question: str) -> Plan | None:
         with suppress(Unanswered):

@@ -43,9 +43,10 @@ def _compared(parts: Parts, run: Run, again: Rerun, folder: Folder) -> Replay:
     of_findings = [each for each in remarks if isinstance(each, Difference)]
     differences = sorted([*comparison.differences, *of_findings], key=lambda each: get_args(Level).index(each.level))
     context = [*_context(run, again, now, folder), *(each for each in remarks if isinstance(each, str))]
+    context += [f"{step} is cut off at limits.rows. The rows beyond were not compared." for step in comparison.cut_off]
     if erratic := [each.step for each in comparison.differences if comparison.is_untouched(each.step)]:
         context.append(
-            f"Nothing that {erratic[0]} reads has changed. It may read the clock or a random number, or keep some of "
+            f"Nothing that {erratic[-1]} reads has changed. It may read the clock or a random number, or keep some of "
             "several rows that tie; or a limit has changed."
         )
     return Replay(

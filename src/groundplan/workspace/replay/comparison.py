@@ -30,7 +30,7 @@ class Comparison:
         self.differences: list[Difference] = []
         self.more: dict[str, int] = {}
         self._moved: set[str] = set()
-        for step in self._schedule.steps:
+        for step in reversed(self._schedule.steps):  # what is nearest to the answer comes first
             self._compare(step)
 
     def state(self, level: Level) -> State | None:
@@ -40,7 +40,12 @@ class Comparison:
         is_changed = any(each.level == level for each in self.differences if each.step in self._moved)
         if is_changed or (level != "recommendation" and any(step.id in self._moved for step in steps)):
             return "changed"
-        return "same" if all(step in self._steps for step in steps) else "unknown"
+        return "same" if all(step in self._steps and step.id not in self.cut_off for step in steps) else "unknown"
+
+    @cached_property
+    def cut_off(self) -> list[str]:
+        """The steps that may have changed beyond the row limit."""
+        return [step.id for step in self._steps if self._now[step.id].truncated and not self.is_untouched(step.id)]
 
     def is_untouched(self, step_id: str) -> bool:
         """Whether all that the step rests on is known to be as it was."""
@@ -98,8 +103,8 @@ class Comparison:
         return {words_of(passage) for passage in (*cited, *(p for each in read for p in each.passages))}
 
     def _shape(self, step: Step) -> Shape:
-        dialect = self._again.door.source(step.source).dialect if isinstance(step, SqlStep) else "duckdb"
-        return shape_of(step, self._schedule.plan, shared_columns(self._then[step.id], self._now[step.id]), dialect)
+        source = self._again.door.source(step.source) if isinstance(step, SqlStep) else None
+        return shape_of(step, self._schedule.plan, shared_columns(self._then[step.id], self._now[step.id]), source)
 
     @cached_property
     def _summed(self) -> set[str]:

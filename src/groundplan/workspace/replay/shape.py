@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from groundplan.core.plan import ComputeStep, DecideStep, Plan, SqlStep, Step
+from groundplan.core.protocols import SourceView
 from groundplan.sql.clauses import aggregates, innermost, is_grouped, is_total
 from groundplan.sql.parse import parse
+from groundplan.sql.tables import tables_read
 
 
 @dataclass(frozen=True)
@@ -20,9 +22,10 @@ class Shape:
     chooses: bool = False
     """Whether its rows are a recommendation: a decision's, or those of an answer that ranks and keeps the first few."""
     sums: bool = False
+    """Whether it adds values up, as any view may."""
 
 
-def shape_of(step: Step, plan: Plan, columns: Sequence[str], dialect: str) -> Shape:
+def shape_of(step: Step, plan: Plan, columns: Sequence[str], source: SourceView | None) -> Shape:
     places = {name.lower(): at for at, name in enumerate(columns)}
     deciding = (each for each in plan.steps if isinstance(each, DecideStep))
     options = [(each.option,) for each in deciding if step.id.lower() in (each.id.lower(), each.from_.lower())]
@@ -32,12 +35,13 @@ def shape_of(step: Step, plan: Plan, columns: Sequence[str], dialect: str) -> Sh
     ]
     if not isinstance(step, SqlStep | ComputeStep):
         return Shape(keys, is_ordered=isinstance(step, DecideStep), chooses=isinstance(step, DecideStep))
-    tree = parse(step.query, dialect).tree
+    tree = (query := parse(step.query, source.dialect if source else "duckdb")).tree
     items = [innermost(each) for each in tree.expressions] if isinstance(tree, exp.Select) else []
     items = items if len(items) == len(columns) else []
     if items and isinstance(tree, exp.Select) and is_grouped(tree):
         keys.append(tuple(at for at, item in enumerate(items) if not (aggregates(item) or item.find(exp.Window))))
     sums = any(isinstance(each, exp.AggFunc) or is_total(each) for each in tree.find_all(exp.Func))
+    sums = sums or (source is not None and any(table.view for table in tables_read(query, source.catalog())))
     if step is not plan.answer_step or not (order := tree.args.get("order")):
         return Shape(keys, sums=sums)
 
