@@ -123,3 +123,15 @@ def figure(value: Any, *, exact: bool = False) -> str:
         decimals += 1
     text = f"{value:{grouping}.{decimals}f}"
     return text.rstrip("0") if decimals > 2 else text
+
+
+def told_apart(values: Sequence[Any]) -> list[str]:
+    """With every digit, if rounding would make different values look the same."""
+    texts = [figure(value) for value in values]
+    return texts if len(set(texts)) == len(set(values)) else [figure(value, exact=True) for value in values]
+
+
+def as_precise(gap: float, *operands: str) -> str:
+    """With no more decimals than the figures that it is the difference of, so that a reader's subtraction agrees."""
+    decimals = max(len(each.partition(".")[2]) for each in operands)
+    return figure((decimals and round(gap, decimals)) or gap)
