@@ -12,7 +12,7 @@ from groundplan.text.terms import ENGLISH
 @dataclass(frozen=True)
 class Unit:
     kind: str
-    size: int = 1
+    size: int | Fraction = 1
 
 
 UNITS = {

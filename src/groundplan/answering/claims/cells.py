@@ -1,10 +1,11 @@
 """Binds a figure to a cell: one that holds it, in the row, the column and the period that the sentence gives it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from groundplan.answering.claims.facts import Facts
-from groundplan.answering.claims.figures import Figure
+from groundplan.answering.claims.figures import TIMES, Figure
 from groundplan.answering.claims.names import HEADING, PERIOD, Mention
 from groundplan.answering.claims.sentence import Sentence
 from groundplan.answering.claims.sheets import Cell, Sheet
@@ -13,6 +14,7 @@ from groundplan.answering.claims.words import LISTS, Span, listed, stems_of
 Said = Mapping[int, Sequence[Mention]]
 """By kind, the mentions of which a cell must agree with one."""
 _MEASURES = [stems_of(line) for line in LISTS["measures"]]
+_VERBS = re.compile(r"\b(?:accounts? for|pays?|paid|costs?(?= #)|earns?|returns?(?= #)|\w+ed|\w+ing)\b")
 _MOST_CELLS = 200_000
 
 
@@ -29,7 +31,9 @@ def agrees(cell: Cell, mention: Mention) -> bool | None:
         return None if (when := cell.when) is None else any(each.meets(when) for each in mention.periods)
     if mention.kind != HEADING:
         return None if (rows := rows_named(sheet, mention)) is None else cell.row in rows
-    if cell.heading.key in mention.keys:
+    if cell.heading.key in mention.keys and (cell.heading.stems & mention.stems):
+        return True
+    if mention.stems <= cell.heading.stems and not any(each.key in mention.keys for each in sheet.headings):
         return True
     if len(sheet.measures) == 1 and mention.stems <= sheet.about | cell.heading.stems:
         return True
@@ -56,6 +60,8 @@ def strongest(mentions: Sequence[Mention]) -> list[Mention]:
 
 class Cells:
     """Serves one sentence."""
+
+    CHANGES = listed("changes") | stems_of("decrease gap margin excess lead shortfall over under")
 
     def __init__(self, facts: Facts, sentence: Sentence) -> None:
         self.facts, self.sentence = facts, sentence
@@ -114,15 +120,9 @@ class Cells:
     def is_identified(self, cell: Cell, span: Span, said: Said, is_pinned: bool = False) -> bool:
         """Whether the sentence says whose figure it is, and of what, closely enough to mean this cell."""
         sheet, sentence = cell.sheet, self.sentence
-        names = [each for kind, some in said.items() if kind >= 0 for each in some]
-        own = [each for each in names if agrees(cell, each)]
-        if not self._is_its_measure(cell, span, said) or not self._is_its_period(cell, span, said):
+        own = [each for kind, some in said.items() if kind >= 0 for each in some if agrees(cell, each)]
+        if not (is_pinned or self.is_about(cell, span, said)) or not self._is_its_period(cell, span, said):
             return False
-        if not any(each.is_whole for each in own):
-            context = self.facts.context(sheet)
-            foreign = [each for each in names if each.is_whole and agrees(cell, each) is None and not each.stems <= context]
-            if (foreign and not is_pinned) or (self._has_stranger(span, sheet) and not is_pinned):
-                return False
         if len(sheet.rows) == 1 or sheet.is_total(cell.row):
             return True
         if is_pinned or (not own and sentence.cues(Span(0, len(sentence.text)), "highest", "lowest", "best", "worst", "next", "apart")):
@@ -134,7 +134,20 @@ class Cells:
         is_first = bool(sheet.names) and sheet.kinds[sheet.names[0]] in kinds and len(sheet.labels[sheet.names[0]]) > len(sheet.rows) / 2
         return (is_one or is_first) and bool(own or said.get(PERIOD) or not sheet.periodic)
 
+    def is_about(self, cell: Cell, span: Span, said: Said) -> bool:
+        """False where the sentence speaks of a thing, or a measure, that the cell's table knows nothing of."""
+        names = [each for kind, some in said.items() if kind >= 0 for each in some if each.is_whole]
+        if not self._is_its_measure(cell, span, said):
+            return False
+        if any(agrees(cell, each) for each in names):
+            return True
+        context = self.facts.context(cell.sheet)
+        is_foreign = any(agrees(cell, each) is None and not each.stems <= context for each in names)
+        return not is_foreign and not self._has_stranger(span, cell.sheet)
+
     def _matching(self, figure: Figure, said: dict[int, list[Mention]], pinned: Cell | None) -> list[Cell]:
+        if figure.unit == TIMES and re.match(r" (?:its|their|the) ¶", self.sentence.bare[figure.end :]):
+            said = said | {HEADING: []}
         if figure.is_share:  # "53% of revenue" names what it is a share of
             shares = {h.key for s in self.facts.sheets for at, h in enumerate(s.headings) if s.rows and s.units.of(0, at).to_percent}
             said = said | {HEADING: [each for each in said.get(HEADING, ()) if each.keys & shares]}
@@ -177,7 +190,7 @@ class Cells:
         if any(agrees(cell, each) for each in said.get(HEADING, ())):
             return True
         clause = self.sentence.clause(span)
-        spoken = stems_of(self.sentence.bare[clause.start : clause.end])
+        spoken = stems_of(_VERBS.sub("", self.sentence.bare[clause.start : clause.end]))
         about = self.facts.context(cell.sheet) | stems_of(" ".join(str(each) for each in cell.sheet.rows[cell.row]))
         meant = [each for each in _MEASURES if each & spoken]
         return not meant or any(each & about for each in meant)
@@ -196,15 +209,7 @@ class Cells:
         if cell == partner or cell.heading.stems != partner.heading.stems:
             is_variant = cell.heading.stems & partner.heading.stems or cell.heading.stems & stems_of("budget target previous prior last before")
             return cell != partner and cell.sheet is partner.sheet and cell.row == partner.row and bool(is_variant or own.get(HEADING))
-        if names_of(cell) == names_of(partner):
+        if cell.names == partner.names:
             return cell.when != partner.when
         is_named = any(agrees(cell, each) for each in (*self.sentence.mentions, *self.sentence.carried) if each.is_entity)
         return cell.when == partner.when and (is_named or not (cell.when or self.sentence.strangers))
-
-
-def names_of(cell: Cell) -> tuple[str, ...]:
-    return tuple(str(cell.sheet.rows[cell.row][at]) for at in cell.sheet.names)
-
-
-def unique(cells: Iterable[Cell]) -> list[Cell]:
-    return list(dict.fromkeys(cells))

@@ -1,14 +1,20 @@
 """All that a run holds, arranged for checking sentences against it."""
 
+import re
+from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from groundplan.answering.claims.names import Names
-from groundplan.answering.claims.sheets import Sheet
-from groundplan.answering.claims.words import stems_of
+from groundplan.answering.claims.periods import Period, periods_in
+from groundplan.answering.claims.sheets import Cell, Sheet
+from groundplan.answering.claims.words import cue, listed, stems_of
 from groundplan.core.decision import Decision
 from groundplan.core.plan import DecideStep, ExtractStep, SearchStep
-from groundplan.core.run import Passage, PassageCite, Run
+from groundplan.core.run import Cite, Passage, PassageCite, Run
+from groundplan.text.sentences import find_quote
 
 _SAMPLE = 1000  # rows whose words count as known
 
@@ -56,8 +62,39 @@ class Facts:
         ]
         self.names = Names(self.sheets)
 
-    def sheet(self, step: str) -> Sheet | None:
-        return next((each for each in self.sheets if each.step == step), None)
+    def cell(self, cite: Cite) -> Cell | None:
+        return next((Cell(each, cite.row, cite.column) for each in self.sheets if each.step == cite.step), None)
+
+    def cells_quoting(self, words: str) -> Iterator[Cite]:
+        cells = (Cell(each, row, at) for each in self.sheets for row in range(len(each.rows))[:_SAMPLE] for at in each.names)
+        return islice((each.cite for each in cells if find_quote(words, str(each.sheet.rows[each.row][each.column]))), 1)
+
+    def polarity(self, cell: Cell) -> int:
+        """1 if more of it is better, or ranks higher in a decision, and -1 if less is."""
+        name = cell.sheet.evidence.columns[cell.column].lower()
+        criteria = (each for choice in self.choices for each in choice.step.rank if each.by.lower() == name)
+        if criterion := next(criteria, None):
+            return 1 if criterion.order == "desc" else -1
+        label = cell.heading.text if cell.heading.stems - listed("plain") else cell.sheet.name_of(cell.row)
+        return -1 if cue("unwanted").search(label) and not re.search(r"(?i)on.?time|uptime", label) else 1
+
+    @cached_property
+    def without_tables(self) -> "Facts":
+        bare = copy(self)
+        bare.sheets, bare.choices = [], []
+        return bare
+
+    @cached_property
+    def asked(self) -> frozenset[str]:
+        return stems_of(self.run.question or "")
+
+    @cached_property
+    def periods(self) -> list[Period]:
+        """Those that its queries and headings, or what it was given, speak of."""
+        texts = [*self.given, *(each.text for each in self.passages.values())]
+        texts += [text.replace("_", " ") for each in self.run.latest_evidence for text in (each.query or "", each.step, *each.columns)]
+        found = [period for text in texts for each in periods_in(text) for period in each.readings]
+        return found + [each.period for sheet in self.sheets for each in sheet.headings if each.period]
 
     @cached_property
     def given(self) -> list[str]:

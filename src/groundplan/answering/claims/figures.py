@@ -3,15 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import lru_cache
 from typing import Literal
 
-from groundplan.answering.claims.words import Span, blanked
-from groundplan.text.quantities import CURRENCIES, SCALES, UNITS, Unit, quantities_in, unit_of
+from groundplan.answering.claims.words import MORE_UNITS, Span, blanked
+from groundplan.text.quantities import CURRENCIES, SCALES, UNITS, Unit, quantities_in
+from groundplan.text.quantities import unit_of as common_unit
 
-PERCENT, TIMES = UNITS["%"], Unit("times")
+PERCENT, DAYS, TIMES = UNITS["%"], UNITS["day"], Unit("times")
 Bound = Literal["exactly", "about", "nearly", "just over", "over", "at least", "under", "at most"]
 _SCALES = SCALES | {"b": 10**9, "mm": 10**6, "trillion": 10**12, "tn": 10**12, "hundred": 100}
+_UNITS = {
+    word: Unit(kind, Fraction(size)) for kind, sizes in MORE_UNITS.items() for size, words in sizes.items() for word in words.split()
+}
 _SIGNS = "|".join(re.escape(word) for word, unit in UNITS.items() if unit.kind in CURRENCIES and len(word) <= 3)
 _NUMBER = re.compile(
     rf"""(?<![^\W\u3041-\u9fff])(?<!\d[.,:/])(?<![^\W\d]-)
@@ -24,7 +29,7 @@ _NUMBER = re.compile(
     (?P<times>\s?[x×](?!\w)|[\s-]?fold\b|\stimes\b)?""",
     re.IGNORECASE | re.VERBOSE,
 )
-_UNIT = re.compile(r"[\s-]?((?:(?:full|calendar|business|working|consecutive|more|fewer)[\s-])?)([€£$]|[^\W\d]+)")
+_UNIT = re.compile(r"[\s-]?((?:(?:full|calendar|business|[a-z]+ing|consecutive|more|fewer)[\s-])?)([€£$]|[^\W\d]+)")
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4}
 _MULTIPLES = {"twice": 2, "doubl": 2, "tripl": 3, "trebl": 3, "quadr": 4, "halve": 0.5}
@@ -35,7 +40,7 @@ _IN_WORDS = re.compile(
 )
 _BOUNDS: dict[Bound, str] = {
     "at least": "at least|no (?:less|fewer) than|a minimum of",
-    "at most": "at most|no more than|up to|a maximum of",
+    "at most": "at most|no more than|(?<!add )(?<!adds )(?<!added )up to|a maximum of",
     "nearly": "nearly|almost|just (?:under|below|short of)|(?:slightly|a little) (?:under|below|less than)",
     "just over": "(?:just|slightly|a little) (?:over|above|more than)",
     "over": "(?:more|greater|higher|longer) than|over|above|exceed(?:s|ed|ing)?|in excess of|upwards of",
@@ -56,6 +61,7 @@ class Measure:
     """The factors that may make it a percentage: 1 if it is one, and 100 if it is a fraction."""
     currencies: frozenset[str] = frozenset()
     """If it is money, those that it may be in. Empty where the evidence names none."""
+    per: Unit | None = None
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,7 @@ class Figure(Span):
     """Which in accounts means negative, and in prose does not."""
     in_points: bool = False
     in_words: bool = False
+    per: Unit | None = None
 
     @property
     def is_share(self) -> bool:
@@ -94,16 +101,19 @@ class Figure(Span):
 
     def _factors(self, measure: Measure) -> Iterator[float]:
         """Those that put a value in this figure's terms."""
+        if self.per and measure.per and self.per != measure.per:
+            return
         if self.unit and self.is_share:
             yield from (factor * PERCENT.size / self.unit.size for factor in measure.to_percent)
             return
+        yield from measure.to_percent if self.in_points else ()
         if self.unit and self.unit.kind in CURRENCIES and self.unit.kind not in (measure.currencies or CURRENCIES):
             return
         factor = 1.0
         if self.unit and measure.unit:
             if self.unit.kind != measure.unit.kind:
                 return
-            factor = measure.unit.size / self.unit.size
+            factor = float(measure.unit.size / self.unit.size)
         if self.scale == 1:  # as the table prints it, whatever its heading says
             yield factor
         if measure.unit != PERCENT:
@@ -128,6 +138,16 @@ class Figure(Span):
         last = 10 ** (len(digits) - len(digits.rstrip("0"))) if self.step == 1 else self.step
         last = max(last, 5 * (self.step == 1 and digits.endswith("5") and len(digits) > 1))
         return min(halves * last / 2, _MOST_ROUGHLY * abs(self.value))
+
+
+def unit_of(word: str, qualifier: str = "") -> Unit | None:
+    return common_unit(word, qualifier) or _UNITS.get(word.lower())
+
+
+def per_unit(text: str) -> Unit | None:
+    """The hectare of "tonnes per hectare"."""
+    found = re.search(r"(?:\bper |/)([^\W\d]+)", text)
+    return found and unit_of(found[1])
 
 
 def figures_in(text: str, decimal_comma: bool = False) -> list[Figure]:
@@ -183,12 +203,14 @@ def _in_digits(match: re.Match[str], decimal_comma: bool) -> Figure | None:
         unit_of(match["currency"]) if match["currency"] and not share else unit,
         bracketed=opened and bool(match["close"] or text[end : end + 1] == ")"),
         in_points=share.startswith(("b", "pp", "percentage")) or bool(re.match(r" points?\b", text[end:])),
+        per=per_unit(" ".join(text[end : end + 40].split()[:3])),
     )
 
 
 def _in_words(text: str) -> list[Figure]:
-    found = []
-    for each in _IN_WORDS.finditer(text):
+    halves = re.finditer(r"(?i)\b(half|a quarter of) a (million|billion)\b", text)
+    found = [Figure(*e.span(), 0.25 if " " in e[1] else 0.5, 0.05, _SCALES[e[2].lower()], in_words=True) for e in halves]
+    for each in _IN_WORDS.finditer(blanked(text, tuple(found))):
         if multiple := each["multiple"]:
             value, step, unit = _MULTIPLES[multiple[:5].lower()], 0.2 * _MULTIPLES[multiple[:5].lower()] / 2, TIMES
         else:

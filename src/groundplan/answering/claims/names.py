@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from groundplan.answering.claims.figures import unit_of
 from groundplan.answering.claims.periods import Period, periods_in
 from groundplan.answering.claims.sheets import Sheet
-from groundplan.answering.claims.words import Key, Span, Word, blanked, cue, listed, stem, stems_of, words_of
+from groundplan.answering.claims.words import Key, Span, Word, blanked, cue, listed, pattern, stem, stems_of, words_of
 from groundplan.text.terms import STOP_WORDS
 
 HEADING, PERIOD = -1, -2
@@ -45,7 +46,9 @@ class Names:
             kind: {key: _stems(key) for key in keys} for kind, keys in enumerate(self._kinds) if len(keys) <= _MOST_LOOSE
         }
         headings = (sheet.headings[at] for sheet in sheets for at in (*sheet.measures, *sheet.dates) if at not in sheet.periodic)
-        self._loose[HEADING] = {each.key: each.stems for each in headings}
+        self._loose[HEADING] = {}
+        for each in headings:
+            self._loose[HEADING][each.key] = each.stems if each.key not in self._loose[HEADING] else each.stems | self._loose[HEADING][each.key]
         self._longest = min(_LONGEST, max((len(key) for keys in self._kinds for key in keys), default=0))
 
     def find(self, text: str, known: Collection[str]) -> list[Mention]:
@@ -58,7 +61,9 @@ class Names:
         said = frozenset(word.stem for word in free)
         loose = [each for kind in self._loose for each in self._loosely(text, free, kind, said, known)]
         exact = [each for each in exact if not any(other.overlaps(each) for other in dated)]
-        return sorted([*_longest([*exact, *loose]), *dated], key=lambda each: each.start)
+        loose = [e for e in loose if not any(o.kind == e.kind and o.overlaps(e) and not (e.holds(o) and e.stems > o.stems) for o in exact)]
+        found = _longest([*exact, *loose])
+        return sorted([*(each for each in found if not _is_stray(text, each, found)), *dated], key=lambda each: each.start)
 
     def _kind_for(self, keys: Collection[Key], nouns: frozenset[str]) -> int:
         for kind, known in enumerate(self._kinds):
@@ -89,10 +94,11 @@ class Names:
             noun = re.search(r"([^\W\d]+)\.?[\s:]*$", before)
             return before.endswith("#") or bool(noun and stem(noun[1].lower()) in nouns) or (not before and after.startswith(":"))
         if word.lower() in STOP_WORDS or len(word) == 1:
-            is_subject = re.match(r"['’]s|[:,]| (\w+ed|ha[sd]|is|was|and|sold|leads?)\b", after)
-            return word.isupper() and bool(before or len(word) > 1 or is_subject) or self._is_beside(text, span, nouns)
+            is_subject = re.match(r"['’]s|[:,]| (\w+ed|ha[sd]|is|was|and|sold|leads?|came|rose|fell|grew|for)\b", after)
+            is_marked = word.isupper() and bool(before or len(word) > 1 or is_subject)
+            return is_marked or (word[0].isupper() and bool(before or is_subject)) or self._is_beside(text, span, nouns)
         if cue(*_CUES).fullmatch(word) or word.lower() in ("high", "low", "medium", "none", "new"):
-            return bool(word[0].isupper() and before) or self._is_beside(text, span, nouns)
+            return bool(word[0].isupper() and (before or re.match(r" (was|is|came|rose|fell|for)\b", after))) or self._is_beside(text, span, nouns)
         return True
 
     @staticmethod
@@ -109,8 +115,8 @@ class Names:
         for run, labels in runs.items():
             own = frozenset(word.stem for word in run)
             span = Span(run[0].start, run[-1].end)
-            whole = {key for key, stems in labels.items() if stems - listed("plain") <= own}
-            is_plain = own <= listed("plain") or all(cue(*_CUES).fullmatch(word.text) for word in run)
+            whole = {key for key, stems in labels.items() if _needed(key, stems) <= own and (_needed(key, stems) or kind >= 0)}
+            is_plain = own <= listed("plain") | (frozenset() if whole else listed("computing")) or all(cue(*_CUES).fullmatch(word.text) for word in run)
             if kind >= 0 and not whole and (is_plain or _is_part_of_a_stranger(text, span, known) or own <= self.nouns[kind]):
                 continue
             if is_plain and not whole:
@@ -132,6 +138,12 @@ def _stems(key: Key) -> frozenset[str]:
     return stems - {key[-1]} if len(key) > 2 and len(key[-1]) == 1 and key[-1].isdecimal() and len(stems) > 2 else stems
 
 
+def _needed(key: Key, stems: frozenset[str]) -> frozenset[str]:
+    """A label's unit goes without saying."""
+    units = {stem(word) for word in key[1:] if unit_of(word)}
+    return stems - listed("plain") - units
+
+
 def _runs(text: str, words: Sequence[Word], stems: frozenset[str], key: Key) -> Iterator[tuple[Word, ...]]:
     """The stretches of a sentence that have only this label's words. A number is one only in its place in the label."""
     pairs = set(zip(map(stem, key), map(stem, key[1:]), strict=False))
@@ -140,7 +152,7 @@ def _runs(text: str, words: Sequence[Word], stems: frozenset[str], key: Key) -> 
         is_number = word.text[0].isdecimal()
         is_placed = bool(run and (run[-1].stem, word.stem) in pairs) or bool(after and (word.stem, after.stem) in pairs)
         belongs = word.stem in stems and (not is_number or is_placed) and word.text != "%" or (word.text == "%" and word.stem in stems and not text[: word.start].rstrip()[-1:].isdecimal())
-        is_apart = bool(run) and bool(re.search(r"[;:]|\b(than|while|but)\b", text[run[-1].end : word.start]))
+        is_apart = bool(run) and bool(re.search(rf"[;:]|\b(than|while|but{'|and|or' * ('and' not in key and 'or' not in key)})\b", text[run[-1].end : word.start]))
         repeats = any(each.stem == word.stem for each in run) and sum(stem(each) == word.stem for each in key) < 2
         if run and (not belongs or is_apart or repeats):
             yield tuple(run)
@@ -149,6 +161,16 @@ def _runs(text: str, words: Sequence[Word], stems: frozenset[str], key: Key) -> 
             run.append(word)
     if run:
         yield tuple(run)
+
+
+def _is_stray(text: str, mention: Mention, others: Sequence[Mention]) -> bool:
+    """A word or two of one label, in passing, in a sentence that names another in full."""
+    wholes = [each for each in others if each.kind == mention.kind and each.is_whole]
+    if mention.is_whole or not mention.is_entity or not wholes:
+        return False
+    is_set_against = re.search(rf"(?:{pattern('rival', 'between')}|\b(?:and|to))(?: the)? $", text[: mention.start])
+    is_named = text[mention.start].isupper() or is_set_against or re.match(" and ", text[mention.end :])
+    return not (is_named and len(mention.keys) == 1) and len(mention.stems) <= max(len(each.stems) for each in wholes)
 
 
 def _is_part_of_a_stranger(text: str, span: Span, known: Collection[str]) -> bool:

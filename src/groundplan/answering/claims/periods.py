@@ -19,7 +19,7 @@ _FORMS = [
         rf"(?P<year>{_YEAR})-(?P<month>0[1-9]|1[0-2])(?!-\d)",
         rf"(?P<year>{_YEAR})[ _-]?(?:[Qq](?P<quarter>[1-4])|[Hh](?P<half>[12]))",
         rf"(?:[Qq](?P<quarter>[1-4])|[Hh](?P<half>[12]))_?{_OF_YEAR}",
-        rf"(?i:(?P<quarter>{'|'.join(_PLACES)})[ -]quarter|(?P<half>first|second)[ -]half){_OF_YEAR}",
+        rf"(?i:(?P<quarter>{'|'.join(_PLACES)}|(?:final|last)(?= quarter of \d))[ -]quarter|(?P<half>first|second)[ -]half){_OF_YEAR}",
         rf"(?i:FY?[ '’]?)(?P<year>{_YEAR}|\d\d)",
         rf"(?P<year>{_YEAR})(?:[/–-](?P<until>\d\d)(?![\d/-]))?",
         rf"(?P<month>{'|'.join(name.title() for name in (*_NAMES, *_MONTHS))})",
@@ -27,7 +27,7 @@ _FORMS = [
 ]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Period:
     """As much of a date as is said."""
 
@@ -83,7 +83,7 @@ def _dates(text: str) -> Iterator[Dated]:
 
 def _period(said: dict[str, str | None]) -> Period:
     def number(name: str) -> int:
-        word = (said.get(name) or "0").lower()
+        word = re.sub("final|last", "fourth", (said.get(name) or "0").lower())
         return int(word) if word.isdecimal() else 1 + (_PLACES.index(word) if word in _PLACES else _MONTHS.index(word[:3]))
 
     year = number("until") or number("year")

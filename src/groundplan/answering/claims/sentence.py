@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 from groundplan.answering.claims.figures import Figure, figures_in
 from groundplan.answering.claims.names import HEADING, PERIOD, Mention
-from groundplan.answering.claims.words import Span, blanked, cue, listed, pattern, words_of
+from groundplan.answering.claims.periods import periods_in
+from groundplan.answering.claims.words import Span, Word, blanked, cue, listed, pattern, words_of
 
 S = TypeVar("S", bound=Span)
 _LISTED = re.compile(r"(?:,|,? ?(?:and|or|&|to|through|[-–/]|vs\.?|versus|(?:and )?then|followed by)) ?(?:(?:the|in|for|fiscal|year|of) )*")
@@ -34,6 +36,7 @@ class Sentence:
         bounds = tuple(Span(each.bound_start, each.start) for each in self.figures if each.bound_start is not None)
         self.bare = blanked(bare, (*bounds, *self.figures), "#")
         """With § over names, ¶ over headings, ¤ over periods and # over figures, so that only its grammar is left."""
+        self._unnamed = blanked(text, tuple(each for each in self.mentions if each.is_entity and each.is_whole), "§")
         self._known = known
 
     def said(self, span: Span) -> str:
@@ -45,6 +48,19 @@ class Sentence:
     @property
     def kinds(self) -> list[int]:
         return list(dict.fromkeys(each.kind for each in (*self.mentions, *self.carried)))
+
+    @property
+    def topics(self) -> list[Mention]:
+        """What a later sentence may go on about: of each kind, the first thing or list that this one names."""
+        firsts = {each.kind: each for each in reversed(self.mentions) if each.is_whole}
+        own = [each for first in firsts.values() for each in self.listed_with(first)]
+        kept = [each for each in self.carried if each.kind not in firsts]
+        return [*(replace(each, start=-1, end=-1) for each in own), *kept]
+
+    @property
+    def capitalised(self) -> list[Word]:
+        """Those that do not open the sentence."""
+        return [each for each in words_of(self.bare) if each.start and self.text[each.start].isupper() and each.matters]
 
     @cached_property
     def strangers(self) -> list[Span]:
@@ -64,8 +80,8 @@ class Sentence:
         return Span(start, min((each.start() for each in breaks if each.start() >= span.end), default=len(self.text)))
 
     def has(self, span: Span, *cues: str) -> bool:
-        """Whether the span has such a word, inside a name too."""
-        return bool(cue(*cues).search(self.text, span.start, span.end))
+        """Whether the span has such a word, inside a heading too."""
+        return bool(cue(*cues).search(self._unnamed, span.start, span.end))
 
     def cues(self, span: Span, *names: str) -> list[Span]:
         """Such words in the span, outside its names."""
@@ -113,7 +129,8 @@ class Sentence:
         mentions, clause = self.of_kind(kind), self.clause(figure)
         earlier = [each for each in self.figures if each.end <= figure.start]
         later = [each for each in mentions if each.start >= figure.end and not self.follows(each, "aside")]
-        later = [each for each in later if clause.holds(each) and not self._is_another_figures(each, figure)]
+        opens = bool(re.fullmatch(r"(?:At|With) #*", self.bare[: figure.start]))
+        later = [each for each in later if opens or (clause.holds(each) and not self._is_another_figures(each, figure))]
         for other in reversed(earlier):
             if theirs := self.own(other, kind):
                 if kind == HEADING:  # "40 kg, or 53%" changes the measure. "A has 40 kg, and B 30" keeps it.
@@ -141,7 +158,7 @@ class Sentence:
             return []
         is_next = bool(re.fullmatch(r"[ )-]*(?:[a-z]+ )?", between)) and not re.search(r"\b(and|to|or|than|vs|with)\b", between)
         if kind == HEADING:
-            is_led = is_next or bool(re.fullmatch(r"[ )]*(?:[a-z]+ )?(?:in|of|on) (?:[a-z]+ )?", between))
+            is_led = is_next or bool(re.fullmatch(r"[ )]*(?:[a-z]+ )?(?:in|of|on) (?:[a-z]+ |¤+(?:['’]s)? ){0,2}", between))
         else:
             is_led = bool(_LEADS_TO.fullmatch(between)) or (is_next and not between.strip())
         is_claimed = re.match(r"(?:['’]s|:| \(| of| was| were| is)? ?#", self.bare[mention.end :]) and (kind != PERIOD or "(" in between)
@@ -178,3 +195,10 @@ class Sentence:
     def _hides_cues(self, mention: Mention) -> bool:
         """A column called "rise" does not stop "rose" from saying which way."""
         return mention.is_entity and mention.is_whole or not cue("rising", "falling", "more", "less", "highest", "lowest").search(self.said(mention))
+
+
+@lru_cache(maxsize=2000)
+def plain_sentence(text: str, decimal_comma: bool = False) -> Sentence:
+    """Read with no table in mind."""
+    dated = [Mention(each.start, each.end, PERIOD, periods=each.readings) for each in periods_in(text)]
+    return Sentence(text, dated, (), decimal_comma)

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property, lru_cache
 
 from groundplan.answering.claims.figures import Measure, figure_of
 from groundplan.answering.claims.periods import Period, periods_in
 from groundplan.answering.claims.units import Units
-from groundplan.answering.claims.words import Key, blanked, key_of, stems_of
+from groundplan.answering.claims.words import Key, blanked, key_of, listed, stems_of
 from groundplan.core.catalog import MASK
 from groundplan.core.result import figure
 from groundplan.core.run import Cite, Evidence
 from groundplan.core.words import is_identifier, name_parts
 
 _SAMPLE = 200
+_FOOTNOTE = re.compile(r"(?<=[a-z)])(?:,? ?\(\d\))+\W*$")
+_NIL = re.compile(r"[$€£\s]*[-–—][\s%]*")
 _LONGEST_NAME = 300
 _PARTS_OF_DATES = {"year": "year", "yr": "year", "fy": "year", "quarter": "quarter", "qtr": "quarter", "month": "month"}
 
@@ -49,6 +52,19 @@ class Cell:
         return self.sheet.units.of(self.row, self.column)
 
     @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(str(self.sheet.rows[self.row][at]) for at in self.sheet.names)
+
+    @property
+    def is_date(self) -> bool:
+        return self.column in self.sheet.dates
+
+    @property
+    def day(self) -> date | None:
+        period = self.sheet.period(self.row, self.column)
+        return date(period.year, period.month, period.day) if period and period.year and period.day else None
+
+    @property
     def shown(self) -> str:
         return figure(self.sheet.rows[self.row][self.column])
 
@@ -68,15 +84,16 @@ class Heading:
     @classmethod
     def of(cls, name: str) -> "Heading":
         text = " ".join(name.replace("_", " ").split())
-        dated = periods_in(text) or [each for each in periods_in(text.title()) if each.end - each.start > 2]
-        return cls(text, key_of(text), stems_of(blanked(text, tuple(dated))), _merged(text) or _merged(text.title()))
+        said = text.replace("%", "(%)")  # in a heading, "2024 %" is a year
+        dated = periods_in(said) or [each for each in periods_in(said.title()) if each.end - each.start > 2]
+        return cls(text, key_of(text), stems_of(blanked(said, tuple(dated))), _merged(said) or _merged(said.title()))
 
 
 class Sheet:
     def __init__(self, evidence: Evidence, about: str, option: str | None, prose: str) -> None:
         """`about` is the step's goal, `option` the column that a decision names its rows by."""
         self.evidence, self.step, self.rows, self._prose = evidence, evidence.step, evidence.rows, prose
-        self.headings = [Heading.of(name) for name in evidence.columns]
+        self.headings = _spanned([Heading.of(name) for name in evidence.columns])
         self.about = stems_of(about)
         roles = [self._role(at, name, option) for at, name in enumerate(evidence.columns)]
         if len(self.rows) > 1 and len(roles) > 1 and set(roles) == {"measure"} and self._is_key(0):
@@ -85,6 +102,7 @@ class Sheet:
         is_named = len({tuple(str(row[at]) for at in self.names) for row in self.rows}) == len(self.rows)
         self.periodic = [at for at in self.dates if (not is_named) or self._part_of_date(at)]
         """The columns of dates that say which period a row is for, rather than when something befell it."""
+        self._periods: dict[int, Period | None] = {}
         self.kinds: dict[int, int] = {}
         """For each column of names, a number that it shares with those of other steps that name the same things."""
 
@@ -99,9 +117,31 @@ class Sheet:
                     rows.setdefault(text, []).append(number)
             found[at] = {}
             for text, numbers in rows.items():
-                found[at].setdefault(key_of(text), []).extend(numbers)
+                found[at].setdefault(key_of(_FOOTNOTE.sub("", text)), []).extend(numbers)
             found[at].pop((), None)
         return found
+
+    @cached_property
+    def series(self) -> list[tuple[int, ...]]:
+        """The columns of each measure: several where each is a period's."""
+        groups: dict[object, list[int]] = {}
+        for at in self.measures:
+            groups.setdefault(self.headings[at].stems if self.headings[at].period else at, []).append(at)
+        return [tuple(each) for each in groups.values()]
+
+    @cached_property
+    def measured(self) -> frozenset[str]:
+        return frozenset().union(*(self.headings[at].stems for at in self.measures))
+
+    @cached_property
+    def order(self) -> tuple[int | None, int] | None:
+        """The column that its query sorts by, if that is one of its own, and 1 for the highest first."""
+        found = re.findall(r"(?is)\border\s+by\s+((?:[^,()]|\([^()]*\))+?)(?:\s+(asc|desc))?(?:\s+nulls \w+)?\s*(?=,|\blimit\b|;|$)", self.evidence.query or "")
+        if not found:
+            return None
+        by, names = found[-1][0].strip().rpartition(".")[2].strip('"`[]').lower(), [each.lower() for each in self.evidence.columns]
+        column = int(by) - 1 if by.isdecimal() else names.index(by) if by in names else None
+        return column, 1 if found[-1][1].lower() == "desc" else -1
 
     @property
     def is_whole(self) -> bool:
@@ -122,7 +162,7 @@ class Sheet:
             period = self.period(row, column)
             return period and float(sum(part * size for part, size in zip(period.parts, (10**6, 10**5, 10**4, 100, 1), strict=True)))
         if isinstance(value, str):
-            return None if (said := figure_of(value)) is None else said.value
+            return said.value if (said := figure_of(value)) else 0.0 if _NIL.fullmatch(value) else None
         return float(value) if isinstance(value, int | float) and not isinstance(value, bool) else None
 
     def period(self, row: int, column: int) -> Period | None:
@@ -132,6 +172,11 @@ class Sheet:
         return None if value is None else _merged(str(value))
 
     def row_period(self, row: int) -> Period | None:
+        if row not in self._periods:
+            self._periods[row] = self._row_period(row)
+        return self._periods[row]
+
+    def _row_period(self, row: int) -> Period | None:
         columns = self.periodic or (self.names[:1] if len(self.rows) <= _SAMPLE else [])
         period = Period()
         for column in columns:
@@ -143,7 +188,11 @@ class Sheet:
         return ", ".join(figure(self.rows[row][at], exact=True) for at in [*columns[:1], *self.periodic])
 
     def is_total(self, row: int) -> bool:
-        return bool(self.names) and bool(re.match(r"(grand |sub-?)?totals?\b|all$", self.name_of(row), re.IGNORECASE))
+        """In printed accounts a total may have no name."""
+        label = self.rows[row][self.names[0]] if self.names else None
+        if label == "":
+            return any(isinstance(self.rows[row][at], str) and self.number(row, at) for at in self.measures)
+        return isinstance(label, str) and bool(re.match(r"(?i)(grand |sub-?)?totals?\b|all$", label))
 
     @cached_property
     def units(self) -> Units:
@@ -169,6 +218,21 @@ class Sheet:
     def _is_key(self, column: int) -> bool:
         values = [row[column] for row in self.rows]
         return all(type(value) is int for value in values) and len(set(values)) == len(values)
+
+
+def _spanned(headings: list[Heading]) -> list[Heading]:
+    """A title that spans several periods' columns is often printed above only one of them."""
+    dated = [each for each in headings if each.period and each.stems.isdisjoint(listed("changes"))]
+    has_bare = any(each.stems <= listed("plain") for each in dated)
+    if has_bare and len({each.period for each in dated}) == len(dated):
+        stems = frozenset().union(*(each.stems for each in dated))
+        return [replace(each, stems=stems) if each in dated else each for each in headings]
+    spanned = headings[:1]
+    for each in headings[1:]:
+        goes_on = each in dated and spanned[-1].period and each.stems - listed("plain") < spanned[-1].stems - listed("plain")
+        is_new = any(other.period == each.period and other.stems == spanned[-1].stems for other in spanned)
+        spanned.append(replace(each, stems=spanned[-1].stems) if goes_on and not is_new else each)
+    return spanned
 
 
 @lru_cache(maxsize=10_000)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from groundplan.answering.claims.figures import PERCENT, Measure, figure_of
+from groundplan.answering.claims.figures import PERCENT, Measure, figure_of, per_unit, unit_of
 from groundplan.answering.claims.words import key_of, listed, stems_of
 from groundplan.core.run import Evidence
-from groundplan.text.quantities import CURRENCIES, unit_of
+from groundplan.text.quantities import CURRENCIES
 
 _SAMPLE = 200
 _SCALES = {
@@ -51,6 +51,7 @@ class Units:
     def _of_column(self, column: int) -> Measure:
         heading = self._evidence.columns[column].replace("_", " ")
         counted = re.split(r"\bper\b(?! ?cent)", heading.lower())[0]
+        counted = re.sub(r"(?<=\w[ (])min\)?\s*$", "minutes", counted)
         named = (unit_of(word) for word in re.findall(r"[$€£]|[a-z]{2,}", counted) if word not in _NO_UNITS)
         stems = stems_of(heading)
         unit = PERCENT if "percent" in stems else None if re.search(r"years end", counted) else next(filter(None, named), None)
@@ -67,7 +68,7 @@ class Units:
             to_percent = (100,)
         elif not unit and is_rate:
             to_percent = (1, 100) if 0 < largest <= 10 else (1,)
-        return Measure(unit, _scales_in(counted) or self._scales, to_percent, self._currencies)
+        return Measure(unit, _scales_in(counted) or self._scales, to_percent, self._currencies, per_unit(heading))
 
 
 def _scales_in(text: str) -> tuple[float, ...]:

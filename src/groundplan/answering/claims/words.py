@@ -10,7 +10,7 @@ from importlib.resources import files
 from groundplan.text.terms import STOP_WORDS, terms_of
 
 _ENGLISH = tomllib.loads((files(__package__) / "english.toml").read_text(encoding="utf-8"))
-LISTS = _ENGLISH["lists"]
+LISTS, MORE_UNITS = _ENGLISH["lists"], _ENGLISH["units"]
 _SAME = {terms_of(word)[0]: line.split()[0] for line in LISTS["same"] for word in line.split()}
 _WORD = re.compile(
     r"[\u3041-\u30ff\u3400-\u9fff%]|\d+(?:,\d{3}(?!\d))*(?:\.\d+)?"

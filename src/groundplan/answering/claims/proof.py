@@ -1,0 +1,41 @@
+"""What bears a sentence out, and what does not."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+
+from groundplan.answering.claims.words import Span
+from groundplan.core.run import Binding, Cite, PassageCite
+
+_MOST_CITED = 1000  # for one figure
+
+
+@dataclass
+class Proof:
+    bindings: list[Binding] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    settled: list[Span] = field(default_factory=list)
+    """The parts of the sentence that need no further check."""
+    supports: list[PassageCite] = field(default_factory=list)
+    """The passages that have its words."""
+
+    def bind(self, span: Span, cites: Iterable[Cite | PassageCite], working: str | None = None) -> None:
+        if not any(span.overlaps(Span(each.start, each.end)) for each in self.bindings):
+            cited = list(dict.fromkeys(islice(cites, _MOST_CITED)))
+            self.bindings.append(Binding(start=span.start, end=span.end, cites=cited, working=working))
+        self.settled.append(span)
+
+    def fault(self, span: Span, problem: str) -> None:
+        self.problems.append(problem)
+        self.settled.append(span)
+
+    def is_settled(self, span: Span) -> bool:
+        return any(each.overlaps(span) for each in self.settled)
+
+    @property
+    def holds(self) -> bool:
+        return not self.problems and (self.rests_on_cells or bool(self.supports))
+
+    @property
+    def rests_on_cells(self) -> bool:
+        return any(isinstance(cite, Cite) for each in self.bindings for cite in each.cites)
