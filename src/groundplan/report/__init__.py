@@ -9,12 +9,12 @@ __all__ = ["csv", "html", "markdown", "notebook"]
 
 def html(run: Run) -> str:
     """One self-contained page, with no script."""
-    return pages.render("page.html", Contents(run), "sections.css", "page.css")
+    return pages.page(Contents(run))
 
 
 def notebook(run: Run) -> str:
     """A compact fragment, whose styles and ids keep to itself."""
-    return pages.render("notebook.html", Contents(run, brief=True), "sections.css")
+    return pages.fragment(Contents(run, brief=True))
 
 
 def markdown(run: Run) -> str:

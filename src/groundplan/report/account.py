@@ -1,17 +1,26 @@
 """The account of a `decide` step: who came in, who was left out, and how firm the choice is."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from groundplan.core.decision import Decision, Tipping
+from groundplan.core.decision import Decision, Margin, Tipping
 from groundplan.core.plan import DecideStep
-from groundplan.core.result import figure
-from groundplan.core.run import Evidence, Run
+from groundplan.core.result import as_precise, figure, told_apart
+from groundplan.core.run import Cite, Evidence, Run
 from groundplan.core.words import counted, listing
+from groundplan.report.grids import Grid
 from groundplan.report.links import Facts, Line, Links, Span, label, line, position, series
-from groundplan.report.tables import is_number
 
 _NAMED = 8
+_SCORE = "the sum of each weight times its scaled value, divided by the sum of the weights"
+
+
+@dataclass(frozen=True)
+class Told:
+    step: str
+    facts: Facts
+    tipping: Grid | None
 
 
 class Account:
@@ -21,43 +30,54 @@ class Account:
         self.is_weighted = any(criterion.weight is not None for criterion in step.rank)
 
     def option(self, row: int) -> Span:
-        return self.links.cell(self.options, row, position(self.options, self.step.option))
+        return self.value(row, self.step.option)
 
-    def facts(self) -> Facts:
-        decision = self.decision
-        counts = f"{len(decision.ranking):,} eligible, {len(self.chosen):,} chosen."
-        ties = [line(self._names(rows), ".") for rows in decision.ties[:_NAMED]]
-        if len(decision.ties) > _NAMED:
-            ties.append(line(f"And {counted(len(decision.ties) - _NAMED, 'more tie')}."))
-        if ties:
-            ties.append(line(f"Options that tie are put in the order of {self.step.option}."))
+    def value(self, row: int, column: str, text: str | None = None) -> Span:
+        return self.links.cell(self.options, row, position(self.options, column), text)
+
+    def score(self, row: int, text: str) -> Span:
+        return self.links.worked(text, _SCORE, self._criteria(row), f"The score of {self.option(row).text}")
+
+    def told(self, is_in_answer: bool) -> Told:
+        """Without what the answer has said, if it is the engine's own account of this step."""
         found = [
-            (
-                "Options",
-                [line(f"{decision.options:,} came in from ", self.links.step(self.options.step), f": {counts}")],
-            ),
-            ("Excluded", list(self._exclusions()) or [line("None: there is no rule.")]),
+            ("Options", [] if is_in_answer else [self._counts()]),
+            ("Excluded", [] if is_in_answer else list(self._exclusions()) or [line("None: there is no rule.")]),
             ("Ranking", [line(self._method())]),
-            ("Margin", list(self._margin())),
-            ("Ties", ties or [line("None.")]),
+            ("Margin", [] if is_in_answer else list(self._margin())),
+            ("Ties", list(self._ties()) or [line("None.")]),
             ("Missing values", list(self._missing()) or [line("None.")]),
-            ("Tipping points", [self._tipping(each) for each in decision.tipping]),
-            ("After the re-plan", list(self._shift())),
+            ("After the re-plan", [] if is_in_answer else list(self._shift())),
         ]
-        return [(term, lines) for term, lines in found if lines]
+        headers = ["if this alone moved", "now", "tipping point", "would come in", "would go out"]
+        points = list(map(self._tipping, self.decision.tipping))
+        facts = [(term, lines) for term, lines in found if lines]
+        return Told(self.step.id, facts, Grid(headers, points, []) if points else None)
+
+    def _criteria(self, *rows: int) -> list[Cite]:
+        columns = [position(self.options, criterion.by) for criterion in self.step.rank]
+        return [Cite(step=self.options.step, row=row, column=column) for row in rows for column in columns]
 
     def _names(self, rows: Sequence[int]) -> Line:
         return series(map(self.option, rows[:_NAMED]), len(rows))
 
-    def _value(self, row: int, column: str) -> Span:
-        return self.links.cell(self.options, row, position(self.options, column))
+    def _count(self, rows: Sequence[int], which: str) -> Span:
+        column = position(self.options, self.step.option)
+        cites = [Cite(step=self.options.step, row=row, column=column) for row in sorted(rows)]
+        return self.links.worked(f"{len(rows):,}", f"a count of the options {which}", cites)
+
+    def _counts(self) -> Line:
+        total = replace(self.links.step(self.options.step), text=f"{self.decision.options:,}")
+        eligible = self._count(self.decision.ranking, "that no rule excludes")
+        chosen = replace(self.links.step(self.step.id), text=f"{len(self.chosen):,}")
+        return line(total, f" came in from {self.options.step}: ", eligible, " eligible, ", chosen, " chosen.")
 
     def _exclusions(self) -> Iterator[Line]:
-        for rule in self.decision.excluded:
-            yield line(f"{len(rule.rows):,} by the rule “{rule.because}”.")
-        out = self.decision.options - len(self.decision.ranking)
-        if sum(len(rule.rows) for rule in self.decision.excluded) > out:
-            yield line(f"{out:,} in all, since some break more than one rule.")
+        rules, out = self.decision.excluded, self.decision.left_out
+        for rule in rules:
+            yield line(self._count(rule.rows, "that the rule excludes"), f" by the rule “{rule.because}”.")
+        if sum(len(rule.rows) for rule in rules) > len(out):
+            yield line(self._count(out, "that any rule excludes"), " in all, since some break more than one rule.")
         if self.decision.passed_over:
             yield line("Ranking high enough, but excluded: ", self._names(self.decision.passed_over), ".")
 
@@ -76,40 +96,64 @@ class Account:
             for row in self.decision.ranking[len(self.chosen) :][:1]:
                 yield line("The runner-up is ", self.option(row), ".")
             return
-        last = line(self.option(margin.chosen), ", the last one chosen, " if self.decision.take else ", the first, ")
+        last = line(self.option(margin.chosen), ", the last one chosen," * (len(self.decision.choice) > 1))
         next_ = line("the runner-up, ", self.option(margin.runner_up))
-        if margin.by:
-            values = line(self._value(margin.chosen, margin.by), " against ", self._value(margin.runner_up, margin.by))
-            gap = f" by {_amount(margin.gap, margin.unit)}" if margin.gap else ""
-            yield line(last, "leads ", next_, f",{gap} on {label(margin.by)}: ", values, ".")
-        elif margin.gap:
-            yield line(last, "leads ", next_, f", by {figure(margin.gap)} in score.")
+        if margin.by or margin.gap:
+            yield line(last, " leads ", next_, ",", self._lead(margin), ".")
         else:
-            yield line(last, "ties with ", next_, f": only the order of {self.step.option} separates them.")
+            yield line(last, " ties with ", next_, f": only the order of {self.step.option} separates them.")
+
+    def _lead(self, margin: Margin) -> Line:
+        rows = margin.chosen, margin.runner_up
+        if margin.by:
+            values = [self.options.rows[row][position(self.options, margin.by)] for row in rows]
+            ahead, behind = map(self.value, rows, [margin.by] * 2, told_apart(values))
+        else:
+            ahead, behind = map(self.score, rows, told_apart([self.decision.scores[row] for row in rows]))
+        pair = line(f" on {label(margin.by or 'weighted score')}: ", ahead, " against ", behind)
+        if not margin.gap:
+            return pair
+        gap = as_precise(margin.gap, ahead.text, behind.text)
+        working = f"the difference between {ahead.text} and {behind.text}"
+        return line(" by ", self.links.worked(gap, working, self._criteria(*rows)), _unit(gap, margin.unit), pair)
+
+    def _ties(self) -> Iterator[Line]:
+        ties = self.decision.ties
+        yield from (line(self._names(rows), ".") for rows in ties[:_NAMED])
+        if len(ties) > _NAMED:
+            yield line(f"And {counted(len(ties) - _NAMED, 'more tie')}.")
+        if ties:
+            yield line(f"Options that tie are put in the order of {self.step.option}.")
 
     def _missing(self) -> Iterator[Line]:
         if missing := self.decision.missing:
             yield line("Ranked last, for want of a value: ", self._names(missing), ".")
         for rule in (rule for rule in self.decision.excluded if rule.unknown):
-            said = (
-                f"The rule “{rule.because}” could not judge {counted(rule.unknown, 'option')}, and so did not exclude"
-            )
-            yield line(f"{said} ", self._names(rule.unknown_rows) or "any", ".")
+            said = f"The rule “{rule.because}” could not judge {counted(rule.unknown, 'option')}"
+            yield line(f"{said}, and so did not exclude ", self._names(rule.unknown_rows) or "any", ".")
 
-    def _tipping(self, point: Tipping) -> Line:
+    def _tipping(self, point: Tipping) -> list[Line]:
+        before, after = told_apart([point.now, point.at])
         if point.row is None:
-            what = line(f"If the weight of {label(point.by)}, now {figure(point.now)},")
+            what, now = line(f"the weight of {label(point.by)}"), replace(self.links.step(self.step.id), text=before)
         else:
-            now = self._value(point.row, point.by)
-            what = line(f"If the {label(point.by)} of ", self.option(point.row), ", now ", now, ",")
+            what, now = line(f"{label(point.by)} of ", self.option(point.row)), self.value(point.row, point.by, before)
+        way = (("below", "above"), ("before", "after"))[point.unit == "days"][point.rises]
         if point.at == point.now:
-            move = "rose at all" if point.rises else "fell at all"
-        elif point.kind == "weight" and point.at == 0:
-            move = "fell to 0"
+            at = line(f"anything {way} that")
         else:
-            move = f"{'rose above' if point.rises else 'fell below'} {_amount(point.at, point.unit)}"
-        swap = line(self.option(point.enters), " would replace ", self.option(point.leaves))
-        return line(what, f" {move}, ", swap, "." if self.decision.take else " in first place.")
+            at = line("" if point.kind == "weight" and point.at == 0 else f"{way} ", self._threshold(point, after))
+        return [what, line(now), at, line(self.option(point.enters)), line(self.option(point.leaves))]
+
+    def _threshold(self, point: Tipping, text: str) -> Span:
+        if not self.is_weighted:  # the other option's own value
+            return self.value(point.leaves if point.row == point.enters else point.enters, point.by, text)
+        pair = f"{self.option(point.enters).text} and {self.option(point.leaves).text}"
+        return self.links.worked(
+            text + _unit(text, point.unit) * (point.unit == "seconds"),
+            f"the {point.kind} of {label(point.by)} at which {pair} change places",
+            self._criteria(point.enters, point.leaves),
+        )
 
     def _shift(self) -> Iterator[Line]:
         if not (shift := self.decision.shift):
@@ -132,10 +176,8 @@ class Account:
         yield line(f"Plan {shift.since} had {counted(shift.options, 'option')}, and excluded {shift.excluded:,}.")
 
 
-def _amount(value: Any, unit: str | None) -> str:
-    if not (unit and is_number(value)):
-        return figure(value)
-    return f"{figure(value)} {unit.removesuffix('s') if value == 1 else unit}"
+def _unit(amount: str, unit: str | None) -> str:
+    return f" {unit.removesuffix('s') if amount == '1' else unit}" if unit else ""
 
 
 def accounts(run: Run, links: Links) -> list[Account]:

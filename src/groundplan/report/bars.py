@@ -22,6 +22,7 @@ class Bar:
     standing: str = ""
     """In a decision: `chosen`, `runner-up`, `eligible` or `excluded`."""
     rank: int | None = None
+    remark: str = ""
 
 
 @dataclass(frozen=True)
@@ -66,11 +67,12 @@ def ranking(account: Account) -> Bars | None:
     def bar(row: int) -> Bar:
         rank = ranks.get(row)
         standing = "chosen" if rank and rank <= len(chosen) else "runner-up" if row in after[:1] else "eligible"
-        if account.is_weighted:
-            value = Span("not scored" if amounts[row] is None else figure(amounts[row]))
+        if not account.is_weighted:
+            value = account.value(row, first.by)
         else:
-            value = account.links.cell(options, row, column)
-        return Bar(account.option(row), value, amounts[row], standing if rank else "excluded", rank)
+            value = Span("not scored") if amounts[row] is None else account.score(row, figure(amounts[row]))
+        remark = "lacks a value" if row in decision.missing else ""  # and so may rank below a shorter bar
+        return Bar(account.option(row), value, amounts[row], standing if rank else "excluded", rank, remark)
 
     title = f"{label(first.by)}, {'highest' if sign > 0 else 'lowest'} first"
     if account.is_weighted:

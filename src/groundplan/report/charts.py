@@ -48,6 +48,8 @@ def _is_measure(evidence: Evidence, column: int, values: Sequence[Any]) -> bool:
     is_position = bool(words) and words <= _POSITIONS | {"of", "fiscal"}
     if name in evidence.masked or is_identifier(name) or is_position or words & _NOT_AMOUNTS:
         return False
+    if len(values) > 4 and values[0] in (0, 1) and list(values) == [values[0] + n for n in range(len(values))]:
+        return False  # it numbers the rows
     return all(map(is_number, known)) and len(set(known)) > 1 and not _is_time(name, values)
 
 

@@ -28,8 +28,12 @@ class Contents:
         self.answer = blocks(run, answer, links) if answer else []
         self.ways_on = record.ways_on(run)
         self.chart = chart(run, links) if answer else None
+        # The chart follows the opening line where that is the choice, or leads in to a table.
+        leads = self.heading == "Recommendation" or any(block.grid for block in self.answer[1:2])
+        self.chart_after = 1 if leads else len(self.answer)
         self.reasons = answer.confidence_reasons if answer else []
-        self.accounts = [] if brief else [(each.step.id, each.facts()) for each in accounts(run, links)]
+        in_answer = plan.answer_step if plan and answer and answer.writer == "engine" else None
+        self.accounts = [] if brief else [each.told(each.step is in_answer) for each in accounts(run, links)]
         self.origin = record.origin(run) if plan else []
         self.boxes = graph.boxes(run, links) if plan else []
         self.tiers = graph.tiers(self.boxes) if plan else []

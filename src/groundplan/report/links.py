@@ -9,7 +9,7 @@ from groundplan.core.result import figure
 from groundplan.core.run import Binding, Cite, Evidence, PassageCite, Run
 from groundplan.core.words import clipped, is_identifier, listing, name_parts
 
-MOST_OPERANDS = 500
+MOST_OPERANDS = 200
 _LONGEST_NAME = 80
 
 
@@ -21,6 +21,8 @@ class Span:
     title: str | None = None
     kind: Literal["", "doubted", "problem", "reference", "footnote"] = ""
     """A `footnote` is a reference that only paper needs, since the figures before it are links."""
+    column: str | None = None
+    """That of the cell that it leads to."""
 
 
 Line = list[Span]
@@ -32,14 +34,14 @@ Facts = list[tuple[str, list[Line]]]
 class Working:
     id: str
     figure: str
-    sentence: str
+    context: str
     arithmetic: str | None
     operands: Line
 
 
 def line(*parts: str | Span | Line) -> Line:
     nested = ([Span(part)] if isinstance(part, str) else [part] if isinstance(part, Span) else part for part in parts)
-    return [span for spans in nested for span in spans]
+    return [span for spans in nested for span in spans if span.text]
 
 
 def facts(*pairs: tuple[str, str | list[str] | None]) -> Facts:
@@ -101,7 +103,8 @@ class Links:
         self.cells[evidence.step].add((row, column))
         target = self.id("cell", evidence.step, row, column)
         text = text or clipped(shown(evidence, row, column), _LONGEST_NAME) or "(empty)"
-        return Span(text, target, f"{evidence.step}, row {row}, {evidence.columns[column]}")
+        name = evidence.columns[column]
+        return Span(text, target, f"{evidence.step}, row {row}, {name}", column=name)
 
     def held(self, cites: Iterable[Cite | PassageCite]) -> list[Cite | PassageCite]:
         """Those that the run's evidence has, each once."""
@@ -117,12 +120,18 @@ class Links:
 
     def figure(self, sentence: str, binding: Binding) -> Span:
         """It leads to its cell or passage or, where it rests on several, to its working."""
-        text, cites, arithmetic = sentence[binding.start : binding.end], self.held(binding.cites), binding.working
-        if not arithmetic and len(cites) < 2:
+        text, cites = sentence[binding.start : binding.end], self.held(binding.cites)
+        if not binding.working and len(cites) < 2:
             return self.cite(cites[0], text) if cites else Span(text)
+        return self.worked(text, binding.working, cites, sentence)
+
+    def worked(self, text: str, arithmetic: str | None, cites: Sequence[Cite | PassageCite], context: str = "") -> Span:
+        """A figure that leads to its working, which is given once however often the figure is."""
         operands = series((self.cite(each) for each in cites[:MOST_OPERANDS]), len(cites))
-        working = Working(self.id("working", len(self.workings)), text, sentence, arithmetic, operands)
-        self.workings.append(working)
+        given = (each for each in self.workings if (each.figure, each.arithmetic) == (text, arithmetic))
+        if not (working := next((each for each in given if not operands or each.operands == operands), None)):
+            working = Working(self.id("working", len(self.workings)), text, context, arithmetic, operands)
+            self.workings.append(working)
         return Span(text, working.id, arithmetic or "What this rests on")
 
     def references(self, cites: Sequence[Cite | PassageCite]) -> list[Span]:

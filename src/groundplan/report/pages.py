@@ -1,5 +1,6 @@
 """Sets a report's contents as HTML. `templates/sections.html` has a macro for each section."""
 
+import re
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
@@ -22,7 +23,21 @@ def environment() -> Environment:
     )
 
 
-def render(template: str, contents: Contents, *stylesheets: str) -> str:
-    style = "".join((files(__package__) / "templates" / name).read_text(encoding="utf-8") for name in stylesheets)
+def page(contents: Contents) -> str:
+    # Only a stylesheet can write in the margin of each printed page.
+    run = re.sub(r"\W", "", contents.run.id)
+    footer = f'@page {{ @bottom-center {{ content: "Groundplan run {run}"; }} }}'
+    return _render("page.html", contents, _style("sections.css") + _style("page.css") + footer)
+
+
+def fragment(contents: Contents) -> str:
+    return _render("notebook.html", contents, _style("sections.css"))
+
+
+def _style(name: str) -> str:
+    return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
+
+
+def _render(template: str, contents: Contents, style: str) -> str:
     digest = b64encode(sha256(style.encode()).digest()).decode()
     return visible(environment().get_template(template).render(report=contents, style=style, style_digest=digest))

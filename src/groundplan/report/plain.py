@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from groundplan.report.contents import Contents, visible
 from groundplan.report.graph import Box
-from groundplan.report.links import Facts, Line
+from groundplan.report.grids import Grid
+from groundplan.report.links import Facts, Line, Working
 from groundplan.report.prose import Block
 from groundplan.report.record import Sent
 from groundplan.report.steps import Exhibit
@@ -31,8 +32,9 @@ def _document(report: Contents) -> Iterator[str]:
     yield from _section(report.heading, map(_block, report.answer))
     yield from _section("What would help", [_facts(report.ways_on)])
     yield from _section("Confidence", ["\n".join(f"- {_text(each)}" for each in report.reasons)])
-    for name, facts in report.accounts:
-        yield from _section(f"How the choice was made: {_text(name)}", [_facts(facts)])
+    for told in report.accounts:
+        tipping = [_grid(told.tipping)] if told.tipping else []
+        yield from _section(f"The decision in detail: {_text(told.step)}", [_facts(told.facts), *tipping])
     yield from _section("Plan", [_facts(report.origin), _graph(report.boxes)])
     for change in report.changes:
         yield from _section(_text(change.title), [_facts(change.facts), _fenced("\n".join(change.diff), "diff")], 3)
@@ -41,9 +43,8 @@ def _document(report: Contents) -> Iterator[str]:
     passed = "\n".join(f"- {_text(f'{fault} ({name})' if fault else name)}" for fault, name in report.passed)
     yield from _section("Checks", [_facts(report.gaps), passed and f"Passed. Looked for, and not found:\n\n{passed}"])
     yield from _section("Provenance", [_facts(report.provenance)])
-    workings = (f"- {_text(each.figure)}: {_text(each.arithmetic)}" for each in report.workings if each.arithmetic)
-    yield from _section("Workings", ["\n".join(workings)])
     yield from _section("Queries and evidence", (part for each in report.exhibits for part in _exhibit(each)))
+    yield from _section("Workings", ["\n".join(map(_working, report.workings))])
     yield from _section("What was sent to a model", (part for each in report.exchanges for part in _sent(each)))
 
 
@@ -80,6 +81,8 @@ def _line(spans: Line) -> str:
 
 
 def _block(block: Block) -> str:
+    if block.grid:
+        return _grid(block.grid)
     lines = list(map(_line, block.lines))
     if block.kind == "numbers":
         return "\n".join(f"{number}. {each}" for number, each in enumerate(lines, 1))
@@ -121,14 +124,28 @@ def _exhibit(exhibit: Exhibit) -> Iterator[str]:
     yield from map(_text, exhibit.notes)
 
 
+def _working(working: Working) -> str:
+    said = [_text(working.arithmetic or ""), f"from {_line(working.operands)}" if working.operands else ""]
+    return f"- **{_text(working.figure) or '(empty)'}**: {'; '.join(filter(None, said))}"
+
+
 def _sent(sent: Sent) -> list[str]:
     return _section(_text(sent.title), (f"{name}:\n\n{_fenced(text)}" for name, text in sent.messages), 3)
 
 
 def _table(table: Table) -> str:
-    rows = [
-        ["row", *(_text(each.name) + " (masked)" * each.is_masked for each in table.columns)],
-        ["---:", *("---:" if each.is_numeric else "---" for each in table.columns)],
-        *([str(row.number), *(_text(cell.text) for cell in row.cells)] for row in table.rows),
-    ]
+    headers = ["row", *(_text(each.name) + " (masked)" * each.is_masked for each in table.columns)]
+    rows = ([str(row.number), *(_text(cell.text) for cell in row.cells)] for row in table.rows)
+    return _piped(headers, [True, *(each.is_numeric for each in table.columns)], rows)
+
+
+def _grid(grid: Grid) -> str:
+    extra = ["evidence"] if grid.sources else []
+    numeric = [*map(grid.is_numeric, range(len(grid.headers))), *(False for _ in extra)]
+    rows = (list(map(_line, [*row, *grid.sources[at : at + 1]])) for at, row in enumerate(grid.rows))
+    return _piped([*map(_text, grid.headers), *extra], numeric, rows)
+
+
+def _piped(headers: list[str], numeric: list[bool], body: Iterable[list[str]]) -> str:
+    rows = [headers, ["---:" if each else "---" for each in numeric], *body]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

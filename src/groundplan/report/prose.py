@@ -8,6 +8,7 @@ from itertools import groupby
 from groundplan.core.plan import SearchStep
 from groundplan.core.run import Answer, Binding, Cite, Claim, Run
 from groundplan.core.words import clipped
+from groundplan.report.grids import Grid, tabulated
 from groundplan.report.links import MOST_OPERANDS, Line, Links, Span, shown
 
 _LEAD = re.compile(r"(?P<bullets>- )|(?P<numbers>\d{1,3}\. )|(?P<quote>>(?: |$))")
@@ -18,6 +19,8 @@ class Block:
     kind: str
     """`text`, `bullets`, `numbers` or `quote`."""
     lines: list[Line]
+    grid: Grid | None = None
+    """The same lines as a table, where they make one."""
 
 
 def blocks(run: Run, answer: Answer, links: Links) -> list[Block]:
@@ -26,8 +29,11 @@ def blocks(run: Run, answer: Answer, links: Links) -> list[Block]:
         first, *others = span.text.split("\n")
         lines[-1].append(replace(span, text=first))
         lines += [[replace(span, text=text)] for text in others]
-    read = _without_leads(lines)
-    return [Block(kind, [each for _, each in group]) for kind, group in groupby(read, lambda pair: pair[0]) if kind]
+    found = []
+    for kind, group in groupby(_without_leads(lines), lambda pair: pair[0]):
+        own, is_list = [each for _, each in group], kind in ("bullets", "numbers") and answer.writer == "engine"
+        found.append(Block(kind, own, tabulated(own, kind == "numbers") if is_list else None))
+    return [block for block in found if block.kind]
 
 
 def _without_leads(lines: list[Line]) -> Iterator[tuple[str, Line]]:
@@ -51,7 +57,8 @@ def _spans(run: Run, answer: Answer, links: Links) -> Iterator[Span]:
             done += len(caveat)
     for claim in answer.claims:
         is_placed = claim.start is not None and claim.start >= done and text.startswith(claim.text, claim.start)
-        if (start := claim.start or 0 if is_placed else text.find(claim.text, done)) < 0:
+        start = (claim.start or 0) if is_placed else text.find(claim.text, done)
+        if start < 0:
             continue
         yield Span(text[done:start])
         yield from _claim(claim, text, links)
@@ -62,7 +69,7 @@ def _spans(run: Run, answer: Answer, links: Links) -> Iterator[Span]:
     step = run.plans[-1].answer_step
     if not isinstance(step, SearchStep) and len(answer.rows) > max(1, len({row for row, _ in links.cells[step.id]})):
         yield Span("\n\n")
-        yield replace(links.step(step.id), text=f"See the table of {len(answer.rows):,} rows.")
+        yield replace(links.step(step.id), text=f"See the result's {len(answer.rows):,} rows.")
 
 
 def _claim(claim: Claim, whole: str, links: Links) -> Iterator[Span]:

@@ -24,6 +24,7 @@ _PLANNERS = {
     "model": "The plan was written or chosen by a language model.",
 }
 _WRITERS = {"engine": "The engine, from the evidence", "model": "A language model"}
+_SEAL = "It seals the stored run, not this file. To check it: groundplan audit verify --head HASH"
 _LONGEST_MESSAGE = 20_000
 
 
@@ -80,16 +81,16 @@ def provenance(run: Run) -> Facts:
     models = listing(list(dict.fromkeys(call.model for call in run.calls)))
     tokens = f"{usage.input_tokens:,} tokens read and {usage.output_tokens:,} written"
     calls = f"{counted(len(run.calls), 'call')} to {models}, {tokens}." if run.calls else None
-    silence = "No model replied." if run.exchanges else "None was sent anything." if known else "No call is recorded."
+    silence = "No model replied." if run.exchanges else "Nothing was sent to one." if known else "No call is recorded."
     return facts(
         ("Run", f"{run.id}, started {moment(run.started)} by {person(run.user)}; took {usage.seconds:.2f} s"),
         ("Release", f"Groundplan {known.release}" if known else "Not recorded, nor are the versions of what it read."),
-        ("Access policy", known.policy if known else None),
+        ("Access policy version", known.policy if known else None),
         ("Playbook", f"{book.name}, version {book.version} ({book.digest})" if book else None),
         ("Source versions", [f"{name}: {version}" for name, version in known.sources.items()] if known else None),
         ("Language model", calls or silence),
         ("Answer written by", _WRITERS[run.answer.writer] if run.answer else None),
-        ("Audit seal", [f"Entry {seal.entry} of the audit log", seal.hash] if seal else "This run has none."),
+        ("Audit seal", [f"Entry {seal.entry} of the audit log", seal.hash, _SEAL] if seal else "This run has none."),
     )
 
 

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from groundplan.core.run import Run
+from groundplan.core.run import Answer, Claim, Run
 from groundplan.core.words import counted, listing
 
 _STATUS = {
-    "answered": ("good", "No open warning or error"),
+    "answered": ("good", "No open warning"),
     "qualified": ("warn", "Read the caveats first"),
     "unanswered": ("warn", "There is no answer"),
     "denied": ("bad", "The request was refused"),
@@ -43,8 +43,12 @@ def moment(when: datetime) -> str:
 def badges(run: Run) -> list[Badge]:
     tone, detail = _STATUS[run.status]
     is_held = tone == "good" and run.review in ("pending", "rejected")  # and so must not look cleared
+    if run.status == "answered" and len(run.plans) > 1:
+        detail += f", after {counted(len(run.plans) - 1, 're-plan')}"
     status = Badge("Status", run.status.capitalize(), detail, "plain" if is_held else tone)
-    return [status, _review(run), _confidence(run.answer.confidence)] if run.answer else [status]
+    if not (answer := run.answer):
+        return [status]
+    return [status, *([_statements(answer.claims)] if answer.claims else []), _review(run), _confidence(answer)]
 
 
 def banners(run: Run) -> list[Banner]:
@@ -61,18 +65,27 @@ def banners(run: Run) -> list[Banner]:
     return [banner for banner in found if banner and banner.lines]
 
 
+def _statements(claims: list[Claim]) -> Badge:
+    verified = sum(claim.verified for claim in claims)
+    if verified < len(claims):
+        return Badge("Statements", f"{verified} of {len(claims)} verified", "The others are marked", "bad")
+    return Badge("Statements", f"{verified} of {len(claims)} verified", "Each leads to its evidence")
+
+
 def _review(run: Run) -> Badge:
     if run.review is None:
-        return Badge("Review", "Not reviewed", "None was required")
+        return Badge("Review", "Not required", "Nobody has reviewed it")
     if run.review == "pending":
         return Badge("Review", "Pending", "Not yet approved", "warn")
     by = f"By {person(run.verdict.by)}" if run.verdict else ""
     return Badge("Review", run.review.capitalize(), by, "good" if run.review == "approved" else "bad")
 
 
-def _confidence(confidence: float | None) -> Badge:
-    if confidence is None:
-        return Badge("Confidence", "No figure", "Not calibrated for this kind of run")
+def _confidence(answer: Answer) -> Badge:
+    if (confidence := answer.confidence) is None:
+        return Badge(
+            "Confidence", "No figure", "See the reasons below" if answer.confidence_reasons else "Not measured"
+        )
     # Rounded down, so that it never claims more than was measured.
     return Badge("Confidence", f"{math.floor(round(confidence * 100, 6))}%", "Calibrated on benchmark questions")
 

@@ -93,10 +93,10 @@ def outcome(step: Step, evidence: Evidence | None, record: StepRecord | None) ->
 
 
 def exhibits(run: Run, links: Links, brief: bool) -> list[Exhibit]:
-    """The answer's step first. Call it last, when every link is made. `brief` keeps only what is linked to."""
+    """Any answer's step first. Call it last, when every link is made. `brief` keeps only what is linked to."""
     plan, recorded, used = run.plans[-1], records(run), needs(run)
     found = []
-    for step in sorted(plan.steps, key=lambda step: step is not plan.answer_step):
+    for step in sorted(plan.steps, key=lambda step: not (run.answer and step is plan.answer_step)):
         evidence, record, is_answer = links.evidence(step.id), recorded.get(step.id), step is plan.answer_step
         if brief and not (evidence and (is_answer or links.cells[step.id] or links.passages[step.id])):
             continue

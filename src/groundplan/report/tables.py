@@ -79,8 +79,9 @@ def table(evidence: Evidence, links: Links, first: int) -> Table:
     columns = [_column(evidence, rows, at) for at in range(len(evidence.columns))]
     notes = [] if total else ["No rows."]
     if len(rows) < total:
-        which = f"the first {first:,} and all that are linked to" if first else "those that are linked to"
-        notes.append(f"Cut to {len(rows):,} of {total:,} rows: {which if len(rows) > first else 'the first'}.")
+        more = f", and {len(rows) - first:,} more that are linked to" if len(rows) > first else ""
+        which = f"the first {first:,} of {total:,} rows{more}" if first else f"{len(rows):,} of {total:,} rows"
+        notes.append(f"Showing {which}. A CSV report of this step has them all.")
     if evidence.truncated:
         notes.append(f"The query itself was stopped at {counted(total, 'row')}, so this is not its whole result.")
     return Table(columns, rows, _parts(columns), notes)

@@ -61,7 +61,7 @@ def report(
     for warning in _untold(run, step) if format == "csv" else ():
         print(printable(warning), file=sys.stderr)
     if output == Path("-"):
-        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.write((printable(text) if sys.stdout.isatty() else text).encode())
         return
     suffix = next(suffix for suffix, each in _FORMATS.items() if each == format)
     path = output or Path(f"report-{run.id}{f'-{step}' if step else ''}{suffix}")
