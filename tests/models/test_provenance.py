@@ -44,3 +44,12 @@ def test_a_value_that_a_model_read_stands_only_while_the_documents_bear_it_out(l
     assert any("was kept" in line for line in replay.context) == (state == "same")
     if state == "unknown":
         assert "cannot be confirmed without one" in replay.differences[0].after
+
+
+def test_a_models_plan_becomes_a_playbook_that_needs_no_model(serve, with_model, tmp_path):
+    (tmp_path / "playbooks").mkdir()
+    provider = serve(reply(sql("SELECT MIN(name) AS depot FROM depots WHERE region = 'North'")), "It is Aston.")
+    workspace = with_model(provider, playbooks="playbooks")
+    workspace.save_playbook(workspace.ask("Which depot heads the North?", planner="model").id, force=True)
+    run = workspace.ask("Which depot heads the South?")
+    assert (run.planner, rows(run), run.exchanges) == ("playbook", [["Corby"]], [])

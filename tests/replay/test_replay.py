@@ -229,7 +229,8 @@ def test_only_an_edit_to_a_passage_that_bears_on_the_run_is_a_change(library, tm
     write(tmp_path / "docs", {"policy.md": POLICY.replace("six", "nine")})
     replay = workspace.replay(run.id)
     assert said(replay)[0] == ("rule", "value", 6, 9)
-    assert ("found", "six" in said(replay)[-1][2], "nine" in said(replay)[-1][3]) == (said(replay)[-1][0], True, True)
+    step, _, before, after = said(replay)[-1]
+    assert (step, "six" in before, "nine" in after) == ("found", True, True)
 
 
 def test_a_search_tells_of_passages_that_came_and_went(library, tmp_path):

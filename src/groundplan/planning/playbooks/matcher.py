@@ -56,7 +56,9 @@ def match(
     names = Wording.of(" ".join(name_parts(" ".join([playbook.name or "", *playbook.params]))))
     vocabulary = [term for each in (*examples, names) for term in each.content]
     optional = {stem for slot in slots if slot.name in choices for stem in slot.name_stems}
-    judge = Judge(examples, vocabulary, optional, data_words, _exact(playbook), _is_literal(playbook), similarity)
+    # In a question of fact any word may be a filter, and "small" is near "large" by any embedder.
+    may_guess = any(each.says_advice for each in examples) and not _has_unsaid_value(playbook)
+    judge = Judge(examples, vocabulary, optional, data_words, _exact(playbook), may_guess, similarity)
     score, read_as = judge.best(_wording(request.question, stated, filled, fixed, said))
     return Match(playbook, score, arguments(filled), as_of, read_as)
 
@@ -70,7 +72,8 @@ def _exact(playbook: Plan) -> set[str]:
     }
 
 
-def _is_literal(playbook: Plan) -> bool:
+def _has_unsaid_value(playbook: Plan) -> bool:
+    """Whether it is fixed to a value that no example spells. Any word may stand for that, as "men" does for M."""
     said = {term.stem for ask in playbook.asks for term in terms(ask)}
     return any(term.stem not in said for value in _TESTED.findall(_queries(playbook)) for term in terms(value))
 

@@ -38,8 +38,8 @@ class Judge:
     """The stems that name tables, and those that name columns. Two of a set are never each other's stand-in."""
     exact: set[str]
     """Stems of the values that the plan is fixed to. "South" is near "North" by any embedder, and must not pass."""
-    is_literal: bool
-    """Whether the plan is fixed to a value that no example spells. Any word may stand for it, as "men" does for M."""
+    may_guess: bool
+    """Whether the embedder may read one word as another that has not the same root."""
     similarity: Similarity | None
 
     def best(self, question: Wording) -> tuple[float, list[str]]:
@@ -128,11 +128,13 @@ class Judge:
             return False
         if (same := synonymous(one.stem, other.stem)) is not None:
             return same
-        if self.is_literal or not self.exact.isdisjoint((one.stem, other.stem)):
+        if not self.exact.isdisjoint((one.stem, other.stem)):
             return False
         if self.similarity is None or opposed_by_form(one, other) or not (one.text + other.text).isalpha():
             return False
         same_root = one.text[:_ROOT_LETTERS] == other.text[:_ROOT_LETTERS]
+        if not (same_root or self.may_guess):
+            return False
         return self.similarity(one.text, other.text) >= (SAME_ROOT if same_root else SAME_WORD)
 
 

@@ -20,6 +20,7 @@ from groundplan.workspace.playbooks.versions import Versions
 from groundplan.yamlfile import PlanFile, plan_paths, read_text
 
 _NAME_LINE = re.compile(r"""^(?:name|\W*"name"):[ \t]*["']?(.+?)["']?,?[ \t]*(?: #.*)?\r?$""", re.MULTILINE)
+_REVIEW_LINE = re.compile(r"""^[^#\n]*\breview"?:\W*required""", re.MULTILINE)  # the file may be broken
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,10 @@ class Folder:
                 raise GroundplanError(f"The playbook {name} already has the text of version {to}.")
             saved = self.write(name, target.text, f"version {target.version} restored", target.file)
             self._store.log("playbook_rollback", None, {"name": name, "to": target.version, "version": saved.version})
-            return saved.model_copy(update={"notes": [f"Restored version {target.version} of the playbook {name}."]})
+            notes = [f"Restored version {target.version} of the playbook {name}."]
+            if _REVIEW_LINE.search(now or "") and not PlanFile.read(Path(saved.path)).plan.review:
+                notes.append("That version does not require review, as the text that it replaces did.")
+            return saved.model_copy(update={"notes": notes})
 
     def write(self, name: str, text: str, origin: str, file: str | None = None) -> SavedPlaybook:
         """Whole or not at all, and only once the text that it replaces is in the store. Call it while `locked`."""

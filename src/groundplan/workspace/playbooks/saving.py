@@ -59,7 +59,7 @@ class Saver:
                 f"A playbook's name has up to {_LONGEST_NAME} letters, digits, spaces, dots, - and _, and is no path."
             )
         with self.folder.locked():
-            plan, expected = final_plan(self.run), self._rerun(final_plan(self.run))
+            expected = self._rerun(plan := final_plan(self.run))
             expected.execution.raise_errors()
             if plan.name and plan.asks:
                 lifted = self._of_playbook(plan, name or plan.name, question, replace)
@@ -75,15 +75,16 @@ class Saver:
                 f"The run {self.run.id} has no question. Give the one that it answers with --question."
             )
         lifter = Lifter(plan, question, self.run.as_of, self.door)
-        name = name or plan.name or self._name_for(lifter.playbook("draft").playbook.asks[0])
         fault = ""
         for parameters in (True, False):
-            lifted = lifter.playbook(name, parameters=parameters)
-            self._check_may_replace(lifted.playbook, replace)
+            lifted = lifter.playbook(parameters=parameters)
+            called = name or plan.name or _name_for(lifted.playbook.asks[0])
+            playbook = lifted.playbook.model_copy(update={"name": called})
             notes = [f"Nothing was made a parameter, since with them {fault}"] if fault else []
-            if not (fault := self._fault(lifted.playbook, question, expected)):
-                self._check_no_rival(lifted.playbook, question)
-                return Lifted(lifted.playbook, notes + lifted.notes)
+            if not (fault := self._fault(playbook, question, expected)):
+                self._check_may_replace(playbook, replace)
+                self._check_no_rival(playbook, question)
+                return Lifted(playbook, notes + lifted.notes)
         raise GroundplanError(f"The run {self.run.id} was not saved: as a playbook, {fault}")
 
     def _of_playbook(self, plan: Plan, name: str, question: str | None, replace: bool) -> Lifted:
@@ -146,6 +147,8 @@ class Saver:
 
     def _written(self, name: str, playbook: Plan) -> SavedPlaybook:
         current = self.folder.find(name)
+        if current and current.plan and current.plan.review:  # only an edit or a rollback takes that away
+            playbook = playbook.model_copy(update={"review": current.plan.review})
         if current and current.text and current.plan == read_back(playbook):
             version = self.folder.versions.note(name, current.path, current.text, "found")
             return SavedPlaybook(**version.model_dump(), path=str(current.path), text=current.text)
@@ -159,10 +162,6 @@ class Saver:
         for file in (each for each in self.folder.files() if each.problem):
             yield f"No playbook can run until this is mended. {file.problem}"
 
-    def _name_for(self, ask: str) -> str:
-        said = (term.text for term in terms(ask.replace("{n}", "")) if term.role not in ("filler", "pole:past"))
-        return slug(" ".join(list(dict.fromkeys(said))[:7])) or "playbook"
-
     def _matched(self, playbooks: list[Plan], question: str) -> Plan | None:
         with suppress(Unanswered):
             return self._plan_for(playbooks, question)
@@ -174,6 +173,11 @@ class Saver:
 
     def _rerun(self, plan: Plan) -> Rerun:
         return rerun(self.parts, self.run, plan, lambda _: None, checked=False)
+
+
+def _name_for(ask: str) -> str:
+    said = (term.text for term in terms(ask.replace("{n}", "")) if term.role not in ("filler", "pole:past"))
+    return slug(" ".join(list(dict.fromkeys(said))[:7])) or "playbook"
 
 
 def text_of(playbook: Plan) -> str:

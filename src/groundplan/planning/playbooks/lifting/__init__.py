@@ -25,6 +25,8 @@ from groundplan.planning.playbooks.mentions import Mention, find_mentions
 from groundplan.planning.playbooks.slots import slots_of
 from groundplan.planning.schedule import references_of
 
+_PERIOD_DAYS = {28, 29, 30, 31, 90, 91, 92, 365, 366}
+
 
 @dataclass(frozen=True)
 class Lifted:
@@ -42,16 +44,19 @@ class Lifter:
             with suppress(RunError):  # too many values to choose from
                 self._choices[origin] = choices_at(door, Param(values=origin))
 
-    def playbook(self, name: str, *, parameters: bool = True) -> Lifted:
-        """Raises GroundplanError if it would answer its question wrongly on another day."""
-        mentions, lifts = self._dated(parameters)
+    def playbook(self, *, parameters: bool) -> Lifted:
+        """Its name is a stand-in. Raises GroundplanError if it would answer its question wrongly on another day."""
+        # The 365 of a daily average was worked out from the period, and would not follow it.
+        spans = parameters and all(year_of(spot) for spot in self._spots.factors)
+        mentions, lifts = self._dated(spans)
         taken = {spot for lift in lifts for spot in lift.spots}
         for mention in (each for each in mentions if parameters and all(each is not lift.mention for lift in lifts)):
             lifter = {"value": lift_text, "text": lift_text, "number": lift_number}.get(mention.kind)
-            lift = lifter(mention, mentions, self._spots) if lifter and not is_year(mention) else None
+            is_span = not spans and mention.unit not in (None, "percent")
+            lift = lifter(mention, mentions, self._spots) if lifter and not (is_year(mention) or is_span) else None
             lifts += [lift] if lift and taken.isdisjoint(lift.spots) else []
         left = [each for each in mentions if all(each is not lift.mention for lift in lifts)]
-        playbook = self._assembled(name, sorted(lifts, key=lambda lift: lift.mention.span if lift.mention else ()))
+        playbook = self._assembled(sorted(lifts, key=lambda lift: lift.mention.span if lift.mention else ()))
         self._check_unstated(playbook, left)
         notes = [f"{listing([each.text for each in left])} stayed fixed, so it answers for no other."] if left else []
         moved = {spot for lift in lifts for spot in lift.spots}
@@ -82,7 +87,7 @@ class Lifter:
                 *(m.value.year if m.kind == "date" else m.value for m in mentions if m.kind == "date" or is_year(m)),
             }
             spots = [spot for spot in self._spots.all if _is_dated(spot, near) and spot.value not in amounts]
-            relative = list(lift_relative(question, mentions, spots, today, self._door))
+            relative = list(lift_relative(question, mentions, spots, today, self._door, parameters))
             stated = [lift_date(each, spots) for each in mentions if each.kind == "date"]
             stated += [lift_year(each, question, spots, today) for each in mentions if is_year(each)]
             claims = Counter(spot for lift in (*relative, *stated) for spot in lift.spots)
@@ -94,6 +99,7 @@ class Lifter:
             spot for lift in relative for spot in lift.spots if claims[spot] > 1 or names_it(labels, traces(lift))
         ]
         unclear += [spot for spot in spots if not claims[spot] and self._may_be_worked_out(spot)]
+        unclear += [spot for spot in self._spots.factors if relative and spot.value in _PERIOD_DAYS - amounts]
         if unclear:
             held = listing(list(dict.fromkeys(str(spot.value) for spot in unclear)), most=4)
             raise GroundplanError(
@@ -106,7 +112,7 @@ class Lifter:
         is_today = abs(((day_of(spot) or date.min) - self._as_of).days) <= 1
         return is_today or depends_on_today(self._question, self._as_of)
 
-    def _assembled(self, name: str, lifts: Sequence[Lift]) -> Plan:
+    def _assembled(self, lifts: Sequence[Lift]) -> Plan:
         plan, names = self._plan, Names(self._plan)
         named = {names.of(lift) if lift.param else f"#{number}": lift for number, lift in enumerate(lifts)}
         dates = next(each for each in (f"dates{'_' * n}" for n in range(len(plan.steps) + 1)) if not plan.find(each))
@@ -128,7 +134,7 @@ class Lifter:
             n: _merged(plan.params.get(n), lift.param) for n, lift in named.items() if lift.param
         }
         fields = plan.model_dump(include={"review", "definitions", "answer"}) | {
-            "name": name,
+            "name": "draft",
             "description": generalised(plan.description, named, self._as_of),
             "asks": [self._marked({lift.mention: n for n, lift in named.items() if lift.mention})],
             "params": params,

@@ -35,8 +35,9 @@ def depends_on_today(question: str, today: date) -> bool:
 
 
 def lift_relative(
-    question: str, mentions: Sequence[Mention], spots: Sequence[Spot], today: date, door: Door
+    question: str, mentions: Sequence[Mention], spots: Sequence[Spot], today: date, door: Door, counts: bool
 ) -> Iterator[Lift]:
+    """With `counts`, the 30 of "the last 30 days" becomes a parameter."""
     done: list[tuple[int, int]] = []
     for span, words in phrases(question):
         period = period_in(words, today)
@@ -50,7 +51,12 @@ def lift_relative(
         if own := dict(_formulas(_Phrase(wording, count.value if count else 1, today, door), period, spots)):
             done.append(span)
             lift = Lift(own, reworded={str(period): f"in {wording.replace(OWN, 'N')}"})
-            if count and any(OWN in each for each in own.values()):
+            if count and not counts:
+                lift = Lift(
+                    {spot: each.replace(OWN, str(count.value)) for spot, each in own.items()},
+                    reworded={str(period): f"in {said}"},
+                )
+            elif count and any(OWN in each for each in own.values()):
                 param = Param(type="integer", default=count.value, required=True)
                 lift = replace(lift, mention=count, param=param, name=_unit(said) + "s")
             yield lift
@@ -93,7 +99,7 @@ class _Phrase:
 
 def _formulas(phrase: _Phrase, period: Period, spots: Sequence[Spot]) -> Iterator[tuple[Spot, str]]:
     start, end = period.start, period.end
-    edges = {end and end - DAY: ("end", 1), end: ("end", 0), start: ("start", 0)}
+    edges = {start and start - DAY: ("start", 1), end and end - DAY: ("end", 1), end: ("end", 0), start: ("start", 0)}
     parts: dict[object, str] = {}
     if start and period.unit in ("year", "month"):
         text = f"{start:%Y}" if period.unit == "year" else f"{start:%Y-%m}"

@@ -50,6 +50,10 @@ class Spot:
     cast: str | None = None
     """The type that stands before it, as in DATE '2024-01-01'."""
 
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.value, int | float) and not isinstance(self.value, bool)
+
 
 class Spots:
     def __init__(self, plan: Plan, door: Door) -> None:
@@ -61,6 +65,12 @@ class Spots:
         """Text that would go on naming a value that had been lifted: aliases, tables, searches and definitions."""
         self.columns: list[str] = []
         self.all = list(self._find())
+
+    @property
+    def factors(self) -> list[Spot]:
+        """The numbers in its arithmetic, apart from those that only scale a figure."""
+        numbers = (spot for spot in self.all if spot.is_number and spot.role == "other" and not spot.param)
+        return [spot for spot in numbers if spot.value not in (0, 1, 100, 1000, 1_000_000)]
 
     def edited(self, edits: Mapping[Spot, str]) -> list[dict[str, Any]]:
         """The plan's steps as plain data, with this text in each spot."""

@@ -27,6 +27,9 @@ def lift_text(mention: Mention, mentions: Sequence[Mention], spots: Spots) -> Li
         return None
     if sum(each.value == mention.value for each in mentions) > 1 or names_it(spots.labels, [mention.value]):
         return None
+    tested = {spot.column for spot in own} - {None}
+    if any(spot.column in tested and spot not in own and not _is_another_value(spot, mentions) for spot in spots.all):
+        return None  # "Gold against the others" may hold Silver too
     origin = next((spot.origin for spot in own if spot.origin in mention.values), None)
     if mention.kind == "value" and origin is None:
         return None
@@ -41,7 +44,7 @@ def _is_another_value(spot: Spot, mentions: Sequence[Mention]) -> bool:
 
 def lift_number(mention: Mention, mentions: Sequence[Mention], spots: Spots) -> Lift | None:
     value = mention.value
-    own = [spot for spot in spots.all if _is_number(spot) and spot.value == value and spot.role != "form"]
+    own = [spot for spot in spots.all if spot.is_number and spot.value == value and spot.role != "form"]
     twins = [each for each in mentions if each.kind == "number" and each.value == value]
     if len(twins) == 2 and sum(map(is_count, twins)) == 1:  # "the top 3 with over 3 orders"
         own = [spot for spot in own if (spot.role == "limit") == is_count(mention)]
@@ -50,6 +53,9 @@ def lift_number(mention: Mention, mentions: Sequence[Mention], spots: Spots) -> 
     texts = (spot.value for spot in spots.all if isinstance(spot.value, str) and not spot.value[:4].isdecimal())
     if not own or names_it([*spots.labels, *texts], [value, mention.text]):
         return None
+    bounds = {spot.value for spot in spots.all if spot.is_number and spot.role == "range"}
+    if not is_count(mention) and (bounds - {each.value for each in mentions}) & {value - 1, value + 1}:
+        return None  # "over 3" may be its `>= 4`, and the 3 something else
     parts = {("param", spot.param) if spot.param else (spot.role, spot.column or spot.tested) for spot in own}
     if len(parts) > 1 or not (own[0].param or _plays_its_part(mention, own[0])):
         return None
@@ -69,7 +75,3 @@ def _plays_its_part(mention: Mention, spot: Spot) -> bool:
         is_named = not {stem(part) for part in name_parts(spot.column or "")}.isdisjoint(mention.before[:2])
         return is_named or (is_count(mention) and mention.value not in (0, 1))
     return {"limit": is_count(mention), "span": bool(mention.unit), "range": True}.get(spot.role, False)
-
-
-def _is_number(spot: Spot) -> bool:
-    return isinstance(spot.value, int | float) and not isinstance(spot.value, bool)
