@@ -44,11 +44,13 @@ def test_a_weighted_decision_is_drawn_by_its_scores(page_of):
     assert texts(target(page, page.css_first(".gp-value a")), "a") == ["4", "4"]
 
 
-def test_a_tie_and_a_choice_by_date_are_told_and_not_drawn(page_of):
+def test_a_tie_a_date_and_a_decimal_that_no_float_holds_are_not_drawn(page_of):
     assert not page_of("FROM (VALUES ('a', 1), ('b', 1)) t(name, n)", rank=[{"by": "n"}], take=1).css(".gp-chart")
     dated = page_of("FROM (VALUES ('a', '2024-01-03'), ('b', '2024-01-01')) t(name, day)", rank=[{"by": "day"}])
     assert texts(dated, ".gp-tipping td")[:3] == ["day of b", "2024-01-01", "after 2024-01-03"]
     assert not dated.css(".gp-chart")
+    long = "FROM (VALUES ('a', 12345678901234567890.123), ('b', 1.5), ('c', 2.5)) t(name, n)"
+    assert not page_of(long, rank=[{"by": "n"}]).css(".gp-chart")
 
 
 @pytest.mark.parametrize(
@@ -58,6 +60,7 @@ def test_a_tie_and_a_choice_by_date_are_told_and_not_drawn(page_of):
         ("'2024-01-02'", "'2024-01-01'", None, "by 1 day on n: 2024-01-02 against 2024-01-01."),
         (78.9512, 78.9511, None, "by 0.0001 on n: 78.9512 against 78.9511."),
         (2, "NULL", None, "leads the runner-up, b, on n: 2 against none."),
+        ("[2]", "[1]", None, "on n: [2] against [1]."),
         (2, 1, 1, "by 1 on weighted score: 1 against 0."),
     ],
 )

@@ -186,4 +186,4 @@ def test_two_runs_share_a_notebook_and_leave_its_styles_alone(demo, large):
     selectors = [each.strip() for group in re.findall(r"([^{}]+){", style) for each in group.split(",")]
     assert len(selectors) > 50
     assert [each for each in selectors if not re.match(r"\.gp(\s|\.|$)", each)] == []
-    assert len(parsed(large._repr_html_()).css(".gp-rows tbody tr")) == 10
+    assert len(parsed(large._repr_html_()).css(".gp-rows tbody tr")) == 24  # those of its chart

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
+from itertools import combinations
 from typing import Any
 
 from groundplan.core.errors import QueryError
@@ -127,8 +128,8 @@ def figure(value: Any, *, exact: bool = False) -> str:
 
 def told_apart(values: Sequence[Any]) -> list[str]:
     """With every digit, if rounding would make different values look the same."""
-    texts = [figure(value) for value in values]
-    return texts if len(set(texts)) == len(set(values)) else [figure(value, exact=True) for value in values]
+    is_blurred = any(a != b and figure(a) == figure(b) for a, b in combinations(values, 2))
+    return [figure(value, exact=is_blurred) for value in values]
 
 
 def as_precise(gap: float, *operands: str) -> str:

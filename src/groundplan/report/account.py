@@ -8,9 +8,9 @@ from groundplan.core.decision import Decision, Margin, Tipping
 from groundplan.core.plan import DecideStep
 from groundplan.core.result import as_precise, figure, told_apart
 from groundplan.core.run import Cite, Evidence, Run
-from groundplan.core.words import counted, listing
+from groundplan.core.words import clipped, counted, listing
 from groundplan.report.grids import Grid
-from groundplan.report.links import Facts, Line, Links, Span, label, line, position, series
+from groundplan.report.links import LONGEST_NAME, Facts, Line, Links, Span, label, line, position, series
 
 _NAMED = 8
 _SCORE = "the sum of each weight times its scaled value, divided by the sum of the weights"
@@ -33,7 +33,7 @@ class Account:
         return self.value(row, self.step.option)
 
     def value(self, row: int, column: str, text: str | None = None) -> Span:
-        return self.links.cell(self.options, row, position(self.options, column), text)
+        return self.links.cell(self.options, row, position(self.options, column), text and clipped(text, LONGEST_NAME))
 
     def score(self, row: int, text: str) -> Span:
         return self.links.worked(text, _SCORE, self._criteria(row), f"The score of {self.option(row).text}")

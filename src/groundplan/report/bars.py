@@ -53,7 +53,7 @@ def ranking(account: Account) -> Bars | None:
     rows = list(dict.fromkeys([*chosen[:_CHOSEN], chosen[-1], *after]))
     passed_over = decision.passed_over[:_PASSED_OVER]
     known = {amounts[row] for row in rows + passed_over if is_number(amounts[row])}
-    if len(known) < 2:
+    if len(known) < 2 or any(isinstance(amounts[row], str) for row in rows + passed_over):  # a long decimal is text
         return None
     sign = 1 if account.is_weighted or first.order == "desc" else -1
 

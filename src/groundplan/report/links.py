@@ -9,8 +9,8 @@ from groundplan.core.result import figure
 from groundplan.core.run import Binding, Cite, Evidence, PassageCite, Run
 from groundplan.core.words import clipped, is_identifier, listing, name_parts
 
-MOST_OPERANDS = 200
-_LONGEST_NAME = 80
+MOST_OPERANDS = 100
+LONGEST_NAME = 80
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class Links:
     def cell(self, evidence: Evidence, row: int, column: int, text: str | None = None) -> Span:
         self.cells[evidence.step].add((row, column))
         target = self.id("cell", evidence.step, row, column)
-        text = text or clipped(shown(evidence, row, column), _LONGEST_NAME) or "(empty)"
+        text = text or clipped(shown(evidence, row, column), LONGEST_NAME) or "(empty)"
         name = evidence.columns[column]
         return Span(text, target, f"{evidence.step}, row {row}, {name}", column=name)
 
