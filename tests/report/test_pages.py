@@ -73,6 +73,7 @@ def test_the_plan_and_the_provenance_are_told(demo):
     assert told["Why"] == demo.replans[0].reason
     assert any("audits_archive" in line for line in texts(page, "ins"))
     assert "Uses branches, alerts, audits." in texts(page, ".gp-spoken")
+    assert [each.split()[0] for each in texts(page, ".gp-exhibit h3")[:3]] == ["choice", "gap", "candidates"]
     assert len(page.css(".gp-arrows polygon")) == 5
     assert demo.seal.hash in told["Audit seal"]
     assert demo.provenance.sources["bank"] in told["Source versions"]

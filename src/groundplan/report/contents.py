@@ -28,9 +28,9 @@ class Contents:
         self.answer = blocks(run, answer, links) if answer else []
         self.ways_on = record.ways_on(run)
         self.chart = chart(run, links) if answer else None
-        # The chart follows the opening line where that is the choice, or leads in to a table.
-        leads = self.heading == "Recommendation" or any(block.grid for block in self.answer[1:2])
-        self.chart_after = 1 if leads else len(self.answer)
+        # The chart follows the line that gives the choice, or else the table of rows, or else the whole answer.
+        tables = (number for number, block in enumerate(self.answer, 1) if block.grid)
+        self.chart_after = 1 if self.heading == "Recommendation" else next(tables, len(self.answer))
         self.reasons = answer.confidence_reasons if answer else []
         in_answer = plan.answer_step if plan and answer and answer.writer == "engine" else None
         self.accounts = [] if brief else [each.told(each.step is in_answer) for each in accounts(run, links)]

@@ -93,12 +93,16 @@ def outcome(step: Step, evidence: Evidence | None, record: StepRecord | None) ->
 
 
 def exhibits(run: Run, links: Links, brief: bool) -> list[Exhibit]:
-    """Any answer's step first. Call it last, when every link is made. `brief` keeps only what is linked to."""
+    """Call it last, when every link is made. `brief` keeps only what is linked to."""
     plan, recorded, used = run.plans[-1], records(run), needs(run)
+
+    def prominence(step: Step) -> tuple[bool, bool]:
+        return bool(run.answer) and step is plan.answer_step, bool(links.cells[step.id] or links.passages[step.id])
+
     found = []
-    for step in sorted(plan.steps, key=lambda step: not (run.answer and step is plan.answer_step)):
+    for step in sorted(plan.steps, key=prominence, reverse=True):
         evidence, record, is_answer = links.evidence(step.id), recorded.get(step.id), step is plan.answer_step
-        if brief and not (evidence and (is_answer or links.cells[step.id] or links.passages[step.id])):
+        if brief and not (evidence and any(prominence(step))):
             continue
         rows, passages, notes = None, [], []
         is_tabular = not isinstance(step, SearchStep) and (is_answer or not brief)

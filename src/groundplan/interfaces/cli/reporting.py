@@ -29,7 +29,7 @@ app = Typer(rich_markup_mode=None)
 @app.command()
 def report(
     run_id: Annotated[
-        str | None, Argument(metavar="[RUN]", help="Its id, or the start of it. Default: the latest.")
+        str | None, Argument(metavar="RUN", help="Its id, or the start of it. Default: the latest.")
     ] = None,
     output: Annotated[
         Path | None,
