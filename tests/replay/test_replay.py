@@ -4,9 +4,11 @@ import json
 import shutil
 
 import pytest
-from support import DEPOTS, cli, compute, database, extraction, plan, rows, search, sql, write
+from support import DEPOTS, compute, database, extraction, plan, rows, search, sql, write
+from typer.testing import CliRunner
 
 from groundplan import GroundplanError, Workspace
+from groundplan.interfaces.cli import app
 from groundplan.workspace.replay.rows import Noise, compare_rows
 
 WEIGHTS = "SELECT name, SUM(kg) AS kg FROM shipments JOIN depots USING (depot_id) WHERE kg > 0 GROUP BY name"
@@ -248,8 +250,8 @@ def test_the_command_finds_the_files_that_a_run_was_made_on(tmp_path):
     with Workspace(folder / "sales.csv", home=tmp_path / ".groundplan") as workspace:
         run = workspace.run(plan(sql("SELECT * FROM sales")))
     write(folder, {"sales.csv": "shop,amount\nBrigg,20\n[red]Aston,11\n"})
-    done = cli("replay", "--strict", cwd=tmp_path)
-    assert (done.returncode, "amount of [red]Aston: 10 -> 11" in done.stdout) == (5, True)
+    done = CliRunner().invoke(app, ["replay", "--strict", "--home", str(tmp_path / ".groundplan")])
+    assert (done.exit_code, "amount of [red]Aston: 10 -> 11" in done.stdout) == (5, True)
 
     moved = shutil.move(folder, tmp_path / "moved")
     with Workspace(home=tmp_path / ".groundplan") as workspace, pytest.raises(GroundplanError, match=r"sales\.csv"):

@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 import yaml
 from shop import SHOP, TODAY
-from support import cli, database, plan, rows, same_rows, sql
+from support import database, plan, rows, same_rows, sql
+from typer.testing import CliRunner
 
 from groundplan import GroundplanError, Workspace
+from groundplan.interfaces.cli import app
 
 LATER = "2025-03-31"
 FEES = "SELECT SUM(shipping_fee) AS fees FROM orders"
@@ -188,11 +190,17 @@ def test_a_rollback_loses_no_text(shop, folder):
 
 
 def test_the_commands(shop, folder):
+    def playbook(*arguments):
+        return CliRunner().invoke(app, ["playbook", *arguments, "--config", str(folder.parent)]).stdout
+
     run = shop.run(plan(sql(NORTH)))
-    done = cli("playbook", "save", run.id, "--question", "Shops in the North", "--json", cwd=folder.parent)
-    text = json.loads(done.stdout)["text"]
+    text = json.loads(playbook("save", run.id, "--question", "Shops in the North", "--json"))["text"]
     assert "Shops in the {region}" in text
-    assert cli("playbook", "show", "shops-region", cwd=folder.parent).stdout == text
+    assert playbook("show", "shops-region") == text
+    (folder / "shops-region.yaml").write_text(f"{text}# edited")
+    assert "edited since 1" in playbook("list")
+    assert "It is now version 3" in playbook("rollback", "shops-region")
+    assert "version 1 restored" in playbook("history", "shops-region")
 
 
 @pytest.mark.parametrize(
