@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from groundplan.answering import write_answer
+from groundplan.answering.confidence import with_confidence
 from groundplan.answering.passages import weakness
 from groundplan.checks import check
 from groundplan.core.events import Checked, Planned, Replanned
@@ -32,7 +33,7 @@ def answer(
         if revised is None and attempt.ran and writer and (attempt.draft.planner == "model" or attempt.draft.is_lookup):
             written = writer.write(record.run, replanner.can_revise(attempt))
             if isinstance(written, Answer):
-                return written
+                return with_confidence(written, record.run, means.door, means.has_default_encoders)
             if objection := written or objection:  # one stands until the writer has accepted other results
                 attempt = attempt.doubted(objection.reason)
                 record(Checked(findings=[doubt(attempt.execution.schedule, objection.reason)], checks=[]))
@@ -51,7 +52,7 @@ def answer(
     attempt.execution.raise_errors()
     if weak := weakness(record.run):
         record(Checked(findings=[doubt(attempt.execution.schedule, weak, "weak_match")], checks=[]))
-    return write_answer(record.run)
+    return with_confidence(write_answer(record.run), record.run, means.door, means.has_default_encoders)
 
 
 def _attempt(draft: Draft, earlier: Attempt | None, means: Means, limits: Limits, record: Recorder) -> Attempt:

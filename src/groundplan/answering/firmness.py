@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from groundplan.answering.options import Options
 from groundplan.answering.writer import Cited, Part, Writer
 from groundplan.core.decision import Margin, Tipping
 from groundplan.core.plan import DecideStep
-from groundplan.core.result import figure
+from groundplan.core.result import as_precise, told_apart
 
 _MOST_NAMED, _MOST_WEIGHTS, _MOST_VALUES = 5, 3, 2
 _Sentence = list[Part]
@@ -44,7 +43,7 @@ class _Firmness:
     def _lead(self, margin: Margin) -> _Sentence:
         options, rows = self._options, (margin.chosen, margin.runner_up)
         if margin.by is None:
-            scores = _told_apart([self._decision.scores[row] for row in rows])
+            scores = told_apart([self._decision.scores[row] for row in rows])
             working = "the sum of each weight times its scaled value, divided by the sum of the weights"
             ahead, behind = (
                 Cited(score, options.cites([row], self._criteria), working)
@@ -61,7 +60,7 @@ class _Firmness:
         if margin.gap is None or margin.unit == "seconds":  # two intervals say it better than a count of seconds
             return [", on ", *pair]
         working = f"{behind.text} − {ahead.text}" if is_rising else f"{ahead.text} − {behind.text}"
-        gap = Cited(_as_precise(margin.gap, ahead.text, behind.text), [*ahead.cites, *behind.cites], working)
+        gap = Cited(as_precise(margin.gap, ahead.text, behind.text), [*ahead.cites, *behind.cites], working)
         unit = "" if not margin.unit else " day" if gap.text == "1" else " days"
         return [", by ", gap, f"{unit} on ", *pair]
 
@@ -69,7 +68,7 @@ class _Firmness:
         nearest = _nearest(self._decision.tipping, "weight")
         for each in nearest[:_MOST_WEIGHTS]:
             cites = self._options.cites([each.enters, each.leaves], [criterion.by for criterion in self._step.rank])
-            now, at = _told_apart([each.now, each.at])
+            now, at = told_apart([each.now, each.at])
             point = Cited(at, cites, "the weight at which the two change places")
             move: _Sentence = [" rose" if each.rises else " fell", " from ", Cited(now, [], "the weight in the plan")]
             if each.at == each.now:
@@ -95,7 +94,7 @@ class _Firmness:
             way = ("earlier", "later") if is_date else ("lower", "higher")
             return [f" were any {way[tipping.rises]} than ", options.cell(row, tipping.by)]
         if self._decision.scores:
-            own, text = _told_apart([tipping.now, tipping.at])
+            own, text = told_apart([tipping.now, tipping.at])
             now = options.cell(row, tipping.by)
             now = now if tipping.unit else replace(now, text=own)
             cites = options.cites([tipping.enters, tipping.leaves], self._criteria)
@@ -115,7 +114,7 @@ class _Firmness:
         cells = [options.cell(row, by) for row in rows]
         values = [options.evidence.rows[row][options.column(by)] for row in rows]
         if any(isinstance(value, float) for value in values):
-            return [replace(cell, text=text) for cell, text in zip(cells, _told_apart(values), strict=True)]
+            return [replace(cell, text=text) for cell, text in zip(cells, told_apart(values), strict=True)]
         return cells
 
     def ties(self) -> Iterator[_Sentence]:
@@ -153,15 +152,3 @@ def _nearest(tipping: Sequence[Tipping], kind: str) -> list[Tipping]:
     for each in (each for each in tipping if each.kind == kind):
         found.setdefault(each.by, each)
     return list(found.values())
-
-
-def _told_apart(values: Sequence[Any]) -> list[str]:
-    """With every digit, if rounding would make different values look the same."""
-    texts = [figure(value) for value in values]
-    return texts if len(set(texts)) == len(set(values)) else [figure(value, exact=True) for value in values]
-
-
-def _as_precise(gap: float, *operands: str) -> str:
-    """With no more decimals than the figures that it is the difference of, so that a reader's subtraction agrees."""
-    decimals = max(len(each.partition(".")[2]) for each in operands)
-    return figure((decimals and round(gap, decimals)) or gap)

@@ -33,6 +33,8 @@ class Means:
 
     door: Door
     extractor: Extractor
+    has_default_encoders: bool = False
+    """Those with which the confidence in a look-up was calibrated."""
 
 
 def run_step(step: Step, needed: Mapping[str, Output], schedule: Schedule, means: Means) -> Output:

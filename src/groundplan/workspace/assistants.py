@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from groundplan.answering.model import ModelWriter
     from groundplan.planning.model import ModelPlanner
 
+_SEARCH_ENCODERS = ("embedder", "reranker")
+
 
 class Assistants:
     """A run either has models or reads a source that must not go to a remote one, never both."""
@@ -63,7 +65,12 @@ class Assistants:
     @property
     def means(self) -> Means:
         local = LocalReader(self._parts.reader, self._parts.embedder, self._emit)
-        return Means(self._door, Extractor(self._reading, local, self._door.documents.priority, self._emit))
+        extractor, config = (
+            Extractor(self._reading, local, self._door.documents.priority, self._emit),
+            self._parts.config,
+        )
+        is_default = (getattr(config, name) == type(config).model_fields[name].default for name in _SEARCH_ENCODERS)
+        return Means(self._door, extractor, has_default_encoders=all(is_default))
 
     def settle(self, draft: Draft) -> Draft:
         """Choose between the models and the sources that are kept from them, by what the first plan needs."""
