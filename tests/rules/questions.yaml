@@ -34,6 +34,8 @@ revenue by region: >
 total shipping fee and total quantity for each store: >
   SELECT store_name, (SELECT TOTAL(shipping_fee) FROM orders o WHERE o.store_id = s.store_id),
   (SELECT TOTAL(quantity) FROM order_items JOIN orders o USING (order_id) WHERE o.store_id = s.store_id) FROM stores s
+number of orders for each of the stores: >
+  SELECT store_name, COUNT(*) FROM orders JOIN stores USING (store_id) GROUP BY store_id
 number of orders and number of staff by region: >
   SELECT DISTINCT region, (SELECT COUNT(*) FROM orders JOIN stores t USING (store_id) WHERE t.region = s.region),
   (SELECT COUNT(*) FROM staff JOIN stores t USING (store_id) WHERE t.region = s.region) FROM stores s

@@ -59,6 +59,7 @@ def test_a_question_gets_its_rows(any_shop, shop_file, question):
         ("What is the average age of stores?", "age is a column of customers, and not of stores"),
         ("Which products were hired in 2022?", "hire_date is a column of staff, and not of products"),
         ("Which customers are staff?", "how they fit together"),
+        ("number of orders in each of the last 3 months", "how they fit together"),
         ("Who runs the largest store?", "how they fit together"),
         ("Which staff earn more than the average cashier?", "how they fit together"),
         ("What share of orders are on the web in the North?", "which of those conditions"),

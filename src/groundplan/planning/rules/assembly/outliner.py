@@ -45,6 +45,8 @@ class _Outliner:
         for at, item in enumerate(self._items):
             self._rest = self._items[at + 1 :]
             _refuse(item.tag not in (*handlers, *_GLUE, *_MARKS) or (item.tag in _ONCE and item.tag in outline.marks))
+            # One total would not answer "in each of the last three months".
+            _refuse(item.tag == "each" and item.joint == "of" and has(self._rest[:1], "COND"))
             if item.tag in _MARKS:
                 outline.marks.setdefault(item.tag, item)
             if item.tag in handlers:

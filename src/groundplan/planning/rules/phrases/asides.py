@@ -87,3 +87,9 @@ def without_fees(items: Items) -> Items:
         if is_of_money and is_adjustment and (word.tag == "except" or word.words == ("without",)):
             return without_fees([*items[:at], Item("ASIDE", noun.value), *items[at + 2 :]])
     return items
+
+
+@passes.rule("@each of")
+def each_of(each: Item) -> Item:
+    """There is a figure for each depot in "for each of the depots"."""
+    return each.but(joint="of")
