@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/confidence.py --data DIR [--cache DIR]
 
-DIR holds the four sets of rules.py, handbook, multihop/musique and tatqa. Asking their questions takes about twenty
+DIR holds the four sets of rules.py, handbook, multihop/musique and tatqa. Asking their questions takes about fifteen
 minutes on two shared cores: name a --cache to keep the runs, and delete it when the rules or the search change.
 """
 

@@ -7,6 +7,8 @@ from support import DEPOTS, compute, database, plan, sql, write
 
 from groundplan import Workspace
 from groundplan.answering.calibration import LOOKUPS, QUERIES, query_signals
+from groundplan.answering.confidence import with_confidence
+from groundplan.core.run import Replan
 
 LONG = "Could you please tell me what is the total kg of all of the shipments in each region?"
 
@@ -65,6 +67,22 @@ def test_a_supplied_plan_has_reasons_and_no_figure(ops):
     assert run.answer.confidence is None
     assert says(run, "a plan that was supplied") and says(run, "expectation in q")
     assert not says(run, "no caveat")
+
+
+@pytest.mark.parametrize(
+    ("changes", "writer", "why"),
+    [
+        ({"planner": "playbook"}, "engine", "the playbook"),
+        ({"planner": "model"}, "engine", "a model planned this"),
+        ({"replans": [Replan(plan=2, step="result", reason="Better.", by="model")]}, "engine", "a model planned this"),
+        ({}, "model", "a model worded this"),
+    ],
+)
+def test_what_the_rules_did_not_do_alone_has_no_figure(ops, changes, writer, why):
+    run = ops.ask("How many depots are there?").model_copy(update=changes)
+    answer = with_confidence(run.answer.model_copy(update={"writer": writer}), run, None, has_default_encoders=True)
+    assert answer.confidence is None
+    assert why in answer.confidence_reasons[0]
 
 
 @pytest.mark.parametrize(("second", "is_close"), [(98, True), (50, False)])

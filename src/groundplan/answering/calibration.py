@@ -30,7 +30,7 @@ class Calibration:
 
 
 QUERIES = Calibration(3.21, {"doubt": 1.76, "joins": 0.86, "length": 0.95}, allowance=1.03)
-LOOKUPS = Calibration(2.86, {"doubt": 0.9, "rivals": 1.05}, allowance=0.47)
+LOOKUPS = Calibration(2.85, {"doubt": 0.87, "rivals": 1.04}, allowance=0.47)
 
 
 def query_signals(run: Run, answer: Answer, step: SqlStep, dialect: str) -> Signals:

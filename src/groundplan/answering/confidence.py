@@ -15,7 +15,7 @@ _MEASURED = "The figure is how often answers like this were right on benchmark q
 _RISKS = {
     "joins": "The query reads several tables, where misreadings are more common. Check that it joins the right ones.",
     "length": "The question is long, and long ones are misread more often. Try asking it in parts.",
-    "rivals": "No passage stands out from the others. Read each one, or ask again in the documents' own words.",
+    "rivals": "Several passages match about as well. Read each one, or ask again in the documents' own words.",
 }
 
 
