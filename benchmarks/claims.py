@@ -57,7 +57,16 @@ def tatqa(folder: Path, is_held_out: bool, seed: int) -> Iterator[Trial]:
         table = Table(context)
         plan = Plan.model_validate({"steps": [{"id": "q", "kind": "sql", "query": "SELECT * FROM t"}]})
         rows = Evidence(step="q", plan=1, columns=table.columns, rows=table.rows)
-        run = Run(id="", started=0, question=f"c{number}", user=None, status="answered", as_of=0, plans=[plan], evidence=[rows])
+        run = Run(
+            id="",
+            started=0,
+            question=f"c{number}",
+            user=None,
+            status="answered",
+            as_of=0,
+            plans=[plan],
+            evidence=[rows],
+        )
         run = with_passages(run, [each["text"] for each in context["paragraphs"]])
         for case in cases(context, questions[context["id"]], Random(f"{seed} {number}")):
             yield from ((run, case.source, kind, text) for kind, text in {"true": case.text, **case.corrupted}.items())
@@ -77,7 +86,9 @@ def ran(context: Mapping[str, Any]) -> Run:
         with closing(sqlite3.connect(path := Path(scratch, "data.sqlite"))) as database, database:
             for name, table in context["tables"].items():
                 database.execute(f"CREATE TABLE {name} ({', '.join(map(quote, table['columns']))})")
-                database.executemany(f"INSERT INTO {name} VALUES ({', '.join('?' * len(table['columns']))})", table["rows"])
+                database.executemany(
+                    f"INSERT INTO {name} VALUES ({', '.join('?' * len(table['columns']))})", table["rows"]
+                )
         with Workspace(path, home=Path(scratch, "home")) as workspace:
             return workspace.run({"question": context["question"], "steps": steps}, as_of="2026-01-01", replan=False)
 

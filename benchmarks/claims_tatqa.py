@@ -33,7 +33,9 @@ class Table:
         labels = [re.sub(r"\s*\((\d|[a-z]|note.*)\)|[:*]", "", row[0], flags=re.I).strip() for row in self.rows]
         is_unique = [[each.lower() for each in labels].count(label.lower()) == 1 for label in labels]
         self.labels = {at: label for at, label in enumerate(labels) if is_unique[at] and re.search("[A-Za-z]", label)}
-        self.text = " ".join([*names, *(c for row in self.rows for c in row), *(p["text"] for p in context["paragraphs"])])
+        self.text = " ".join(
+            [*names, *(c for row in self.rows for c in row), *(p["text"] for p in context["paragraphs"])]
+        )
 
     def value(self, row: int, column: int) -> float | None:
         found = re.fullmatch(rf"[$€£]?([(-])?[$€£]?({_NUMBER})\)?%?\)?", self.rows[row][column].replace(" ", ""))
@@ -82,37 +84,63 @@ class _Writer:
         is_mean = re.fullmatch(r"\(n(\+n)+\)/n", shape)
         sizes = sizes[:-1] if is_mean or shape in ("(n-n)/n", "n/n-n") else sizes
         found = [table.places(size) for size in sizes]
-        if len(found) < 2 or any(len(each) != 1 for each in found) or len(cells := sorted({e[0] for e in found})) < len(found):
+        if (
+            len(found) < 2
+            or any(len(each) != 1 for each in found)
+            or len(cells := sorted({e[0] for e in found})) < len(found)
+        ):
             return
         in_a_row, in_a_column = (len({cell[at] for cell in cells}) == 1 for at in (0, 1))
-        cells = sorted(cells, key=lambda cell: table.years[cell[1]], reverse=True) if in_a_row else [e[0] for e in found]
+        cells = (
+            sorted(cells, key=lambda cell: table.years[cell[1]], reverse=True) if in_a_row else [e[0] for e in found]
+        )
         if in_a_row and shape == "n-n":
-            forms = ["{a} {rose} by {size} from {early} to {year}.", "In {year}, {a} was {size} {higher} than in {early}."]
-            forms += ["The change in {a} between {early} and {year} was {x}.", "{a} {increased} by {size} in {year} compared with {early}."]
+            forms = [
+                "{a} {rose} by {size} from {early} to {year}.",
+                "In {year}, {a} was {size} {higher} than in {early}.",
+            ]
+            forms += [
+                "The change in {a} between {early} and {year} was {x}.",
+                "{a} {increased} by {size} in {year} compared with {early}.",
+            ]
             yield from self._case("change", choose(forms), lambda v: v[0] - v[1], cells)
         elif in_a_row and shape in ("(n-n)/n", "n/n-n"):
             forms = ["{a} {rose} {size} between {early} and {year}.", "In {year}, {a} was {up} {size} on {early}."]
             forms += ["The percentage change in {a} from {early} to {year} was {x}."]
             yield from self._case("change", choose(forms), lambda v: 100 * (v[0] - v[1]) / v[1], cells, "%")
         elif in_a_row and (is_mean or re.fullmatch(r"n(\+n)+", shape)):
-            forms = ["{a} averaged {x} over {years}.", "The average {a} for {years} was {x}."] if is_mean else ["{a} totalled {x} over {years}."]
+            forms = (
+                ["{a} averaged {x} over {years}.", "The average {a} for {years} was {x}."]
+                if is_mean
+                else ["{a} totalled {x} over {years}."]
+            )
             yield from self._case("total", choose(forms), lambda v: sum(v) / (len(v) if is_mean else 1), cells)
         elif in_a_column and shape == "n-n":
-            yield from self._case("difference", "In {year}, {a} was {size} {higher} than {b}.", lambda v: v[0] - v[1], cells)
+            yield from self._case(
+                "difference", "In {year}, {a} was {size} {higher} than {b}.", lambda v: v[0] - v[1], cells
+            )
         elif in_a_column and shape == "n/n":
             yield from self._case("share", "{a} was {x} of {b} in {year}.", lambda v: 100 * v[0] / v[1], cells, "%")
-            yield from self._case("share", "The ratio of {a} to {b} in {year} was {x}.", lambda v: v[0] / v[1], cells, "ratio")
+            yield from self._case(
+                "share", "The ratio of {a} to {b} in {year} was {x}.", lambda v: v[0] / v[1], cells, "ratio"
+            )
         elif in_a_column and shape == "n+n":
             yield from self._case("total", "{a} and {b} together came to {x} in {year}.", sum, cells)
 
-    def _case(self, source: str, form: str, compute: Any, cells: Sequence[tuple[int, int]], unit: str = "") -> Iterator[Case]:
+    def _case(
+        self, source: str, form: str, compute: Any, cells: Sequence[tuple[int, int]], unit: str = ""
+    ) -> Iterator[Case]:
         table = self._table
         values = [table.value(*cell) or 0 for cell in cells]
         if not all(values) or (source != "cell" and min(values) < 0) or not (result := round(compute(values), 2)):
             return
         printed = table.rows[cells[0][0]][cells[0][1]]
         is_money = "$" in printed and not unit
-        is_scaled = self._scale and not unit and not re.search(r"(?i)%|per |rate|number|years", printed + table.labels[cells[0][0]])
+        is_scaled = (
+            self._scale
+            and not unit
+            and not re.search(r"(?i)%|per |rate|number|years", printed + table.labels[cells[0][0]])
+        )
         after = "%" if unit == "%" or ("%" in printed and not unit) else f" {self._scale}" if is_scaled else ""
         number = f"{abs(compute(values) if source == 'cell' else result):,.4f}".rstrip("0").rstrip(".")
         years = sorted({table.years[at] for _, at in cells})
@@ -120,14 +148,23 @@ class _Writer:
         words |= {"year": years[-1], "early": years[0], "years": f"{', '.join(years[:-1])} and {years[-1]}"}
         words |= {"a": table.labels[cells[0][0]], "b": table.labels[cells[-1][0]]}
 
-        def written(number: str = number, after: str = after, money: str = "$", sign: float = result, **other: str) -> str:
+        def written(
+            number: str = number, after: str = after, money: str = "$", sign: float = result, **other: str
+        ) -> str:
             size = f"{money * is_money}{number}{after}"
             return form.format(**words | other, size=size, x="-" * (sign < 0) + size)
 
         wrong = {"digit": written(_with_another_digit(number, self._random))}
         rows = [row for row in table.labels if row not in dict(cells) and all(table.value(row, at) for _, at in cells)]
-        moved = {row: [table.value(row, at) if own == cells[0][0] else table.value(own, at) for own, at in cells] for row in rows}
-        if others := [row for row in rows if abs(abs(compute(moved[row])) - abs(result)) > 0.5 * 10 ** -len(number.partition(".")[2])]:
+        moved = {
+            row: [table.value(row, at) if own == cells[0][0] else table.value(own, at) for own, at in cells]
+            for row in rows
+        }
+        if others := [
+            row
+            for row in rows
+            if abs(abs(compute(moved[row])) - abs(result)) > 0.5 * 10 ** -len(number.partition(".")[2])
+        ]:
             wrong["entity"] = written(a=table.labels[self._random.choice(others)])
         if after:
             wrong["unit"] = written(after=" million" if after == "%" else f" {_OTHER_SCALE[self._scale]}")
@@ -143,21 +180,38 @@ class _Writer:
         asked = re.fullmatch(r"What (is|was) the ([^?]+?)\s*\?\s*", question["question"])
         if asked and isinstance(answer := question["answer"], int | float) and answer:
             number = f"{abs(answer):,}".removesuffix(".0")
-            after = "%" if question["scale"] == "percent" else f" {self._scale}" * (question["scale"] == self._scale != "")
-            true, wrong = (f"The {asked[2]} {asked[1]} {'-' * (answer < 0)}{n}{after}." for n in (number, _with_another_digit(number, self._random)))
+            after = (
+                "%" if question["scale"] == "percent" else f" {self._scale}" * (question["scale"] == self._scale != "")
+            )
+            true, wrong = (
+                f"The {asked[2]} {asked[1]} {'-' * (answer < 0)}{n}{after}."
+                for n in (number, _with_another_digit(number, self._random))
+            )
             yield Case("as asked", true, {"digit": wrong})
 
     def quoted(self, paragraphs: Sequence[str]) -> Iterator[Case]:
         random = self._random
         said = [each for text in paragraphs for each in re.split(r"(?<=[a-z)]\.) (?=[A-Z])", text)]
-        said = [each for each in said if re.fullmatch(r'[A-Z][^"“”:;•]{60,300}[a-z\d)]\.', each) and not re.search(r"\. [A-Z\d]", each)]
+        said = [
+            each
+            for each in said
+            if re.fullmatch(r'[A-Z][^"“”:;•]{60,300}[a-z\d)]\.', each) and not re.search(r"\. [A-Z\d]", each)
+        ]
         for each in random.sample(said, min(1, len(said))):
             words = each.split()[1:9]
             other = [word for word in re.findall(r"[a-z]{5,}", self._table.text) if word not in each.lower()]
-            changed = [*words[: (at := random.randrange(len(words)))], random.choice(other or ["never"]), *words[at + 1 :]]
+            changed = [
+                *words[: (at := random.randrange(len(words)))],
+                random.choice(other or ["never"]),
+                *words[at + 1 :],
+            ]
             true, wrong = (f'The report says "{" ".join(some).rstrip(".,")}".' for some in (words, changed))
             yield Case("quote", true, {"quote": wrong})
-        figured = [(each, found) for each in said if (found := re.search(rf"(?<=\$){_NUMBER}(?= million| billion)|{_NUMBER}(?=%)", each))]
+        figured = [
+            (each, found)
+            for each in said
+            if (found := re.search(rf"(?<=\$){_NUMBER}(?= million| billion)|{_NUMBER}(?=%)", each))
+        ]
         for each, found in random.sample(figured, min(1, len(figured))):
             wrong = {"digit": each[: found.start()] + _with_another_digit(found[0], random) + each[found.end() :]}
             wrong |= {"unit": each.replace(" million", " billion", 1), "direction": _turned(each)}

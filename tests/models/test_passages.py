@@ -1,6 +1,7 @@
 """A model's part in look-ups and extraction, against a mock provider."""
 
 import json
+import re
 
 import pytest
 from providers import Fail
@@ -53,11 +54,25 @@ def test_a_look_up_is_one_call_and_its_sentences_cite_passages(asking):
         "It is thirty days [1]. Shipping is free.",
         "It is thirty days [7].",
         'It says "no questions asked" [1].',
-        "",
-        Fail(401),
+        "There is no refund window [1].",
+        "Refunds are paid in cash at any branch [1].",
     ],
 )
-def test_a_text_that_does_not_hold_gives_way_to_the_quotes(asking, text):
+def test_a_sentence_that_its_passage_does_not_support_gets_one_rewrite_and_is_then_marked(asking, text):
+    run = asking(text)[0].ask(WINDOW)
+    assert (run.status, purposes(run), run.answer.text.count("[not verified: ")) == ("qualified", ["answer"] * 2, 1)
+    assert any(claim.verified and re.search("(thirty|30) days", claim.text) for claim in run.answer.claims)
+
+
+def test_a_rewrite_can_mend_it(asking):
+    workspace, provider = asking("It is 60 days [1].", "It is 30 days [1].")
+    run = workspace.ask(WINDOW)
+    assert (run.status, run.answer.text) == ("answered", "It is 30 days.")
+    assert '"It is 60 days." is not verified' in provider.requests[1].text
+
+
+@pytest.mark.parametrize("text", ["", Fail(401)])
+def test_no_text_gives_way_to_the_quotes(asking, text):
     run = asking(text)[0].ask(WINDOW)
     assert (run.answer.writer, run.notices[0].startswith("The engine quotes")) == ("engine", True)
     assert "> The refund window is thirty days." in run.answer.text
@@ -66,13 +81,13 @@ def test_a_text_that_does_not_hold_gives_way_to_the_quotes(asking, text):
 @pytest.mark.parametrize(
     ("text", "shown"),
     [
-        ("PLAN A gives $2,500,000 [1], [1].", "PLAN A gives $2,500,000."),
-        ("No one gets over $2.5 million ([1]).", "No one gets over $2.5 million."),
+        ("PLAN A pays $2,500,000 [1], [1].", "PLAN A pays $2,500,000."),
+        ("It pays $2.5 million ([1]).", "It pays $2.5 million."),
         ("In short:\n- By 10:30 on 1 May. [1]", "In short:\n- By 10:30 on 1 May."),
     ],
 )
 def test_the_ways_in_which_models_write_and_cite(asking, text, shown):
-    run = asking(text, files={"a.md": "The refund window pays $2.5 million by 10:30 on 1 May."})[0].ask(WINDOW)
+    run = asking(text, files={"a.md": "Plan A's refund window pays $2.5 million by 10:30 on 1 May."})[0].ask(WINDOW)
     assert run.answer.text == shown
 
 

@@ -14,8 +14,14 @@ ROWS_IN_TEXT = 10
 
 
 def write_answer(run: Run) -> Answer:
-    plan, writer = run.plans[-1], begin_answer(run)
-    step = plan.answer_step
+    writer = begin_answer(run)
+    write_result(writer, run)
+    write_reading(writer, run)
+    return finish_answer(run, writer, "engine")
+
+
+def write_result(writer: Writer, run: Run) -> None:
+    step = run.plans[-1].answer_step
     if isinstance(step, DecideStep):
         write_decision(writer, step, _first_choice(run, step), ROWS_IN_TEXT)
     elif isinstance(step, SearchStep):
@@ -25,8 +31,6 @@ def write_answer(run: Run) -> Answer:
         writer.claim(f"{label}: ", writer.cell(writer.evidence(step.id), 0, 0), ".")
     else:
         _write_rows(writer, writer.evidence(step.id), step.goal)
-    write_reading(writer, run)
-    return finish_answer(run, writer, "engine")
 
 
 def write_reading(writer: Writer, run: Run) -> None:

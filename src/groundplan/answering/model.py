@@ -1,26 +1,27 @@
-"""The answer in a model's words. It refers to cells and the engine fills them in, so it cannot misquote a figure."""
+"""The answer in a model's words. It refers to cells, and the engine fills them in and checks each sentence."""
 
 import re
 from collections.abc import Sequence
 from importlib.resources import files
 
-from groundplan.answering import begin_answer, finish_answer, write_answer
-from groundplan.answering.figures import figures_in
+from groundplan.answering import finish_answer, write_answer
+from groundplan.answering.claims import Verifier
+from groundplan.answering.firmness import write_firmness
 from groundplan.answering.lookup import write_from_passages
-from groundplan.answering.references import Filling
+from groundplan.answering.references import SENTENCE_END, Filling
+from groundplan.answering.wording import LONGEST_WORDING, Wording, best
 from groundplan.answering.writer import Objection, Writer
 from groundplan.core.chat import Chat, Prompt, Room
 from groundplan.core.digest import Digest, definitions_text, digest, plan_text, replans_text, sections
 from groundplan.core.errors import ModelError
 from groundplan.core.events import Emit, Notice, Writing
-from groundplan.core.plan import SearchStep
+from groundplan.core.plan import DecideStep, SearchStep
 from groundplan.core.protocols import Door, tables_behind
 from groundplan.core.run import Answer, Run
 from groundplan.core.words import clipped, sentence
 
 _OBJECTION = re.compile(r"RE-?PLAN\W*:\W*(.+)", re.DOTALL)
 _NO_OBJECTION = re.compile(r"^\W*RE-?PLAN\W*:\W*(?i:none|no|not|n/a)( needed| necessary| required)?\W*$", re.MULTILINE)
-_LONGEST_ANSWER = 8_000
 _MOST_SEARCHING = 2  # plans after which a model that finds no answer in the passages may ask for another
 
 
@@ -43,7 +44,7 @@ class ModelWriter:
             return None
 
     def _from_rows(self, run: Run) -> Answer | Objection | None:
-        text = _Text(run, self._rules, self._emit)
+        text, why = _Text(run, self._rules, self._emit), None
         try:
             for _ in range(2):
                 template = _NO_OBJECTION.sub("", self._chat.ask("answer", text.prompt, text.stream)).strip()
@@ -52,29 +53,20 @@ class ModelWriter:
                     return Objection(f"The model that read the results doubts that they answer the question: {said}")
                 if not text.has_rows:
                     return write_answer(run)  # with no cell to refer to, nothing would tie a text to the result
-                if answer := text.answer(template):
-                    return answer
-            why = f"The model's text did not hold: {clipped(text.faults[0], 300)}"
+                if text.holds(template):
+                    break
         except ModelError as error:
             why = str(error)
         finally:
             text.withdraw()
+        if wording := best(text.wordings):
+            writer, step = wording.written(run), run.plans[-1].answer_step
+            if isinstance(step, DecideStep) and not wording.omissions:
+                write_firmness(writer, step)
+            return finish_answer(run, writer, "model")
+        why = why or f"The model's text did not hold: {clipped(text.wordings[-1].objections[0], 300)}"
         self._emit(Notice(message=f"The engine wrote the answer. {why}"))
         return None
-
-
-def _given(run: Run, rules: Sequence[str]) -> set[str]:
-    """The figures that an answer may repeat without a cell."""
-    plan = run.plans[-1]
-    parts: list[object] = [run.question, run.as_of, *rules, plan.description, *plan.arguments.values()]
-    parts += [*(step.goal for step in plan.steps), *(change.reason for change in run.replans if change.by == "data")]
-    parts += plan.definitions.values()
-    for evidence in run.latest_evidence:
-        parts += [*evidence.columns, len(evidence.rows) if evidence.step == plan.answer_step.id else ""]
-        if decision := evidence.decision:
-            parts += [decision.options, len(decision.passed_over)]
-            parts += [f"{len(rule.rows)} {rule.because}" for rule in decision.excluded]
-    return figures_in("\n".join(map(str, parts)))
 
 
 class _Text:
@@ -82,9 +74,8 @@ class _Text:
 
     def __init__(self, run: Run, rules: Sequence[str], emit: Emit) -> None:
         self._run, self._rules, self._emit = run, rules, emit
-        self._results, self._given, self._streamed = Digest("", {}), _given(run, rules), ""
-        self._rewrite: tuple[str, ...] = ()
-        self.faults: list[str] = []
+        self._results, self._verifier, self._streamed = Digest("", {}), Verifier(run, rules), ""
+        self.wordings: list[Wording] = []
         self.has_rows = any(each.rows for each in run.latest_evidence if each.step == run.plans[-1].answer_step.id)
 
     def prompt(self, room: Room) -> Prompt:
@@ -101,37 +92,28 @@ class _Text:
             "Results": self._results.text,
         }
         instructions = (files("groundplan.answering") / "answer.md").read_text(encoding="utf-8").strip()
-        return Prompt(instructions, (sections(parts), *self._rewrite))
+        return Prompt(instructions, (sections(parts), *(turn for each in self.wordings for turn in each.rewrite)))
 
     def stream(self, so_far: str) -> None:
-        """Show whole words, and stop short of a sentence that the engine would refuse."""
-        whole = re.sub(r"\S*\Z", "", so_far[:_LONGEST_ANSWER])
-        whole = re.sub(r"\{\{[^}]*\Z", "", whole).rstrip()
+        """Only whole sentences are shown, and none from the first that does not hold."""
+        ends = [each.start() for each in re.finditer(rf"{SENTENCE_END.pattern}(?=\S)|\n", so_far[:LONGEST_WORDING])]
+        whole = so_far[: max(ends, default=0)].rstrip()
         if self.has_rows and whole != self._streamed and not re.search(r"RE-?PLAN", whole):
-            self._streamed = whole
-            filling = self._filled(whole, Writer(self._run.latest_evidence))
-            if not filling.faults:
-                self._emit(Writing(text=filling.writer.text))
+            self._streamed, wording = whole, self._read(whole)
+            if not (wording.faults or wording.doubts):
+                writer = Writer(self._run.latest_evidence)
+                for marker, sentences in wording.lines:
+                    writer.line(sentences, marker)
+                self._emit(Writing(text=writer.text))
 
     def withdraw(self) -> None:
         if self._streamed:
             self._emit(Writing(text=""))
 
-    def answer(self, template: str) -> Answer | None:
-        """None if it has faults, which the next prompt then names."""
-        template = re.sub(r"\A```\w*\n(.*)\n```\Z", r"\1", template, flags=re.DOTALL)
-        filling = self._filled(template[:_LONGEST_ANSWER], begin_answer(self._run))
-        filling.finish()
-        self.faults = list(dict.fromkeys(filling.faults))
-        if len(template) > _LONGEST_ANSWER:
-            self.faults = ["It is far too long."]
-        if not self.faults:
-            return finish_answer(self._run, filling.writer, "model")
-        again = "\n".join(["That cannot be used:", *(f"- {fault}" for fault in self.faults[:10]), "Write it again."])
-        self._rewrite = (clipped(template, _LONGEST_ANSWER) or "(nothing)", again)
-        return None
+    def holds(self, reply: str) -> bool:
+        """If not, the next prompt says why."""
+        self.wordings.append(self._read(re.sub(r"\A```\w*\n(.*)\n```\Z", r"\1", reply, flags=re.DOTALL)))
+        return not self.wordings[-1].objections
 
-    def _filled(self, template: str, writer: Writer) -> Filling:
-        filling = Filling(self._run, self._results.shown, self._given, writer)
-        filling.fill(template)
-        return filling
+    def _read(self, reply: str) -> Wording:
+        return Filling(self._run, self._results.shown, self._verifier).read(reply)

@@ -1,73 +1,89 @@
-"""Fills in a model's answer from the cells that it refers to, and finds what is wrong with it."""
+"""Fills in a model's answer from the cells that it refers to, and has each sentence checked."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from groundplan.answering.figures import figures_in
-from groundplan.answering.pairing import Pairing
-from groundplan.answering.writer import Cited, Part, Writer
+from groundplan.answering.claims import Verifier
+from groundplan.answering.wording import LONGEST_WORDING, Wording
+from groundplan.answering.writer import Cited, Part, Writer, spelt_out
 from groundplan.core.plan import DecideStep
 from groundplan.core.result import figure
-from groundplan.core.run import Cite, Run
+from groundplan.core.run import Cite, Claim, Run
 from groundplan.core.words import clipped, did_you_mean, listing
 
 _REFERENCE = re.compile(r"\{\{([^{}\n]*)\}\}")
 _CELL = re.compile(r"\s*(\w+)\.(?:rows|(\d{1,9})\.(.+?))\s*(?:\|\s*([%0-6])\s*)?")
 _LEAD = re.compile(r"\s*(?:[-*•]\s+|(\d{1,2})[.)]\s+)")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z\d])(?![^{}]*\}\})")
+SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bvs\.)\s+(?![a-z\d])(?![^{}]*\}\})")
 _MOST_ROUNDING = 0.01
 _OPTIONS_TO_NAME = 10
 
 
 class Filling:
-    """`faults` is empty if the text so far can stand."""
+    """Serves one reply."""
 
-    def __init__(self, run: Run, shown: Mapping[str, set[int]], given: set[str], writer: Writer) -> None:
-        """`shown` are the rows that the model saw, and `given` the figures that need no cell."""
-        self._plan, self._shown, self._given, self.writer = run.plans[-1], shown, given, writer
+    def __init__(self, run: Run, shown: Mapping[str, set[int]], verifier: Verifier) -> None:
+        """`shown` are the rows that the model saw."""
+        self._plan, self._shown, self._verifier = run.plans[-1], shown, verifier
         self._evidence = {each.step.lower(): each for each in run.latest_evidence}
-        self._pairing = Pairing(self._plan, run.latest_evidence, shown)
         self._makes_percentages = any(re.search(r"\b100\b", each.query or "") for each in run.latest_evidence)
         self._used: set[str] = set()
-        self.faults: list[str] = []
+        self._faults: list[str] = []
 
-    def fill(self, template: str) -> None:
-        for line in template.replace("**", "").splitlines():
+    def read(self, reply: str) -> Wording:
+        if len(reply) > LONGEST_WORDING:
+            return Wording(reply, faults=["It is far too long."])
+        wording = Wording(reply, faults=self._faults)
+        self._verifier.restart()
+        for line in reply.replace("**", "").splitlines():
             lead = _LEAD.match(line)
-            sentences = _SENTENCE_END.split(line[lead.end() if lead else 0 :].strip())
+            sentences = SENTENCE_END.split(line[lead.end() if lead else 0 :].strip())
             marker = "" if lead is None else f"{lead[1]}. " if lead[1] else "- "
-            self.writer.paragraph([self._sentence(each) for each in sentences], marker)
+            wording.lines.append((marker, [self._sentence(each) for each in sentences]))
+        wording.omissions.extend(self._omissions(wording.claims))
+        return wording
 
-    def finish(self) -> None:
+    def _omissions(self, claims: Sequence[Claim]) -> Iterator[str]:
         """The whole text must state what the plan found, and not something else that the results hold."""
         step = self._plan.answer_step
-        if step.id not in self._used:
-            self.faults.append(f"It must refer to at least one cell of {step.id}.")
-        if isinstance(step, DecideStep):
-            rows = range(min(len(self.writer.evidence(step.id).rows), _OPTIONS_TO_NAME if step.take else 1))
-            chosen = list(dict.fromkeys(name for row in rows for name in self._pairing.names_of(step.id, row)))
-            if self._pairing.options_named(step.id)[: len(chosen)] != chosen:
-                references = listing([f"{{{{{step.id}.{row}.{step.option}}}}}" for row in rows])
-                self.faults.append(f"It must name the chosen {references}, in that order, before any other option.")
+        cites = [cite for claim in claims for cite in claim.cites if isinstance(cite, Cite)]
+        if not isinstance(step, DecideStep):
+            if step.id not in self._used | {cite.step for cite in cites}:
+                yield f"It must refer to at least one cell of {step.id}."
+            return
+        chosen = self._evidence[step.id.lower()]
+        rows = range(min(len(chosen.rows), _OPTIONS_TO_NAME if step.take else 1))
+        column = [name.lower() for name in chosen.columns].index(step.option.lower())
+        wanted = list(dict.fromkeys(str(chosen.rows[row][column]) for row in rows))
+        if self._options_named(step, claims)[: len(wanted)] != wanted:
+            references = listing([f"{{{{{step.id}.{row}.{step.option}}}}}" for row in rows])
+            yield f"It must name the chosen {references}, in that order, before any other option."
 
-    def _sentence(self, template: str) -> list[Part]:
+    def _options_named(self, step: DecideStep, claims: Sequence[Claim]) -> list[str]:
+        """In the order of the text. An option may be named by any of its row's labels."""
+        named = []
+        for each in (each for claim in claims for each in claim.bindings if len(each.cites) == 1):
+            if isinstance(cite := each.cites[0], Cite) and cite.step.lower() in (step.id.lower(), step.from_.lower()):
+                evidence = self._evidence[cite.step.lower()]
+                column = [name.lower() for name in evidence.columns].index(step.option.lower())
+                named.append(str(evidence.rows[cite.row][column]))
+        return list(dict.fromkeys(named))
+
+    def _sentence(self, template: str) -> Claim | str:
         pieces = _REFERENCE.split(template)
         parts: list[Part] = list(pieces)
         for at in range(1, len(pieces), 2):
             parts[at] = cell = self._cell(pieces[at], pieces[at + 1])
             if isinstance(cell, Cited) and cell.text.endswith(("%", ".")):  # which the model may have typed too
                 parts[at + 1] = pieces[at + 1].removeprefix(cell.text[-1])
-        prose, quoted = " … ".join(pieces[::2]), f'"{clipped(template, 120)}"'
-        if "{" in prose or "}" in prose:
-            self.faults.append(f"{quoted} has a reference that is not written as {{{{step.row.column}}}}.")
-        elif typed := sorted(figures_in(prose) - self._given):
-            self.faults.append(f"{quoted} has {listing(typed)} typed in. Refer to a cell, or leave it out.")
-        for cite in self._pairing.misplaced(parts):
-            self.faults.append(
-                f"{quoted} has a figure from row {cite.row} of {cite.step} after the name of another row. "
-                "Name its own row just before it."
-            )
-        return parts
+        if re.search("[{}]", "".join(pieces[::2])):
+            quoted = f'"{clipped(template, 120)}"'
+            self._faults.append(f"{quoted} has a reference that is not written as {{{{step.row.column}}}}.")
+        text, filled = spelt_out(parts)
+        if self._faults or not text:
+            return text
+        checked = self._verifier.check(text, filled)
+        return text if checked.is_empty else checked.claim
 
     def _cell(self, reference: str, following: str) -> Part:
         found = _CELL.fullmatch(reference)
@@ -76,14 +92,14 @@ class Filling:
             return self._fault(reference, f"is not step.row.column, with one of the steps {steps}.")
         self._used.add(evidence.step)
         if found[2] is None:
-            return Cited(f"{len(evidence.rows):,}", [])
+            return Cited(f"{len(evidence.rows):,}", [], f"a count of the rows of {evidence.step}")
         row, name, names = int(found[2]), found[3].strip('"'), [column.lower() for column in evidence.columns]
         if row not in self._shown[evidence.step]:
             return self._fault(reference, "is not in a row that you were shown.")
         if name.lower() not in names:
             return self._fault(reference, f"names no column.{did_you_mean(name, evidence.columns)}")
         cite = Cite(step=evidence.step, row=row, column=names.index(name.lower()))
-        cell = self.writer.cell(evidence, row, cite.column)
+        cell = Writer.cell(evidence, row, cite.column)
         if problem := self._wrong_scale(cite, found[4] == "%", following):
             return self._fault(reference, problem)
         value = evidence.rows[row][cite.column]
@@ -93,7 +109,7 @@ class Filling:
         """A slip between fractions and percentages is a factor of 100. The values and the queries tell which it is."""
         if not (as_percentage or re.match(r"\s*(%|per ?cent)", following)):
             return None
-        cells = (row[cite.column] for row in self.writer.evidence(cite.step).rows)
+        cells = (row[cite.column] for row in self._evidence[cite.step.lower()].rows)
         largest = max((abs(cell) for cell in cells if type(cell) in (int, float)), default=0)
         if as_percentage and largest > (1 if self._makes_percentages else 10):
             return "looks like a percentage already. Type the % after it instead."
@@ -102,7 +118,7 @@ class Filling:
         return None
 
     def _fault(self, reference: str, problem: str) -> str:
-        self.faults.append(f"{{{{{clipped(reference, 80)}}}}} {problem}")
+        self._faults.append(f"{{{{{clipped(reference, 80)}}}}} {problem}")
         return "…"
 
 

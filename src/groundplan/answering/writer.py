@@ -57,14 +57,17 @@ class Writer:
 
     def paragraph(self, sentences: Sequence[Sequence[Part]], lead: str = "") -> None:
         """One line. Each of its sentences that has something filled in is a claim."""
+        spelt = map(spelt_out, sentences)
+        self.line([filled_in(text, bindings) if bindings else text for text, bindings in spelt], lead)
+
+    def line(self, sentences: Sequence[Claim | str], lead: str = "") -> None:
+        """A claim that is not verified says so in the text itself, wherever that is later copied to."""
         start, texts = sum(len(line) + 1 for line in self._lines) + len(lead), []
-        for parts in sentences:
-            text, bindings = spelt_out(parts)
-            if bindings:
-                cites = [cite for each in bindings for cite in each.cites]
-                self.claims.append(Claim(text=text, cites=cites, verified=True, start=start, bindings=bindings))
-            texts.append(text)
-            start += len(text) + 1
+        for each in sentences:
+            if isinstance(each, Claim):
+                self.claims.append(each.model_copy(update={"start": start}))
+            texts.append(each if isinstance(each, str) else each.text + each.mark)
+            start += len(texts[-1]) + 1
         self._lines.append(lead + " ".join(texts))
 
     def quote(self, evidence: Evidence, passage: int) -> None:
@@ -103,6 +106,10 @@ def spelt_out(parts: Sequence[Part]) -> tuple[str, list[Binding]]:
             bindings.append(Binding(start=len(text), end=end, cites=list(part.cites), working=part.working))
         text += part if isinstance(part, str) else part.text
     return text, bindings
+
+
+def filled_in(text: str, bindings: list[Binding]) -> Claim:
+    return Claim(text=text, cites=[cite for each in bindings for cite in each.cites], verified=True, bindings=bindings)
 
 
 def joined(items: Sequence[Cited]) -> list[Part]:

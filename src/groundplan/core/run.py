@@ -157,6 +157,11 @@ class Claim(Model):
     """Where it stands in the whole text."""
     bindings: list[Binding] = []
 
+    @property
+    def mark(self) -> str:
+        """What follows it in an answer's text."""
+        return "" if self.verified else f" [not verified: {self.problem}]"
+
 
 class Answer(Model):
     text: str
@@ -243,6 +248,10 @@ class Run(RunSummary):
 
     def _repr_html_(self) -> str:
         return self._rendered("notebook")
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """A notebook stores this beside the HTML. The default would hold every row."""
+        printer.text(f"Run {self.id}: {self.status}\n{self.answer.text if self.answer else self.reason}")
 
     def _rendered(self, form: str, *arguments: str) -> str:
         # The one place where core reaches upwards: a notebook asks the object itself how to show it.

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from math import fsum
+from itertools import chain
 
 from groundplan.answering.claims.figures import Measure
 from groundplan.answering.claims.periods import Period
@@ -22,6 +22,8 @@ class Amount:
     cells: tuple[Cell, ...] = ()
     passages: tuple[PassageCite, ...] = ()
     when: Period | None = None
+    is_tally: bool = False
+    """Whether it counts its cells, rather than computing from their values."""
 
     @classmethod
     def of(cls, cell: Cell) -> "Amount":
@@ -36,23 +38,43 @@ class Amount:
     def operand(self) -> str:
         return f"({self.shown})" if " + " in self.shown or " ÷ " in self.shown or self.shown[0] == "-" else self.shown
 
+    def divided(self, count: int) -> "Amount":
+        return replace(self, value=self.value / count, shown=f"({self.shown}) ÷ {count:,}")
+
     def combined(self, other: "Amount", value: float, measure: Measure, shown: str) -> "Amount":
-        return Amount(value, measure, shown, self.cells + other.cells, self.passages + other.passages)
+        return Amount(
+            value,
+            measure,
+            shown,
+            self.cells + other.cells,
+            self.passages + other.passages,
+            self.when if self.when == other.when else None,
+        )
 
 
 def total(parts: Sequence[Amount]) -> Amount:
     if len(parts) == 1:
         return parts[0]
-    value, cells = fsum(each.value for each in parts), tuple(cell for each in parts for cell in each.cells)
-    is_long = len(parts) > _MOST_SHOWN
-    shown = f"{figure(value)}, the sum of {len(cells):,} cells" if is_long else " + ".join(p.operand for p in parts)
-    passages = tuple(cite for each in parts for cite in each.passages)
-    return Amount(value, parts[0].measure, shown, cells, passages, max((p.when for p in parts if p.when), default=None))
+    value, cells = sum(each.value for each in parts), tuple(chain(*(each.cells for each in parts)))
+    shown = _long_sum(value, cells) if len(parts) > _MOST_SHOWN else " + ".join(each.operand for each in parts)
+    passages = tuple(chain(*(each.passages for each in parts)))
+    when = max((each.when for each in parts if each.when), default=None)
+    return Amount(value, parts[0].measure, shown, cells, passages, when)
+
+
+def total_of(cells: Sequence[Cell]) -> Amount:
+    if len(cells) <= _MOST_SHOWN:
+        return total([Amount.of(each) for each in cells])
+    value = sum(each.value for each in cells)
+    return Amount(value, cells[0].measure, _long_sum(value, cells), tuple(cells), when=cells[-1].when)
 
 
 def mean(parts: Sequence[Amount]) -> Amount:
-    whole = total(parts)
-    return replace(whole, value=whole.value / len(parts), shown=f"({whole.shown}) ÷ {len(parts):,}")
+    return total(parts).divided(len(parts))
+
+
+def _long_sum(value: float, cells: Sequence[Cell]) -> str:
+    return f"{figure(value)}, the sum of {len(cells):,} cells"
 
 
 @dataclass(frozen=True)
@@ -68,9 +90,9 @@ class Line:
     def of(cls, sheet: Sheet, columns: tuple[int, ...], rows: Iterable[int]) -> "Line":
         parts, rows = defaultdict(list), tuple(rows)
         for cell in sheet.cells(rows, columns):
-            parts[cell.when].append(Amount.of(cell))
+            parts[cell.when].append(cell)
         order = sorted(parts, key=lambda when: when or Period())
-        return cls(sheet, columns, rows, {when: total(parts[when]) for when in order})
+        return cls(sheet, columns, rows, {when: total_of(parts[when]) for when in order})
 
     @property
     def periods(self) -> list[Period]:

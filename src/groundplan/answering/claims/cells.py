@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from groundplan.answering.claims.facts import Facts
@@ -9,19 +10,20 @@ from groundplan.answering.claims.figures import TIMES, Figure
 from groundplan.answering.claims.names import HEADING, PERIOD, Mention
 from groundplan.answering.claims.sentence import Sentence
 from groundplan.answering.claims.sheets import Cell, Sheet
-from groundplan.answering.claims.words import LISTS, Span, listed, stems_of
+from groundplan.answering.claims.words import LISTS, Span, cue, listed, stems_of
 
 Said = Mapping[int, Sequence[Mention]]
 """By kind, the mentions of which a cell must agree with one."""
-_MEASURES = [stems_of(line) for line in LISTS["measures"]]
-_VERBS = re.compile(r"\b(?:accounts? for|pays?|paid|costs?(?= #)|earns?|returns?(?= #)|\w+ed|\w+ing)\b")
-_MOST_CELLS = 200_000
+_MEASURES = {
+    re.compile(rf"(?i)\b(?:{'|'.join(line.split())})s?\b(?! for\b| #)"): stems_of(line) for line in LISTS["measures"]
+}
+_FEW = 200
+_MOST_CELLS = 20_000  # that are searched for a figure whose row is not named
 
 
 def rows_named(sheet: Sheet, mention: Mention) -> set[int] | None:
     """None if the sheet has no column of such names."""
-    columns = [at for at, kind in sheet.kinds.items() if kind == mention.kind]
-    return {row for at in columns for key in mention.keys for row in sheet.labels[at].get(key, ())} if columns else None
+    return sheet.rows_named(mention.kind, mention.keys)
 
 
 def agrees(cell: Cell, mention: Mention) -> bool | None:
@@ -47,7 +49,8 @@ def cells_for(sheet: Sheet, said: Said, columns: Sequence[int] | None = None) ->
         if named:
             rows = set().union(*named) if rows is None else rows & set().union(*named)
     rest = [each for kind, each in said.items() if kind < 0 and each]
-    for cell in islice(sheet.cells(None if rows is None else sorted(rows), columns), _MOST_CELLS):
+    cells = islice(sheet.cells(None, columns), _MOST_CELLS) if rows is None else sheet.cells(sorted(rows), columns)
+    for cell in cells:
         if all(any(agrees(cell, mention) is not False for mention in each) for each in rest):
             yield cell
 
@@ -78,23 +81,39 @@ class Cells:
         said = self.said_of(figure)
         found = self._matching(figure, said, pinned)
         found = [cell for cell in found if self.is_identified(cell, figure, said, is_pinned=bool(pinned))]
-        if not found and self.sentence.follows(figure, "contrast") and (partners := self._partners(figure)):
+        is_set_against = self.sentence.follows(figure, "contrast") and not self.sentence.has(Span(0, figure.start), "ranging")
+        if not found and is_set_against and (partners := self._partners(figure)):
             own = self.said_of(figure, own=True)
-            found = [cell for cell in self._matching(figure, own, pinned) if any(self._compares(cell, each, own) for each in partners)]
+            found = [
+                cell
+                for cell in self._matching(figure, own, pinned)
+                if any(self._compares(cell, each, own) for each in partners)
+            ]
         if found:
             self.bound[figure] = found
         return found
 
+    def meant(self, figure: Figure) -> Cell | None:
+        """The one cell that the sentence describes, whatever that holds."""
+        said = self.said_of(figure)
+        found = (cell for sheet in self.facts.sheets for cell in islice(cells_for(sheet, said), 2))
+        cells = {(str(cell), cell.value): cell for cell in found if self.is_about(cell, figure, said)}
+        return next(iter(cells.values())) if len(cells) == 1 else None
+
     def holding(self, figure: Figure) -> Iterator[Cell]:
-        """Whatever the sentence says it is of."""
-        return (cell for sheet in self.facts.sheets for cell in cells_for(sheet, {}) if self.holds(cell, figure))
+        """Whatever the sentence says it is of. In a long table, some cell would by chance."""
+        return (
+            c for sheet in self.facts.sheets if len(sheet.rows) <= _FEW for c in sheet.cells() if self.holds(c, figure)
+        )
 
     def holds(self, cell: Cell, figure: Figure) -> bool:
         value, measure, sentence = cell.value, cell.measure, self.sentence
+        if not any(figure.states(each, measure) for each in (value, -value)):
+            return False
         way = self.direction(figure) if self.is_a_change(cell) else 0
         if way:
             return value * way >= 0 and figure.states(value if figure.value < 0 else abs(value), measure)
-        may_be_unsigned = figure.bracketed or (not figure.is_limit and sentence.has(sentence.clause(figure), "negative"))
+        may_be_unsigned = figure.bracketed or (not figure.is_limit and sentence.is_of_outgoings)
         return figure.states(value, measure) or (value < 0 and may_be_unsigned and figure.states(-value, measure))
 
     @staticmethod
@@ -110,9 +129,21 @@ class Cells:
         sentence = self.sentence
         clause = sentence.clause(figure)
         words = sentence.cues(clause, "rising", "falling", "more", "less", *others)
-        words = [w for w in words if not any(o != w and not sentence.bare[min(w.end, o.end) : max(w.start, o.start)].strip(" /()or") for o in words)]
-        after = [each for each in words if each.start >= figure.end and "#" not in sentence.bare[figure.end : each.start]]
-        if after and len(sentence.bare[figure.end : after[0].start].split()) <= 2 and "," not in sentence.bare[figure.end : after[0].start]:
+        words = [
+            w
+            for w in words
+            if not any(
+                o != w and not sentence.bare[min(w.end, o.end) : max(w.start, o.start)].strip(" /()or") for o in words
+            )
+        ]
+        after = [
+            each for each in words if each.start >= figure.end and "#" not in sentence.bare[figure.end : each.start]
+        ]
+        if (
+            after
+            and len(sentence.bare[figure.end : after[0].start].split()) <= 2
+            and "," not in sentence.bare[figure.end : after[0].start]
+        ):
             return after[0]
         before = [each for each in words if each.end <= figure.start]
         return before[-1] if before else after[0] if after else None
@@ -125,14 +156,36 @@ class Cells:
             return False
         if len(sheet.rows) == 1 or sheet.is_total(cell.row):
             return True
-        if is_pinned or (not own and sentence.cues(Span(0, len(sentence.text)), "highest", "lowest", "best", "worst", "next", "apart")):
+        if is_pinned or (not own and self._is_described(cell, span)):
             return True
         kinds = {each.kind for each in own}
         others = [at for at in sheet.names if sheet.kinds[at] not in kinds]
-        alike = {each.row for each in cells_for(sheet, said, [cell.column])}
-        is_one = len({tuple(str(sheet.rows[row][at]) for at in others) for row in alike}) == 1
-        is_first = bool(sheet.names) and sheet.kinds[sheet.names[0]] in kinds and len(sheet.labels[sheet.names[0]]) > len(sheet.rows) / 2
-        return (is_one or is_first) and bool(own or said.get(PERIOD) or not sheet.periodic)
+        alike = (sheet.rows[each.row] for each in cells_for(sheet, said, [cell.column]))
+        is_one = all(row[at] == sheet.rows[cell.row][at] for row in alike for at in others)
+        is_first = (
+            bool(sheet.names)
+            and sheet.kinds[sheet.names[0]] in kinds
+            and len(sheet.labels[sheet.names[0]]) > len(sheet.rows) / 2
+        )
+        if not (is_one or is_first):
+            return False
+        is_now = cell.when == max(
+            (each.when for each in cells_for(sheet, said, [cell.column]) if each.when), default=None
+        )
+        is_implied = (is_now or sentence.follows(span, "origin")) and (
+            not sheet.periodic or len(sheet.rows) == 2 or bool(self.direction_word(span))
+        )
+        return bool(own or said.get(PERIOD) or not sheet.periodic or is_implied)
+
+    def _is_described(self, cell: Cell, span: Span) -> bool:
+        """A row may go unnamed where its place picks it out. A superlative is checked later."""
+        sentence, clause = self.sentence, Span(0, self.sentence.clause(span).end)
+        if sentence.has(clause, "ranging"):
+            values = [each.value for each in cell.sheet.cells(None, [cell.column])]
+            return cell.sheet.is_whole and cell.value in (min(values), max(values))
+        margins = (each.decision.margin for each in self.facts.choices if each.options is cell.sheet)
+        is_next = sentence.cues(clause, "next") and any(each and each.runner_up == cell.row for each in margins)
+        return bool(is_next or sentence.cues(sentence.clause(span), "highest", "lowest", "best", "worst"))
 
     def is_about(self, cell: Cell, span: Span, said: Said) -> bool:
         """False where the sentence speaks of a thing, or a measure, that the cell's table knows nothing of."""
@@ -149,15 +202,48 @@ class Cells:
         if figure.unit == TIMES and re.match(r" (?:its|their|the) ¶", self.sentence.bare[figure.end :]):
             said = said | {HEADING: []}
         if figure.is_share:  # "53% of revenue" names what it is a share of
-            shares = {h.key for s in self.facts.sheets for at, h in enumerate(s.headings) if s.rows and s.units.of(0, at).to_percent}
+            shares = {
+                h.key
+                for s in self.facts.sheets
+                for at, h in enumerate(s.headings)
+                if s.rows and s.units.of(0, at).to_percent
+            }
             said = said | {HEADING: [each for each in said.get(HEADING, ()) if each.keys & shares]}
+        dates = {sheet.headings[at].key for sheet in self.facts.sheets for at in sheet.dates}
+        said = said | {HEADING: [each for each in said.get(HEADING, ()) if not each.keys <= dates]}
+        if pinned and not self._misnames(pinned, said[HEADING]):
+            said[HEADING] = []
         found = []
         for sheet in [pinned.sheet] if pinned else self.facts.sheets:
-            for cell in cells_for(sheet, said, [pinned.column] if pinned else None):
-                is_held = (cell == pinned and not (self.is_a_change(cell) and self.direction(figure) * cell.value < 0)) if pinned else self.holds(cell, figure)
-                if is_held and self._is_true_of_each(cell, figure, said) and not (figure.is_limit and self._is_vague(cell, said)):
+            for cell in [pinned] if pinned else cells_for(sheet, said):
+                is_its = not pinned or all(
+                    any(agrees(cell, e) is not False for e in some) for some in said.values() if some
+                )
+                is_held = is_its and (self._is_as_filled(cell, figure) if pinned else self.holds(cell, figure))
+                if (
+                    is_held
+                    and self._is_true_of_each(cell, figure, said)
+                    and not (figure.is_limit and self._is_vague(cell, figure, said))
+                ):
                     found.append(cell)
         return found
+
+    def _is_as_filled(self, cell: Cell, figure: Figure) -> bool:
+        """Its digits are the cell's own, but not the scale, unit or direction that was typed beside them."""
+        is_turned = self.is_a_change(cell) and self.direction(figure) * cell.value < 0
+        as_printed = replace(figure, value=cell.value, bound="exactly")
+        return not is_turned and (figure.is_share or as_printed.states(cell.value, cell.measure))
+
+    def _misnames(self, pinned: Cell, headings: Sequence[Mention]) -> bool:
+        """Its writer saw which column it was, so only another column's whole name counts against it."""
+        is_named = not stems_of(self.sentence.text).isdisjoint(pinned.heading.stems - listed("plain"))
+        headings = [each for each in headings if each not in self.sentence.carried]
+        is_shared = any(each.stems <= pinned.heading.stems for each in headings)
+        return (
+            any(each.is_whole for each in headings)
+            and not is_shared
+            and (not is_named or len(self.sentence.of_kind(HEADING)) == len(self.sentence.figures) > 1)
+        )
 
     def _is_true_of_each(self, cell: Cell, figure: Figure, said: Said) -> bool:
         """ "A and B have 40" is not borne out by A's cell alone."""
@@ -172,9 +258,14 @@ class Cells:
         return True
 
     @staticmethod
-    def _is_vague(cell: Cell, said: Said) -> bool:
+    def _is_vague(cell: Cell, figure: Figure, said: Said) -> bool:
         """Some cell is over 5 in any table, so a limit must say which."""
-        return len({each.column for each in cells_for(cell.sheet, said)}) > 1 and not (cell.measure.unit or cell.measure.to_percent)
+        return (
+            not any(said.values())
+            and len(cell.sheet.measures) > 1
+            or len({each.column for each in cells_for(cell.sheet, said)}) > 1
+            and not (figure.is_share or (figure.unit and cell.measure.unit))
+        )
 
     def _is_its_period(self, cell: Cell, span: Span, said: Said) -> bool:
         sheet, periods = cell.sheet, said.get(PERIOD, ())
@@ -187,18 +278,42 @@ class Cells:
         return True
 
     def _is_its_measure(self, cell: Cell, span: Span, said: Said) -> bool:
+        if (
+            cue("planned").search(cell.heading.text)
+            and isinstance(span, Figure)
+            and said.get(HEADING)
+            and not self.sentence.has(Span(0, len(self.sentence.text)), "planned")
+        ):
+            return False
         if any(agrees(cell, each) for each in said.get(HEADING, ())):
             return True
         clause = self.sentence.clause(span)
-        spoken = stems_of(_VERBS.sub("", self.sentence.bare[clause.start : clause.end]))
         about = self.facts.context(cell.sheet) | stems_of(" ".join(str(each) for each in cell.sheet.rows[cell.row]))
-        meant = [each for each in _MEASURES if each & spoken]
-        return not meant or any(each & about for each in meant)
+        meant = [
+            stems for words, stems in _MEASURES.items() if words.search(self.sentence.bare, clause.start, clause.end)
+        ]
+        if meant:
+            return any(each & about for each in meant)
+        noun = re.match(
+            r"(?: (?!(?:in|on|at|for|of|and|or|to|from|by|per|an?|the|than|last|this|each)\b)[a-z]+)* [a-z]{3,}s\b",
+            self.sentence.bare[span.end :],
+        )
+        words = (
+            stems_of(noun[0])
+            if noun and isinstance(span, Figure) and not span.unit and not span.in_points
+            else frozenset()
+        )
+        is_titled = bool(cell.heading.stems - listed("plain")) and not self.sentence.of_kind(HEADING)
+        return not (words and is_titled) or bool(words & (about | listed("things")))
 
     def _has_stranger(self, span: Span, sheet: Sheet) -> bool:
         """A word that only opens the sentence is taken for a name where the figure could be one thing's."""
-        is_of_one = bool(sheet.names) or any(word[0].isupper() for word in (sheet.evidence.query or "").split("'")[1::2] if word)
-        return any(self.sentence.clause(span).holds(each) and (each.start or is_of_one) for each in self.sentence.strangers)
+        is_of_one = bool(sheet.names) or any(
+            word[0].isupper() for word in (sheet.evidence.query or "").split("'")[1::2] if word
+        )
+        return any(
+            self.sentence.clause(span).holds(each) and (each.start or is_of_one) for each in self.sentence.strangers
+        )
 
     def _partners(self, figure: Figure) -> list[Cell]:
         """Those of the figure that it is set against."""
@@ -207,9 +322,18 @@ class Cells:
     def _compares(self, cell: Cell, partner: Cell, own: Said) -> bool:
         """Whether it is the same thing at another time, or the same measure of another thing."""
         if cell == partner or cell.heading.stems != partner.heading.stems:
-            is_variant = cell.heading.stems & partner.heading.stems or cell.heading.stems & stems_of("budget target previous prior last before")
-            return cell != partner and cell.sheet is partner.sheet and cell.row == partner.row and bool(is_variant or own.get(HEADING))
+            is_variant = cell.heading.stems & partner.heading.stems or cell.heading.stems & stems_of(
+                "budget target previous prior last before"
+            )
+            return (
+                cell != partner
+                and cell.sheet is partner.sheet
+                and cell.row == partner.row
+                and bool(is_variant or own.get(HEADING))
+            )
         if cell.names == partner.names:
             return cell.when != partner.when
-        is_named = any(agrees(cell, each) for each in (*self.sentence.mentions, *self.sentence.carried) if each.is_entity)
+        is_named = any(
+            agrees(cell, each) for each in (*self.sentence.mentions, *self.sentence.carried) if each.is_entity
+        )
         return cell.when == partner.when and (is_named or not (cell.when or self.sentence.strangers))

@@ -16,7 +16,7 @@ _PERIODS = re.compile(r"[ -](?:[a-z]+ )?(?:year|quarter|month|week|day|period)s?
 
 
 def counted(cells: Sequence[Cell], what: str = "rows") -> Amount:
-    return Amount(len(cells), Measure(), f"a count of the {what}", tuple(cells))
+    return Amount(len(cells), Measure(), f"a count of the {what}", tuple(cells), is_tally=True)
 
 
 class Counts:
@@ -35,12 +35,19 @@ class Counts:
 
     def _results(self, figure: Figure) -> Iterator[tuple[Amount, list[Span]]]:
         sentence = self._sentence
-        noun = stems_of(" ".join(re.split(r"[,.;:]", sentence.text[figure.end :])[0].split()[:4]))
+        noun = stems_of(
+            " ".join(re.split(r"[,.;:\d]|\b(?:in|on|for|at)\b", sentence.text[figure.end :])[0].split()[:4])
+        )
         if _PERIODS.match(sentence.text, figure.end):
             yield from ((each, []) for each in self._periods(figure))
         for sheet in self._subjects.facts.sheets:
             columns = [at for at in sheet.names if sheet.headings[at].stems & noun]
-            is_vague = re.search(r"(?i)\b(there (are|were)|number of|count of)\b", sentence.text[: figure.start]) and not noun or cue("things").match(sentence.text, figure.end + 1) or re.match(r" (?:are|were|ha[dv]e?)\b", sentence.text[figure.end :])
+            is_vague = (
+                re.search(r"(?i)\b(there (are|were)|number of|count of)\b", sentence.text[: figure.start])
+                and not noun
+                or cue("things").match(sentence.text, figure.end + 1)
+                or re.match(r" (?:are|were|ha[dv]e?)\b", sentence.text[figure.end :])
+            )
             is_of_rows = is_vague or noun & (self._subjects.facts.context(sheet) - sheet.measured)
             is_of_rows = is_of_rows or re.search(r"\b(?:the|all|these|top) $", sentence.text[: figure.start], re.I)
             if not (columns or is_of_rows) or not sheet.rows:

@@ -13,7 +13,7 @@ from groundplan.answering.claims.order import placings
 from groundplan.answering.claims.proof import Proof
 from groundplan.answering.claims.sheets import Cell
 from groundplan.answering.claims.subjects import Subjects
-from groundplan.answering.claims.words import Span, stems_of
+from groundplan.answering.claims.words import Span, pattern, stems_of
 
 _STANDINGS = {"chosen": "chosen", "excluded": "excluded by a rule", "next": "the runner-up"}
 
@@ -33,8 +33,20 @@ class Decisions:
         whole = Span(0, len(sentence.text))
         words = [(word, kind) for kind in _STANDINGS for word in sentence.cues(whole, kind)]
         words = [(w, kind) for w, kind in words if not any(o.holds(w) and o != w for o, _ in words)]
-        if not words and (order := re.match(r"[A-Z][a-z]+(?= (?:the )?§)", sentence.bare)) and order[0].lower() not in ("in", "for", "at", "only", "both") and self._is_verb(order[0]):
+        if (
+            not words
+            and (order := re.match(r"(?:[A-Z][a-z]+|¶+)(?= (?:the )?§)", sentence.bare))
+            and sentence.text[: order.end()].lower() not in ("in", "for", "at", "only", "both")
+            and self._is_verb(sentence.text[: order.end()])
+        ):
             words = [(Span(*order.span()), "chosen")]
+        asked = re.search(r"(?i)\bshould (?:we |be |i )?([a-z]+)", self._subjects.facts.run.question or "")
+        for each in re.finditer(r"\b(?:to|will be|should) ([a-z]+)\b", sentence.text) if asked and not words else ():
+            words += (
+                [(Span(*each.span()), "chosen")]
+                if asked and stems_of(each[1]) == stems_of(asked[1]) and stems_of(each[1])
+                else []
+            )
         for word, kind in words:
             self._standing(word, kind, [other for other, _ in words if other != word])
         for word, place in placings(sentence):
@@ -49,15 +61,21 @@ class Decisions:
         sentence = self._sentence
         options = self._options(word, others)
         rows = self._rows(kind)
-        is_denied = sentence.is_denied(word) or bool(re.search(r"(?i)\bwould (?:\w+ ){0,3}$", sentence.text[: word.start]))
+        is_denied = sentence.is_denied(word) or bool(
+            re.search(r"(?i)\bwould (?:\w+ ){0,3}$", sentence.text[: word.start])
+        )
         if is_denied and re.search(r"(?i)\b(would|if)\b", sentence.text):
             return
-        is_ordered = kind == "chosen" and re.search(r"(?i)\b(in (that |this )?order|best first|then|followed by)\b", sentence.text)
+        is_ordered = kind == "chosen" and re.search(
+            r"(?i)\b(in (that |this )?order|best first|then|followed by)\b", sentence.text
+        )
         places = []
         for mention in options:
             own = rows_named(self._sheet, mention) or set()
             if bool(own.intersection(rows)) == is_denied:
-                self._proof.fault(mention, f"{sentence.said(mention)} was {'' if is_denied else 'not '}{_STANDINGS[kind]}")
+                self._proof.fault(
+                    mention, f"{sentence.said(mention)} was {'' if is_denied else 'not '}{_STANDINGS[kind]}"
+                )
                 continue
             places += [at for at, row in enumerate(rows) if row in own][:1]
             self._proof.bind(mention, [self._cell(row).cite for row in sorted(own)])
@@ -74,7 +92,13 @@ class Decisions:
             margin = decision.margin
             is_tied = [row for tie in decision.ties for row in tie if margin and margin.runner_up in tie]
             return [row for row in ([margin.runner_up, *is_tied] if margin else []) if row not in decision.choice]
-        return decision.choice if kind == "chosen" and decision.take else decision.ranking[:1] if kind == "chosen" else decision.left_out
+        return (
+            decision.choice
+            if kind == "chosen" and decision.take
+            else decision.ranking[:1]
+            if kind == "chosen"
+            else decision.left_out
+        )
 
     def _options(self, word: Span, others: Sequence[Span]) -> list[Mention]:
         """Those that the word is said of: the nearest list of options that no other such word stands closer to."""
@@ -88,15 +112,33 @@ class Decisions:
             is_about_it = re.match(r"(?i)(it|they|both|this \w+)\b", sentence.text)
             return [each for each in sentence.carried if each.kind == kind] if is_about_it and not named else []
         before = [each for each in own if each.end <= word.start]
-        is_passive = not re.match(r"(?: (?:the|is|are|was|were|to|[a-z]+ing|[a-z]+s)\b|[:,]|#+| )*§", sentence.bare[word.end :])
-        nearest = before[-1] if before and (is_passive or len(before) == len(own)) else next(e for e in own if e not in before)
+        is_passive = not re.match(
+            r"(?: (?:the|is|are|was|were|to|[a-z]+ing|[a-z]+s)\b|[:,]|#+| )*§", sentence.bare[word.end :]
+        )
+        nearest = (
+            before[-1]
+            if before and (is_passive or len(before) == len(own))
+            else next(e for e in own if e not in before)
+        )
         together = sentence.listed_with(nearest)
         # Figures may stand between the names of a list: "A (4.2) and B (3.9)".
-        joined = [e for e in own if re.fullmatch(r"(?:[§, ]|\([^()]*\)|\band\b|\bthen\b|first|second|followed by)*", sentence.bare[min(e.end, nearest.end) : max(e.start, nearest.start)])]
+        joined = [
+            e
+            for e in own
+            if re.fullmatch(
+                r"(?:[§, ]|\([^()]*\)|\band\b|\bthen\b|first|second|followed by)*",
+                sentence.bare[min(e.end, nearest.end) : max(e.start, nearest.start)],
+            )
+        ]
         return sorted({*together, *joined}, key=lambda each: each.start)
 
     def _is_aside(self, mention: Mention) -> bool:
-        return bool(re.search(r"(?i)\b(?:than|ahead of|behind|unlike|over|instead of|against|despite|beating|above|below|not) $", self._sentence.bare[: mention.start]))
+        return bool(
+            re.search(
+                r"(?i)\b(?:than|ahead of|behind|unlike|over|instead of|against|despite|beating|above|below|not) $",
+                self._sentence.bare[: mention.start],
+            )
+        )
 
     @staticmethod
     def _parts(mention: Mention, word: Span, other: Span) -> bool:
@@ -106,7 +148,15 @@ class Decisions:
         """With several rules, the one that the sentence names must be one that excluded it."""
         rules, said = self._decision.excluded, stems_of(self._sentence.text)
         fits = [len(said & self._own_words(at)) for at in range(len(rules))]
-        if len(rules) > 1 and max(fits) and not any(fit and rows.intersection(rule.rows) for fit, rule in zip(fits, rules, strict=True)):
+        given = re.search(rf"{pattern('excluded')} (?:for|because|as|due to) ([^#¶§,;]+)$", self._sentence.bare)
+        own = frozenset().union(*(stems_of(" ".join([each.because, *each.columns])) for each in rules))
+        is_foreign = given and stems_of(given[1]).isdisjoint(own | stems_of("rule policy"))
+        if (
+            is_foreign
+            or len(rules) > 1
+            and max(fits)
+            and not any(fit and rows.intersection(rule.rows) for fit, rule in zip(fits, rules, strict=True))
+        ):
             because = next(rule.because for rule in rules if rows.intersection(rule.rows))
             self._proof.fault(mention, f"{self._sentence.said(mention)} was excluded for another reason: {because}")
 
@@ -117,8 +167,14 @@ class Decisions:
     def _place(self, word: Span, place: int) -> None:
         """ "Ranks second" and "the top choice", where no measure is named."""
         sentence = self._sentence
-        is_of_measure = re.match(r"(?: place)? (?:in|on|by|for|of) (?:[a-z]+ )?¶|[ -](?:[a-z]+ )?¶", sentence.bare[word.end :])
-        if sentence.cues(word, "highest", "lowest") and not re.match(r"[ -](?:rank|scor|priorit|weighted)", sentence.text[word.end :]) or is_of_measure:
+        is_of_measure = re.match(
+            r"(?: place)? (?:in|on|by|for|of) (?:[a-z]+ )?¶|[ -](?:[a-z]+ )?¶", sentence.bare[word.end :]
+        )
+        if (
+            sentence.cues(word, "highest", "lowest")
+            and not re.match(r"[ -](?:rank|scor|priorit|weighted)", sentence.text[word.end :])
+            or is_of_measure
+        ):
             return
         options = self._options(word, [])
         if not options or self._proof.is_settled(word):
@@ -137,12 +193,22 @@ class Decisions:
             return
         if any(each.start - figure.end == 1 and each.is_whole for each in sentence.of_kind(HEADING)):
             return
-        later = [each.start for each in sentence.figures if each.start > figure.start and not re.search(r"\bof (the )?$", sentence.text[: each.start])]
+        later = [
+            each.start
+            for each in sentence.figures
+            if each.start > figure.start and not re.search(r"\bof (the )?$", sentence.text[: each.start])
+        ]
         after = Span(figure.end, min(later, default=len(sentence.text)))
         earlier = [each.end for each in sentence.figures if each.end <= figure.start]
         kinds = ("excluded", "eligible", "chosen", "considered", "level", "lacking")
         ahead = sorted(((w.start, kind) for kind in kinds for w in sentence.cues(after, kind)))
-        behind = sorted(((w.start, kind) for kind in kinds for w in sentence.cues(Span(max(earlier, default=0), figure.start), kind)))
+        behind = sorted(
+            (
+                (w.start, kind)
+                for kind in kinds
+                for w in sentence.cues(Span(max(earlier, default=0), figure.start), kind)
+            )
+        )
         is_next_to = behind and len(sentence.bare[behind[-1][0] : figure.start].split()) <= 2
         meant = [behind[-1][1]] if is_next_to else [kind for _, kind in ahead[:1]] or [kind for _, kind in behind[-1:]]
         if re.search(r"(?i)\b(?:of|among|from) (?:the |all )?$", sentence.text[: figure.start]):
@@ -162,7 +228,11 @@ class Decisions:
     def _excluded(self, span: Span) -> list[Sequence[int]]:
         said, rules = stems_of(self._sentence.said(span)), self._decision.excluded
         named: list[Sequence[int]] = [rule.rows for at, rule in enumerate(rules) if said & self._own_words(at)]
-        return named if len(named) == 1 else [*named, self._decision.left_out, *[self._decision.passed_over] * ("would" in self._sentence.text)]
+        return (
+            named
+            if len(named) == 1
+            else [*named, self._decision.left_out, *[self._decision.passed_over] * ("would" in self._sentence.text)]
+        )
 
     def _margins(self, figure: Figure) -> Iterator[Amount]:
         sentence, decision, sheet = self._sentence, self._decision, self._sheet
@@ -173,10 +243,25 @@ class Decisions:
             return Amount(value, measure, working, tuple(Cell(sheet, row, at) for row in rows for at in criteria))
 
         if re.search(r"(?i)\bscor", sentence.text):
-            yield from (amount(score, [row], "the weighted score") for row, score in enumerate(decision.scores) if row in named and score is not None)
+            yield from (
+                amount(score, [row], "the weighted score")
+                for row, score in enumerate(decision.scores)
+                if row in named and score is not None
+            )
         margin = decision.margin
-        if margin and margin.gap is not None and named <= {margin.chosen, margin.runner_up} and sentence.has(Span(0, len(sentence.text)), "next", "apart"):
-            measure = Measure(DAYS) if margin.unit == "days" else sheet.units.of(margin.chosen, self._choice.column(margin.by)) if margin.by else Measure()
+        if (
+            margin
+            and margin.gap is not None
+            and named <= {margin.chosen, margin.runner_up}
+            and sentence.has(Span(0, len(sentence.text)), "next", "apart")
+        ):
+            measure = (
+                Measure(DAYS)
+                if margin.unit == "days"
+                else sheet.units.of(margin.chosen, self._choice.column(margin.by))
+                if margin.by
+                else Measure()
+            )
             yield amount(margin.gap, [margin.chosen, margin.runner_up], "the margin over the runner-up", measure)
         if re.search(r"(?i)\bweight", sentence.text):
             said = stems_of(sentence.text)
@@ -185,7 +270,9 @@ class Decisions:
                     yield amount(each.weight, [], "the weight in the plan", Measure(to_percent=(100,)))
         if re.search(r"(?i)\b(would|if|until)\b", sentence.text):
             for tipping in (each for each in decision.tipping if type(each.at) in (int, float)):
-                if named <= {tipping.enters, tipping.leaves, tipping.row} and stems_of(tipping.by) & stems_of(sentence.text):
+                if named <= {tipping.enters, tipping.leaves, tipping.row} and stems_of(tipping.by) & stems_of(
+                    sentence.text
+                ):
                     yield amount(tipping.at, [tipping.enters, tipping.leaves], "the point at which the choice changes")
 
     def _cell(self, row: int) -> Cell:

@@ -1,19 +1,22 @@
 """All that a run holds, arranged for checking sentences against it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
+from groundplan.answering.claims.amounts import Line
+from groundplan.answering.claims.effort import Effort
 from groundplan.answering.claims.names import Names
 from groundplan.answering.claims.periods import Period, periods_in
 from groundplan.answering.claims.sheets import Cell, Sheet
 from groundplan.answering.claims.words import cue, listed, stems_of
 from groundplan.core.decision import Decision
 from groundplan.core.plan import DecideStep, ExtractStep, SearchStep
-from groundplan.core.run import Cite, Passage, PassageCite, Run
+from groundplan.core.run import Cite, Evidence, Passage, PassageCite, Run
+from groundplan.core.words import is_identifier
 from groundplan.text.sentences import find_quote
 
 _SAMPLE = 1000  # rows whose words count as known
@@ -37,7 +40,7 @@ class Choice:
 class Facts:
     def __init__(self, run: Run, rules: tuple[str, ...] = ()) -> None:
         """`rules` are further texts whose figures a sentence may repeat."""
-        self.run, self._rules = run, rules
+        self.run, self._rules, self.effort = run, rules, Effort()
         steps = {step.id: step for plan in run.plans[-1:] for step in plan.steps}
         decisions = [step for step in steps.values() if isinstance(step, DecideStep)]
         options = {name.lower(): step.option for step in decisions for name in (step.id, step.from_)}
@@ -48,26 +51,37 @@ class Facts:
         }
         prose = "\n".join(passage.text for passage in self.passages.values())
         answer = run.plans[-1].answer_step.id if run.plans else None
-        tables = [each for each in reversed(run.latest_evidence) if not isinstance(steps[each.step], SearchStep | ExtractStep)]
+        tables = [
+            each for each in reversed(run.latest_evidence) if not isinstance(steps[each.step], SearchStep | ExtractStep)
+        ]
         self.sheets = [
-            Sheet(each, steps[each.step].goal or "", options.get(each.step.lower()), prose)
-            for each in sorted(tables, key=lambda each: each.step != answer)
+            Sheet(each, steps[each.step].goal or "", options.get(each.step.lower()), prose, borrowed, self.effort)
+            for each, borrowed in (
+                _with_names(each, tables) for each in sorted(tables, key=lambda each: each.step != answer)
+            )
         ]
         """The answer's first, then from the last step to the first."""
         by_step = {sheet.step.lower(): sheet for sheet in self.sheets}
         self.choices = [
             Choice(step, decision, by_step[step.from_.lower()], sheet)
             for step in sorted(decisions, key=lambda step: step.id != answer)
-            if (sheet := by_step.get(step.id.lower())) and (decision := sheet.evidence.decision) and step.from_.lower() in by_step
+            if (sheet := by_step.get(step.id.lower()))
+            and (decision := sheet.evidence.decision)
+            and step.from_.lower() in by_step
         ]
         self.names = Names(self.sheets)
+        self.line = lru_cache(maxsize=200)(Line.of)
 
     def cell(self, cite: Cite) -> Cell | None:
         return next((Cell(each, cite.row, cite.column) for each in self.sheets if each.step == cite.step), None)
 
     def cells_quoting(self, words: str) -> Iterator[Cite]:
-        cells = (Cell(each, row, at) for each in self.sheets for row in range(len(each.rows))[:_SAMPLE] for at in each.names)
-        return islice((each.cite for each in cells if find_quote(words, str(each.sheet.rows[each.row][each.column]))), 1)
+        cells = (
+            Cell(each, row, at) for each in self.sheets for row in range(len(each.rows))[:_SAMPLE] for at in each.names
+        )
+        return islice(
+            (each.cite for each in cells if find_quote(words, str(each.sheet.rows[each.row][each.column]))), 1
+        )
 
     def polarity(self, cell: Cell) -> int:
         """1 if more of it is better, or ranks higher in a decision, and -1 if less is."""
@@ -92,7 +106,11 @@ class Facts:
     def periods(self) -> list[Period]:
         """Those that its queries and headings, or what it was given, speak of."""
         texts = [*self.given, *(each.text for each in self.passages.values())]
-        texts += [text.replace("_", " ") for each in self.run.latest_evidence for text in (each.query or "", each.step, *each.columns)]
+        texts += [
+            text.replace("_", " ")
+            for each in self.run.latest_evidence
+            for text in (each.query or "", each.step, *each.columns)
+        ]
         found = [period for text in texts for each in periods_in(text) for period in each.readings]
         return found + [each.period for sheet in self.sheets for each in sheet.headings if each.period]
 
@@ -134,3 +152,25 @@ class Facts:
     def _written(self) -> dict[str, frozenset[str]]:
         queries = " ".join(each.query or "" for each in self.run.latest_evidence)
         return {each.step: stems_of(" ".join([each.step, queries, *each.evidence.columns])) for each in self.sheets}
+
+
+def _with_names(evidence: Evidence, others: Sequence[Evidence]) -> tuple[Evidence, dict[int, int]]:
+    """Rows that have only an id get the name that another step has for it."""
+    if any(isinstance(cell, str) and not periods_in(cell) for row in evidence.rows[:1] for cell in row):
+        return evidence, {}
+    for at, column in enumerate(evidence.columns):
+        for other in (each for each in others if is_identifier(column) and column in each.columns and each.rows):
+            key, name = (
+                other.columns.index(column),
+                next((n for n, cell in enumerate(other.rows[0]) if isinstance(cell, str)), None),
+            )
+            if (
+                name is not None
+                and len(names := {str(row[key]): row[name] for row in other.rows}) == len(other.rows)
+                and other is not evidence
+            ):
+                rows = [[*row, names.get(str(row[at]))] for row in evidence.rows]
+                return evidence.model_copy(
+                    update={"columns": [*evidence.columns, other.columns[name]], "rows": rows}
+                ), {len(evidence.columns): at}
+    return evidence, {}

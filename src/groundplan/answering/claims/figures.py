@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from groundplan.answering.claims.words import MORE_UNITS, Span, blanked
@@ -15,14 +16,17 @@ PERCENT, DAYS, TIMES = UNITS["%"], UNITS["day"], Unit("times")
 Bound = Literal["exactly", "about", "nearly", "just over", "over", "at least", "under", "at most"]
 _SCALES = SCALES | {"b": 10**9, "mm": 10**6, "trillion": 10**12, "tn": 10**12, "hundred": 100}
 _UNITS = {
-    word: Unit(kind, Fraction(size)) for kind, sizes in MORE_UNITS.items() for size, words in sizes.items() for word in words.split()
+    word: Unit(kind, Fraction(size))
+    for kind, sizes in MORE_UNITS.items()
+    for size, words in sizes.items()
+    for word in words.split()
 }
 _SIGNS = "|".join(re.escape(word) for word, unit in UNITS.items() if unit.kind in CURRENCIES and len(word) <= 3)
 _NUMBER = re.compile(
     rf"""(?<![^\W\u3041-\u9fff])(?<!\d[.,:/])(?<![^\W\d]-)
     (?P<sign>(?<![\d%)])[-−–+](?=\S)|minus\s|negative\s)? (?P<open>\(\s*)?
     (?:(?:US|[ACS]|HK|NZ)?(?P<currency>{_SIGNS})\s*)? (?P<inner>\(\s*|[-−])?
-    (?P<digits>\d{{1,3}}(?:[\u00a0\u202f'’]\d{{3}})+(?:[.,]\d+)? | \d+(?:[.,]\d+)*+ | \.\d+) (?P<power>e[-+]?\d\d?\b)?
+    (?P<digits>\d{{1,3}}(?:[\u00a0\u202f'’]\d{{3}})+(?:[.,]\d+)? | \d++(?:[.,]\d+)*+ | \.\d+) (?P<power>e[-+]?\d\d?\b)?
     (?![:/]\d|\s?[ap]\.?m\b) (?P<close>\s*\))?
     (?:[\s-]?(?P<scale>{"|".join(sorted(_SCALES, key=len, reverse=True))})(?![^\W\u3041-\u9fff]|/))?
     (?P<share>\s?(?:%|per\s?cent\b|percentage[\s-]points?\b|pp\b|ppts?\b|basis[\s-]points?\b|bps?\b))?
@@ -38,10 +42,12 @@ _IN_WORDS = re.compile(
     r"|(?<!first )(?<!second )(?<!and a )half(?! an? | year|-)|(?P<multiple>twice(?! an? )|(?:doubl|tripl|trebl|quadrupl)e[ds]?|halved))\b",
     re.IGNORECASE,
 )
+_ONE_IN = {word: 2 + at for at, word in enumerate("two three four five six seven eight nine ten".split())}
+_ODDS = re.compile(rf"\b[Oo]ne (?:[a-z¶]+ )?in ({'|'.join(_ONE_IN)})\b")
 _BOUNDS: dict[Bound, str] = {
     "at least": "at least|no (?:less|fewer) than|a minimum of",
     "at most": "at most|no more than|(?<!add )(?<!adds )(?<!added )up to|a maximum of",
-    "nearly": "nearly|almost|just (?:under|below|short of)|(?:slightly|a little) (?:under|below|less than)",
+    "nearly": "nearly|almost|just (?:under|below|short of|shy of)|(?:slightly|a little) (?:under|below|less than)",
     "just over": "(?:just|slightly|a little) (?:over|above|more than)",
     "over": "(?:more|greater|higher|longer) than|over|above|exceed(?:s|ed|ing)?|in excess of|upwards of",
     "under": "(?:less|fewer|lower|shorter) than|under|below",
@@ -62,6 +68,7 @@ class Measure:
     currencies: frozenset[str] = frozenset()
     """If it is money, those that it may be in. Empty where the evidence names none."""
     per: Unit | None = None
+    is_count: bool = False
 
 
 @dataclass(frozen=True)
@@ -109,6 +116,8 @@ class Figure(Span):
         yield from measure.to_percent if self.in_points else ()
         if self.unit and self.unit.kind in CURRENCIES and self.unit.kind not in (measure.currencies or CURRENCIES):
             return
+        if self.unit and measure.is_count and self.unit.kind in CURRENCIES:
+            return
         factor = 1.0
         if self.unit and measure.unit:
             if self.unit.kind != measure.unit.kind:
@@ -146,13 +155,20 @@ def unit_of(word: str, qualifier: str = "") -> Unit | None:
 
 def per_unit(text: str) -> Unit | None:
     """The hectare of "tonnes per hectare"."""
-    found = re.search(r"(?:\bper |/)([^\W\d]+)", text)
-    return found and unit_of(found[1])
+    found = re.search(
+        r"(?i)(?:\b(?:per|each|an?) |/)([^\W\d]+)|\b(hour|dai|week|month|year)ly\b|\b(day|hour) rate", text
+    )
+    return found and unit_of((found[1] or found[2] or found[3]).lower().replace("dai", "day"))
 
 
 def figures_in(text: str, decimal_comma: bool = False) -> list[Figure]:
     """Dates and names must have been blanked out."""
-    found = [each for match in _NUMBER.finditer(text) if (each := _in_digits(match, decimal_comma))]
+    found = [
+        Figure(*e.span(), 100 / _ONE_IN[e[1]], 14 / _ONE_IN[e[1]], unit=PERCENT, in_words=True)
+        for e in _ODDS.finditer(text)
+    ]
+    rest = blanked(text, tuple(found))
+    found += [each for match in _NUMBER.finditer(rest) if (each := _in_digits(match, decimal_comma))]
     found += _in_words(blanked(text, tuple(found)))
     found.sort(key=lambda each: each.start)
     for at in reversed(range(len(found) - 1)):  # "10 to 12%" and "$1.2-1.5 million" share a unit
@@ -160,7 +176,14 @@ def figures_in(text: str, decimal_comma: bool = False) -> list[Figure]:
         if re.fullmatch(r"[-–]| to | and ", text[one.end : other.start]) and one.scale == 1 and not one.unit:
             is_alike = other.value and 0.1 < abs(one.value / other.value) < 10
             found[at] = replace(one, scale=other.scale, unit=other.unit) if is_alike else one
-    return [_with_bound(each, text) for each in found]
+    found = [_with_bound(each, text) for each in found]
+    for at, (low, high) in enumerate(pairwise(found)):
+        if (
+            re.search(r"\b(?:had|has|have|was|were|is|are|somewhere) between $", text[: low.start])
+            and text[low.end : high.start] == " and "
+        ):
+            found[at : at + 2] = replace(low, bound="at least"), replace(high, bound="at most")
+    return found
 
 
 @lru_cache(maxsize=10_000)
@@ -178,7 +201,9 @@ def figure_of(cell: str) -> Figure | None:
 def _in_digits(match: re.Match[str], decimal_comma: bool) -> Figure | None:
     text, digits = match.string, re.sub(r"[^\d.,]", "", match["digits"])
     for group, point in (".,", ",.") if decimal_comma else (",.", ".,"):
-        if len(digits) < 40 and re.fullmatch(rf"(\d{{1,3}}([{group}]\d{{2,3}})*[{group}]\d{{3}}|\d*)([{point}]\d+)?", digits):
+        if len(digits) < 40 and re.fullmatch(
+            rf"(\d{{1,3}}([{group}]\d{{2,3}})*[{group}]\d{{3}}|\d*)([{point}]\d+)?", digits
+        ):
             break
     else:
         return None
@@ -203,13 +228,15 @@ def _in_digits(match: re.Match[str], decimal_comma: bool) -> Figure | None:
         unit_of(match["currency"]) if match["currency"] and not share else unit,
         bracketed=opened and bool(match["close"] or text[end : end + 1] == ")"),
         in_points=share.startswith(("b", "pp", "percentage")) or bool(re.match(r" points?\b", text[end:])),
-        per=per_unit(" ".join(text[end : end + 40].split()[:3])),
+        per=per_unit(" ".join(re.split("[,;.(]", text[end : end + 60])[0].split()[:5])),
     )
 
 
 def _in_words(text: str) -> list[Figure]:
     halves = re.finditer(r"(?i)\b(half|a quarter of) a (million|billion)\b", text)
-    found = [Figure(*e.span(), 0.25 if " " in e[1] else 0.5, 0.05, _SCALES[e[2].lower()], in_words=True) for e in halves]
+    found = [
+        Figure(*e.span(), 0.25 if " " in e[1] else 0.5, 0.05, _SCALES[e[2].lower()], in_words=True) for e in halves
+    ]
     for each in _IN_WORDS.finditer(blanked(text, tuple(found))):
         if multiple := each["multiple"]:
             value, step, unit = _MULTIPLES[multiple[:5].lower()], 0.2 * _MULTIPLES[multiple[:5].lower()] / 2, TIMES

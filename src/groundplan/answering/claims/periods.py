@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 from groundplan.answering.claims.words import Span
 from groundplan.text.dates import dates_in
@@ -56,6 +56,10 @@ class Period:
         return Period(*(a or b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
 
+EARLIER, LATER = Period(1), Period(2)
+"""Those of a table's "before" and "after"."""
+
+
 @dataclass(frozen=True)
 class Dated(Span):
     readings: tuple[Period, ...]
@@ -64,6 +68,14 @@ class Dated(Span):
 
 def periods_in(text: str) -> list[Dated]:
     found = list(_dates(text))
+    for each in list(found):  # "17 and 18 January"
+        if (day := re.search(r"(?<![\d,.])(\d\d?)(?: and | to |[-–])$", text[: each.start])) and text[
+            each.start
+        ].isdecimal():
+            found += [
+                Dated(*day.span(1), tuple(replace(p, day=int(day[1])) for p in each.readings if p.day > int(day[1])))
+            ]
+    found = [each for each in found if each.readings]
     for form in _FORMS:
         for each in form.finditer(text):
             dated = Dated(*each.span(), (_period(each.groupdict()),))
@@ -84,7 +96,9 @@ def _dates(text: str) -> Iterator[Dated]:
 def _period(said: dict[str, str | None]) -> Period:
     def number(name: str) -> int:
         word = re.sub("final|last", "fourth", (said.get(name) or "0").lower())
-        return int(word) if word.isdecimal() else 1 + (_PLACES.index(word) if word in _PLACES else _MONTHS.index(word[:3]))
+        return (
+            int(word) if word.isdecimal() else 1 + (_PLACES.index(word) if word in _PLACES else _MONTHS.index(word[:3]))
+        )
 
     year = number("until") or number("year")
     return Period.of(year + 2000 * (0 < year < 100), number("half"), number("quarter"), number("month"))

@@ -18,6 +18,8 @@ class Proof:
     """The parts of the sentence that need no further check."""
     supports: list[PassageCite] = field(default_factory=list)
     """The passages that have its words."""
+    is_filled: bool = False
+    """Whether parts of the sentence were copied in from the evidence."""
 
     def bind(self, span: Span, cites: Iterable[Cite | PassageCite], working: str | None = None) -> None:
         if not any(span.overlaps(Span(each.start, each.end)) for each in self.bindings):
@@ -34,7 +36,12 @@ class Proof:
 
     @property
     def holds(self) -> bool:
-        return not self.problems and (self.rests_on_cells or bool(self.supports))
+        return not self.problems and (
+            self.is_filled
+            or self.rests_on_cells
+            or bool(self.supports)
+            or any(not each.cites for each in self.bindings)
+        )
 
     @property
     def rests_on_cells(self) -> bool:

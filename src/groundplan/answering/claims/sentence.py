@@ -6,17 +6,19 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
-from groundplan.answering.claims.figures import Figure, figures_in
+from groundplan.answering.claims.figures import Figure, figures_in, unit_of
 from groundplan.answering.claims.names import HEADING, PERIOD, Mention
 from groundplan.answering.claims.periods import periods_in
 from groundplan.answering.claims.words import Span, Word, blanked, cue, listed, pattern, words_of
 
 S = TypeVar("S", bound=Span)
-_LISTED = re.compile(r"(?:,|,? ?(?:and|or|&|to|through|[-–/]|vs\.?|versus|(?:and )?then|followed by)) ?(?:(?:the|in|for|fiscal|year|of) )*")
+_LISTED = re.compile(
+    r"(?:,|,? ?(?:and|or|&|to|through|[-–/]|vs\.?|versus|(?:and )?then|followed by)) ?(?:(?:the|in|for|fiscal|year|of) )*"
+)
 _PHRASE = r"(?:[ ¶§¤)'’-]|\b(?!(?:and|or|to|than|against|versus|vs|while|but|with|which|compared|up|down)\b)[^\W\d]+\b)"
 _LEADS_TO = re.compile(rf"{_PHRASE}*?(?:\b(?:for|in|at|on|of|from|during|by)\b|\()[ ¶§¤]*(?:[^\W\d]+ ){{0,3}}?[ ¶§¤]*")
 _BREAK = re.compile(
-    r";|\b(?:while|whereas|but|although|though|however)\b"
+    r";|\b(?:while|whereas|but|although|though|however|(?<!not )yet)\b"
     r"|(?<![§¤])(?<![§¤],)(?:, and|,| and)(?= (?:the |followed by |then )?§+(?:['’]s)?(?![§,]| and §| or §)[^;]*[#\w])"
 )
 _OWNS = re.compile(r"(?:['’]s?)?(?:[ :(¶§¤]|\b(?:at|with|of)\b|,(?= at| with))*")
@@ -26,7 +28,9 @@ class Sentence:
     def __init__(self, text: str, mentions: Sequence[Mention], known: Collection[str], decimal_comma: bool) -> None:
         self.text, self.mentions = text, list(mentions)
         self.figures = figures_in(blanked(text, tuple(self._with_digits()), "_"), decimal_comma)
-        self.mentions = [each for each in self.mentions if each.is_whole or not any(f.holds(each) for f in self.figures)]
+        self.mentions = [
+            each for each in self.mentions if each.is_whole or not any(f.holds(each) for f in self.figures)
+        ]
         self.carried: list[Mention] = []
         """What earlier sentences were about, for one that names nothing of that kind."""
         bare = text
@@ -50,6 +54,11 @@ class Sentence:
         return list(dict.fromkeys(each.kind for each in (*self.mentions, *self.carried)))
 
     @property
+    def is_of_outgoings(self) -> bool:
+        """Of a loss or a cost, which accounts print as negative and prose does not."""
+        return bool(cue("negative").search(self.text))
+
+    @property
     def topics(self) -> list[Mention]:
         """What a later sentence may go on about: of each kind, the first thing or list that this one names."""
         firsts = {each.kind: each for each in reversed(self.mentions) if each.is_whole}
@@ -66,7 +75,11 @@ class Sentence:
     def strangers(self) -> list[Span]:
         """Words with a capital, which may name something, that the evidence does not have."""
         words = (each for each in words_of(self.bare) if self.text[each.start].isupper() and each.matters)
-        unknown = (each for each in words if each.stem not in self._known and each.stem not in listed("common"))
+        unknown = (
+            each
+            for each in words
+            if each.stem not in self._known and each.stem not in listed("common") and not unit_of(each.text)
+        )
         return [
             each
             for each in unknown
@@ -89,10 +102,18 @@ class Sentence:
 
     def follows(self, span: Span, name: str) -> bool:
         """Whether such a word leads to it."""
-        return bool(re.search(rf"{pattern(name)}(?: (?:the|that|those|a|an|only|just|in|at|of|for))* #*$", self.bare[: span.start], re.I))
+        return bool(
+            re.search(
+                rf"{pattern(name)}(?: (?:the|that|those|a|an|only|just|in|at|of|for))* #*$",
+                self.bare[: span.start],
+                re.I,
+            )
+        )
 
     def is_denied(self, span: Span) -> bool:
-        start = max(self.clause(span).start, *(each.end() for each in re.finditer(r"^|,| and ", self.bare[: span.start])))
+        start = max(
+            self.clause(span).start, *(each.end() for each in re.finditer(r"^|,| and ", self.bare[: span.start]))
+        )
         return bool(self.cues(Span(start, span.start), "denial"))
 
     def listed_with(self, item: S) -> list[S]:
@@ -137,7 +158,11 @@ class Sentence:
                     has_subject = any(self.own(figure, each) for each in self.kinds if each != HEADING)
                     return theirs if has_subject or other in self.listed_with(figure) else []  # type: ignore[comparison-overlap]
                 lead = self._subjects([each for each in mentions if each.end <= earlier[0].start], earlier[0])
-                return [*theirs, *(each for each in lead if theirs[0].start > other.start), *later[:1] * (kind == PERIOD)]
+                return [
+                    *theirs,
+                    *(each for each in lead if theirs[0].start > other.start),
+                    *later[:1] * (kind == PERIOD),
+                ]
         if later:
             return self.listed_with(later[0]) if kind != HEADING else []
         return [each for each in self.carried if each.kind == kind] if not mentions else []
@@ -156,12 +181,18 @@ class Sentence:
         mention = next((each for each in self.of_kind(kind) if each.start >= figure.end), None)
         if mention is None or len(between := self.bare[figure.end : mention.start]) > 80:
             return []
-        is_next = bool(re.fullmatch(r"[ )-]*(?:[a-z]+ )?", between)) and not re.search(r"\b(and|to|or|than|vs|with)\b", between)
+        is_next = bool(re.fullmatch(r"[ )-]*(?:[a-z]+ )?", between)) and not re.search(
+            r"\b(and|to|or|than|vs|with|while|whereas|but|yet)\b", between
+        )
         if kind == HEADING:
-            is_led = is_next or bool(re.fullmatch(r"[ )]*(?:[a-z]+ )?(?:in|of|on) (?:[a-z]+ |¤+(?:['’]s)? ){0,2}", between))
+            is_led = is_next or bool(
+                re.fullmatch(r"[ )]*(?:[a-z]+ )?(?:in|of|on) (?:[a-z]+ |¤+(?:['’]s)? ){0,2}", between)
+            )
         else:
             is_led = bool(_LEADS_TO.fullmatch(between)) or (is_next and not between.strip())
-        is_claimed = re.match(r"(?:['’]s|:| \(| of| was| were| is)? ?#", self.bare[mention.end :]) and (kind != PERIOD or "(" in between)
+        is_claimed = re.match(r"(?:['’]s|:| \(| of| was| were| is)? ?#", self.bare[mention.end :]) and (
+            kind != PERIOD or "(" in between
+        )
         if not is_led or (is_claimed and (between.strip() or kind != HEADING)):
             return []
         together = self.listed_with(mention)
@@ -178,23 +209,36 @@ class Sentence:
             nearest = self.listed_with(fresh[-1])
             joined = [each for each in fresh if not self.bare[each.end : fresh[-1].start].strip("§ ,-–:/")]
             return list(dict.fromkeys([*joined, *nearest]))
-        aside = [each for each in fresh if each.is_entity and self._is_aside(each) and not (each is fresh[-1] and _OWNS.fullmatch(between))]
+        aside = [
+            each
+            for each in fresh
+            if each.is_entity and self._is_aside(each) and not (each is fresh[-1] and _OWNS.fullmatch(between))
+        ]
         return [each for each in fresh if each not in aside]
 
     def _is_aside(self, mention: Mention) -> bool:
         first = self.listed_with(mention)[0]
-        return self.follows(first, "aside") and not re.search(r"\b(of|from|over) (the )?$", self.bare[: first.start].replace("ahead of", "than"))
+        return self.follows(first, "aside") and not re.search(
+            r"\b(of|from|over) (the )?$", self.bare[: first.start].replace("ahead of", "than")
+        )
 
     def _is_another_figures(self, mention: Mention, figure: Span) -> bool:
         others = (each for each in self.figures if each.start > figure.start)
-        return any(mention in self.own(each, mention.kind) and (mention.start < each.start or mention.kind == PERIOD) for each in others)
+        return any(
+            mention in self.own(each, mention.kind) and (mention.start < each.start or mention.kind == PERIOD)
+            for each in others
+        )
 
     def _with_digits(self) -> list[Mention]:
         return [each for each in self.mentions if each.is_entity or re.search(r"\d", self.said(each))]
 
     def _hides_cues(self, mention: Mention) -> bool:
         """A column called "rise" does not stop "rose" from saying which way."""
-        return mention.is_entity and mention.is_whole or not cue("rising", "falling", "more", "less", "highest", "lowest").search(self.said(mention))
+        return (
+            mention.is_entity
+            and mention.is_whole
+            or not cue("rising", "falling", "more", "less", "highest", "lowest").search(self.said(mention))
+        )
 
 
 @lru_cache(maxsize=2000)

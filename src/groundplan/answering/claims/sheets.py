@@ -1,15 +1,16 @@
 """A step's rows as a reader takes them: which columns name things, which date them, and which measure them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
+from groundplan.answering.claims.effort import Effort
 from groundplan.answering.claims.figures import Measure, figure_of
-from groundplan.answering.claims.periods import Period, periods_in
+from groundplan.answering.claims.periods import EARLIER, LATER, Period, periods_in
 from groundplan.answering.claims.units import Units
-from groundplan.answering.claims.words import Key, blanked, key_of, listed, stems_of
+from groundplan.answering.claims.words import LISTS, Key, blanked, key_of, listed, stems_of
 from groundplan.core.catalog import MASK
 from groundplan.core.result import figure
 from groundplan.core.run import Cite, Evidence
@@ -36,7 +37,7 @@ class Cell:
 
     @property
     def cite(self) -> Cite:
-        return Cite(step=self.sheet.step, row=self.row, column=self.column)
+        return Cite(step=self.sheet.step, row=self.row, column=self.sheet.borrowed.get(self.column, self.column))
 
     @property
     def when(self) -> Period | None:
@@ -83,25 +84,38 @@ class Heading:
 
     @classmethod
     def of(cls, name: str) -> "Heading":
-        text = " ".join(name.replace("_", " ").split())
+        text = re.sub(r"(?<=\w) ?\(\d\)", "", " ".join(name.replace("_", " ").split()))
         said = text.replace("%", "(%)")  # in a heading, "2024 %" is a year
         dated = periods_in(said) or [each for each in periods_in(said.title()) if each.end - each.start > 2]
         return cls(text, key_of(text), stems_of(blanked(said, tuple(dated))), _merged(said) or _merged(said.title()))
 
 
 class Sheet:
-    def __init__(self, evidence: Evidence, about: str, option: str | None, prose: str) -> None:
+    def __init__(
+        self,
+        evidence: Evidence,
+        about: str,
+        option: str | None,
+        prose: str,
+        borrowed: Mapping[int, int],
+        effort: Effort,
+    ) -> None:
         """`about` is the step's goal, `option` the column that a decision names its rows by."""
+        self._effort, self.borrowed = effort, borrowed
+        """Its columns of names that another step gives for an id, each with the column of that id."""
         self.evidence, self.step, self.rows, self._prose = evidence, evidence.step, evidence.rows, prose
         self.headings = _spanned([Heading.of(name) for name in evidence.columns])
         self.about = stems_of(about)
         roles = [self._role(at, name, option) for at, name in enumerate(evidence.columns)]
         if len(self.rows) > 1 and len(roles) > 1 and set(roles) == {"measure"} and self._is_key(0):
             roles[0] = "name"
-        self.names, self.dates, self.measures = ([at for at, r in enumerate(roles) if r == role] for role in ("name", "date", "measure"))
+        self.names, self.dates, self.measures = (
+            [at for at, r in enumerate(roles) if r == role] for role in ("name", "date", "measure")
+        )
         is_named = len({tuple(str(row[at]) for at in self.names) for row in self.rows}) == len(self.rows)
         self.periodic = [at for at in self.dates if (not is_named) or self._part_of_date(at)]
         """The columns of dates that say which period a row is for, rather than when something befell it."""
+        self.rows_named = cache(self._rows_named)
         self._periods: dict[int, Period | None] = {}
         self.kinds: dict[int, int] = {}
         """For each column of names, a number that it shares with those of other steps that name the same things."""
@@ -136,10 +150,16 @@ class Sheet:
     @cached_property
     def order(self) -> tuple[int | None, int] | None:
         """The column that its query sorts by, if that is one of its own, and 1 for the highest first."""
-        found = re.findall(r"(?is)\border\s+by\s+((?:[^,()]|\([^()]*\))+?)(?:\s+(asc|desc))?(?:\s+nulls \w+)?\s*(?=,|\blimit\b|;|$)", self.evidence.query or "")
+        found = re.findall(
+            r"(?is)\border\s+by\s+((?:[^,()]|\([^()]*\))+?)(?:\s+(asc|desc))?(?:\s+nulls \w+)?\s*(?=,|\blimit\b|;|$)",
+            self.evidence.query or "",
+        )
         if not found:
             return None
-        by, names = found[-1][0].strip().rpartition(".")[2].strip('"`[]').lower(), [each.lower() for each in self.evidence.columns]
+        by, names = (
+            found[-1][0].strip().rpartition(".")[2].strip('"`[]').lower(),
+            [each.lower() for each in self.evidence.columns],
+        )
         column = int(by) - 1 if by.isdecimal() else names.index(by) if by in names else None
         return column, 1 if found[-1][1].lower() == "desc" else -1
 
@@ -157,10 +177,13 @@ class Sheet:
                     yield Cell(self, row, column)
 
     def number(self, row: int, column: int) -> float | None:
+        self._effort.spend()
         value = self.rows[row][column]
         if column in self.dates:
             period = self.period(row, column)
-            return period and float(sum(part * size for part, size in zip(period.parts, (10**6, 10**5, 10**4, 100, 1), strict=True)))
+            return period and float(
+                sum(part * size for part, size in zip(period.parts, (10**6, 10**5, 10**4, 100, 1), strict=True))
+            )
         if isinstance(value, str):
             return said.value if (said := figure_of(value)) else 0.0 if _NIL.fullmatch(value) else None
         return float(value) if isinstance(value, int | float) and not isinstance(value, bool) else None
@@ -169,12 +192,18 @@ class Sheet:
         value, part = self.rows[row][column], self._part_of_date(column)
         if part and str(value).isdecimal():
             return Period.of(**{"year" if int(value) > 1000 else part: int(value)})
+        if column in self.dates and (side := _side(str(value))):
+            return side
         return None if value is None else _merged(str(value))
 
     def row_period(self, row: int) -> Period | None:
         if row not in self._periods:
             self._periods[row] = self._row_period(row)
         return self._periods[row]
+
+    def _rows_named(self, kind: int, keys: frozenset[Key]) -> set[int] | None:
+        columns = [at for at, own in self.kinds.items() if own == kind]
+        return {row for at in columns for key in keys for row in self.labels[at].get(key, ())} if columns else None
 
     def _row_period(self, row: int) -> Period | None:
         columns = self.periodic or (self.names[:1] if len(self.rows) <= _SAMPLE else [])
@@ -201,15 +230,23 @@ class Sheet:
     def _role(self, column: int, name: str, option: str | None) -> str:
         values = [row[column] for row in self.rows[:_SAMPLE] if row[column] not in (None, "", MASK)]
         texts = [value for value in values if isinstance(value, str) and re.search(r"\w", value)]
-        is_dated = texts and all(_is_period(text) for text in texts)
-        is_numbered = self._part_of_date(column) and all(type(v) is int and (v <= 12 or 1900 <= v < 2100) for v in values)
+        is_dated = texts and (
+            all(_is_period(text) for text in texts) or {_side(text) for text in texts} == {EARLIER, LATER}
+        )
+        is_numbered = self._part_of_date(column) and all(
+            type(v) is int and (v <= 12 or 1900 <= v < 2100) for v in values
+        )
         if is_dated or (values and is_numbered and len(name_parts(name)) <= 2):
             return "date"
         if name.lower() == (option or "").lower() or (is_identifier(name) and not re.search(r"number$", name, re.I)):
             return "name"
         numbers = sum(figure_of(text) is not None and not re.match(r"0\d", text) for text in texts)
         is_first_of_many = column == 0 and numbers < len(texts)
-        return "name" if 2 * numbers < len(texts) or is_first_of_many or any(type(v) is bool for v in values) else "measure"
+        return (
+            "name"
+            if 2 * numbers < len(texts) or is_first_of_many or any(type(v) is bool for v in values)
+            else "measure"
+        )
 
     def _part_of_date(self, column: int) -> str | None:
         key = self.headings[column].key
@@ -222,14 +259,19 @@ class Sheet:
 
 def _spanned(headings: list[Heading]) -> list[Heading]:
     """A title that spans several periods' columns is often printed above only one of them."""
-    dated = [each for each in headings if each.period and each.stems.isdisjoint(listed("changes"))]
+    periods = [each.period for each in headings if each.period]
+    dated = [
+        e for e in headings if e.period and (periods.count(e.period) == 1 or e.stems.isdisjoint(listed("changes")))
+    ]
     has_bare = any(each.stems <= listed("plain") for each in dated)
     if has_bare and len({each.period for each in dated}) == len(dated):
         stems = frozenset().union(*(each.stems for each in dated))
         return [replace(each, stems=stems) if each in dated else each for each in headings]
     spanned = headings[:1]
     for each in headings[1:]:
-        goes_on = each in dated and spanned[-1].period and each.stems - listed("plain") < spanned[-1].stems - listed("plain")
+        goes_on = (
+            each in dated and spanned[-1].period and each.stems - listed("plain") < spanned[-1].stems - listed("plain")
+        )
         is_new = any(other.period == each.period and other.stems == spanned[-1].stems for other in spanned)
         spanned.append(replace(each, stems=spanned[-1].stems) if goes_on and not is_new else each)
     return spanned
@@ -241,6 +283,11 @@ def _merged(text: str) -> Period | None:
     for each in periods_in(text[:_LONGEST_NAME]):
         period |= each.readings[0] if each.readings else Period()
     return period if period != Period() else None
+
+
+def _side(text: str) -> Period | None:
+    word = re.sub(r"[ _]period$", "", text.lower())
+    return EARLIER if word in LISTS["earlier"].split() else LATER if word in LISTS["later"].split() else None
 
 
 def _is_period(text: str) -> bool:

@@ -42,7 +42,7 @@ class Subjects:
                 cell = Cell(sheet, rows[0], columns[0])
                 is_named = not headings or any(agrees(cell, each) is not False for each in headings)
                 if is_named and self.cells.is_about(cell, span, {HEADING: headings, 0: names}):
-                    line = Line.of(sheet, columns, rows)
+                    line = self.facts.line(sheet, columns, tuple(rows))
                     yield from [line] if line.amounts else []
 
     def rows(self, sheet: Sheet, names: Sequence[Mention], span: Span) -> list[list[int]]:
@@ -50,7 +50,9 @@ class Subjects:
         names = [each for each in names if rows_named(sheet, each) is not None]
         if not names:
             return self._all_rows(sheet, span)
-        listed = {each.kind for each in names if len(self.sentence.listed_with(each)) > 1 or each in self.sentence.carried}
+        listed = {
+            each.kind for each in names if len(self.sentence.listed_with(each)) > 1 or each in self.sentence.carried
+        }
         kinds = [each.kind for each in names]
         if unlisted := [kind for kind in kinds if kinds.count(kind) > 1 and kind not in listed]:
             # In "the revenue of services", with a row for each word, either may be the one.
@@ -76,9 +78,13 @@ class Subjects:
             return list(line.amounts.values())
         found = [amount for each in named if (amount := line.at(each.periods))]
         between = self.sentence.bare[named[0].end : named[-1].start]
-        is_range = re.fullmatch(r" ?(?:[-–]|to|through|until) ?(?:fiscal )?", between) or self.sentence.follows(named[0], "between")
+        is_range = re.fullmatch(r" ?(?:[-–]|to|through|until) ?(?:fiscal )?", between) or self.sentence.follows(
+            named[0], "between"
+        )
         if len(named) == len(found) == 2 and is_range:
-            first, last = sorted(cell.when for each in found for cell in each.cells if cell.when)[:: sum(len(e.cells) for e in found) - 1]
+            first, last = sorted(cell.when for each in found for cell in each.cells if cell.when)[
+                :: sum(len(e.cells) for e in found) - 1
+            ]
             return [line.amounts[when] for when in line.periods if first <= when <= last]
         return found if len(found) == len(named) else []
 
@@ -103,10 +109,18 @@ class Subjects:
     def is_among(self, sheet: Sheet, span: Span) -> bool:
         """Whether it speaks of just these rows, as in "of the three shown", though there are others."""
         clause = Span(0, self.sentence.clause(span).end)
-        counts = [each for each in self.sentence.figures if each.is_count and re.search(r"(?i)\b(the|these|top) $", self.sentence.text[: each.start])]
+        counts = [
+            each
+            for each in self.sentence.figures
+            if each.is_count and re.search(r"(?i)\b(the|these|top) $", self.sentence.text[: each.start])
+        ]
         if counts:
             return any(each.value == len(sheet.rows) for each in counts)
-        return self.sentence.has(clause, "shown") or bool(sheet.evidence.decision and self.sentence.has(clause, "chosen") and self.sentence.has(clause, "among", "whole", "average"))
+        return self.sentence.has(clause, "shown") or bool(
+            sheet.evidence.decision
+            and self.sentence.has(clause, "chosen")
+            and self.sentence.has(clause, "among", "whole", "average")
+        )
 
     @staticmethod
     def _readings(sheet: Sheet, mention: Mention) -> list[list[int]]:

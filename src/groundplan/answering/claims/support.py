@@ -8,9 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import product
 
 from groundplan.answering.claims.amounts import Amount
-from groundplan.answering.claims.figures import Figure
+from groundplan.answering.claims.figures import Figure, unit_of
 from groundplan.answering.claims.names import PERIOD
 from groundplan.answering.claims.periods import Period
 from groundplan.answering.claims.sentence import Sentence, plain_sentence
@@ -20,10 +21,18 @@ from groundplan.text.sentences import sentences
 from groundplan.text.terms import STOP_WORDS, is_english
 
 _ENOUGH = 0.6  # of a sentence's words
+_DEGREES = [
+    ("rising", "more", "better"),
+    ("falling", "less", "worse"),
+    ("highest", "best", "obliging"),
+    ("lowest", "worst", "obliging"),
+]
 _COPIED = 0.85
 _MOST_JOINED = 3
 _OPPOSITES = [tuple(frozenset(map(stem, side.split())) for side in sides) for sides in LISTS["opposites"]]
-_CLAUSES = re.compile(r"[;:]|,? \b(?:but|while|whereas|unless|except|otherwise|although|though|however|provided|if|and)\b|, (?!\d)")
+_CLAUSES = re.compile(
+    r"[;:]|,? \b(?:but|while|whereas|unless|except|otherwise|although|though|however|provided|if|and)\b|, (?!\d)"
+)
 _OPPOSED = ({"over", "at least", "just over"}, {"under", "at most", "nearly"})
 
 
@@ -65,6 +74,8 @@ class Support:
         """A sentence may repeat the question's words, which are `asked`, though its passage has others."""
         self._sentence, self._statements, self._asked = sentence, statements, asked
         self._stems = _content(sentence, Span(0, len(sentence.text)))
+        self._topic = self._stems or asked
+        """ "It is 30 days" is about what was asked."""
 
     @cached_property
     def nearest(self) -> list[Statement]:
@@ -89,21 +100,42 @@ class Support:
 
     def amount(self, figure: Figure, is_a_rule: bool = False) -> Amount | None:
         """From a passage that gives this figure for the same thing. Beside rows, a rule is cited in few words."""
-        fits = [(self._fit(figure, other, each), other, each) for each in self._statements for other in each.sentence.figures]
-        held = [(fit, other, each) for fit, other, each in fits if other in self._alike(figure, each) and self._is_then(figure, other, each)]
+        fits = [
+            (self._fit(figure, other, each), other, each)
+            for each in self._statements
+            for other in each.sentence.figures
+        ]
+        held = [
+            (fit, other, each)
+            for fit, other, each in fits
+            if other in self._alike(figure, each) and self._is_then(figure, other, each)
+        ]
         if not held:
             return None
         fit, other, statement = max(held, key=lambda each: each[0])
         rivals = (f for f, o, _ in fits if _is_rival(figure, o) and not figure.states(o.value, o.measure))
-        if fit < min(1, len(self._stems)) * (not is_a_rule) or not is_a_rule and any(each > fit + 0.5 for each in rivals):
+        if (
+            fit < min(1, len(self._stems)) * (not is_a_rule)
+            or not is_a_rule
+            and any(each > fit + 0.5 for each in rivals)
+        ):
             return None
-        return Amount(other.value, other.measure, statement.sentence.said(other), passages=(statement.cite,), when=_when(statement, other))
+        return Amount(
+            other.value,
+            other.measure,
+            statement.sentence.said(other),
+            passages=(statement.cite,),
+            when=_when(statement, other),
+        )
 
     def amounts(self) -> Iterator[list[tuple[Figure, Amount]]]:
         """The figures of each sentence that is about the same thing, as operands."""
         for each in self.nearest:
             if 2 * len(self._stems & (each.stems | stems_of(each.above))) >= len(self._stems - listed("computing")):
-                yield [(f, Amount(f.value, f.measure, each.sentence.said(f), passages=(each.cite,), when=_when(each, f))) for f in each.sentence.figures]
+                yield [
+                    (f, Amount(f.value, f.measure, each.sentence.said(f), passages=(each.cite,), when=_when(each, f)))
+                    for f in each.sentence.figures
+                ]
 
     def objection(self, quoted: Sequence[Span], settled: Sequence[Span]) -> str | None:
         """Why the nearest passage does not support the sentence's words. Those `settled` are borne out already."""
@@ -120,9 +152,37 @@ class Support:
         if stems and 1 - weight / (len(stems) + len(sentence.figures) / 2) < _ENOUGH:
             return "no passage says this"
         for word in sentence.capitalised:
-            if word.stem not in there and word.stem not in self._asked and word.stem in stems and not (quoted and word.end < quoted[0].start):
+            if (
+                word.stem not in there
+                and word.stem not in self._asked
+                and word.stem in stems
+                and not (quoted and word.end < quoted[0].start)
+            ):
                 return f"its passage does not mention {sentence.said(word)}"
-        is_framed = quoted and not any(_is_negative(plain_sentence(blanked(sentence.text, tuple(quoted))), each) for each in _clauses(sentence))
+        for kinds in _DEGREES:
+            words = [
+                e
+                for e in sentence.cues(Span(0, len(sentence.text)), kinds[0])
+                if not any(o.overlaps(e) for o in settled)
+            ]
+            is_directed = any(
+                cue(*(each for some in _DEGREES[:2] for each in some)).search(each.text) for each in nearest
+            )
+            if words and not any(cue(*kinds).search(each.text) for each in (nearest if is_directed else around)):
+                return f'its passage does not say "{sentence.said(words[0])}"'
+        for word in sentence.cues(Span(0, len(sentence.text)), "highest", "lowest", "best", "worst"):
+            subject = _content(sentence, Span(_clause(sentence, word).start, word.start))
+            ranked = [
+                _content(e.sentence, c)
+                for e in nearest
+                for c in _clauses(e.sentence)
+                if e.sentence.cues(c, "highest", "lowest")
+            ]
+            if subject and ranked and all(map(subject.isdisjoint, ranked)) and not subject.isdisjoint(close):
+                return f'its passage says "{sentence.said(word)}" of something else'
+        is_framed = quoted and not any(
+            _is_negative(plain_sentence(blanked(sentence.text, tuple(quoted))), each) for each in _clauses(sentence)
+        )
         if is_framed:
             return None
         return self.miscopied() or self._turned(nearest) or self._displaced(stems - nearest[0].stems, there)
@@ -130,7 +190,11 @@ class Support:
     def miscopied(self, figures_too: bool = True) -> str | None:
         """Of a sentence that is nearly a copy: another number, or a word's opposite, in the same place."""
         ours = key_of(self._sentence.text)
-        matchers = (SequenceMatcher(None, ours, key_of(each.text), autojunk=False) for each in self._statements if 2 * len(each.stems & self._stems) > len(self._stems))
+        matchers = (
+            SequenceMatcher(None, ours, key_of(each.text), autojunk=False)
+            for each in self._statements
+            if 2 * len(each.stems & self._stems) > len(self._stems)
+        )
         matcher = max(matchers, key=SequenceMatcher.ratio, default=None)
         if matcher is None or matcher.ratio() < _COPIED:
             return None
@@ -138,8 +202,15 @@ class Support:
         for kind, start, end, other_start, other_end in matcher.get_opcodes():
             if kind == "replace" and end - start == other_end - other_start == 1:
                 one, other = ours[start], theirs[other_start]
-                is_another = one[0].isdecimal() and other[0].isdecimal() and len(one) >= len(other) and float(one) != float(other)
-                if (figures_too and is_another and ours[start + 1 : start + 2] == theirs[other_end : other_end + 1]) or _are_opposed(one, other):
+                is_another = (
+                    one[0].isdecimal()
+                    and other[0].isdecimal()
+                    and len(one) >= len(other)
+                    and float(one) != float(other)
+                )
+                if (
+                    figures_too and is_another and ours[start + 1 : start + 2] == theirs[other_end : other_end + 1]
+                ) or _are_opposed(one, other):
                     return f'its passage has "{other}" where it has "{one}"'
         return None
 
@@ -147,10 +218,22 @@ class Support:
         readings = next(each.periods for each in self._sentence.of_kind(PERIOD) if each == mention)
         cited = {each.cite for each in self.nearest}
         is_day = any(each.day for each in readings)
-        has_own = any(other.day for each in self.nearest[:1] for m in each.sentence.of_kind(PERIOD) for other in m.periods)
+        has_own = any(
+            other.day for each in self.nearest[:1] for m in each.sentence.of_kind(PERIOD) for other in m.periods
+        )
         for each in self.nearest if is_day and has_own else (each for each in self._statements if each.cite in cited):
             theirs = [other for m in plain_sentence(f"{each.text} {each.above}").of_kind(PERIOD) for other in m.periods]
-            if any(own.holds(other) or (own.meets(other) and not other.year and own.day == other.day and any(own.year == e.year for e in theirs)) for own in readings for other in theirs):
+            if any(
+                own.holds(other)
+                or (
+                    own.meets(other)
+                    and not other.year
+                    and own.day == other.day
+                    and any(own.year == e.year for e in theirs)
+                )
+                for own in readings
+                for other in theirs
+            ):
                 return each.cite
         return None
 
@@ -159,8 +242,21 @@ class Support:
         exact = replace(figure, bound="exactly") if figure.is_limit else figure
         if any(each.bound == figure.bound for each in statement.sentence.figures):  # the rounding is the passage's own
             exact = replace(figure, bound="exactly")
-        found = [each for each in statement.sentence.figures if exact.states(each.value, each.measure) or (each.value < 0 and exact.states(-each.value, each.measure))]
-        found = [e for e in found if not (figure.unit and e.unit is None and figure.is_share) and (figure.scale == e.scale or 1 not in (figure.scale, e.scale) or exact.states(e.value * e.scale, replace(e.measure, scales=(1,))))]
+        found = [
+            each
+            for each in statement.sentence.figures
+            if exact.states(each.value, each.measure) or (each.value < 0 and exact.states(-each.value, each.measure))
+        ]
+        found = [
+            e
+            for e in found
+            if not (figure.unit and e.unit is None and figure.is_share)
+            and (
+                figure.scale == e.scale
+                or 1 not in (figure.scale, e.scale)
+                or exact.states(e.value * e.scale, replace(e.measure, scales=(1,)))
+            )
+        ]
         is_denied = self._sentence.is_denied(figure)
         return [
             each
@@ -173,13 +269,19 @@ class Support:
         """How many words the two figures share: those of their own clauses count most."""
         ours = _content(self._sentence, _clause(self._sentence, figure))
         theirs = _content(statement.sentence, _clause(statement.sentence, other))
-        own = ours if len(self._sentence.figures) > 1 else self._stems
-        return len(own & theirs) + 0.5 * len(self._stems & statement.stems) + 0.5 * len(self._stems & stems_of(statement.above) - statement.stems)
+        own = ours if len(self._sentence.figures) > 1 else self._topic
+        return (
+            len(own & theirs)
+            + 0.5 * len(self._stems & statement.stems)
+            + 0.5 * len(self._stems & stems_of(statement.above) - statement.stems)
+        )
 
     def _is_then(self, figure: Figure, other: Figure, statement: Statement) -> bool:
         ours, theirs = self._sentence.attached(figure, PERIOD), statement.sentence.attached(other, PERIOD)
         is_one_of_many = len(statement.sentence.figures) > 1 and len(statement.sentence.of_kind(PERIOD)) > 1
-        return not (ours and theirs and is_one_of_many) or any(a.meets(b) for m in ours for a in m.periods for n in theirs for b in n.periods)
+        return not (ours and theirs and is_one_of_many) or any(
+            a.meets(b) for m in ours for a in m.periods for n in theirs for b in n.periods
+        )
 
     def _turned(self, nearest: Sequence[Statement]) -> str | None:
         """A "not" gained or lost, or a word for its opposite."""
@@ -193,14 +295,23 @@ class Support:
                 continue
             ours, said = _words(sentence.text), _words(" ".join(each.text for each in nearest))
             own, its = _words(sentence.said(clause)), _words(statement.sentence.said(other))
-            swaps = [(a, b) for sides in _OPPOSITES for a, b in (sides, sides[::-1]) if a & own and b & its and not a & said and not b & ours]
+            swaps = [
+                (a, b)
+                for sides in _OPPOSITES
+                for a, b in (sides, sides[::-1])
+                if a & own and b & its and not a & said and not b & ours
+            ]
             is_denied, was_denied = _is_negative(sentence, clause), _is_negative(statement.sentence, other)
             if is_denied != was_denied and not swaps:
                 whole = Span(0, len(sentence.text)), Span(0, len(statement.text))
                 has_either = _is_negative(sentence, whole[0]) and _is_negative(statement.sentence, whole[1])
                 negative, positive = (sentence.text, statement.text)[:: 1 if is_denied else -1]
                 is_reworded = any(each.lower() not in negative.lower() for each in cue("restricting").findall(positive))
-                is_reworded = is_reworded or bool(cue("obliging").search(positive)) and any(each.lower() not in positive.lower() for each in cue("conditional").findall(negative))
+                is_reworded = (
+                    is_reworded
+                    or bool(cue("obliging").search(positive))
+                    and any(each.lower() not in positive.lower() for each in cue("conditional").findall(negative))
+                )
                 if not (has_either or is_reworded):
                     return "its passage says the opposite"
             elif swaps and is_denied == was_denied:
@@ -209,32 +320,52 @@ class Support:
 
     def _displaced(self, foreign: frozenset[str], there: frozenset[str]) -> str | None:
         """A word in the place of another: "the finance director" for "the sales director", "approved" for "deferred"."""
-        ours, theirs = key_of(self._sentence.text), key_of(self.nearest[0].text)
-        said, close = set(map(stem, ours)), frozenset().union(*(each.stems for each in self.nearest[1:]))
-        for at, word in enumerate(ours[1:-1], 1):
-            if stem(word) not in foreign - close or _has_kin(stem(word), self.nearest[0].stems):
-                continue
-            for before, other, after in zip(theirs, theirs[1:], theirs[2:], strict=False):
-                is_alike = stem(after) == stem(ours[at + 1]) and after not in STOP_WORDS and before == ours[at - 1]
-                is_named = before in ("the", "a", "an") or stem(word) in there
-                if is_alike and is_named and other not in STOP_WORDS and stem(other) not in said | listed("reporting"):
-                    return f'its passage has "{other} {after}", not "{word} {after}"'
+        ours, theirs = key_of(self._sentence.text), key_of(" . ".join(each.text for each in self.nearest))
+        said, is_simple = set(map(stem, ours)), len(_clauses(self._sentence)) == 1
+        close = frozenset().union(*(each.stems for each in self.nearest[1:] if not is_simple))
+        for (before, word, after), (its_before, other, its_after) in product(_triples(ours), _triples(theirs)):
+            is_new = stem(word) in foreign - close and not _has_kin(stem(word), self.nearest[0].stems)
+            is_alike = stem(after) == stem(its_after) and after not in STOP_WORDS and before == its_before
+            is_lost = (
+                other not in STOP_WORDS and stem(other) not in said | listed("reporting") and not other[0].isdecimal()
+            )
+            is_synonym = any(cue(*kinds).fullmatch(word) and cue(*kinds).fullmatch(other) for kinds in _DEGREES)
+            if (
+                is_new
+                and is_alike
+                and is_lost
+                and not is_synonym
+                and (before in ("the", "a", "an") or stem(word) in there)
+            ):
+                return f'its passage has "{other} {after}", not "{word} {after}"'
         verbs = [each for each in ours if each.endswith("ed") and stem(each) in foreign & there]
         others = [each for each in theirs if each.endswith("ed") and stem(each) not in said]
-        if verbs and others and len(_clauses(self._sentence)) == 1 and not any(each.endswith("ed") and each in theirs for each in ours):
+        if (
+            verbs
+            and others
+            and len(_clauses(self._sentence)) == 1
+            and not any(each.endswith("ed") and each in theirs for each in ours)
+        ):
             return f'its passage has "{others[0]}", not "{verbs[0]}"'
         return None
 
 
+def _triples(words: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+    return zip(["", *words], words, words[1:], strict=False)
+
+
 def _are_opposed(one: str, other: str) -> bool:
-    sides = [(cue("rising", "more", "highest"), cue("falling", "less", "lowest")), (cue("better", "best"), cue("worse", "worst"))]
+    sides = [
+        (cue("rising", "more", "highest"), cue("falling", "less", "lowest")),
+        (cue("better", "best"), cue("worse", "worst")),
+    ]
     by_cue = any(a.fullmatch(one) and b.fullmatch(other) for pair in sides for a, b in (pair, pair[::-1]))
     return by_cue or any(stem(one) in a and stem(other) in b for pair in _OPPOSITES for a, b in (pair, pair[::-1]))
 
 
 def _content(sentence: Sentence, span: Span) -> frozenset[str]:
     text = blanked(sentence.text, (*sentence.figures, *sentence.of_kind(PERIOD)))[span.start : span.end]
-    return stems_of(text) - listed("reporting")
+    return stems_of(" ".join(word for word in key_of(text) if not unit_of(word))) - listed("reporting")
 
 
 def _words(text: str) -> frozenset[str]:
@@ -246,14 +377,18 @@ def _clauses(sentence: Sentence) -> list[Span]:
     return [Span(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
-def _clause(sentence: Sentence, figure: Figure) -> Span:
+def _clause(sentence: Sentence, figure: Span) -> Span:
     return next((each for each in _clauses(sentence) if each.overlaps(figure)), figure)
 
 
 def _is_negative(sentence: Sentence, clause: Span) -> bool:
     """ "No later than" and "not only" deny nothing."""
     words = sentence.cues(clause, "denial", "forbidding")
-    return any(not re.match(r" (?:later|earlier|more|less|fewer|only|exceed)\b|[,.]", sentence.text[each.end :]) or sentence.cues(each, "forbidding") for each in words)
+    return any(
+        not re.match(r" (?:later|earlier|more|less|fewer|only|exceed)\b|[,.]", sentence.text[each.end :])
+        or sentence.cues(each, "forbidding")
+        for each in words
+    )
 
 
 def _is_rival(figure: Figure, other: Figure) -> bool:
@@ -262,7 +397,10 @@ def _is_rival(figure: Figure, other: Figure) -> bool:
 
 def _has_kin(word: str, others: frozenset[str]) -> bool:
     """Such as "approv" and "approval", which a stemmer may keep apart."""
-    return len(word) > 4 and any(len(each) > 4 and (each.startswith(word[:5]) and (each in word or word in each or each[:6] == word[:6])) for each in others)
+    return len(word) > 4 and any(
+        len(each) > 4 and (each.startswith(word[:5]) and (each in word or word in each or each[:6] == word[:6]))
+        for each in others
+    )
 
 
 def _when(statement: Statement, figure: Figure) -> Period | None:

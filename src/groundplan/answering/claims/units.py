@@ -51,14 +51,26 @@ class Units:
     def _of_column(self, column: int) -> Measure:
         heading = self._evidence.columns[column].replace("_", " ")
         counted = re.split(r"\bper\b(?! ?cent)", heading.lower())[0]
-        counted = re.sub(r"(?<=\w[ (])min\)?\s*$", "minutes", counted)
-        named = (unit_of(word) for word in re.findall(r"[$€£]|[a-z]{2,}", counted) if word not in _NO_UNITS)
+        counted = re.sub(r"(?<=[ (])min\)?\s*$", "minutes", counted)
+        named = (unit_of(word) for word in re.findall(r"[$€£]|m3|[a-z]{2,}", counted) if word not in _NO_UNITS)
         stems = stems_of(heading)
-        unit = PERCENT if "percent" in stems else None if re.search(r"years end", counted) else next(filter(None, named), None)
+        unit = (
+            PERCENT
+            if "percent" in stems
+            else None
+            if re.search(r"years end", counted)
+            else next(filter(None, named), None)
+        )
         values = [abs(row[column]) for row in self._evidence.rows if type(row[column]) in (int, float)]
         largest = max(values, default=0)
         is_fraction = 0 < largest <= 1 and any(value % 1 for value in values)
         is_rate = bool(stems & listed("shares")) and "per" not in key_of(heading)
+        is_plural = (
+            re.search(r"(?:[a-z]{3}s|count)[ \d]*$", counted)
+            and stems - listed("plain")
+            and all(type(v) is int for v in values)
+        )
+        is_count = bool(is_plural and values) and not unit and stems.isdisjoint(listed("money"))
         to_percent: tuple[float, ...] = ()
         if unit == PERCENT:
             to_percent = (1, 100) if is_fraction and not self._times_100 else (1,)
@@ -68,7 +80,9 @@ class Units:
             to_percent = (100,)
         elif not unit and is_rate:
             to_percent = (1, 100) if 0 < largest <= 10 else (1,)
-        return Measure(unit, _scales_in(counted) or self._scales, to_percent, self._currencies, per_unit(heading))
+        return Measure(
+            unit, _scales_in(counted) or self._scales, to_percent, self._currencies, per_unit(heading), is_count
+        )
 
 
 def _scales_in(text: str) -> tuple[float, ...]:

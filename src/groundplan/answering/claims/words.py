@@ -64,7 +64,7 @@ def stems_of(text: str) -> frozenset[str]:
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     term = "percent" if word == "%" else "".join(terms_of(word)) if word.isalpha() else word
-    return _SAME.get(term, term or word)
+    return _SAME.get(term, re.sub(r"(?<=\w{4})ag$", "", term) or word)  # "leakage" is "leak"
 
 
 @cache

@@ -14,18 +14,14 @@ from groundplan.interfaces.terminal.text import output, print_indented, print_ta
 from groundplan.interfaces.terminal.unsettled import print_unsettled
 
 _STYLES = {"answered": "green", "qualified": "yellow", "unanswered": "yellow", "denied": "red", "failed": "red"}
+_REVIEWS = {None: "", "pending": ", held for review", "approved": ", approved", "rejected": ", REJECTED in review"}
 _ROWS_IN_TEXT = 10
 _ROWS_IN_TABLE = 50
 
 
 def print_run(run: Run) -> None:
     console = output(stderr=run.answer is None)
-    held = ", held for review" if run.review == "pending" else ""
-    console.print(
-        Text.assemble(
-            "\n", (f"{run.status.capitalize()}{held}", f"bold {_STYLES[run.status]}"), (f"  run {run.id}", "dim")
-        )
-    )
+    _print_standing(console, run)
     if run.answer is None:
         print_indented(console, text(run.reason or ""), 2)
         if run.unsettled:
@@ -38,10 +34,45 @@ def print_run(run: Run) -> None:
             print_indented(console, text(f"{evidence.step} ({evidence.source or 'computed'})", "cyan"), 2)
             print_indented(console, text(evidence.query.strip(), "dim"), 4, hanging=4)
     _print_checks(console, run)
+    _print_confidence(console, run.answer)
     if calls := run.calls:
         tokens = f"{run.usage.input_tokens:,} tokens read and {run.usage.output_tokens:,} written"
         names = listing(list(dict.fromkeys(call.model for call in calls)))
         console.print(text(f"\n{counted(len(calls), 'call')} to {names}, {tokens}", "dim"))
+
+
+def _print_standing(console: Console, run: Run) -> None:
+    style = "red" if run.review == "rejected" else _STYLES[run.status]
+    heading = f"{run.status.capitalize()}{_REVIEWS[run.review]}"
+    console.print(Text.assemble("\n", (heading, f"bold {style}"), (f"  run {run.id}", "dim")))
+    for reason in run.held_because:
+        print_indented(console, text(reason, "yellow" if run.review == "pending" else "dim"), 2)
+    if said := run.verdict:
+        by = f"{said.outcome.capitalize()} by {said.by or 'the owner'} on {said.at.astimezone():%Y-%m-%d %H:%M}"
+        print_indented(console, text(f"{by}: {said.comment}", style), 2)
+    if run.review:
+        console.print()
+
+
+def _print_confidence(console: Console, answer: Answer) -> None:
+    if answer.confidence_reasons:
+        figure = "" if answer.confidence is None else f" {answer.confidence:.0%}"
+        console.print(f"\nConfidence{figure}", style="bold", highlight=False)
+    for reason in answer.confidence_reasons:
+        print_indented(console, text(f"- {reason}"), 2, hanging=2)
+
+
+def print_claims(run: Run, claims: Sequence[Claim]) -> None:
+    """Each sentence of a text that was verified, with its sources and its arithmetic."""
+    console, places = output(), {each.step: each.passages for each in run.latest_evidence}
+    for claim in claims:
+        label = ("verified      ", "green") if claim.verified else ("NOT VERIFIED  ", "bold red")
+        print_indented(console, Text.assemble(label, text(" ".join(claim.text.split()))), 0, hanging=14)
+        workings = [f"{claim.text[each.start : each.end]}: {each.working}" for each in claim.bindings if each.working]
+        for line in filter(None, [*workings, _citation(claim, places)] if claim.verified else [claim.problem]):
+            print_indented(console, text(line, "dim" if claim.verified else "red"), 14)
+    verified = sum(claim.verified for claim in claims)
+    console.print(text(f"\n{verified:,} of {counted(len(claims), 'sentence')} verified against run {run.id}."))
 
 
 def print_evidence(run: Run) -> None:
@@ -59,12 +90,11 @@ def _print_answer(console: Console, run: Run, answer: Answer) -> None:
     claims = [claim for claim in answer.claims if not claim.text.startswith(">")]  # a quote stands under its source
     for line in answer.text.split("\n"):
         shown, rest = Text(), line
-        while claims and claims[0].text in rest and not line.startswith("Caveat:"):
+        while claims and claims[0].text + claims[0].mark in rest and not line.startswith("Caveat:"):
             claim = claims.pop(0)
-            before, _, rest = rest.partition(claim.text)
-            shown += text(before + claim.text) + text(
-                f" [{cited}]" if (cited := _citation(claim, places)) else "", "dim"
-            )
+            before, _, rest = rest.partition(claim.text + claim.mark)
+            cited = claim.verified and _citation(claim, places)
+            shown += text(before + claim.text) + text(claim.mark, "bold red") + text(f" [{cited}]" * bool(cited), "dim")
         shown += text(rest, "yellow" if line.startswith("Caveat:") else "")
         lead = re.match(r"(> )?(- |\d+\. )?", line)
         print_indented(console, shown, 2, hanging=len(lead[0]) if lead else 0)
