@@ -7,6 +7,7 @@ from typing import get_args
 import pytest
 import yaml
 from support import database, extraction, plan, rows, sql, write
+from typer.main import get_command
 
 from groundplan import Workspace
 from groundplan.config import Config
@@ -40,6 +41,12 @@ def test_the_python_examples_run(demo, monkeypatch, capsys, page, folder):
     monkeypatch.chdir(demo / folder)
     exec(block(page, "python"), {})
     assert capsys.readouterr().out.startswith("answered")
+
+
+def test_the_example_of_verifying_runs(demo, monkeypatch, capsys):
+    monkeypatch.chdir(demo)
+    exec(block("docs/claims.md", "python"), {})
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == ["True", "False"]
 
 
 def test_the_readme_quotes_the_demo_truly(demo):
@@ -94,7 +101,7 @@ def test_every_setting_and_command_is_documented():
     manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
     schema = Config.model_json_schema()
     names = {name for part in (schema, *schema["$defs"].values()) for name in part.get("properties", ())}
-    names |= {command.callback.__name__ for command in app.registered_commands}
+    names |= set(get_command(app).commands)
     assert [name for name in names if not re.search(rf"`{name}\b|\b{name}:", manual)] == []
 
 
