@@ -147,7 +147,7 @@ def test_the_commands_that_it_ends_with_work(tmp_path, monkeypatch):
     done = cli("demo", "--dir", "my demo", cwd=tmp_path)
     assert "Plan 2 (re-planned)" in done.stderr
     commands = [shlex.split(line) for line in done.stdout.splitlines() if " -m groundplan " in line]
-    assert len(commands) == 8
+    assert len(commands) == 9
     monkeypatch.chdir(tmp_path)
     for command in commands:  # in this process, which has the encoders loaded
         assert CliRunner().invoke(app, command[3:], catch_exceptions=False).exit_code == 0, command

@@ -72,18 +72,17 @@ class _DecisionText:
         if (shift := decision.shift) is None:
             return
         entered, before = set(map(str, shift.entered)), "the first plan" if shift.since == 1 else "the plan before"
-        sentences: list[list[Part]] = []
-        if rows := [row for row in decision.choice if str(options.evidence.rows[row][self._name]) in entered]:
-            what = "brought in " if decision.take else "put at the top "
-            sentences.append([f"Compared with {before}, this one {what}", *options.names(rows, self._most), "."])
-        elif not shift.left:
-            sentences.append([f"The choice is that of {before}{', in another order' * shift.reordered}."])
+        opening: list[Part] = [f"Compared with {before}, "]
         if (shift.options, shift.excluded) != (decision.options, len(decision.left_out)):
             excluded, total = (Cited(f"{n:,}", [], f"a count in {before}") for n in (shift.excluded, shift.options))
-            sentences.append([f"{before.capitalize()} excluded ", excluded, " of ", total, " options."])
-        if sentences:
+            opening += ["which excluded ", excluded, " of ", total, " options, "]
+        if rows := [row for row in decision.choice if str(options.evidence.rows[row][self._name]) in entered]:
+            what, end = "brought in " if decision.take else "put at the top ", "."
+        else:
+            rows, what, end = decision.choice, "keeps ", f"{', in another order' * shift.reordered}."
+        if rows:
             self._writer.say("")
-            self._writer.paragraph(sentences)
+            self._writer.claim(*opening, f"this one {what}", *options.names(rows, self._most), end)
 
     def passed_over(self, named: list[int]) -> None:
         if rows := [row for row in self._decision.passed_over if row not in named][: self._most]:

@@ -35,6 +35,7 @@ def create(folder: Path) -> Path:
 def next_steps(program: str, folder: Path) -> str:
     config = f"--config {shlex.quote(str(folder / 'groundplan.yaml'))}"
     return f"""The demo is an ordinary workspace in {folder}. Try:
+  {program} report {config}
   {program} ask "{QUESTION}" --no-replan {config}
   {program} ask "Pick three branches for the next AML review" --as north_analyst {config}
   {program} ask "{QUESTION}" --as external_reviewer {config}
