@@ -8,11 +8,11 @@ from functools import cached_property
 from groundplan.answering.claims.effort import Exhausted
 from groundplan.answering.claims.facts import Facts
 from groundplan.answering.claims.judge import against_passages, against_tables
-from groundplan.answering.claims.names import Mention
+from groundplan.answering.claims.names import HEADING, Mention
 from groundplan.answering.claims.proof import Proof
 from groundplan.answering.claims.sentence import Sentence
 from groundplan.answering.claims.support import Statement, statements_of
-from groundplan.answering.claims.words import Span, blanked
+from groundplan.answering.claims.words import Span, blanked, stems_of
 from groundplan.core.errors import GroundplanError
 from groundplan.core.run import Binding, Cite, Claim, PassageCite, Run
 from groundplan.core.words import clipped, whole_characters
@@ -76,7 +76,7 @@ class Verifier:
             other = self._by_tables(plain, statements, filled, decimal_comma=True)
             proofs = [other] if other.holds else proofs
         if statements and not any(each.holds for each in proofs):
-            proofs.append(self._by_passages(plain, statements))
+            proofs.append(self._by_passages(plain, statements, of_rows=cited is None))
         proof = next((each for each in proofs if each.holds), None)
         if proof is None and not filled and (written := self._own(text)):
             return written
@@ -115,7 +115,8 @@ class Verifier:
             if e.kind not in kinds and not (is_new and e.is_entity) or e.kind in kinds and e.is_entity and not is_new
         ]
         against_tables(facts, sentence, statements, proof, filled)
-        if not proof.holds and sentence.carried and not re.match(r"(?i)\W*(it|its|they|their|both)\b", text):
+        goes_on = re.match(r"(?i)\W*(it|its|they|their|both)\b", text) or not (stems_of(sentence.bare) or HEADING in kinds)
+        if not proof.holds and sentence.carried and not goes_on:
             sentence.carried, afresh = [], Proof()
             self._quotes(text, afresh, filled, names_count=True)
             against_tables(facts, sentence, statements, afresh, filled)
@@ -123,10 +124,16 @@ class Verifier:
         self.carried = sentence.topics or self.carried
         return proof
 
-    def _by_passages(self, text: str, statements: Sequence[Statement]) -> Proof:
+    def _by_passages(self, text: str, statements: Sequence[Statement], of_rows: bool) -> Proof:
+        """A passage bears out nothing about a row that it does not name."""
         proof = Proof()
         self._quotes(text, proof, (), among={each.cite for each in statements})
         against_passages(self._facts, text, statements, proof)
+        there = frozenset().union(*(each.stems | stems_of(each.above) for each in statements if each.cite in proof.supports))
+        for each in self._facts.names.find(text, self._facts.known) if of_rows else ():
+            if each.is_entity and each.is_whole and each.stems.isdisjoint(there) and text[each.start].isupper():
+                proof.fault(each, f"its passage does not mention {text[each.start : each.end]}")
+                proof.supports = []
         return proof
 
     def _quotes(

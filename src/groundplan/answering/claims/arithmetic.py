@@ -145,7 +145,7 @@ class Arithmetic:
         )
         is_listed = len(names) > len({each.kind for each in names}) or len(subjects.near(figure, PERIOD)) > 1
         is_sum = is_sum and (
-            sentence.has(clause, "whole", "joint") or not is_listed or not sentence.has(clause, "each")
+            sentence.has(clause, "whole", "joint") or not is_listed or not (sentence.has(clause, "each") or figure.is_limit)
         )
         lines = list(subjects.lines(figure, names, headings))
         for line in lines:

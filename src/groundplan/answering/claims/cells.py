@@ -6,17 +6,19 @@ from dataclasses import replace
 from itertools import islice
 
 from groundplan.answering.claims.facts import Facts
-from groundplan.answering.claims.figures import TIMES, Figure
+from groundplan.answering.claims.figures import DAYS, TIMES, Bound, Figure
 from groundplan.answering.claims.names import HEADING, PERIOD, Mention
 from groundplan.answering.claims.sentence import Sentence
 from groundplan.answering.claims.sheets import Cell, Sheet
 from groundplan.answering.claims.words import LISTS, Span, cue, listed, stems_of
+from groundplan.text.quantities import UNITS
 
 Said = Mapping[int, Sequence[Mention]]
 """By kind, the mentions of which a cell must agree with one."""
 _MEASURES = {
     re.compile(rf"(?i)\b(?:{'|'.join(line.split())})s?\b(?! for\b| #)"): stems_of(line) for line in LISTS["measures"]
 }
+_DENIED: dict[Bound, Bound] = {"over": "at most", "under": "at least", "at least": "under", "at most": "over"}
 _FEW = 200
 _MOST_CELLS = 20_000  # that are searched for a figure whose row is not named
 
@@ -108,6 +110,8 @@ class Cells:
 
     def holds(self, cell: Cell, figure: Figure) -> bool:
         value, measure, sentence = cell.value, cell.measure, self.sentence
+        if sentence.negates(figure):
+            return figure.is_limit and replace(figure, bound=_DENIED[figure.bound]).states(value, measure)
         if not any(figure.states(each, measure) for each in (value, -value)):
             return False
         way = self.direction(figure) if self.is_a_change(cell) else 0
@@ -154,6 +158,8 @@ class Cells:
         own = [each for kind, some in said.items() if kind >= 0 for each in some if agrees(cell, each)]
         if not (is_pinned or self.is_about(cell, span, said)) or not self._is_its_period(cell, span, said):
             return False
+        if not is_pinned and isinstance(span, Figure) and self._is_not_a_cell(cell, span, said):
+            return False
         if len(sheet.rows) == 1 or sheet.is_total(cell.row):
             return True
         if is_pinned or (not own and self._is_described(cell, span)):
@@ -176,6 +182,25 @@ class Cells:
             not sheet.periodic or len(sheet.rows) == 2 or bool(self.direction_word(span))
         )
         return bool(own or said.get(PERIOD) or not sheet.periodic or is_implied)
+
+    def _is_not_a_cell(self, cell: Cell, figure: Figure, said: Said) -> bool:
+        """Where it is said to be an average, a rate or the total of several periods, and the cell is not."""
+        sentence, sheet = self.sentence, cell.sheet
+        earlier = (each.end for each in sentence.figures if each.end <= figure.start)
+        later = (each.start for each in sentence.figures if each.start >= figure.end)
+        clause = sentence.clause(figure)
+        near = Span(max(clause.start, *earlier, 0), min(clause.end, *later, len(sentence.text)))
+        is_summed = re.search(r"(?i)\b(total|sum|count)\b", cell.heading.text)
+        is_mean = sentence.cues(near, "average") and not sentence.cues(near, "more", "less")
+        if is_summed and (is_mean or re.search(r"\bper\b", sentence.said(near))) and "per" not in cell.heading.key:
+            return True
+        if figure.per in (DAYS, UNITS["hour"], UNITS["week"]) and not cell.measure.per and sheet.periodic and cell.when and not cell.when.day:
+            return True
+        is_of_all = re.search(r"\b(both|all|every|each) (?:[a-z]+ )?(year|quarter|month)", sentence.said(near))
+        if cell.when and not said.get(PERIOD) and (is_of_all or (sentence.cues(near, "whole", "average") and not is_summed)):
+            is_picked = sentence.cues(clause, "highest", "lowest", "rising", "falling")
+            return not is_picked and not all(self.holds(each, figure) for each in cells_for(sheet, said, [cell.column]))
+        return False
 
     def _is_described(self, cell: Cell, span: Span) -> bool:
         """A row may go unnamed where its place picks it out. A superlative is checked later."""

@@ -75,21 +75,22 @@ class Counts:
             yield from ((rows, []) for rows in own)
             groups += [rows for rows in listed if len(names) == 1]
         is_filtered = any(len(rows) > 1 for rows in groups[1:])
-        if is_whole or not (limits or trends or is_filtered) or limits and self._is_given(limits[0]):
+        is_all = not (limits or trends or is_filtered) or limits and self._is_given(limits[0])
+        if is_whole or (is_all and (sheet.is_whole or not re.search(r"(?i)\b(only|there are|in all|total)\b", sentence.text))):
             yield every, []
         for rows in groups[is_filtered:]:
             for limit in limits:
-                yield from ((each, [limit]) for each in self._passing(limit, sheet, rows))
+                yield from ((each, [limit]) for each in self.passing(limit, sheet, rows))
             for word in trends:
-                yield from ((each, [word]) for each in self._moving(word, sheet, rows))
+                yield from ((each, [word]) for each in self.moving(word, sheet, rows))
 
-    def _passing(self, limit: Figure, sheet: Sheet, rows: Sequence[int]) -> Iterator[list[int]]:
+    def passing(self, limit: Figure, sheet: Sheet, rows: Sequence[int]) -> Iterator[list[int]]:
         for line in self._subjects.lines(limit, [], self._subjects.headings(limit)):
             if line.sheet is sheet:
                 cells = (cell for each in self._subjects.during(line, limit) for cell in each.cells)
                 yield sorted({cell.row for cell in cells if limit.states(cell.value, cell.measure)} & set(rows))
 
-    def _moving(self, word: Span, sheet: Sheet, rows: Sequence[int]) -> Iterator[list[int]]:
+    def moving(self, word: Span, sheet: Sheet, rows: Sequence[int]) -> Iterator[list[int]]:
         way = 1 if self._sentence.cues(word, "rising", "more") else -1
         for gaps in self._pairs.of_each(word, sheet):
             yield [row for row in rows if row in gaps and (gaps[row].one.value - gaps[row].other.value) * way > 0]

@@ -148,9 +148,9 @@ class Decisions:
         """With several rules, the one that the sentence names must be one that excluded it."""
         rules, said = self._decision.excluded, stems_of(self._sentence.text)
         fits = [len(said & self._own_words(at)) for at in range(len(rules))]
-        given = re.search(rf"{pattern('excluded')} (?:for|because|as|due to) ([^#¶§,;]+)$", self._sentence.bare)
+        given = re.search(rf"{pattern('excluded')} (?:for|because|as|due to) ([^#§,;]+)$", self._sentence.bare)
         own = frozenset().union(*(stems_of(" ".join([each.because, *each.columns])) for each in rules))
-        is_foreign = given and stems_of(given[1]).isdisjoint(own | stems_of("rule policy"))
+        is_foreign = given and stems_of(self._sentence.text[given.start(1) :]).isdisjoint(own | stems_of("rule policy"))
         if (
             is_foreign
             or len(rules) > 1
@@ -248,7 +248,7 @@ class Decisions:
                 for row, score in enumerate(decision.scores)
                 if row in named and score is not None
             )
-        margin = decision.margin
+        margin = decision.margin if self._may_be_the_margin(figure) else None
         if (
             margin
             and margin.gap is not None
@@ -274,6 +274,15 @@ class Decisions:
                     sentence.text
                 ):
                     yield amount(tipping.at, [tipping.enters, tipping.leaves], "the point at which the choice changes")
+
+    def _may_be_the_margin(self, figure: Figure) -> bool:
+        """Not where the runner-up is said to lead."""
+        sentence, margin = self._sentence, self._decision.margin
+        word = self._subjects.cells.direction_word(figure, "better", "worse")
+        first = next((rows for each in sentence.mentions if each.is_entity and (rows := rows_named(self._sheet, each))), None)
+        if not (word and first and margin):
+            return True
+        return bool(sentence.cues(word, "better" if margin.chosen in first else "worse"))
 
     def _cell(self, row: int) -> Cell:
         return Cell(self._sheet, row, self._column)

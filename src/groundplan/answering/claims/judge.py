@@ -8,6 +8,7 @@ from groundplan.answering.claims.amounts import Amount, mean, total
 from groundplan.answering.claims.arithmetic import Arithmetic
 from groundplan.answering.claims.cells import Cells
 from groundplan.answering.claims.counts import Counts
+from groundplan.answering.claims.dates import Dates
 from groundplan.answering.claims.decisions import Decisions
 from groundplan.answering.claims.facts import Facts
 from groundplan.answering.claims.figures import Figure
@@ -16,6 +17,7 @@ from groundplan.answering.claims.names import HEADING, PERIOD
 from groundplan.answering.claims.order import Order
 from groundplan.answering.claims.pairs import Pair, Pairs
 from groundplan.answering.claims.proof import Proof
+from groundplan.answering.claims.quantifiers import Quantifiers
 from groundplan.answering.claims.sentence import Sentence, plain_sentence
 from groundplan.answering.claims.sheets import Cell
 from groundplan.answering.claims.subjects import Subjects
@@ -36,6 +38,8 @@ def against_tables(
         if cell is None or cell.column in cell.sheet.names or cell.sheet.number(cell.row, cell.column) is None:
             proof.settled.append(Span(each.start, each.end))
     proof.is_filled = bool(filled)
+    Quantifiers(subjects, Counts(subjects, figures.pairs, proof), proof).check()
+    Dates(subjects, proof).check_sequences()
     figures.bind(filled)
     for choice in facts.choices[:1]:
         Decisions(subjects, choice, proof).check()
@@ -138,19 +142,21 @@ class _Figures:
             r"(?: [^\W\d]+| ¶+)? (?:more|less|fewer|higher|lower)\b", sentence.bare[figure.end :]
         )
         words = (stems_of(f"{cell.heading.text} {cell.sheet.name_of(cell.row)}") for cell in cells)
-        return bool(is_change and self._cells.direction(figure)) and not any(
+        return bool(is_change and self._cells.direction_word(figure, "better", "worse")) and not any(
             each & self._cells.CHANGES for each in words
         )
 
     def _count(self, figure: Figure) -> Amount | None:
         subjects = self._subjects
         decided = (Decisions(subjects, each, self._proof).redo(figure) for each in subjects.facts.choices)
-        is_decided = subjects.facts.choices and self._sentence.has(self._sentence.clause(figure), "excluded")
+        is_decided = subjects.facts.choices and self._sentence.has(self._sentence.clause(figure), "excluded", "chosen")
         return next(filter(None, decided), None) or (
             None if is_decided else Counts(subjects, self.pairs, self._proof).redo(figure)
         )
 
     def _computed(self, figure: Figure) -> Amount | None:
+        if self._sentence.negates(figure):
+            return None
         amount = self._arithmetic.redo(figure, list(self._from_passages(figure))) or self._of_stated(figure)
         if (
             amount
@@ -258,6 +264,8 @@ class _Figures:
 
     def _problem(self, figure: Figure, pinned: Cell | None) -> str:
         said = self._sentence.said(figure).strip()
+        if self._sentence.negates(figure):
+            return f"the evidence does not bear out the denial of {said}"
         if cell := pinned or (None if figure.is_limit else next(self._cells.holding(figure), None)):
             return f"{said} is the {cell}"
         is_level = not (figure.is_limit or self._cells.direction_word(figure))

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 
 from groundplan.answering.claims.cells import agrees, rows_named
-from groundplan.answering.claims.names import HEADING, PERIOD, Mention
-from groundplan.answering.claims.periods import EARLIER, LATER
+from groundplan.answering.claims.dates import Dates
+from groundplan.answering.claims.names import PERIOD, Mention
 from groundplan.answering.claims.proof import Proof
 from groundplan.answering.claims.sheets import Cell
 from groundplan.answering.claims.subjects import Subjects
-from groundplan.answering.claims.words import Span, blanked, listed, stems_of
+from groundplan.answering.claims.words import Span, blanked, key_of, listed, stems_of, words_of
 from groundplan.core.run import Cite
 
-_MOST_ROWS = 5000
+_FLAGS = {("yes",): True, ("true",): True, ("y",): True, ("no",): False, ("false",): False, ("n",): False}
 _NO_VALUE = re.compile(
     r"(?i)\bno (?:[\w¶¤]+ ){0,3}(?:figure|value|data|record|reading)|\bnot (?:available|recorded|known|reported)"
 )
@@ -26,73 +26,13 @@ class Labels:
 
     def check(self) -> None:
         self._missing()
-        for mention in self._sentence.of_kind(PERIOD):
-            if not self._proof.is_settled(mention):
-                self._date(mention)
+        Dates(self._subjects, self._proof).check()
+        self._flags()
         self._causes()
         self._together()
         self._listing()
         self._unknown()
         self._beyond()
-
-    def _date(self, mention: Mention) -> None:
-        """It is the period of a cell that is cited, a date in a row that is named, or one that the run was given."""
-        sentence, proof = self._sentence, self._proof
-        cited = [self._facts.cell(cite) for each in proof.bindings for cite in each.cites if isinstance(cite, Cite)]
-        is_exact = any(each.day for each in mention.periods)
-        if cells := list(self._dated(mention, cited)):
-            proof.bind(mention, [cells[0].cite])
-        elif any(cell and agrees(cell, mention) for cell in cited) and not (
-            is_exact and self._has_other_dates(mention)
-        ):
-            proof.settled.append(mention)
-        elif self._is_given(mention) and not (
-            is_exact and self._has_other_dates(mention) and not sentence.follows(mention, "dating")
-        ):
-            proof.settled.append(mention)
-        else:
-            proof.fault(mention, f"the evidence does not give {sentence.said(mention)} for this")
-
-    def _dated(self, mention: Mention, cited: list[Cell | None]) -> Iterator[Cell]:
-        subjects = self._subjects
-        names, headings = subjects.named(mention), self._sentence.own(mention, HEADING)
-        for sheet in self._facts.sheets:
-            own = [each for each in names if rows_named(sheet, each) is not None]
-            rows = [row for some in subjects.rows(sheet, own, mention) for row in some] if own else []
-            rows = (
-                rows
-                if own
-                else sorted({cell.row for cell in cited if cell and cell.sheet is sheet})
-                or range(len(sheet.rows))[: _MOST_ROWS * (not names and not self._sentence.strangers)]
-            )
-            named = [at for at in sheet.dates if any(sheet.headings[at].key in each.keys for each in headings)]
-            for row in rows:
-                for column in named or sheet.dates:
-                    when = sheet.period(row, column)
-                    if when and any(
-                        each.meets(when) and (each.holds(when) or when.holds(each) and not each.day)
-                        for each in mention.periods
-                    ):
-                        yield Cell(sheet, row, column)
-
-    def _has_other_dates(self, mention: Mention) -> bool:
-        names = self._subjects.named(mention)
-        sheets = (sheet for sheet in self._facts.sheets if set(sheet.dates) - set(sheet.periodic))
-        return any(rows_named(sheet, each) for sheet in sheets for each in names)
-
-    def _is_given(self, mention: Mention) -> bool:
-        return mention.periods[0] in (EARLIER, LATER) or any(
-            each.holds(other)
-            or (
-                each.meets(other)
-                and each.year == other.year
-                and not each.day
-                and each.month in (0, other.month)
-                and each.quarter in (0, other.quarter)
-            )
-            for each in mention.periods
-            for other in self._facts.periods
-        )
 
     def _missing(self) -> None:
         """ "A has no figure for 2024" needs an empty cell."""
@@ -121,6 +61,20 @@ class Labels:
                     self._proof.settled += said.get(PERIOD, [])
                 elif mention.is_whole and len(names) == 1:
                     self._proof.fault(word, f"no such value of {sentence.said(mention)} is missing")
+
+    def _flags(self) -> None:
+        """ "A is certified", of a column of yes and no."""
+        sentence = self._sentence
+        for word in words_of(sentence.bare):
+            names = [each for each in self._subjects.named(word) if each.is_whole]
+            for sheet in self._facts.sheets:
+                columns = [at for at in sheet.names if sheet.headings[at].stems - {"is", "has"} == {word.stem} and sheet.labels[at].keys() <= _FLAGS.keys()]
+                cells = [Cell(sheet, row, at) for at in columns for each in names for row in rows_named(sheet, each) or ()]
+                wrong = [each for each in cells if _FLAGS.get(key_of(each.shown)) != (not sentence.is_denied(word))]
+                if wrong and not self._proof.is_settled(word):
+                    self._proof.fault(word, f"the {wrong[0]} is {wrong[0].shown}")
+                elif cells:
+                    self._proof.bind(word, [each.cite for each in cells])
 
     def _causes(self) -> None:
         """Rows show what happened, and seldom why."""

@@ -395,6 +395,7 @@ class Order:
             and not self._sentence.has(Span(word.start, len(self._sentence.text)), "excluded")
             and re.match(r"(?i)(after|once|with|excluding)\b", self._sentence.text)
         )
+        is_eligible = is_eligible or re.search(r"(?i)\b(among|of) (?:[a-z]+ ){1,2}(with|that|who|which|not)\b", self._sentence.bare)
         choice = next((each for each in self._facts.choices if each.options is sheet), None)
         is_its_own = choice and any(
             (rows_named(sheet, e) or set()) & choice.excluded for e in self._subjects.named(word)

@@ -185,6 +185,8 @@ class Pairs:
 
         for a, b in product(lines, lines):
             first, second = place(a), place(b)
+            if isinstance(span, Figure) and span.is_limit and (None in (first, second) or first == second) and not is_base(b):
+                continue  # some ratio is over a half in any table
             is_akin = bool(a.first.heading.stems & b.first.heading.stems)
             is_linked = (
                 a.sheet is b.sheet or None not in (first, second) or (is_akin and is_base(b)) or self._is_per(span, b)

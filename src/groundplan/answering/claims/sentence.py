@@ -19,6 +19,7 @@ _PHRASE = r"(?:[ ¶§¤)'’-]|\b(?!(?:and|or|to|than|against|versus|vs|while|bu
 _LEADS_TO = re.compile(rf"{_PHRASE}*?(?:\b(?:for|in|at|on|of|from|during|by)\b|\()[ ¶§¤]*(?:[^\W\d]+ ){{0,3}}?[ ¶§¤]*")
 _BREAK = re.compile(
     r";|\b(?:while|whereas|but|although|though|however|(?<!not )yet)\b"
+    r"|,(?: and)?(?: then)?(?= (?:rose|fell|grew|peaked|dropped|climbed|recovered|dipped)\b)"
     r"|(?<![§¤])(?<![§¤],)(?:, and|,| and)(?= (?:the |followed by |then )?§+(?:['’]s)?(?![§,]| and §| or §)[^;]*[#\w])"
 )
 _OWNS = re.compile(r"(?:['’]s?)?(?:[ :(¶§¤]|\b(?:at|with|of)\b|,(?= at| with))*")
@@ -115,6 +116,10 @@ class Sentence:
             self.clause(span).start, *(each.end() for each in re.finditer(r"^|,| and ", self.bare[: span.start]))
         )
         return bool(self.cues(Span(start, span.start), "denial"))
+
+    def negates(self, figure: Span) -> bool:
+        """As in "does not have 40", but not in "was not chosen, despite 40"."""
+        return bool(re.search(r"(?:\bnot|\bnever|n['’]t)(?: (?!with|at|despite|for|in|by|only|just)[a-z]+)? #*$", self.bare[: figure.start]))
 
     def listed_with(self, item: S) -> list[S]:
         """The list that it is part of, which may be itself alone."""

@@ -17,6 +17,7 @@ from groundplan.answering.claims.periods import Period
 from groundplan.answering.claims.sentence import Sentence, plain_sentence
 from groundplan.answering.claims.words import LISTS, Span, blanked, cue, key_of, listed, stem, stems_of
 from groundplan.core.run import Passage, PassageCite
+from groundplan.text.quantities import SPANS
 from groundplan.text.sentences import sentences
 from groundplan.text.terms import STOP_WORDS, is_english
 
@@ -33,7 +34,7 @@ _OPPOSITES = [tuple(frozenset(map(stem, side.split())) for side in sides) for si
 _CLAUSES = re.compile(
     r"[;:]|,? \b(?:but|while|whereas|unless|except|otherwise|although|though|however|provided|if|and)\b|, (?!\d)"
 )
-_OPPOSED = ({"over", "at least", "just over"}, {"under", "at most", "nearly"})
+_ANCHOR = re.compile(r" ?(?:[a-z]+ ){0,2}?(?:of|after|from|before) ((?:[a-z]+ ?){1,4})")
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,12 @@ class Support:
         if not held:
             return None
         fit, other, statement = max(held, key=lambda each: each[0])
+        ours, theirs = _anchor(self._sentence, figure), _anchor(statement.sentence, other)
+        if ours and theirs and theirs.isdisjoint(self._stems) and not any(_has_kin(each, theirs) for each in ours):
+            return None
+        if self._stems and self._stems <= stems_of(statement.above):  # its heading names it, so it is the first under that
+            first = next(o for _, o, each in fits if each.cite == statement.cite and _is_rival(other, o))
+            fit, fits = (1, []) if first == other else (fit, fits)
         rivals = (f for f, o, _ in fits if _is_rival(figure, o) and not figure.states(o.value, o.measure))
         if (
             fit < min(1, len(self._stems)) * (not is_a_rule)
@@ -180,6 +187,11 @@ class Support:
             ]
             if subject and ranked and all(map(subject.isdisjoint, ranked)) and not subject.isdisjoint(close):
                 return f'its passage says "{sentence.said(word)}" of something else'
+        is_general = re.search(r"(?i)^(all|every|any)\b|\b(always|every|in all cases)\b", sentence.text)
+        is_conditional = any(each.is_limit for each in nearest[0].sentence.figures) or re.search(r"(?i)\b(if|unless)\b", nearest[0].text)
+        has_condition = any(each.is_limit for each in sentence.figures) or re.search(r"(?i)\b(if|unless|when|where)\b", sentence.text)
+        if is_general and is_conditional and not has_condition and is_general[0].lower() not in nearest[0].text.lower():
+            return f'its passage has a condition, and does not say "{is_general[0]}"'
         is_framed = quoted and not any(
             _is_negative(plain_sentence(blanked(sentence.text, tuple(quoted))), each) for each in _clauses(sentence)
         )
@@ -222,7 +234,10 @@ class Support:
             other.day for each in self.nearest[:1] for m in each.sentence.of_kind(PERIOD) for other in m.periods
         )
         for each in self.nearest if is_day and has_own else (each for each in self._statements if each.cite in cited):
-            theirs = [other for m in plain_sentence(f"{each.text} {each.above}").of_kind(PERIOD) for other in m.periods]
+            said, side = plain_sentence(f"{each.text} {each.above}"), _side(self._sentence, mention)
+            is_turned = side and not self._sentence.is_denied(mention) and not each.sentence.cues(Span(0, len(each.text)), "denial", "dating")
+            dated = [m for m in said.of_kind(PERIOD) if not is_turned and (side * _side(said, m) >= 0 or said.is_denied(m))]
+            theirs = [other for m in dated for other in m.periods]
             if any(
                 own.holds(other)
                 or (
@@ -262,7 +277,7 @@ class Support:
             each
             for each in found
             if is_denied != statement.sentence.is_denied(each)
-            or not any(figure.bound in one and each.bound in other for one, other in (_OPPOSED, _OPPOSED[::-1]))
+            or _side(self._sentence, figure) * _side(statement.sentence, each) >= 0
         ]
 
     def _fit(self, figure: Figure, other: Figure, statement: Statement) -> float:
@@ -389,6 +404,20 @@ def _is_negative(sentence: Sentence, clause: Span) -> bool:
         or sentence.cues(each, "forbidding")
         for each in words
     )
+
+
+def _side(sentence: Sentence, span: Span) -> int:
+    """1 where it is a lower bound, as in "at least" and "after", and -1 an upper one."""
+    if isinstance(span, Figure) and span.bound not in ("exactly", "about"):
+        return 1 if span.bound in ("over", "at least", "just over") else -1
+    said = re.search(r"(?i)\b(?:(within|before|until)|after|beyond) (?:the )?$", sentence.text[: span.start])
+    return 0 if said is None else -1 if said[1] else 1
+
+
+def _anchor(sentence: Sentence, figure: Figure) -> frozenset[str]:
+    """What a span of time is counted from: the delivery of "30 days of delivery"."""
+    said = _ANCHOR.match(sentence.text, figure.end) if figure.unit and figure.unit.kind in SPANS else None
+    return stems_of(said[1]) - stems_of("date day") if said else frozenset()
 
 
 def _is_rival(figure: Figure, other: Figure) -> bool:

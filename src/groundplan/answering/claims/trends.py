@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from groundplan.answering.claims.arithmetic import Arithmetic
 from groundplan.answering.claims.cells import cells_for
-from groundplan.answering.claims.names import HEADING, PERIOD
+from groundplan.answering.claims.names import HEADING, PERIOD, Mention
 from groundplan.answering.claims.pairs import Pair, Pairs
 from groundplan.answering.claims.proof import Proof
 from groundplan.answering.claims.subjects import Subjects
@@ -96,10 +96,14 @@ class Trends:
         ]
         if listed and not sentence.cues(word, "level") and not sentence.has(clause, "joint"):
             others = [each for each in names if each.kind != listed[0].kind]
-            rivals = [e for e in subjects.near(word, listed[0].kind) if e not in listed]
+            is_trend = sentence.cues(word, "rising", "falling")
+            rivals = [] if is_trend else [e for e in subjects.near(word, listed[0].kind) if e not in listed]
             for mention in listed:
                 found = [p for e in rivals for p in self._pairs.between_rows(word, [*others, mention], [*others, e])]
                 yield found or self._meant(word, list(self._pairs.within(word, [*others, mention])))
+        elif rivals := self._listed_rivals(word):
+            own = [each for each in sentence.mentions if each.is_entity and each.end <= word.start][-1:] or sentence.carried[:1]
+            yield from (list(self._pairs.between_rows(word, own, [each])) for each in rivals)
         elif not names and re.search(
             r"(?i)\b(every|each|all)\b(?! (?:year|quarter|month|week))", sentence.text[clause.start : clause.end]
         ):
@@ -124,6 +128,13 @@ class Trends:
                 yield from ([Pair(b, a, "time")] for a, b in zip(amounts, amounts[1:], strict=False))
         elif pairs := self._meant(word, [each for each in self._pairs.of(word) if _is_alike(each)]):
             yield pairs
+
+    def _listed_rivals(self, word: Span) -> list[Mention]:
+        """The A and B of "more than A and B"."""
+        sentence = self._sentence
+        first = next((each for each in sentence.mentions if each.is_entity and each.start > word.start), None)
+        together = sentence.listed_with(first) if first and sentence.follows(first, "rival") else []
+        return together if len(together) > 1 and not sentence.has(sentence.clause(word), "joint") else []
 
     def _meant(self, word: Span, pairs: list[Pair]) -> list[Pair]:
         pairs = [each for each in pairs if each.axis != "whole"]
