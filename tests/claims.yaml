@@ -69,6 +69,12 @@ runs:
       - Three regions had more than 4,000 orders in 2024.
       - South's revenue fell 10% in 2024 because a rival opened nearby.
       - South had 5,000 orders in 2023. It had 4,400 orders in 2024.
+      - North had revenue of $1,234,000 in 2024. South had 4,500.
+      - North did not have 4,400 orders in 2024.
+      - North had more than half of the orders in 2024.
+      - North had more orders than West and South in 2024.
+      - North had 4,400 orders in both years.
+      - Every region's revenue rose in 2024.
       - Everything is going well.
   decision:
     plan:
@@ -97,6 +103,11 @@ runs:
       - Corby is Inland.
       - Weights range from 400 kg to 2,500 kg.
       - The highest weight is 2,500 kg.
+      - No depot weighs more than 3,000 kg.
+      - Only Port Brigg and Corby weigh over 1,000 kg.
+      - Deal does not weigh more than 500 kg.
+      - Corby was inspected before Aston.
+      - One depot was excluded.
     refused:
       - Inspect Corby and Deal.
       - We recommend Aston, then Corby.
@@ -117,6 +128,16 @@ runs:
       - Weights range from 900 kg to 2,500 kg.
       - The highest weight is 1,800 kg.
       - The weight is 1,800 kg.
+      - No depot weighs more than 2,000 kg.
+      - Every depot weighs more than 500 kg.
+      - Only Port Brigg weighs over 1,000 kg.
+      - Corby and Deal weigh more than 1,000 kg.
+      - Aston was inspected before Corby.
+      - Corby was inspected after 2023.
+      - Corby weighed 1,800 kg in 2023.
+      - Deal leads Aston by 4.5 percentage points.
+      - Three depots were chosen.
+      - Port Brigg was excluded because of its weight.
   first rows:
     plan: {steps: [{id: q, kind: sql, query: "SELECT depot, weight_kg FROM depots ORDER BY weight_kg DESC LIMIT 2"}]}
     verified:
@@ -149,6 +170,10 @@ runs:
       - Receipts must be submitted within 30 weeks.
       - Hotels are capped at $60 a night.
       - The policy says that alcohol "is never reimbursed".
+      - Receipts must be submitted after 30 days.
+      - Receipts must be submitted within 30 days of payment.
+      - All claims need the approval of the finance director.
+      - The rules took effect before 1 March 2024.
       - Alcohol is reimbursed.
       - Claims below $5,000 need the approval of the finance director.
       - Claims above $5,000 need the approval of the sales director.

@@ -93,7 +93,7 @@ def test_a_text_that_cannot_be_verified_is_refused(firm, text, told):
 
 def test_a_sentence_that_would_take_too_long_is_not_verified(firm, monkeypatch):
     workspace, runs, _ = firm
-    monkeypatch.setattr("groundplan.answering.claims.effort.PER_SENTENCE", 20)
+    monkeypatch.setattr("groundplan.answering.claims.evidence.effort.PER_SENTENCE", 20)
     claims = workspace.verify(runs["years"].id, "North made up 51.3% of revenue in 2024.")
     assert [claim.problem for claim in claims] == ["there is too much to check against so many rows"]
 

@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from groundplan.answering.claims.effort import Exhausted
-from groundplan.answering.claims.facts import Facts
+from groundplan.answering.claims.evidence.effort import Exhausted
+from groundplan.answering.claims.evidence.facts import Facts
 from groundplan.answering.claims.judge import against_passages, against_tables
-from groundplan.answering.claims.names import HEADING, Mention
+from groundplan.answering.claims.language.mentions import HEADING, Mention
+from groundplan.answering.claims.language.sentence import Sentence
+from groundplan.answering.claims.language.words import Span, blanked, listed, stems_of
+from groundplan.answering.claims.passages.support import Statement, statements_of
 from groundplan.answering.claims.proof import Proof
-from groundplan.answering.claims.sentence import Sentence
-from groundplan.answering.claims.support import Statement, statements_of
-from groundplan.answering.claims.words import Span, blanked, stems_of
 from groundplan.core.errors import GroundplanError
 from groundplan.core.run import Binding, Cite, Claim, PassageCite, Run
 from groundplan.core.words import clipped, whole_characters
@@ -115,7 +115,9 @@ class Verifier:
             if e.kind not in kinds and not (is_new and e.is_entity) or e.kind in kinds and e.is_entity and not is_new
         ]
         against_tables(facts, sentence, statements, proof, filled)
-        goes_on = re.match(r"(?i)\W*(it|its|they|their|both)\b", text) or not (stems_of(sentence.bare) or HEADING in kinds)
+        goes_on = re.match(r"(?i)\W*(it|its|they|their|both)\b", text) or not (
+            stems_of(sentence.bare) or HEADING in kinds
+        )
         if not proof.holds and sentence.carried and not goes_on:
             sentence.carried, afresh = [], Proof()
             self._quotes(text, afresh, filled, names_count=True)
@@ -129,9 +131,16 @@ class Verifier:
         proof = Proof()
         self._quotes(text, proof, (), among={each.cite for each in statements})
         against_passages(self._facts, text, statements, proof)
-        there = frozenset().union(*(each.stems | stems_of(each.above) for each in statements if each.cite in proof.supports))
+        there = frozenset().union(
+            *(each.stems | stems_of(each.above) for each in statements if each.cite in proof.supports)
+        )
         for each in self._facts.names.find(text, self._facts.known) if of_rows else ():
-            if each.is_entity and each.is_whole and each.stems.isdisjoint(there) and text[each.start].isupper():
+            if (
+                each.is_entity
+                and each.is_whole
+                and not each.stems - listed("plain") <= there
+                and text[each.start].isupper()
+            ):
                 proof.fault(each, f"its passage does not mention {text[each.start : each.end]}")
                 proof.supports = []
         return proof

@@ -4,26 +4,26 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
-from groundplan.answering.claims.amounts import Amount, mean, total
-from groundplan.answering.claims.arithmetic import Arithmetic
-from groundplan.answering.claims.cells import Cells
-from groundplan.answering.claims.counts import Counts
-from groundplan.answering.claims.dates import Dates
-from groundplan.answering.claims.decisions import Decisions
-from groundplan.answering.claims.facts import Facts
-from groundplan.answering.claims.figures import Figure
-from groundplan.answering.claims.labels import Labels
-from groundplan.answering.claims.names import HEADING, PERIOD
-from groundplan.answering.claims.order import Order
-from groundplan.answering.claims.pairs import Pair, Pairs
+from groundplan.answering.claims.checks.arithmetic import Arithmetic
+from groundplan.answering.claims.checks.counts import Counts
+from groundplan.answering.claims.checks.dates import Dates
+from groundplan.answering.claims.checks.decisions import Decisions
+from groundplan.answering.claims.checks.labels import Labels
+from groundplan.answering.claims.checks.order import Order
+from groundplan.answering.claims.checks.quantifiers import Quantifiers
+from groundplan.answering.claims.checks.trends import Trends
+from groundplan.answering.claims.evidence.amounts import Amount, mean, total
+from groundplan.answering.claims.evidence.facts import Facts
+from groundplan.answering.claims.evidence.sheets import Cell
+from groundplan.answering.claims.language.figures import Figure
+from groundplan.answering.claims.language.mentions import HEADING, PERIOD
+from groundplan.answering.claims.language.sentence import Sentence, plain_sentence
+from groundplan.answering.claims.language.words import Span, cue, stems_of
+from groundplan.answering.claims.passages.support import Statement, Support
 from groundplan.answering.claims.proof import Proof
-from groundplan.answering.claims.quantifiers import Quantifiers
-from groundplan.answering.claims.sentence import Sentence, plain_sentence
-from groundplan.answering.claims.sheets import Cell
-from groundplan.answering.claims.subjects import Subjects
-from groundplan.answering.claims.support import Statement, Support
-from groundplan.answering.claims.trends import Trends
-from groundplan.answering.claims.words import Span, cue, stems_of
+from groundplan.answering.claims.reading.cells import Cells
+from groundplan.answering.claims.reading.pairs import Pair, Pairs
+from groundplan.answering.claims.reading.subjects import Subjects
 from groundplan.core.run import Binding, Cite
 
 
@@ -49,7 +49,9 @@ def against_tables(
         if figures.rests_on_passages and (cite := figures.support.has_date(mention)):
             proof.bind(mention, [cite])
     Labels(subjects, proof).check()
-    if statements and (objection := figures.support.miscopied(figures_too=not subjects.cells.bound)):
+    if statements and (
+        objection := figures.support.miscopied(figures_too=figures.rests_on_passages or not subjects.cells.bound)
+    ):
         proof.problems.append(objection)
 
 
@@ -138,9 +140,9 @@ class _Figures:
     def _is_said_to_be_computed(self, figure: Figure, cells: Sequence[Cell]) -> bool:
         """ "Rose by 40" is not borne out by a cell of 40, unless that is a change."""
         sentence = self._sentence
-        is_change = re.search(r"\bby (?:an? )?#*$", sentence.bare[: figure.start]) or re.match(
-            r"(?: [^\W\d]+| ¶+)? (?:more|less|fewer|higher|lower)\b", sentence.bare[figure.end :]
-        )
+        is_change = re.search(
+            r"\b(?:by|increased|decreased|rose|fell|grew|declined|up|down) (?:an? )?#*$", sentence.bare[: figure.start]
+        ) or re.match(r"(?: [^\W\d]+| ¶+)? (?:more|less|fewer|higher|lower)\b", sentence.bare[figure.end :])
         words = (stems_of(f"{cell.heading.text} {cell.sheet.name_of(cell.row)}") for cell in cells)
         return bool(is_change and self._cells.direction_word(figure, "better", "worse")) and not any(
             each & self._cells.CHANGES for each in words

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
-from groundplan.answering.claims.words import Span
+from groundplan.answering.claims.language.words import Span
 from groundplan.core.run import Binding, Cite, PassageCite
 
 _MOST_CITED = 1000  # for one figure

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from groundplan.answering.claims.amounts import Amount, Line, total
-from groundplan.answering.claims.cells import Cells, agrees, rows_named, strongest
-from groundplan.answering.claims.names import HEADING, PERIOD, Mention
-from groundplan.answering.claims.sheets import Cell, Sheet
-from groundplan.answering.claims.words import Span
+from groundplan.answering.claims.evidence.amounts import Amount, Line, total
+from groundplan.answering.claims.evidence.sheets import Cell, Sheet
+from groundplan.answering.claims.language.mentions import HEADING, PERIOD, Mention
+from groundplan.answering.claims.language.words import Span
+from groundplan.answering.claims.reading.cells import Cells, agrees, rows_named, strongest
 
 _MOST_ALIKE = 6  # rows that one name may equally mean
 

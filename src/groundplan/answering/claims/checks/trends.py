@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from groundplan.answering.claims.arithmetic import Arithmetic
-from groundplan.answering.claims.cells import cells_for
-from groundplan.answering.claims.names import HEADING, PERIOD, Mention
-from groundplan.answering.claims.pairs import Pair, Pairs
+from groundplan.answering.claims.checks.arithmetic import Arithmetic
+from groundplan.answering.claims.language.mentions import HEADING, PERIOD, Mention
+from groundplan.answering.claims.language.words import Span, cue
 from groundplan.answering.claims.proof import Proof
-from groundplan.answering.claims.subjects import Subjects
-from groundplan.answering.claims.words import Span, cue
+from groundplan.answering.claims.reading.cells import cells_for
+from groundplan.answering.claims.reading.pairs import Pair, Pairs
+from groundplan.answering.claims.reading.subjects import Subjects
 
 _WORDS = ("rising", "falling", "more", "less", "better", "worse", "level")
 _FLAT = 0.02
@@ -102,7 +102,9 @@ class Trends:
                 found = [p for e in rivals for p in self._pairs.between_rows(word, [*others, mention], [*others, e])]
                 yield found or self._meant(word, list(self._pairs.within(word, [*others, mention])))
         elif rivals := self._listed_rivals(word):
-            own = [each for each in sentence.mentions if each.is_entity and each.end <= word.start][-1:] or sentence.carried[:1]
+            own = [each for each in sentence.mentions if each.is_entity and each.end <= word.start][
+                -1:
+            ] or sentence.carried[:1]
             yield from (list(self._pairs.between_rows(word, own, [each])) for each in rivals)
         elif not names and re.search(
             r"(?i)\b(every|each|all)\b(?! (?:year|quarter|month|week))", sentence.text[clause.start : clause.end]
@@ -127,14 +129,39 @@ class Trends:
                 amounts = subjects.during(line, word)
                 yield from ([Pair(b, a, "time")] for a, b in zip(amounts, amounts[1:], strict=False))
         elif pairs := self._meant(word, [each for each in self._pairs.of(word) if _is_alike(each)]):
-            yield pairs
+            yield from self._by_measure(word, pairs)
+
+    def _by_measure(self, word: Span, pairs: list[Pair]) -> list[list[Pair]]:
+        """With no measure named, it must hold of each that the word could be said of."""
+        sentence, measures = self._sentence, dict[str, list[Pair]]()
+        if (
+            sentence.of_kind(HEADING)
+            or sentence.cues(word, "better", "worse")
+            or not all(each.one.cells for each in pairs)
+        ):
+            return [pairs]
+        for each in pairs:
+            measures.setdefault(" ".join(sorted(each.one.cells[0].heading.stems)), []).append(each)
+        said = sentence.said(word).lower()
+        kind = (
+            "durations"
+            if said in ("faster", "slower", "quicker")
+            else "prices"
+            if said in ("cheaper", "dearer")
+            else None
+        )
+        meant = [some for some in measures.values() if kind and cue(kind).search(some[0].one.cells[0].heading.text)]
+        return meant or list(measures.values())
 
     def _listed_rivals(self, word: Span) -> list[Mention]:
         """The A and B of "more than A and B"."""
         sentence = self._sentence
         first = next((each for each in sentence.mentions if each.is_entity and each.start > word.start), None)
         together = sentence.listed_with(first) if first and sentence.follows(first, "rival") else []
-        return together if len(together) > 1 and not sentence.has(sentence.clause(word), "joint") else []
+        is_a_list = len(together) > 1 and re.search(
+            r"\b(and|or)\b", sentence.bare[together[0].end : together[-1].start]
+        )
+        return together if is_a_list and not sentence.has(sentence.clause(word), "joint") else []
 
     def _meant(self, word: Span, pairs: list[Pair]) -> list[Pair]:
         pairs = [each for each in pairs if each.axis != "whole"]

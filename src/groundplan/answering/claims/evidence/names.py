@@ -3,36 +3,31 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 
-from groundplan.answering.claims.figures import unit_of
-from groundplan.answering.claims.periods import EARLIER, LATER, Period, periods_in
-from groundplan.answering.claims.sheets import Sheet
-from groundplan.answering.claims.words import Key, Span, Word, blanked, cue, listed, pattern, stem, stems_of, words_of
+from groundplan.answering.claims.evidence.sheets import Sheet
+from groundplan.answering.claims.language.figures import unit_of
+from groundplan.answering.claims.language.mentions import HEADING, PERIOD, Mention
+from groundplan.answering.claims.language.periods import EARLIER, LATER, periods_in
+from groundplan.answering.claims.language.words import (
+    Key,
+    Span,
+    Word,
+    blanked,
+    cue,
+    listed,
+    pattern,
+    stem,
+    stems_of,
+    words_of,
+)
 from groundplan.text.terms import STOP_WORDS
 
-HEADING, PERIOD = -1, -2
-"""The kinds of mention that are not of a row's name."""
 _MOST_LOOSE = 300  # of more names than this, a few words would pick out nothing
 _LONGEST = 40  # words
 _TIMING = stems_of("last next previous first quarter month week day")
 _CUES = ("rising", "falling", "more", "less", "highest", "lowest", "best", "worst", "whole", "average")
-
-
-@dataclass(frozen=True)
-class Mention(Span):
-    kind: int
-    keys: frozenset[Key] = frozenset()
-    """The labels that it may stand for."""
-    is_whole: bool = True
-    """Whether it has all of such a label's words."""
-    stems: frozenset[str] = frozenset()
-    periods: tuple[Period, ...] = ()
-
-    @property
-    def is_entity(self) -> bool:
-        return self.kind >= 0
 
 
 class Names:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import combinations, product
 from typing import Literal
 
-from groundplan.answering.claims.amounts import Amount, Line, total
-from groundplan.answering.claims.cells import agrees
-from groundplan.answering.claims.figures import Figure
-from groundplan.answering.claims.names import HEADING, PERIOD, Mention
-from groundplan.answering.claims.periods import Period
-from groundplan.answering.claims.sheets import Cell, Sheet
-from groundplan.answering.claims.subjects import Subjects
-from groundplan.answering.claims.words import Span, cue, stems_of
+from groundplan.answering.claims.evidence.amounts import Amount, Line, total
+from groundplan.answering.claims.evidence.sheets import Cell, Sheet
+from groundplan.answering.claims.language.figures import Figure
+from groundplan.answering.claims.language.mentions import HEADING, PERIOD, Mention
+from groundplan.answering.claims.language.periods import Period
+from groundplan.answering.claims.language.words import Span, cue, stems_of
+from groundplan.answering.claims.reading.cells import agrees
+from groundplan.answering.claims.reading.subjects import Subjects
 
 Axis = Literal["time", "rows", "columns", "whole", "stated", "rule"]
 _MOST_LINES, _MOST_THINGS = 40, 5000
@@ -38,9 +38,7 @@ class Pairs:
             yield from (pair for one, other in rivals for pair in self.between_rows(span, one, other))
             if not self._sentence.has(self._sentence.clause(span), "whole", "average", "joint"):
                 names = [] if any(len(self._sentence.listed_with(e)) > 1 for e in names) else names
-                if not names or any(
-                    self._sentence.clause(span).holds(e) for _, other in rivals for e in other if e not in names
-                ):
+                if not names or any(self._sentence.clause(span).holds(e) for _, other in rivals for e in other):
                     return
         yield from self.within(span, names)
 
@@ -55,7 +53,7 @@ class Pairs:
             for each in lines
             if len(each.periods) > 1
             and self._subjects.near(span, PERIOD)
-            and (self._subjects.near(span, HEADING) or not each.sheet.names or names)
+            and (not each.sheet.names or (self._subjects.near(span, HEADING) and not names))
         ):
             yield from (
                 Pair(each, total(list(line.amounts.values())), "whole") for each in self._subjects.at(line, span)
@@ -185,8 +183,15 @@ class Pairs:
 
         for a, b in product(lines, lines):
             first, second = place(a), place(b)
-            if isinstance(span, Figure) and span.is_limit and (None in (first, second) or first == second) and not is_base(b):
+            if (
+                isinstance(span, Figure)
+                and span.is_limit
+                and (None in (first, second) or first == second)
+                and not is_base(b)
+            ):
                 continue  # some ratio is over a half in any table
+            if a.first.heading == b.first.heading:
+                continue
             is_akin = bool(a.first.heading.stems & b.first.heading.stems)
             is_linked = (
                 a.sheet is b.sheet or None not in (first, second) or (is_akin and is_base(b)) or self._is_per(span, b)
@@ -206,7 +211,7 @@ class Pairs:
                 )
             else:  # "30% of the orders were late"
                 is_pair = isinstance(span, Figure) and (
-                    not self._subjects.cells.direction_word(span)
+                    not self._subjects.cells.direction_word(span, "better", "worse")
                     or bool(re.search(r"\b(from|to|at) $", self._sentence.bare[: span.start]))
                 )
                 is_pair = is_pair and (first is not None or second is not None or len(a.sheet.series) == 2)

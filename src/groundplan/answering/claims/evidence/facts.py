@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 
-from groundplan.answering.claims.amounts import Line
-from groundplan.answering.claims.effort import Effort
-from groundplan.answering.claims.names import Names
-from groundplan.answering.claims.periods import Period, periods_in
-from groundplan.answering.claims.sheets import Cell, Sheet
-from groundplan.answering.claims.words import cue, listed, stems_of
+from groundplan.answering.claims.evidence.amounts import Line
+from groundplan.answering.claims.evidence.effort import Effort
+from groundplan.answering.claims.evidence.names import Names
+from groundplan.answering.claims.evidence.sheets import Cell, Sheet
+from groundplan.answering.claims.language.periods import Period, periods_in
+from groundplan.answering.claims.language.words import cue, listed, stems_of
 from groundplan.core.decision import Decision
 from groundplan.core.plan import DecideStep, ExtractStep, SearchStep
 from groundplan.core.run import Cite, Evidence, Passage, PassageCite, Run
@@ -105,7 +105,8 @@ class Facts:
     @cached_property
     def periods(self) -> list[Period]:
         """Those that its queries and headings, or what it was given, speak of."""
-        texts = [*self.given, *(each.text for each in self.passages.values())]
+        told = {each.message for each in self.run.findings} | {each.reason for each in self.run.replans}
+        texts = [*(each for each in self.given if each not in told), *(each.text for each in self.passages.values())]
         texts += [
             text.replace("_", " ")
             for each in self.run.latest_evidence

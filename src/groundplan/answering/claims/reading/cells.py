@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from groundplan.answering.claims.facts import Facts
-from groundplan.answering.claims.figures import DAYS, TIMES, Bound, Figure
-from groundplan.answering.claims.names import HEADING, PERIOD, Mention
-from groundplan.answering.claims.sentence import Sentence
-from groundplan.answering.claims.sheets import Cell, Sheet
-from groundplan.answering.claims.words import LISTS, Span, cue, listed, stems_of
+from groundplan.answering.claims.evidence.facts import Facts
+from groundplan.answering.claims.evidence.sheets import Cell, Sheet
+from groundplan.answering.claims.language.figures import DAYS, TIMES, Bound, Figure
+from groundplan.answering.claims.language.mentions import HEADING, PERIOD, Mention
+from groundplan.answering.claims.language.sentence import Sentence
+from groundplan.answering.claims.language.words import LISTS, Span, cue, listed, stems_of
 from groundplan.text.quantities import UNITS
 
 Said = Mapping[int, Sequence[Mention]]
@@ -83,7 +83,9 @@ class Cells:
         said = self.said_of(figure)
         found = self._matching(figure, said, pinned)
         found = [cell for cell in found if self.is_identified(cell, figure, said, is_pinned=bool(pinned))]
-        is_set_against = self.sentence.follows(figure, "contrast") and not self.sentence.has(Span(0, figure.start), "ranging")
+        is_set_against = self.sentence.follows(figure, "contrast") and not self.sentence.has(
+            Span(0, figure.start), "ranging"
+        )
         if not found and is_set_against and (partners := self._partners(figure)):
             own = self.said_of(figure, own=True)
             found = [
@@ -194,10 +196,20 @@ class Cells:
         is_mean = sentence.cues(near, "average") and not sentence.cues(near, "more", "less")
         if is_summed and (is_mean or re.search(r"\bper\b", sentence.said(near))) and "per" not in cell.heading.key:
             return True
-        if figure.per in (DAYS, UNITS["hour"], UNITS["week"]) and not cell.measure.per and sheet.periodic and cell.when and not cell.when.day:
+        if (
+            figure.per in (DAYS, UNITS["hour"], UNITS["week"])
+            and not cell.measure.per
+            and sheet.periodic
+            and cell.when
+            and not cell.when.day
+        ):
             return True
         is_of_all = re.search(r"\b(both|all|every|each) (?:[a-z]+ )?(year|quarter|month)", sentence.said(near))
-        if cell.when and not said.get(PERIOD) and (is_of_all or (sentence.cues(near, "whole", "average") and not is_summed)):
+        if (
+            cell.when
+            and not said.get(PERIOD)
+            and (is_of_all or (sentence.cues(near, "whole", "average") and not is_summed))
+        ):
             is_picked = sentence.cues(clause, "highest", "lowest", "rising", "falling")
             return not is_picked and not all(self.holds(each, figure) for each in cells_for(sheet, said, [cell.column]))
         return False
@@ -310,8 +322,13 @@ class Cells:
             and not self.sentence.has(Span(0, len(self.sentence.text)), "planned")
         ):
             return False
-        if any(agrees(cell, each) for each in said.get(HEADING, ())):
-            return True
+        if named := [each for each in said.get(HEADING, ()) if agrees(cell, each)]:
+            # "375 closed accounts" are not its active accounts.
+            between = self.sentence.bare[span.end : named[0].start]
+            is_displaced = re.fullmatch(r" [a-z]+ed ", between) and not stems_of(between) <= self.facts.context(
+                cell.sheet
+            )
+            return named[0].is_whole or not is_displaced
         clause = self.sentence.clause(span)
         about = self.facts.context(cell.sheet) | stems_of(" ".join(str(each) for each in cell.sheet.rows[cell.row]))
         meant = [

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from groundplan.answering.claims.amounts import Amount
-from groundplan.answering.claims.cells import rows_named
-from groundplan.answering.claims.counts import counted
-from groundplan.answering.claims.facts import Choice
-from groundplan.answering.claims.figures import DAYS, Figure, Measure
-from groundplan.answering.claims.names import HEADING, Mention
-from groundplan.answering.claims.order import placings
+from groundplan.answering.claims.checks.counts import counted
+from groundplan.answering.claims.checks.order import placings
+from groundplan.answering.claims.evidence.amounts import Amount
+from groundplan.answering.claims.evidence.facts import Choice
+from groundplan.answering.claims.evidence.sheets import Cell
+from groundplan.answering.claims.language.figures import DAYS, Figure, Measure
+from groundplan.answering.claims.language.mentions import HEADING, Mention
+from groundplan.answering.claims.language.words import Span, pattern, stems_of
 from groundplan.answering.claims.proof import Proof
-from groundplan.answering.claims.sheets import Cell
-from groundplan.answering.claims.subjects import Subjects
-from groundplan.answering.claims.words import Span, pattern, stems_of
+from groundplan.answering.claims.reading.cells import rows_named
+from groundplan.answering.claims.reading.subjects import Subjects
 
 _STANDINGS = {"chosen": "chosen", "excluded": "excluded by a rule", "next": "the runner-up"}
 
@@ -279,7 +279,9 @@ class Decisions:
         """Not where the runner-up is said to lead."""
         sentence, margin = self._sentence, self._decision.margin
         word = self._subjects.cells.direction_word(figure, "better", "worse")
-        first = next((rows for each in sentence.mentions if each.is_entity and (rows := rows_named(self._sheet, each))), None)
+        first = next(
+            (rows for each in sentence.mentions if each.is_entity and (rows := rows_named(self._sheet, each))), None
+        )
         if not (word and first and margin):
             return True
         return bool(sentence.cues(word, "better" if margin.chosen in first else "worse"))

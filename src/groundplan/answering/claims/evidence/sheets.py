@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, cached_property, lru_cache
 
-from groundplan.answering.claims.effort import Effort
-from groundplan.answering.claims.figures import Measure, figure_of
-from groundplan.answering.claims.periods import EARLIER, LATER, Period, periods_in
-from groundplan.answering.claims.units import Units
-from groundplan.answering.claims.words import LISTS, Key, blanked, key_of, listed, stems_of
+from groundplan.answering.claims.evidence.effort import Effort
+from groundplan.answering.claims.evidence.units import Units
+from groundplan.answering.claims.language.figures import Measure, figure_of
+from groundplan.answering.claims.language.periods import EARLIER, LATER, Period, periods_in
+from groundplan.answering.claims.language.words import LISTS, Key, blanked, key_of, listed, stems_of
 from groundplan.core.catalog import MASK
 from groundplan.core.result import figure
 from groundplan.core.run import Cite, Evidence

@@ -5,15 +5,15 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
 
-from groundplan.answering.claims.amounts import Amount, Line
-from groundplan.answering.claims.cells import agrees, rows_named
-from groundplan.answering.claims.names import HEADING, PERIOD, Mention
-from groundplan.answering.claims.pairs import Pairs
+from groundplan.answering.claims.evidence.amounts import Amount, Line
+from groundplan.answering.claims.evidence.sheets import Cell, Sheet
+from groundplan.answering.claims.language.mentions import HEADING, PERIOD, Mention
+from groundplan.answering.claims.language.sentence import Sentence
+from groundplan.answering.claims.language.words import LISTS, Span, cue, listed, pattern, stems_of
 from groundplan.answering.claims.proof import Proof
-from groundplan.answering.claims.sentence import Sentence
-from groundplan.answering.claims.sheets import Cell, Sheet
-from groundplan.answering.claims.subjects import Subjects
-from groundplan.answering.claims.words import LISTS, Span, cue, listed, pattern, stems_of
+from groundplan.answering.claims.reading.cells import agrees, rows_named
+from groundplan.answering.claims.reading.pairs import Pairs
+from groundplan.answering.claims.reading.subjects import Subjects
 from groundplan.core.result import figure
 
 _ORDINALS = LISTS["ordinals"].split()
@@ -395,7 +395,9 @@ class Order:
             and not self._sentence.has(Span(word.start, len(self._sentence.text)), "excluded")
             and re.match(r"(?i)(after|once|with|excluding)\b", self._sentence.text)
         )
-        is_eligible = is_eligible or re.search(r"(?i)\b(among|of) (?:[a-z]+ ){1,2}(with|that|who|which|not)\b", self._sentence.bare)
+        is_eligible = is_eligible or re.search(
+            r"(?i)\b(among|of) (?:[a-z]+ ){1,2}(with|that|who|which|not)\b", self._sentence.bare
+        )
         choice = next((each for each in self._facts.choices if each.options is sheet), None)
         is_its_own = choice and any(
             (rows_named(sheet, e) or set()) & choice.excluded for e in self._subjects.named(word)

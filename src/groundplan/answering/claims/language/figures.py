@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
-from groundplan.answering.claims.words import MORE_UNITS, Span, blanked, pattern
+from groundplan.answering.claims.language.words import MORE_UNITS, Span, blanked, pattern
 from groundplan.text.quantities import CURRENCIES, SCALES, UNITS, Unit, quantities_in
 from groundplan.text.quantities import unit_of as common_unit
 
@@ -246,7 +246,9 @@ def _in_words(text: str) -> list[Figure]:
         found.append(Figure(*each.span(), value, step, unit=unit, in_words=True))
     for said in quantities_in(rest := blanked(text, tuple(found))):
         words = rest[said.start : said.end].lower()
-        is_counted = words == "one" and re.match(rf" (?:[a-z_]+ ){{0,4}}?(?:was|is) {pattern('excluded', 'chosen')}", rest[said.end :])
+        is_counted = words == "one" and re.match(
+            rf" (?:[a-z_]+ ){{0,4}}?(?:was|is) {pattern('excluded', 'chosen')}", rest[said.end :]
+        )
         if re.search(r"\d", words) or (words in ("one", "once", "twice") and not is_counted):  # "one" is mostly grammar
             continue
         scale = _SCALES.get(words.split()[-1], 1)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
-from groundplan.answering.claims.figures import Figure, figures_in, unit_of
-from groundplan.answering.claims.names import HEADING, PERIOD, Mention
-from groundplan.answering.claims.periods import periods_in
-from groundplan.answering.claims.words import Span, Word, blanked, cue, listed, pattern, words_of
+from groundplan.answering.claims.language.figures import Figure, figures_in, unit_of
+from groundplan.answering.claims.language.mentions import HEADING, PERIOD, Mention
+from groundplan.answering.claims.language.periods import periods_in
+from groundplan.answering.claims.language.words import Span, Word, blanked, cue, listed, pattern, words_of
 
 S = TypeVar("S", bound=Span)
 _LISTED = re.compile(
@@ -119,7 +119,12 @@ class Sentence:
 
     def negates(self, figure: Span) -> bool:
         """As in "does not have 40", but not in "was not chosen, despite 40"."""
-        return bool(re.search(r"(?:\bnot|\bnever|n['’]t)(?: (?!with|at|despite|for|in|by|only|just)[a-z]+)? #*$", self.bare[: figure.start]))
+        return bool(
+            re.search(
+                r"(?:\bnot|\bnever|n['’]t)(?: (?!with|at|despite|for|in|by|only|just)[a-z]+)? #*$",
+                self.bare[: figure.start],
+            )
+        )
 
     def listed_with(self, item: S) -> list[S]:
         """The list that it is part of, which may be itself alone."""

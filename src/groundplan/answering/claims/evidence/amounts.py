@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from groundplan.answering.claims.figures import Measure
-from groundplan.answering.claims.periods import Period
-from groundplan.answering.claims.sheets import Cell, Sheet
+from groundplan.answering.claims.evidence.sheets import Cell, Sheet
+from groundplan.answering.claims.language.figures import Measure
+from groundplan.answering.claims.language.periods import Period
 from groundplan.core.result import figure
 from groundplan.core.run import Cite, PassageCite
 

@@ -10,12 +10,12 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import product
 
-from groundplan.answering.claims.amounts import Amount
-from groundplan.answering.claims.figures import Figure, unit_of
-from groundplan.answering.claims.names import PERIOD
-from groundplan.answering.claims.periods import Period
-from groundplan.answering.claims.sentence import Sentence, plain_sentence
-from groundplan.answering.claims.words import LISTS, Span, blanked, cue, key_of, listed, stem, stems_of
+from groundplan.answering.claims.evidence.amounts import Amount
+from groundplan.answering.claims.language.figures import Figure, unit_of
+from groundplan.answering.claims.language.mentions import PERIOD
+from groundplan.answering.claims.language.periods import Period
+from groundplan.answering.claims.language.sentence import Sentence, plain_sentence
+from groundplan.answering.claims.language.words import LISTS, Span, blanked, cue, key_of, listed, stem, stems_of
 from groundplan.core.run import Passage, PassageCite
 from groundplan.text.quantities import SPANS
 from groundplan.text.sentences import sentences
@@ -117,7 +117,9 @@ class Support:
         ours, theirs = _anchor(self._sentence, figure), _anchor(statement.sentence, other)
         if ours and theirs and theirs.isdisjoint(self._stems) and not any(_has_kin(each, theirs) for each in ours):
             return None
-        if self._stems and self._stems <= stems_of(statement.above):  # its heading names it, so it is the first under that
+        if self._stems and self._stems <= stems_of(
+            statement.above
+        ):  # its heading names it, so it is the first under that
             first = next(o for _, o, each in fits if each.cite == statement.cite and _is_rival(other, o))
             fit, fits = (1, []) if first == other else (fit, fits)
         rivals = (f for f, o, _ in fits if _is_rival(figure, o) and not figure.states(o.value, o.measure))
@@ -188,8 +190,12 @@ class Support:
             if subject and ranked and all(map(subject.isdisjoint, ranked)) and not subject.isdisjoint(close):
                 return f'its passage says "{sentence.said(word)}" of something else'
         is_general = re.search(r"(?i)^(all|every|any)\b|\b(always|every|in all cases)\b", sentence.text)
-        is_conditional = any(each.is_limit for each in nearest[0].sentence.figures) or re.search(r"(?i)\b(if|unless)\b", nearest[0].text)
-        has_condition = any(each.is_limit for each in sentence.figures) or re.search(r"(?i)\b(if|unless|when|where)\b", sentence.text)
+        is_conditional = any(each.is_limit for each in nearest[0].sentence.figures) or re.search(
+            r"(?i)\b(if|unless)\b", nearest[0].text
+        )
+        has_condition = any(each.is_limit for each in sentence.figures) or re.search(
+            r"(?i)\b(if|unless|when|where)\b", sentence.text
+        )
         if is_general and is_conditional and not has_condition and is_general[0].lower() not in nearest[0].text.lower():
             return f'its passage has a condition, and does not say "{is_general[0]}"'
         is_framed = quoted and not any(
@@ -235,8 +241,14 @@ class Support:
         )
         for each in self.nearest if is_day and has_own else (each for each in self._statements if each.cite in cited):
             said, side = plain_sentence(f"{each.text} {each.above}"), _side(self._sentence, mention)
-            is_turned = side and not self._sentence.is_denied(mention) and not each.sentence.cues(Span(0, len(each.text)), "denial", "dating")
-            dated = [m for m in said.of_kind(PERIOD) if not is_turned and (side * _side(said, m) >= 0 or said.is_denied(m))]
+            is_turned = (
+                side
+                and not self._sentence.is_denied(mention)
+                and not each.sentence.cues(Span(0, len(each.text)), "denial", "dating")
+            )
+            dated = [
+                m for m in said.of_kind(PERIOD) if not is_turned and (side * _side(said, m) >= 0 or said.is_denied(m))
+            ]
             theirs = [other for m in dated for other in m.periods]
             if any(
                 own.holds(other)
@@ -272,6 +284,10 @@ class Support:
                 or exact.states(e.value * e.scale, replace(e.measure, scales=(1,)))
             )
         ]
+        if not figure.unit and re.match(
+            r" [a-z]+s\b", self._sentence.text[figure.end :]
+        ):  # six branches are not six months
+            found = [each for each in found if not (each.unit and each.unit.kind in SPANS)]
         is_denied = self._sentence.is_denied(figure)
         return [
             each

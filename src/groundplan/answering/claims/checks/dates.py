@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from groundplan.answering.claims.cells import agrees, rows_named
-from groundplan.answering.claims.names import HEADING, PERIOD, Mention
-from groundplan.answering.claims.periods import EARLIER, LATER, Period
+from groundplan.answering.claims.evidence.sheets import Cell, Sheet
+from groundplan.answering.claims.language.mentions import HEADING, PERIOD, Mention
+from groundplan.answering.claims.language.periods import EARLIER, LATER, Period
+from groundplan.answering.claims.language.words import Span, listed, stems_of
 from groundplan.answering.claims.proof import Proof
-from groundplan.answering.claims.sheets import Cell, Sheet
-from groundplan.answering.claims.subjects import Subjects
-from groundplan.answering.claims.words import Span, listed, stems_of
+from groundplan.answering.claims.reading.cells import agrees, rows_named
+from groundplan.answering.claims.reading.subjects import Subjects
 from groundplan.core.run import Cite
 
 _MOST_ROWS = 5000
@@ -32,11 +32,16 @@ class Dates:
             marks = self._marks(other, word) if other else []
             if not (other and cells and marks):
                 continue
-            if all(_order(cell.sheet.period(cell.row, cell.column), marks[0]) == way for cell in cells) != sentence.is_denied(word):
+            if all(
+                _order(cell.sheet.period(cell.row, cell.column), marks[0]) == way for cell in cells
+            ) != sentence.is_denied(word):
                 self._proof.bind(word, [each.cite for each in cells], "a comparison of dates")
                 self._proof.settled.append(other)
             else:
-                self._proof.fault(Span(word.start, other.end), f'"{sentence.said(word)}" does not hold: the {cells[0]} is {cells[0].shown}')
+                self._proof.fault(
+                    Span(word.start, other.end),
+                    f'"{sentence.said(word)}" does not hold: the {cells[0]} is {cells[0].shown}',
+                )
 
     def check(self) -> None:
         proof = self._proof
@@ -71,7 +76,10 @@ class Dates:
             for row in self._rows(sheet, mention, cited) if columns else ():
                 for column in columns:
                     when = sheet.period(row, column)
-                    if when and any(each.holds(when) or (when.holds(each) and not (each.day or when.year)) for each in mention.periods):
+                    if when and any(
+                        each.holds(when) or (when.holds(each) and not (each.day or when.year))
+                        for each in mention.periods
+                    ):
                         yield Cell(sheet, row, column)
 
     def _rows(self, sheet: Sheet, mention: Mention, cited: Sequence[Cell]) -> Sequence[int]:
@@ -79,7 +87,10 @@ class Dates:
         if own := [each for each in names if rows_named(sheet, each) is not None]:
             return [row for some in self._subjects.rows(sheet, own, mention) for row in some]
         is_of_any = not names and not self._sentence.strangers
-        return sorted({cell.row for cell in cited if cell.sheet is sheet}) or range(len(sheet.rows))[: _MOST_ROWS * is_of_any]
+        return (
+            sorted({cell.row for cell in cited if cell.sheet is sheet})
+            or range(len(sheet.rows))[: _MOST_ROWS * is_of_any]
+        )
 
     def _columns(self, sheet: Sheet, mention: Mention) -> list[int]:
         """The year in which a depot opened is not the year of its sales, and opening is not closing."""
@@ -92,7 +103,12 @@ class Dates:
         return [
             at
             for at in sheet.dates
-            if at in sheet.periodic or self._is_named(sheet, at) or has_day or is_plain or is_filled or sheet.headings[at].stems <= listed("dating")
+            if at in sheet.periodic
+            or self._is_named(sheet, at)
+            or has_day
+            or is_plain
+            or is_filled
+            or sheet.headings[at].stems <= listed("dating")
         ]
 
     def _is_named(self, sheet: Sheet, column: int) -> bool:
@@ -103,12 +119,17 @@ class Dates:
         has_day = any(each.day for each in mention.periods)
         if has_day and self._has_events(mention):
             return False
-        return any(agrees(cell, mention) and not (has_day and cell.sheet.periodic and cell.when and not cell.when.day) for cell in cited)
+        return any(
+            agrees(cell, mention) and not (has_day and cell.sheet.periodic and cell.when and not cell.when.day)
+            for cell in cited
+        )
 
     def _is_given(self, mention: Mention) -> bool:
         has_day = any(each.day for each in mention.periods)
         if has_day and self._has_events(mention) and not self._sentence.follows(mention, "dating"):
             return False
+        if has_day and any(self._sentence.said(mention) in each for each in self._facts.given):
+            return True
         given = (EARLIER, LATER, *self._facts.periods)
         return any(each.holds(other) for each in mention.periods for other in given)
 

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from groundplan.answering.claims.amounts import Amount
-from groundplan.answering.claims.figures import Figure, Measure
-from groundplan.answering.claims.names import PERIOD
-from groundplan.answering.claims.pairs import Pairs
+from groundplan.answering.claims.evidence.amounts import Amount
+from groundplan.answering.claims.evidence.sheets import Cell, Sheet
+from groundplan.answering.claims.language.figures import Figure, Measure
+from groundplan.answering.claims.language.mentions import PERIOD
+from groundplan.answering.claims.language.words import Span, cue, stems_of
 from groundplan.answering.claims.proof import Proof
-from groundplan.answering.claims.sheets import Cell, Sheet
-from groundplan.answering.claims.subjects import Subjects
-from groundplan.answering.claims.words import Span, cue, stems_of
+from groundplan.answering.claims.reading.pairs import Pairs
+from groundplan.answering.claims.reading.subjects import Subjects
 
 _PERIODS = re.compile(r"[ -](?:[a-z]+ )?(?:year|quarter|month|week|day|period)s?\b")
 
@@ -76,7 +76,9 @@ class Counts:
             groups += [rows for rows in listed if len(names) == 1]
         is_filtered = any(len(rows) > 1 for rows in groups[1:])
         is_all = not (limits or trends or is_filtered) or limits and self._is_given(limits[0])
-        if is_whole or (is_all and (sheet.is_whole or not re.search(r"(?i)\b(only|there are|in all|total)\b", sentence.text))):
+        if is_whole or (
+            is_all and (sheet.is_whole or not re.search(r"(?i)\b(only|there are|in all|total)\b", sentence.text))
+        ):
             yield every, []
         for rows in groups[is_filtered:]:
             for limit in limits:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass, replace
 
-from groundplan.answering.claims.words import Span
+from groundplan.answering.claims.language.words import Span
 from groundplan.text.dates import dates_in
 from groundplan.text.terms import ENGLISH
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from groundplan.answering.claims.amounts import Amount, Line, mean, total, total_of
-from groundplan.answering.claims.figures import DAYS, PERCENT, TIMES, Figure, Measure
-from groundplan.answering.claims.names import HEADING, PERIOD
-from groundplan.answering.claims.pairs import Pair, Pairs
-from groundplan.answering.claims.subjects import Subjects
-from groundplan.answering.claims.words import Span
+from groundplan.answering.claims.evidence.amounts import Amount, Line, mean, total, total_of
+from groundplan.answering.claims.language.figures import DAYS, PERCENT, TIMES, Figure, Measure
+from groundplan.answering.claims.language.mentions import HEADING, PERIOD
+from groundplan.answering.claims.language.words import Span
+from groundplan.answering.claims.reading.pairs import Pair, Pairs
+from groundplan.answering.claims.reading.subjects import Subjects
 
 _FRACTION = Measure(to_percent=(100,))
 
@@ -145,7 +145,9 @@ class Arithmetic:
         )
         is_listed = len(names) > len({each.kind for each in names}) or len(subjects.near(figure, PERIOD)) > 1
         is_sum = is_sum and (
-            sentence.has(clause, "whole", "joint") or not is_listed or not (sentence.has(clause, "each") or figure.is_limit)
+            sentence.has(clause, "whole", "joint")
+            or not is_listed
+            or not (sentence.has(clause, "each") or figure.is_limit)
         )
         lines = list(subjects.lines(figure, names, headings))
         for line in lines:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from groundplan.answering.claims.figures import PERCENT, Measure, figure_of, per_unit, unit_of
-from groundplan.answering.claims.words import key_of, listed, stems_of
+from groundplan.answering.claims.language.figures import PERCENT, Measure, figure_of, per_unit, unit_of
+from groundplan.answering.claims.language.words import key_of, listed, stems_of
 from groundplan.core.run import Evidence
 from groundplan.text.quantities import CURRENCIES
 
@@ -29,7 +29,6 @@ class Units:
         stated = " ".join(_STATED_SCALE.findall(f"{own} {prose}"))
         self._scales = _scales_in(corner.replace("_", " ")) or (1, *_scales_in(stated))
         self._currencies = _currencies_in(own) or _currencies_in(prose)
-        self._times_100 = bool(re.search(r"\b100(\.0*)?\s*\*|\*\s*100\b", evidence.query or ""))
         self._column = cache(self._of_column)
 
     def of(self, row: int, column: int) -> Measure:
@@ -71,10 +70,11 @@ class Units:
             and all(type(v) is int for v in values)
         )
         is_count = bool(is_plural and values) and not unit and stems.isdisjoint(listed("money"))
+        is_times_100 = _is_times_100(self._evidence.query or "", self._evidence.columns[column])
         to_percent: tuple[float, ...] = ()
         if unit == PERCENT:
-            to_percent = (1, 100) if is_fraction and not self._times_100 else (1,)
-        elif not unit and self._times_100:
+            to_percent = (1, 100) if is_fraction and not is_times_100 else (1,)
+        elif not unit and is_times_100:
             to_percent = (1,)
         elif not unit and is_fraction:
             to_percent = (100,)
@@ -83,6 +83,13 @@ class Units:
         return Measure(
             unit, _scales_in(counted) or self._scales, to_percent, self._currencies, per_unit(heading), is_count
         )
+
+
+def _is_times_100(query: str, column: str) -> bool:
+    """Whether the query makes this column a percentage."""
+    items = re.split(r"(?i)\bselect\b|(?<=[\w\"]),(?![^()]*\))", query)
+    named = re.compile(rf"(?i)\b{re.escape(column)}\W*(?:\bfrom\b|$)")
+    return any(named.search(each) and re.search(r"\b100(\.0*)?\s*\*|\*\s*100\b", each) for each in items)
 
 
 def _scales_in(text: str) -> tuple[float, ...]:

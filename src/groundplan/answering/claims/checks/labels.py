@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from groundplan.answering.claims.cells import agrees, rows_named
-from groundplan.answering.claims.dates import Dates
-from groundplan.answering.claims.names import PERIOD, Mention
+from groundplan.answering.claims.checks.dates import Dates
+from groundplan.answering.claims.evidence.sheets import Cell
+from groundplan.answering.claims.language.mentions import PERIOD, Mention
+from groundplan.answering.claims.language.words import Span, blanked, key_of, listed, stems_of, words_of
 from groundplan.answering.claims.proof import Proof
-from groundplan.answering.claims.sheets import Cell
-from groundplan.answering.claims.subjects import Subjects
-from groundplan.answering.claims.words import Span, blanked, key_of, listed, stems_of, words_of
+from groundplan.answering.claims.reading.cells import agrees, rows_named
+from groundplan.answering.claims.reading.subjects import Subjects
 from groundplan.core.run import Cite
 
 _FLAGS = {("yes",): True, ("true",): True, ("y",): True, ("no",): False, ("false",): False, ("n",): False}
@@ -68,8 +68,15 @@ class Labels:
         for word in words_of(sentence.bare):
             names = [each for each in self._subjects.named(word) if each.is_whole]
             for sheet in self._facts.sheets:
-                columns = [at for at in sheet.names if sheet.headings[at].stems - {"is", "has"} == {word.stem} and sheet.labels[at].keys() <= _FLAGS.keys()]
-                cells = [Cell(sheet, row, at) for at in columns for each in names for row in rows_named(sheet, each) or ()]
+                columns = [
+                    at
+                    for at in sheet.names
+                    if sheet.headings[at].stems - {"is", "has"} == {word.stem}
+                    and sheet.labels[at].keys() <= _FLAGS.keys()
+                ]
+                cells = [
+                    Cell(sheet, row, at) for at in columns for each in names for row in rows_named(sheet, each) or ()
+                ]
                 wrong = [each for each in cells if _FLAGS.get(key_of(each.shown)) != (not sentence.is_denied(word))]
                 if wrong and not self._proof.is_settled(word):
                     self._proof.fault(word, f"the {wrong[0]} is {wrong[0].shown}")

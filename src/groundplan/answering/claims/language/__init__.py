@@ -1,0 +1,1 @@
+"""How English states figures, periods and claims. Nothing here knows a table."""

@@ -1,0 +1,1 @@
+"""Which cells, totals and pairs of amounts a sentence speaks of."""
