@@ -27,7 +27,7 @@ _OWNS = re.compile(r"(?:['’]s?)?(?:[ :(¶§¤]|\b(?:at|with|of)\b|,(?= at| wit
 
 class Sentence:
     def __init__(self, text: str, mentions: Sequence[Mention], known: Collection[str], decimal_comma: bool) -> None:
-        self.text, self.mentions = text, list(mentions)
+        self.text, self.mentions, self.whole = text, list(mentions), Span(0, len(text))
         self.figures = figures_in(blanked(text, tuple(self._with_digits()), "_"), decimal_comma)
         self.mentions = [
             each for each in self.mentions if each.is_whole or not any(f.holds(each) for f in self.figures)
@@ -46,6 +46,15 @@ class Sentence:
 
     def said(self, span: Span) -> str:
         return self.text[span.start : span.end]
+
+    def before(self, span: Span) -> str:
+        return self.bare[: span.start]
+
+    def after(self, span: Span) -> str:
+        return self.bare[span.end :]
+
+    def between(self, one: Span, other: Span) -> str:
+        return self.bare[min(one.end, other.end) : max(one.start, other.start)]
 
     def of_kind(self, kind: int) -> list[Mention]:
         return [each for each in self.mentions if each.kind == kind]
