@@ -89,6 +89,13 @@ def test_a_model_filters_and_writes_with_a_token(shop, serve, name):
     assert '"total"\n0: 120' in provider.requests[1].text
 
 
+def test_asking_for_a_rewrite_gives_no_value_away(shop, serve):
+    provider = serve(reply(sql("SELECT name, age FROM people")), "{{q.0.name}} is {{q.1.age}}.")
+    run = shop(provider).ask("How old are they?", planner="model")
+    assert (run.status, len(provider.requests), private_in(provider)) == ("qualified", 3, [])
+    assert "49 is the age of Tobias Wren" in run.answer.text
+
+
 def test_no_draft_gives_a_value_away(shop, serve):
     provider = serve(reply(cannot="No."))
     for redact in (True, False):

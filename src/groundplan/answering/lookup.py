@@ -79,6 +79,8 @@ def _read(reply: str, shown: Sequence[tuple[PassageCite, Passage]], verifier: Ve
         said = re.sub(rf"([.!?。]+[\"”]?){_MARKS.pattern}", r"\2\1", line[lead.end() if lead else 0 :])
         checked = [_checked(said[slice(*each)], [cite for cite, _ in shown], verifier) for each in sentences(said)]
         wording.lines.append(("- " if lead else "", checked))
+    for claim in (each for each in wording.claims if not each.verified):
+        wording.doubt(claim.text, claim.problem)
     cited = {cite for claim in wording.claims for cite in claim.cites}
     if any(passage.lapsed for cite, passage in shown if cite in cited):
         wording.faults.append("It rests on a document that is not in force.")

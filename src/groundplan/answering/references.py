@@ -27,6 +27,7 @@ class Filling:
         self._plan, self._shown, self._verifier = run.plans[-1], shown, verifier
         self._evidence = {each.step.lower(): each for each in run.latest_evidence}
         self._makes_percentages = any(re.search(r"\b100\b", each.query or "") for each in run.latest_evidence)
+        self._is_personal = any(each.personal for each in run.latest_evidence)  # a problem may name a cell's value
         self._used: set[str] = set()
         self._faults: list[str] = []
 
@@ -39,7 +40,11 @@ class Filling:
             lead = _LEAD.match(line)
             sentences = SENTENCE_END.split(line[lead.end() if lead else 0 :].strip())
             marker = "" if lead is None else f"{lead[1]}. " if lead[1] else "- "
-            wording.lines.append((marker, [self._sentence(each) for each in sentences]))
+            checked = [self._sentence(each) for each in sentences]
+            wording.lines.append((marker, checked))
+            for template, claim in zip(sentences, checked, strict=True):
+                if isinstance(claim, Claim) and not claim.verified:
+                    wording.doubt(template, None if self._is_personal else claim.problem)
         wording.omissions.extend(self._omissions(wording.claims))
         return wording
 

@@ -20,19 +20,19 @@ class Wording:
     """What makes it unreadable."""
     omissions: list[str] = field(default_factory=list)
     """What it does not say of the result."""
+    doubts: list[str] = field(default_factory=list)
+    """What the model is told of each claim that is not verified."""
+
+    def doubt(self, written: str, problem: str | None) -> None:
+        self.doubts.append(f'"{written}" is not verified{f": {problem}" if problem else ""}.')
 
     @property
     def claims(self) -> list[Claim]:
         return [each for _, sentences in self.lines for each in sentences if isinstance(each, Claim)]
 
     @property
-    def doubts(self) -> list[Claim]:
-        return [each for each in self.claims if not each.verified]
-
-    @property
     def objections(self) -> list[str]:
-        doubts = (f'"{clipped(each.text, 160)}" is not verified: {each.problem}.' for each in self.doubts)
-        return list(dict.fromkeys([*self.faults, *self.omissions, *doubts]))
+        return list(dict.fromkeys([*self.faults, *self.omissions, *self.doubts]))
 
     @property
     def can_stand(self) -> bool:

@@ -74,7 +74,8 @@ class Column:
             case int() | float() | Decimal():
                 return float(value)
             case datetime():
-                return (value.replace(tzinfo=None) - self._sample.replace(tzinfo=None)).total_seconds()
+                origin: datetime = self._sample
+                return (value.replace(tzinfo=None) - origin.replace(tzinfo=None)).total_seconds()
             case date():
                 return value.toordinal()
         raise QueryError(f"{self.criterion.by} holds {value!r}, but a weighted criterion needs numbers or dates.")

@@ -54,7 +54,8 @@ class Weighted:
         return [each for moves in (weights, values) for _, each in sorted(moves, key=lambda move: round(move[0], 9))]
 
     def _score(self, gains: Sequence[Vector], weights: Sequence[float]) -> Vector:
-        return np.sum([weight / self._total * gain for weight, gain in zip(weights, gains, strict=True)], axis=0)
+        parts = [weight / self._total * gain for weight, gain in zip(weights, gains, strict=True)]
+        return np.asarray(np.sum(parts, axis=0))
 
     def _weight_moves(self, contest: Contest, at: int) -> Iterator[_Move]:
         now, total = self._weights[at], sum(self._weights)
