@@ -71,6 +71,9 @@ def workspace(request, tmp_path_factory):
     ("question", "name", "arguments"),
     [
         ("Which depots should we inspect next?", "inspect", {"n": 3}),
+        ("Which depot should we inspect next?", "inspect", {"n": 1}),
+        ("Pick the next warehouse to inspect", "inspect", {"n": 1}),
+        ("Which depots need a depot inspection next?", "inspect", {"n": 3}),
         ("what 2 depots are most in need of an inspection", "inspect", {"n": 2}),
         ("Pick twenty-five warehouses for the upcoming audit.", "inspect", {"n": 25}),
         ("Give me the top one hundred and ten depots to inspect", "inspect", {"n": 110}),

@@ -78,6 +78,53 @@ def test_other_values_on_another_day_give_what_the_rules_give(shop, question, ot
     assert same_rows(rows(other_run), rows(shop.ask(other, as_of=LATER, planner="rules")))
 
 
+@pytest.mark.parametrize(
+    ("question", "same", "others"),
+    [
+        ("orders after 2024-03-01", "orders later than 2024-05-05", ["orders on or after 2024-05-05"]),
+        ("orders since 2024-03-01", "orders since 2024-05-05", ["orders later than 2024-05-05"]),
+        (
+            "orders on or before 2024-03-01",
+            "orders on or before 2024-05-05",
+            ["orders before 2024-05-05", "orders in or before 2024"],
+        ),
+        ("orders until 2024-03-01", "orders until 2024-05-05", ["orders prior to 2024-05-05"]),
+        ("orders in 2024", "orders during 2025", ["orders in 2024 onwards", "orders at the start of 2024"]),
+        ("orders in the last 30 days", "orders in the past 90 days", ["orders per day in the last 90 days"]),
+        ("staff with a salary over 25000", "staff with a salary above 28041", ["staff with a salary of 28041 or over"]),
+        (
+            "customers with age 25",
+            "customers with age 32",
+            [f"customers with age {n}" for n in ("up to 32", "32+", "≥ 32")],
+        ),
+        ("web orders in 2024", "phone orders in 2025", ["web orders or in 2024", "web orders only in 2024"]),
+        (
+            "orders in 2024 but not in the North",
+            "orders in 2025 but not in the West",
+            ["orders in the North but not in 2024"],
+        ),
+        ("orders last month", "orders were there last month", ["orders in the past month", "orders by last month"]),
+        ("stores have orders", "stores had orders", ["orders have stores", "stores by order"]),
+    ],
+)
+def test_only_the_same_comparison_is_answered(shop, question, same, others):
+    shop.save_playbook(shop.ask(f"How many {question}?").id, force=True)
+    run = shop.ask(f"How many {same}?")
+    assert (run.planner, rows(run)) == ("playbook", rows(shop.ask(run.question, planner="rules")))
+    for other in others:
+        assert shop.ask(f"How many {other}?", planner="playbook").status == "unanswered", other
+
+
+@pytest.mark.parametrize(
+    ("kept", "asked", "count"),
+    [("Top 3 stores", "Top store", 1), ("Top store", "Top stores", 5), ("Top 3 stores", "Stores", 5)],
+)
+def test_another_count_is_left_to_the_rules(shop, kept, asked, count):
+    shop.save_playbook(shop.ask(f"{kept} by number of orders").id, force=True)
+    run = shop.ask(f"{asked} by number of orders")
+    assert (run.planner, len(rows(run))) == ("rules", count)
+
+
 def between(start, end, query=FEES):
     return f"{query} WHERE order_date BETWEEN '{start}' AND '{end}'"
 

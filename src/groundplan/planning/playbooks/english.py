@@ -16,9 +16,15 @@ NUMBERS: dict[str, list[str]] = {
     name: words.split() for name, words in (ENGLISH["numbers"] | _VOCABULARY["numbers"]).items()
 }
 PARTS = {word: part for part, line in _VOCABULARY["parts"].items() for word in line.split()}
+BOUNDS: dict[str, dict[str, str]] = {
+    place: {phrase: bound for bound, line in lines.items() for phrase in line.split()}
+    for place, lines in _VOCABULARY["bounds"].items()
+}
+QUALIFIERS: list[str] = [phrase.replace("-", " ") for phrase in _VOCABULARY["qualifiers"].split()]
 _BEFORE_MONTHS = {"in", "for", "of", "during", "last", "this", "next", *PARTS}
 _LONGEST_PHRASE = 3
-_SYMBOLS = {"%": "percent", ">=": "at least", "<=": "at most", ">": "over", "<": "under", "!=": "not"}
+_SYMBOLS = {"%": "percent", ">=": "at least", "<=": "at most", "<>": "not", ">": "over", "<": "under", "!=": "not"}
+_SYMBOLS |= {"≥": "at least", "≤": "at most", "≠": "not", "~": "about"}
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,10 @@ def opposed_by_form(one: Term, other: Term) -> bool:
     prefixes = ["", *_VOCABULARY["prefixes"].split()]
     first, second = ({stem(term.text.removeprefix(prefix)) for prefix in prefixes} for term in (one, other))
     return not first.isdisjoint(second)
+
+
+def is_plural(term: Term) -> bool:
+    return bool(re.search("[^su]s$", term.text)) or term.text in _VOCABULARY["plurals"].split()
 
 
 def is_person(term: Term) -> bool:

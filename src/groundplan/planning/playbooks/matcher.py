@@ -13,7 +13,7 @@ from groundplan.core.words import name_parts
 from groundplan.planning.playbooks.english import NUMBERS, terms
 from groundplan.planning.playbooks.meaning import Judge, Similarity
 from groundplan.planning.playbooks.mentions import Choices, Mention, find_mentions
-from groundplan.planning.playbooks.slots import Slot, arguments, fill, learn, slots_of
+from groundplan.planning.playbooks.slots import Slot, arguments, check_comparisons, fill, learn, slots_of
 from groundplan.planning.playbooks.wording import COUNT, Wording
 from groundplan.sql.steps import step_query
 
@@ -59,8 +59,19 @@ def match(
     # In a question of fact any word may be a filter, and "small" is near "large" by any embedder.
     may_guess = any(each.says_advice for each in examples) and not _has_unsaid_value(playbook)
     judge = Judge(examples, vocabulary, optional, data_words, _exact(playbook), may_guess, similarity)
-    score, read_as = judge.best(_wording(request.question, stated, filled, fixed, said))
-    return Match(playbook, score, arguments(filled), as_of, read_as)
+    given, question = arguments(filled), _wording(request.question, stated, filled, fixed, said)
+    score, read_as = judge.best(question)
+    check_comparisons(stated, filled, fixed)
+    counts = [slot for slot in slots if slot.counts_results]
+    if not any(slot in said or slot.name in request.params for slot in counts):
+        if any(slot.param.required for slot in counts):
+            raise Unanswered("the question must say how many results it wants")
+        if one := judge.one_of_several(question):
+            if len(counts) != 1:
+                raise Unanswered(f"it gives several, and the question asks for one {one}")
+            given[counts[0].name] = 1
+            read_as.append(f'"{one}" as "one {one}"')
+    return Match(playbook, score, given, as_of, read_as)
 
 
 def _exact(playbook: Plan) -> set[str]:
@@ -104,6 +115,8 @@ def _wording(
             stands = str(mention.value) if any(mention.value == other.value for other in fixed) else ""
         elif slot.counts_results:
             stands = COUNT
+        elif slot in said and isinstance(slot.param.default, list):
+            head = re.sub(r"\bor\W*$", "", head)  # which only joins its values
         elif slot not in said:
             head = _INTRODUCES.sub("", head)
             tail = re.sub(r"^\W*\w+", "", tail) if mention.unit and mention.unit != "percent" else tail

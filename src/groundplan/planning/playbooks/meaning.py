@@ -11,8 +11,8 @@ from itertools import pairwise
 
 from groundplan.core.errors import Unanswered
 from groundplan.core.words import listing
-from groundplan.planning.playbooks.english import Term, is_person, opposed_by_form, synonymous, words
-from groundplan.planning.playbooks.wording import Wording
+from groundplan.planning.playbooks.english import Term, is_person, is_plural, opposed_by_form, synonymous, words
+from groundplan.planning.playbooks.wording import COUNT, Wording
 
 Similarity = Callable[[str, str], float]
 
@@ -55,6 +55,18 @@ class Judge:
             raise differences[0]
         return max(verdicts)
 
+    def one_of_several(self, question: Wording) -> str | None:
+        """The noun, if the question asks for one of the things that every example lists several of."""
+        nouns = [noun for each in self.examples if (noun := each.listed)]
+        if not (nouns and any(each.is_ranked or each.says_advice for each in self.examples)):
+            return None
+        is_counted = any(COUNT in words(each.text) for each in self.examples)
+        if not (is_counted or all(map(is_plural, nouns))):
+            return None
+        if any(is_plural(term) and self._counterpart(term, nouns) for term in question.content):
+            return None
+        return next((term.text for term in question.singled_out if self._counterpart(term, nouns)), None)
+
     def _compare(self, question: Wording, example: Wording) -> tuple[float, list[str]]:
         if question.kinds != example.kinds:
             raise Unanswered("the question is of another kind")
@@ -67,6 +79,8 @@ class Judge:
         stand_ins = self._stand_ins(asked)
         shortened = self._shortened(example, [*asked, *question.content])
         self._same_subject(question, example)
+        if not example.says_advice:
+            self._same_fact(question, example)
         score = self.similarity(question.text, example.text) if self.similarity else 1 / (1 + len(stand_ins))
         guessed = shortened or any(not synonymous(own.stem, other.stem) for own, other in stand_ins.items())
         if self.similarity and guessed and score < SAME_QUESTION:
@@ -113,6 +127,23 @@ class Judge:
             if term.stem in self.optional and not self._counterpart(term, groups):
                 raise Unanswered(f'it does not give a result "by {term.text}"')
 
+    def _same_fact(self, question: Wording, example: Wording) -> None:
+        """The same words can count, group, negate or join other things."""
+        if differing := question.qualifiers ^ example.qualifiers:
+            raise Unanswered(f'the two differ in "{min(differing)}"')
+        for marker in ("kind:count", "pole:not", COUNT):
+            ours, theirs = question.following(marker), example.following(marker)
+            if ours and theirs and not self._same_phrase(ours, theirs):
+                raise Unanswered(f"it is about {_quoted(theirs)} where the question has {_quoted(ours)}")
+        for one, other in ((question, example), (example, question)):
+            if one.groups and not any(self._counterpart(term, other.groups or other.subject) for term in one.groups):
+                raise Unanswered(f"only one of the two asks for each {_quoted(one.groups)}")
+        noun = example.listed
+        if noun and example.is_ranked and noun in example.singled_out and COUNT not in words(example.text):
+            said = [term for term in question.content if self._counterpart(term, [noun])]
+            if said and all(map(is_plural, said)):
+                raise Unanswered(f"it gives one {noun.text}, and the question asks for several")
+
     def _same_phrase(self, ours: Sequence[Term], theirs: Sequence[Term]) -> bool:
         """Not so for "customers owe suppliers" and "suppliers owe customers"."""
         swapped = len(ours) > 2 and self._counterpart(ours[0], theirs[2:]) and self._counterpart(theirs[0], ours[2:])
@@ -142,11 +173,12 @@ def _same_way(question: Wording, example: Wording) -> None:
     theirs = example.poles
     ours = {"future" if pole == "forecast" and example.says_advice else pole for pole in question.poles}
     opposed = {pole for pair in map(str.split, _OPPOSITES) for pole, other in (pair, pair[::-1]) if other in theirs}
-    opposed |= set() if example.says_advice else {"high"}  # "the most" asks for less than a plain list gives
-    differing = ((ours ^ theirs) - _UNSPOKEN) | ((ours - theirs) & opposed)
+    unspoken = _UNSPOKEN if example.says_advice else _UNSPOKEN - {"high"}  # "the most" is not a plain list
+    differing = ((ours ^ theirs) - unspoken) | ((ours - theirs) & opposed)
     # "Raise the level to cut the price" and "cut the level to raise the price" have the same words.
-    if any(example.directions.get(thing, pole) != pole for thing, pole in question.directions.items()):
-        differing |= {"up", "down"}
+    for pair in (("up", "down"), ("high", "low")):
+        if any(example.directions(*pair).get(thing, to) != to for thing, to in question.directions(*pair).items()):
+            differing |= set(pair)
     if differing:
         differing |= {"best", "worst"} if differing & {"high", "low"} else set()
         marked = [term for term in (*question.terms, *example.terms) if term.role.removeprefix("pole:") in differing]

@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from groundplan.core.errors import Unanswered
+from groundplan.planning.playbooks.bounds import bound_of, is_denied
 from groundplan.planning.playbooks.english import NUMBERS, PARTS, UNITS, stem, terms, words
 
 Choices = Mapping[str, Mapping[tuple[str, ...], list[Any]]]
@@ -22,8 +23,8 @@ _DATES = (
 )
 # Only after these words does a month or a year stand for one day, its first.
 _PERIOD_START = (
-    rf"(?:(?<=since )|(?<=from )|(?<=before )|(?<=starting ))(?:the (?:start|beginning) of )?"
-    rf"(?:(?P<m>{_MONTH})\.? )?(?P<y>(?:19|20)\d\d)"
+    rf"(?:(?<=since )|(?<=from )|(?<=before )|(?<=starting ))(?<![io]n or before )(?<![io]n and before )"
+    rf"(?:the (?:start|beginning) of )?(?:(?P<m>{_MONTH})\.? )?(?P<y>(?:19|20)\d\d)"
 )
 _SMALL = {word: value for value, word in enumerate(NUMBERS["small"])}
 _SMALL |= {word: 10 * tens for tens, word in enumerate(NUMBERS["tens"], 2)} | {"dozen": 12}
@@ -50,6 +51,13 @@ class Mention:
     span: tuple[int, int]
     values: Mapping[str, Any] = field(default_factory=dict, compare=False)
     """For a column's value: the parameters that it could fill, each with the value as stored."""
+    around: tuple[str, str] = field(default=("", ""), compare=False)
+    """All the text before it, and after it."""
+
+    def compared(self, is_time: bool) -> tuple[str | None, bool]:
+        """How it is compared, and whether that is negated."""
+        head, tail = self.around
+        return bound_of(head, tail, is_time), is_denied(head)
 
     @property
     def preposition(self) -> str | None:
@@ -72,9 +80,9 @@ def find_mentions(text: str, choices: Choices, wording: set[str], today: date, d
 
     def add(kind: Any, span: tuple[int, int], value: Any, values: Mapping[str, Any] | None = None) -> None:
         if all(span[1] <= other.span[0] or other.span[1] <= span[0] for other in found):
-            before, after = words(text[: span[0]])[:-4:-1], words(text[span[1] :])[:3]
-            stems = (tuple(map(stem, side)) for side in (before, after))
-            found.append(Mention(kind, text[slice(*span)], value, next(stems), next(stems), span, values or {}))
+            head, tail = text[: span[0]], text[span[1] :]
+            before, after = (tuple(map(stem, side)) for side in (words(head)[:-4:-1], words(tail)[:3]))
+            found.append(Mention(kind, text[slice(*span)], value, before, after, span, values or {}, (head, tail)))
 
     for match in re.finditer(r"\{(\w+)\}", text):
         add("slot", match.span(), match[1])

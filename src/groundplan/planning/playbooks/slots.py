@@ -152,6 +152,20 @@ def fill(slots: Sequence[Slot], mentions: Sequence[Mention], fixed: Sequence[Men
     return found
 
 
+def check_comparisons(mentions: Sequence[Mention], filled: dict[Mention, Slot], fixed: Sequence[Mention]) -> None:
+    """Each value must be compared as an example compares it: "on or after" a day is not "after" it."""
+    for mention in mentions:
+        slot = filled.get(mention)
+        theirs = slot.seen if slot else [other for other in fixed if other.value == mention.value]
+        if not theirs or (slot and slot.counts_results):
+            continue
+        is_time = mention.kind == "date" or (_is_year(mention.text) and (not slot or _is_year(slot.default)))
+        bound, is_denied = mention.compared(is_time)
+        alike = [each for each, denied in (other.compared(is_time) for other in theirs) if denied == is_denied]
+        if not alike or (mention.kind in ("date", "number") and bound not in alike):
+            raise Unanswered(f"it does not compare with {mention.text} as the question does")
+
+
 def arguments(filled: dict[Mention, Slot]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for mention, slot in filled.items():

@@ -148,7 +148,9 @@ class Lifter:
         for holder, key in ((step, "goal"), *((rule, "because") for rule in step.get("exclude", ()))):
             holder[key] = generalised(holder.get(key), lifts, self._as_of)
         counts = [
-            lift.mention.value for lift in lifts.values() if lift.mention and not (lift.param and lift.param.required)
+            lift.mention.value
+            for lift in lifts.values()
+            if lift.mention and (not lift.param or any(spot.role == "limit" for spot in lift.spots))
         ]
         expected = step.get("expect", {}).items()  # "three rows" was expected of the top three
         return step | {"expect": {key: value for key, value in expected if value not in counts}}

@@ -61,7 +61,7 @@ def lift_number(mention: Mention, mentions: Sequence[Mention], spots: Spots) -> 
         return None
     counts, is_whole = own[0].role == "limit", isinstance(value, int) and own[0].role != "range"
     name = "n" if counts else own[0].column or (f"{mention.unit}s" if mention.unit else "threshold")
-    param = Param(type="integer" if is_whole else "number", default=value, required=not counts)
+    param = Param(type="integer" if is_whole else "number", default=value, required=True)
     return Lift(dict.fromkeys(own, OWN), mention, param, name)
 
 
