@@ -23,6 +23,10 @@ How many customers are older than 40 and from France or Germany?: >
 How many British customers are members?: SELECT COUNT(*) FROM customers WHERE country = 'UK' AND is_member
 How many products cost between 18 and 40?: SELECT COUNT(*) FROM products WHERE list_price BETWEEN 18 AND 40
 How many customers are not in France?: SELECT COUNT(*) FROM customers WHERE country IS NOT 'France'
+How many staff were not hired in the North region?: >
+  SELECT COUNT(*) FROM staff JOIN stores USING (store_id) WHERE region <> 'North'
+How many staff were hired over the last 3 years?: SELECT COUNT(*) FROM staff WHERE hire_date > '2022' || '-06-18'
+How many orders through 2024-05-05?: SELECT COUNT(*) FROM orders WHERE order_date <= '2024' || '-05-05'
 How many customers have no email?: SELECT COUNT(*) FROM customers WHERE email IS NULL
 How many orders, excluding phone orders and the North?: >
   SELECT COUNT(*) FROM orders WHERE channel <> 'phone' AND store_id > 2

@@ -238,3 +238,11 @@ def test_the_checks_repair_a_compiled_query_too(configured, tmp_path):
     write(tmp_path, {"pets.csv": "Kind,Fee\n" + "Cat,1\n" * 5 + "cat ,1\n" + "Dog,2\n" * 4})
     run = configured(sources={"files": "pets.csv"}).ask("total fee by kind")
     assert (run.planner, plain(rows(run))) == ("rules", plain([["Cat", 6], ["Dog", 8]]))
+
+
+def test_a_negation_that_may_be_of_an_empty_date_or_of_the_place_is_declined(configured, tmp_path):
+    script = """CREATE TABLE accounts (account_id INTEGER PRIMARY KEY, city TEXT, closed_on DATE);
+        INSERT INTO accounts VALUES (1, 'Oslo', NULL), (2, 'Oslo', '2024-01-05'), (3, 'Bergen', NULL)"""
+    workspace = configured(sources={"bank": str(database(tmp_path / "bank.sqlite", script))})
+    assert "of the verb alone" in workspace.ask("How many accounts were not closed in Oslo?").reason
+    assert rows(workspace.ask("How many accounts in Oslo were not closed?")) == [[1]]

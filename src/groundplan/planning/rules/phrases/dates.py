@@ -1,6 +1,6 @@
 """The date that a period is about: "with a due date in May", "hired in 2024"."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from groundplan.planning.rules.english.periods import Period
 from groundplan.planning.rules.intent import Compare, During, Joined, Misread, Part
@@ -44,8 +44,8 @@ def dated_by_a_verb(items: Items) -> Items:
         if has(items[:at], "DATE") and any(each.value is item.value for each in items[:at]):
             return dated_by_a_verb([*items[:at], *items[at + 1 :]])
         others = [n for n, other in enumerate(items) if other.tag in ("PERIOD", "PAIR", "UNIT", "EVERY", "SUCCESSIVE")]
+        is_negated = has(items[max(at - 2, 0) : at], "not")
         if others or any(other.value in ("late", "early") for other in items if other.tag == "MOST"):
-            is_negated = at > 0 and has(items[max(at - 2, 0) : at], "not")
             date = [Item("DATE", item.value), *[Item("verb")] * is_negated]
             return dated_by_a_verb([*items[:at], *date, *items[at + 1 :]])
         has_an_object = any(
@@ -56,10 +56,24 @@ def dated_by_a_verb(items: Items) -> Items:
         if has(items, "when"):
             rest = [each for each in items if each is not item and each.tag != "when"]
             return [Item("show"), item.but(verb=False), Item("of"), *rest]
+        if is_negated and _negates_what_follows(items, at):
+            return dated_by_a_verb([*items[:at], Item("verb"), *items[at + 1 :]])
         is_ever_empty = item.value.profile.nulls or has(items[:at], "not")
         condition = Item("COND", Compare(item.value, "known"), verb=True) if is_ever_empty else Item("be", "verb")
         return dated_by_a_verb([*items[:at], condition, *items[at + 1 :]])
     return items
+
+
+def _negates_what_follows(items: Items, at: int) -> bool:
+    """Those "not hired in Oslo" were hired elsewhere. If some have no date, they may be those in Oslo not yet hired."""
+    if not any(each.words == ("not",) for each in items[max(at - 2, 0) : at]) or has(items[at - 1 : at], "THING"):
+        return False
+    rest = list(takewhile(lambda each: each.tag not in ("and", "but", "comma", "per", "each"), items[at + 1 :]))
+    if has(rest[:1], "THING") or not has(rest, "COND", "NUMBER", "TEXT", "BOUND", "THING", "MOST"):
+        return False
+    if items[at].value.profile.nulls or not has(rest, "COND") or has(rest, "NUMBER", "BOUND", "MOST"):
+        raise Misread("Say whether the negation is of the verb alone, or of what follows it too.")
+    return True
 
 
 @passes.sweep

@@ -84,6 +84,12 @@ def over_the_period(word: Item, period: Item) -> Item | None:
     return period if word.words in (("over",), ("within",)) else None
 
 
+@passes.rule("FIELD COMPARE PERIOD")
+def hired_over_the_period(column: Item, word: Item, period: Item) -> Items | None:
+    """Unlike "a hire date over 2020", this is during it."""
+    return [column, period] if column.verb and word.words in (("over",), ("within",)) else None
+
+
 @passes.rule("PERIOD ORMORE")
 def or_later(period: Item, side: Item) -> Item:
     return period.but(value=period.value.edge("since" if side.value == ">=" else "until"))
@@ -92,6 +98,13 @@ def or_later(period: Item, side: Item) -> Item:
 @passes.rule("by PERIOD !THING|FIELD|FN|COND|MEASURE|count")
 def by_then(period: Item) -> Item:
     return period.but(value=period.value.edge("until"))
+
+
+@passes.rule("@in|to PERIOD")
+def through_a_day(word: Item, period: Item) -> Item | None:
+    start, end = period.value.start, period.value.end
+    is_an_end = word.words in (("through",), ("thru",)) and start and end and (end - start).days == 1
+    return period.but(value=period.value.edge("until")) if is_an_end else None
 
 
 @passes.rule("COND in|from? PERIOD")
