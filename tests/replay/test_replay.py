@@ -85,6 +85,13 @@ def test_the_same_rows_in_another_order_are_no_change(configured, tmp_path, quer
     assert workspace.replay(run.id).confirmed
 
 
+def test_a_value_that_is_not_summed_has_no_tolerance(workspace, ops):
+    database(ops, "UPDATE shipments SET kg = 1e12")
+    run = workspace.run(plan(sql("SELECT MAX(kg) AS most, COUNT(*) AS n FROM shipments")))
+    database(ops, "UPDATE shipments SET kg = kg + 0.05")
+    assert [each[1:] for each in said(workspace.replay(run.id))] == [("most", 1e12, 1e12 + 0.05)]
+
+
 @pytest.mark.parametrize(
     ("before", "after", "noise", "count"),
     [
@@ -228,9 +235,13 @@ def test_only_an_edit_to_a_passage_that_bears_on_the_run_is_a_change(library, tm
     write(tmp_path / "docs", {"policy.md": f"# Lunch\n\nAt noon.\n\n{POLICY}", "menu.md": "Soup, every two days."})
     assert workspace.replay(run.id).confirmed
 
+    write(tmp_path / "docs", {"policy.md": POLICY.replace("six", "6")})
+    replay = workspace.replay(run.id)
+    assert (states(replay), {each.level for each in replay.differences}) == (("changed", "same", None), {"data"})
+
     write(tmp_path / "docs", {"policy.md": POLICY.replace("six", "nine")})
     replay = workspace.replay(run.id)
-    assert said(replay)[0] == ("rule", "value", 6, 9)
+    assert (replay.numbers, said(replay)[0]) == ("changed", ("rule", "value", 6, 9))
     step, _, before, after = said(replay)[-1]
     assert (step, "six" in before, "nine" in after) == ("found", True, True)
 

@@ -30,6 +30,8 @@ class Comparison:
         self.differences: list[Difference] = []
         self.more: dict[str, int] = {}
         self._moved: set[str] = set()
+        self._reworded: set[str] = set()
+        """The `extract` steps that read the same value from other words."""
         for step in reversed(self._schedule.steps):  # what is nearest to the answer comes first
             self._compare(step)
 
@@ -38,7 +40,8 @@ class Comparison:
         if level == "recommendation" and not steps:
             return None
         is_changed = any(each.level == level for each in self.differences if each.step in self._moved)
-        if is_changed or (level != "recommendation" and any(step.id in self._moved for step in steps)):
+        moved = self._moved - self._reworded if level == "numbers" else self._moved
+        if is_changed or (level != "recommendation" and any(step.id in moved for step in steps)):
             return "changed"
         return "same" if all(step in self._steps and step.id not in self.cut_off for step in steps) else "unknown"
 
@@ -72,7 +75,9 @@ class Comparison:
             decimals = [name for name, kind in typed if kind.startswith("DECIMAL")]
             is_untouched = self.is_untouched(step.id)
             noise = Noise.NONE if step.id not in self._summed else Noise.UNTOUCHED if is_untouched else Noise.SUMMED
-            level: Level = "numbers" if self._belongs(step, "numbers") else "data"
+            if isinstance(step, ExtractStep) and before.rows[0][0] == after.rows[0][0]:
+                self._reworded.add(step.id)
+            level: Level = "numbers" if self._belongs(step, "numbers") and step.id not in self._reworded else "data"
             found = TableComparison(before, after, self._shapes[step.id], level, noise, decimals, is_untouched)
         self.differences += islice(found, MOST_LISTED)
         self._moved |= {step.id} if len(found) else set()

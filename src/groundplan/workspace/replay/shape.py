@@ -11,6 +11,9 @@ from groundplan.sql.clauses import aggregates, innermost, is_grouped, is_total
 from groundplan.sql.parse import parse
 from groundplan.sql.tables import tables_read
 
+# Aggregates that count or pick values, and so round nothing.
+_EXACT = (exp.Count, exp.Min, exp.Max, exp.ArgMin, exp.ArgMax, exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue)
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -40,7 +43,8 @@ def shape_of(step: Step, plan: Plan, columns: Sequence[str], source: SourceView 
     items = items if len(items) == len(columns) else []
     if items and isinstance(tree, exp.Select) and is_grouped(tree):
         keys.append(tuple(at for at, item in enumerate(items) if not (aggregates(item) or item.find(exp.Window))))
-    sums = any(isinstance(each, exp.AggFunc) or is_total(each) for each in tree.find_all(exp.Func))
+    functions = (each for each in tree.find_all(exp.Func) if not isinstance(each, _EXACT))
+    sums = any(isinstance(each, exp.AggFunc) or is_total(each) for each in functions)
     sums = sums or (source is not None and any(table.view for table in tables_read(query, source.catalog())))
     if step is not plan.answer_step or not (order := tree.args.get("order")):
         return Shape(keys, sums=sums)
