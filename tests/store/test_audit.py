@@ -196,6 +196,16 @@ def test_the_commands_need_a_log_and_no_source(history, tmp_path, monkeypatch):
         assert "no audit log in" in str(CliRunner().invoke(app, ["audit", "verify"]).exception)
 
 
+@pytest.mark.parametrize("column", ["started", "access", "status"])
+def test_a_damaged_run_leaves_the_others_listed(edited, caplog, column):
+    with edited(f"UPDATE runs SET {column} = 'x' WHERE entry = 1") as workspace:
+        assert [run.review for run in workspace.runs()] == ["pending", None, "rejected"]
+        assert caplog.messages == ["A damaged run is not listed. Run `groundplan audit verify`."]
+        assert len(workspace.review_queue()) == 1
+        with pytest.raises(GroundplanError, match="is damaged"):  # or it would be kept for ever, unnoticed
+            workspace.erase(before="2999-01-01")
+
+
 def test_a_hash_that_is_not_text_is_reported(history, tmp_path):
     (tmp_path / "log").write_text(json.dumps(json.loads(history[2][0]) | {"hash": "\ud800"}))
     assert "Entry 1 was edited" in Workspace.verify_export(tmp_path / "log").model_dump_json()

@@ -4,6 +4,7 @@ Each change is written in the same transaction as its audit entry, and is on the
 """
 
 import json
+import logging
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -46,8 +47,8 @@ class Store:
         with self._database.writing() as connection:
             return tables.add_run(connection, row)
 
-    def summaries(self, prefix: str = "") -> Iterator[tuple[ListedRun, dict[str, str]]]:
-        """Newest first, each with the access that it was made under."""
+    def summaries(self, prefix: str = "", *, strict: bool = True) -> Iterator[tuple[ListedRun, dict[str, str]]]:
+        """Newest first, each with the access that it was made under. Unless `strict`, a damaged row is skipped."""
         chosen = "WHERE id >= lower(:prefix) AND id < lower(:prefix) || '~'" if prefix else ""
         query = f"SELECT {', '.join(_LISTED)}, access FROM runs {chosen} ORDER BY entry DESC"
         with self._database.snapshot() as connection:
@@ -55,7 +56,10 @@ class Store:
                 try:
                     yield ListedRun(**dict(zip(_LISTED, listed, strict=True))), dict(json.loads(access))
                 except (ValueError, TypeError):
-                    raise GroundplanError(f"The stored run {listed[0]} is damaged. {_ADVICE}") from None
+                    if strict:
+                        raise GroundplanError(f"The stored run {listed[0]} is damaged. {_ADVICE}") from None
+                    # With no id, since it may be another user's.
+                    logging.getLogger("groundplan").warning("A damaged run is not listed. %s", _ADVICE)
 
     def run(self, run_id: str) -> Run:
         """As it was sealed, with its review laid over it."""

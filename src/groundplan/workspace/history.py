@@ -95,7 +95,7 @@ class History(Audit):
         """A user's own runs while their access is what it was then, and the held runs that they may review."""
         now = rights.digests
         is_covered: Callable[..., bool] = cache(lambda by, then: covers(self._parts.estate, rights, by, dict(then)))
-        for run, then in self._parts.store.summaries(prefix):
+        for run, then in self._parts.store.summaries(prefix, strict=bool(prefix)):
             if run.user == rights.user or rights.user is None:
                 is_readable = rights.user is None or then.items() <= now.items()
             else:
