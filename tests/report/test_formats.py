@@ -71,6 +71,15 @@ def test_no_text_becomes_a_formula(small, text):
     assert read(csv(holding(small, text))) == [[f"'{text}", "z"], [f"'{text}", "1"]]
 
 
+@pytest.mark.parametrize("text", ["x;=3+3", "x\t=3+3"])
+def test_a_cell_that_another_delimiter_would_split_is_quoted(small, text):
+    assert csv(holding(small, text)) == f'"{text}",z\r\n"{text}",1\r\n'
+
+
+def test_a_row_of_one_null_is_kept(calculator):
+    assert read(csv(calculator.run(plan(compute("SELECT NULL AS x"))))) == [["x"], [""]]
+
+
 def test_csv_keeps_numbers_whole(calculator):
     cells = "-5, 1 / 3, -12345678901234567890.123::DECIMAL(38, 3), NULL, true, [1, 2], 'a,\"b\"' || chr(10) || 'é'"
     (_, row) = read(csv(calculator.run(plan(compute(f"SELECT {cells}")))))

@@ -1,7 +1,5 @@
 """A step's rows as CSV, in which no text can become a formula."""
 
-import csv
-import io
 import json
 import re
 from typing import Any
@@ -11,6 +9,7 @@ from groundplan.core.run import Evidence, Run
 from groundplan.core.words import did_you_mean, whole_characters
 
 _FORMULA = re.compile(r"[\t\r\n]|[\s\0\ufeff]*[=+\-@＝＋－＠]")
+_EMPTY = '""'  # a blank line would be no row
 _NEGATIVE = re.compile(r"-\d+(\.\d+)?", re.ASCII)  # a decimal with more digits than a float holds is text in a run
 
 
@@ -28,9 +27,14 @@ def evidence_of(run: Run, step: str | None) -> Evidence:
 
 
 def write(evidence: Evidence) -> str:
-    out = io.StringIO()
-    csv.writer(out).writerows(map(_field, row) for row in (evidence.columns, *evidence.rows))
-    return whole_characters(out.getvalue())
+    lines = (",".join(_quoted(_field(value)) for value in row) for row in (evidence.columns, *evidence.rows))
+    return whole_characters("".join(f"{line or _EMPTY}\r\n" for line in lines))
+
+
+def _quoted(value: Any) -> str:
+    """Also for a semicolon or a tab, at which a spreadsheet may split a line. The csv module knows one delimiter."""
+    text = "" if value is None else str(value)
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
 
 
 def _field(value: Any) -> Any:
