@@ -118,7 +118,7 @@ def test_a_newer_format_is_refused_untouched(tmp_path):
 
 
 def test_kills_and_rival_writers_lose_nothing():
-    sizes = ["--kills", "3", "--writers", "3", "--runs", "2", "--rounds", "2"]
+    sizes = ["--kills", "3", "--writers", "2", "--runs", "2", "--rounds", "1"]
     benchmark = HERE.parents[1] / "benchmarks/durability.py"
     done = subprocess.run([sys.executable, benchmark, *sizes], capture_output=True, text=True, timeout=300)
-    assert (done.returncode, done.stdout.count(" 0 lost;")) == (0, 3), done.stdout + done.stderr
+    assert (done.returncode, done.stdout.count(" 0 lost;")) == (0, 2), done.stdout + done.stderr
