@@ -13,6 +13,12 @@ from groundplan.answering.claims.reading.pairs import Pairs
 from groundplan.answering.claims.reading.subjects import Subjects
 
 _PERIODS = re.compile(r"[ -](?:[a-z]+ )?(?:year|quarter|month|week|day|period)s?\b")
+_END_OF_NOUN = re.compile(r"[,.;:\d]|\b(?:in|on|for|at)\b")
+_THERE_ARE = re.compile(r"(?i)\b(there (are|were)|number of|count of)\b")
+_VERB = re.compile(r" (?:are|were|ha[dv]e?)\b")
+_THESE = re.compile(r"(?i)\b(?:the|all|these|top) $")
+_OUT_OF = re.compile(r"(?i)\b(?:of|the|all|these|among|across|its) $")
+_NO_MORE = re.compile(r"(?i)\b(only|there are|in all|total)\b")
 
 
 def counted(cells: Sequence[Cell], what: str = "rows") -> Amount:
@@ -33,24 +39,15 @@ class Counts:
                 return amount
         return None
 
-    def _results(self, figure: Figure) -> Iterator[tuple[Amount, list[Span]]]:
-        sentence = self._sentence
-        noun = stems_of(
-            " ".join(re.split(r"[,.;:\d]|\b(?:in|on|for|at)\b", sentence.text[figure.end :])[0].split()[:4])
-        )
-        if _PERIODS.match(sentence.text, figure.end):
+    def _results(self, figure: Figure) -> Iterator[tuple[Amount, Sequence[Span]]]:
+        """Each count that it may be, with the words that pick what is counted."""
+        text, facts = self._sentence.text, self._subjects.facts
+        noun = stems_of(" ".join(_END_OF_NOUN.split(text[figure.end :])[0].split()[:4]))
+        if _PERIODS.match(text, figure.end):
             yield from ((each, []) for each in self._periods(figure))
-        for sheet in self._subjects.facts.sheets:
+        for sheet in (each for each in facts.sheets if each.rows):
             columns = [at for at in sheet.names if sheet.headings[at].stems & noun]
-            is_vague = (
-                re.search(r"(?i)\b(there (are|were)|number of|count of)\b", sentence.text[: figure.start])
-                and not noun
-                or cue("things").match(sentence.text, figure.end + 1)
-                or re.match(r" (?:are|were|ha[dv]e?)\b", sentence.text[figure.end :])
-            )
-            is_of_rows = is_vague or noun & (self._subjects.facts.context(sheet) - sheet.measured)
-            is_of_rows = is_of_rows or re.search(r"\b(?:the|all|these|top) $", sentence.text[: figure.start], re.I)
-            if not (columns or is_of_rows) or not sheet.rows:
+            if not (columns or self._is_of_any_rows(figure, noun) or noun & (facts.context(sheet) - sheet.measured)):
                 continue
             for rows, settles in self._rows(figure, sheet):
                 for column in columns or sheet.names[:1]:
@@ -59,28 +56,32 @@ class Counts:
                 if not columns:
                     yield counted([Cell(sheet, row, 0) for row in rows]), settles
 
-    def _rows(self, figure: Figure, sheet: Sheet) -> Iterator[tuple[Sequence[int], list[Span]]]:
-        """Each set of rows that it may count, with the words that pick them."""
-        sentence, subjects = self._sentence, self._subjects
-        clause, every = sentence.clause(figure), [row for row in range(len(sheet.rows)) if not sheet.is_total(row)]
-        is_whole = bool(re.search(r"\b(?:of|the|all|these|among|across|its) $", sentence.text[: figure.start], re.I))
+    def _is_of_any_rows(self, figure: Figure, noun: frozenset[str]) -> bool:
+        """As in "there are 5", "5 rows", "5 were late" and "all 5"."""
+        text, before = self._sentence.text, self._sentence.text[: figure.start]
+        is_vague = cue("things").match(text, figure.end + 1) or _VERB.match(text, figure.end)
+        return bool(is_vague or _THESE.search(before) or (not noun and _THERE_ARE.search(before)))
+
+    def _rows(self, figure: Figure, sheet: Sheet) -> Iterator[tuple[Sequence[int], Sequence[Span]]]:
+        sentence, every = self._sentence, [row for row in range(len(sheet.rows)) if not sheet.is_total(row)]
         limits = [each for each in sentence.figures if each.is_limit and each.start > figure.start]
-        trends = sentence.cues(clause, "rising", "falling", "more", "less")
-        groups = [every]
+        trends = sentence.cues(sentence.clause(figure), "rising", "falling", "more", "less")
+        groups: list[list[int]] = []
         for kind in (kind for kind in sentence.kinds if kind in sheet.kinds.values()):
-            names = subjects.near(figure, kind)
-            listed = subjects.rows(sheet, names, figure) if names else []
-            yield from ((rows, []) for rows in listed if len(names) > 1 or not (limits or trends))
-            own = subjects.rows(sheet, sentence.attached(figure, kind), figure) if len(names) > 1 else []
-            yield from ((rows, []) for rows in own)
-            groups += [rows for rows in listed if len(names) == 1]
-        is_filtered = any(len(rows) > 1 for rows in groups[1:])
-        is_all = not (limits or trends or is_filtered) or limits and self._is_given(limits[0])
-        if is_whole or (
-            is_all and (sheet.is_whole or not re.search(r"(?i)\b(only|there are|in all|total)\b", sentence.text))
-        ):
+            names = self._subjects.near(figure, kind)
+            named = self._subjects.rows(sheet, names, figure) if names else []
+            if len(names) > 1:
+                own = self._subjects.rows(sheet, sentence.attached(figure, kind), figure)
+                yield from ((rows, []) for rows in (*named, *own))
+            else:
+                groups += named
+                yield from ((rows, []) for rows in named if not (limits or trends))
+        is_grouped = any(len(rows) > 1 for rows in groups)
+        is_narrowed = not self._is_given(limits[0]) if limits else bool(trends or is_grouped)
+        is_complete = sheet.is_whole or not _NO_MORE.search(sentence.text)
+        if _OUT_OF.search(sentence.text[: figure.start]) or (is_complete and not is_narrowed):
             yield every, []
-        for rows in groups[is_filtered:]:
+        for rows in groups if is_grouped else [every, *groups]:
             for limit in limits:
                 yield from ((each, [limit]) for each in self.passing(limit, sheet, rows))
             for word in trends:
@@ -106,4 +107,5 @@ class Counts:
                         yield counted([each.cells[0] for each in parts[1:]], "periods")
 
     def _is_given(self, limit: Figure) -> bool:
+        """A threshold that the run was given has picked the rows already."""
         return any(f"{limit.value:g}" in each.replace(",", "") for each in self._subjects.facts.given)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from groundplan.answering.claims.evidence.sheets import Cell, Sheet
 from groundplan.answering.claims.language.mentions import HEADING, PERIOD, Mention
@@ -22,26 +23,23 @@ class Dates:
         self._sentence, self._facts = subjects.sentence, subjects.facts
 
     def check_sequences(self) -> None:
-        """ "A opened before 2020", and "A opened after B"."""
-        sentence = self._sentence
-        for said in _SEQUENCE.finditer(sentence.bare):
-            word, way = Span(said.start(), said.end() - 1), -1 if said[1] else 1
-            other = next((each for each in sentence.mentions if each.start == said.end()), None)
-            names = self._subjects.near(word, other.kind) if other and other.is_entity else self._subjects.named(word)
-            cells = list(self._events([each for each in names if each != other], word))
-            marks = self._marks(other, word) if other else []
-            if not (other and cells and marks):
-                continue
-            if all(
-                _order(cell.sheet.period(cell.row, cell.column), marks[0]) == way for cell in cells
-            ) != sentence.is_denied(word):
-                self._proof.bind(word, [each.cite for each in cells], "a comparison of dates")
-                self._proof.settled.append(other)
-            else:
-                self._proof.fault(
-                    Span(word.start, other.end),
-                    f'"{sentence.said(word)}" does not hold: the {cells[0]} is {cells[0].shown}',
-                )
+        """As in "A opened before 2020" and "A opened after B"."""
+        for said in _SEQUENCE.finditer(self._sentence.bare):
+            if other := next((each for each in self._sentence.mentions if each.start == said.end()), None):
+                self._check_sequence(Span(said.start(), said.end() - 1), -1 if said[1] else 1, other)
+
+    def _check_sequence(self, word: Span, way: int, other: Mention) -> None:
+        names = self._subjects.near(word, other.kind) if other.is_entity else self._subjects.named(word)
+        events = self._events([each for each in names if each != other])
+        marks = other.periods if other.kind == PERIOD else [when for _, when in self._events([other])]
+        if not (events and marks):
+            return
+        if all(_order(when, marks[0]) == way for _, when in events) != self._sentence.is_denied(word):
+            self._proof.bind(word, [cell.cite for cell, _ in events], "a comparison of dates")
+            self._proof.settled.append(other)
+        else:
+            said, cell = self._sentence.said(word), events[0][0]
+            self._proof.fault(Span(word.start, other.end), f'"{said}" does not hold: the {cell} is {cell.shown}')
 
     def check(self) -> None:
         proof = self._proof
@@ -55,81 +53,58 @@ class Dates:
             else:
                 proof.fault(mention, f"the evidence does not give {self._sentence.said(mention)} for this")
 
-    def _events(self, names: Sequence[Mention], span: Span) -> Iterator[Cell]:
+    def _events(self, names: Sequence[Mention]) -> list[tuple[Cell, Period]]:
         """The dates on which what the sentence tells of befell these rows."""
         for sheet in self._facts.sheets:
-            columns = [at for at in sheet.dates if at not in sheet.periodic and self._is_named(sheet, at)]
-            rows = [row for each in names if each.is_whole for row in sorted(rows_named(sheet, each) or ())]
-            if cells := [Cell(sheet, row, columns[0]) for row in rows if columns and sheet.period(row, columns[0])]:
-                yield from cells
-                return
-
-    def _marks(self, other: Mention, word: Span) -> list[Period]:
-        if other.kind == PERIOD:
-            return list(other.periods)
-        return [when for cell in self._events([other], word) if (when := cell.sheet.period(cell.row, cell.column))]
+            for at in [at for at in sheet.dates if at not in sheet.periodic and self._is_named(sheet, at)][:1]:
+                rows = [row for each in names if each.is_whole for row in sorted(rows_named(sheet, each) or ())]
+                if events := [(Cell(sheet, row, at), when) for row in rows if (when := sheet.period(row, at))]:
+                    return events
+        return []
 
     def _holding(self, mention: Mention, cited: Sequence[Cell]) -> Iterator[Cell]:
         """The cells with this date, in the rows that the sentence is about."""
         for sheet in self._facts.sheets:
-            columns = self._columns(sheet, mention)
-            for row in self._rows(sheet, mention, cited) if columns else ():
-                for column in columns:
-                    when = sheet.period(row, column)
-                    if when and any(
-                        each.holds(when) or (when.holds(each) and not (each.day or when.year))
-                        for each in mention.periods
-                    ):
+            if columns := self._columns(sheet, mention):
+                for row, column in product(self._rows(sheet, mention, cited), columns):
+                    if (when := sheet.period(row, column)) and any(_covers(each, when) for each in mention.periods):
                         yield Cell(sheet, row, column)
 
     def _rows(self, sheet: Sheet, mention: Mention, cited: Sequence[Cell]) -> Sequence[int]:
         names = self._subjects.named(mention)
         if own := [each for each in names if rows_named(sheet, each) is not None]:
             return [row for some in self._subjects.rows(sheet, own, mention) for row in some]
-        is_of_any = not names and not self._sentence.strangers
-        return (
-            sorted({cell.row for cell in cited if cell.sheet is sheet})
-            or range(len(sheet.rows))[: _MOST_ROWS * is_of_any]
-        )
+        if rows := sorted({cell.row for cell in cited if cell.sheet is sheet}):
+            return rows
+        return [] if names or self._sentence.strangers else range(min(len(sheet.rows), _MOST_ROWS))
 
     def _columns(self, sheet: Sheet, mention: Mention) -> list[int]:
         """The year in which a depot opened is not the year of its sales, and opening is not closing."""
-        headings = self._sentence.own(mention, HEADING)
+        sentence, headings = self._sentence, self._sentence.own(mention, HEADING)
         if named := [at for at in sheet.dates if any(sheet.headings[at].key in each.keys for each in headings)]:
             return named
-        has_day = any(each.day for each in mention.periods)
-        is_plain = not self._sentence.figures and stems_of(self._sentence.bare) <= self._facts.known
-        is_filled = self._proof.is_filled and (has_day or not self._sentence.figures)
-        return [
-            at
-            for at in sheet.dates
-            if at in sheet.periodic
-            or self._is_named(sheet, at)
-            or has_day
-            or is_plain
-            or is_filled
-            or sheet.headings[at].stems <= listed("dating")
-        ]
+        is_plain = not sentence.figures and (self._proof.is_filled or stems_of(sentence.bare) <= self._facts.known)
+        if is_plain or _has_day(mention):
+            return sheet.dates
+        general = [at for at in sheet.dates if at in sheet.periodic or sheet.headings[at].stems <= listed("dating")]
+        return [at for at in sheet.dates if at in general or self._is_named(sheet, at)]
 
     def _is_named(self, sheet: Sheet, column: int) -> bool:
         return not stems_of(self._sentence.text).isdisjoint(sheet.headings[column].stems - listed("dating"))
 
     def _is_a_period_of(self, mention: Mention, cited: Sequence[Cell]) -> bool:
         """A month's figure is not that of one of its days."""
-        has_day = any(each.day for each in mention.periods)
-        if has_day and self._has_events(mention):
-            return False
-        return any(
-            agrees(cell, mention) and not (has_day and cell.sheet.periodic and cell.when and not cell.when.day)
-            for cell in cited
-        )
+        if not _has_day(mention):
+            return any(agrees(cell, mention) for cell in cited)
+        daily = (cell for cell in cited if not (cell.sheet.periodic and cell.when and not cell.when.day))
+        return not self._has_events(mention) and any(agrees(cell, mention) for cell in daily)
 
     def _is_given(self, mention: Mention) -> bool:
-        has_day = any(each.day for each in mention.periods)
-        if has_day and self._has_events(mention) and not self._sentence.follows(mention, "dating"):
-            return False
-        if has_day and any(self._sentence.said(mention) in each for each in self._facts.given):
-            return True
+        if _has_day(mention):
+            if self._has_events(mention) and not self._sentence.follows(mention, "dating"):
+                return False
+            if any(self._sentence.said(mention) in each for each in self._facts.given):
+                return True
         given = (EARLIER, LATER, *self._facts.periods)
         return any(each.holds(other) for each in mention.periods for other in given)
 
@@ -138,6 +113,17 @@ class Dates:
         return any(rows_named(sheet, each) for sheet in sheets for each in self._subjects.named(mention))
 
 
-def _order(when: Period | None, mark: Period) -> int:
-    """0 where one lies within the other."""
-    return 0 if when is None or when.meets(mark) else 1 if when > (mark | Period(when.year)) else -1
+def _has_day(mention: Mention) -> bool:
+    return any(each.day for each in mention.periods)
+
+
+def _covers(said: Period, when: Period) -> bool:
+    """A cell that says only "March" is that of "March 2024" too."""
+    return said.holds(when) or (when.holds(said) and not (said.day or when.year))
+
+
+def _order(when: Period, mark: Period) -> int:
+    """1 if it is after the mark, -1 if before, and 0 where one lies within the other."""
+    if when.meets(mark):
+        return 0
+    return 1 if when > (mark | Period(when.year)) else -1

@@ -14,6 +14,8 @@ _QUANTIFIER = re.compile(
     r"(?i)(?:^|(?<=[,;] )|(?<=and )|(?<=but ))(?:(?P<every>every|all|each)|(?P<none>no|none|neither))\b(?! [§#])"
     r"|(?P<only>^only(?= §)|(?<=the )only\b)"
 )
+_ANOTHER_QUANTIFIER = re.compile(r"(?i)\b(other|every|each)\b")
+_IS_IN = re.compile(r"\b(is|are|only)( [a-z]+)? $")
 
 
 class Quantifiers:
@@ -22,62 +24,50 @@ class Quantifiers:
 
     def check(self) -> None:
         for said in _QUANTIFIER.finditer(self._sentence.bare):
-            word = Span(*said.span())
-            trials = [
-                (sheet, *each)
-                for sheet in self._subjects.facts.sheets
-                if sheet.is_whole
-                for each in self._tests(word, sheet)
-            ]
-            if not trials:
-                continue
-            held = (each for each in trials if self._wanted(said.lastgroup, word, each[0], each[1]) == set(each[2]))
-            sheet, test, rows = next(held, trials[0])
-            if self._wanted(said.lastgroup, word, sheet, test) == set(rows):
-                cites = (Cell(sheet, row, 0).cite for row in range(len(sheet.rows)))
-                self._proof.bind(test, cites, f"true of {len(rows):,} of the {len(sheet.rows):,} rows")
-            else:
-                self._proof.fault(
-                    test, f'"{said[0]}" does not hold: it is true of {len(rows):,} of the {len(sheet.rows):,} rows'
-                )
+            self._check(Span(*said.span()), said.lastgroup)
+
+    def _check(self, word: Span, kind: str | None) -> None:
+        sheets = (each for each in self._subjects.facts.sheets if each.is_whole)
+        trials = [(sheet, test, rows) for sheet in sheets for test, rows in self._tests(word, sheet)]
+        if not trials:
+            return
+        holding = ((sheet, test, rows) for sheet, test, rows in trials if self._wanted(kind, sheet, test) == set(rows))
+        held = next(holding, None)
+        sheet, test, rows = held or trials[0]
+        tally = f"true of {len(rows):,} of the {len(sheet.rows):,} rows"
+        if held:
+            self._proof.bind(test, (Cell(sheet, row, 0).cite for row in range(len(sheet.rows))), tally)
+        else:
+            self._proof.fault(test, f'"{self._sentence.said(word)}" does not hold: it is {tally}')
 
     def _tests(self, word: Span, sheet: Sheet) -> Iterator[tuple[Span, list[int]]]:
         """What is asked of each row, and the rows of which it is true."""
         sentence, every = self._sentence, range(len(sheet.rows))
         rest = Span(word.end, sentence.clause(word).end)
-        limits = [each for each in sentence.figures if each.is_limit and rest.holds(each)]
-        trends = sentence.cues(rest, "rising", "falling")
-        groups = [each for each in sentence.mentions if each.is_entity and each.is_whole and rest.holds(each)]
-        if sentence.has(rest, "joint", "average", "chosen", "excluded", "eligible") or re.search(
-            r"(?i)\b(other|every|each)\b", sentence.said(rest)
-        ):
+        is_for_another_check = sentence.has(rest, "joint", "average", "chosen", "excluded", "eligible")
+        if is_for_another_check or _ANOTHER_QUANTIFIER.search(sentence.said(rest)):
             return
-        if limits:
+        groups = [each for each in sentence.mentions if each.is_entity and each.is_whole and rest.holds(each)]
+        if limits := [each for each in sentence.figures if each.is_limit and rest.holds(each)]:
             yield from ((limits[0], rows) for rows in self._counts.passing(limits[0], sheet, every))
-        elif trends and sheet.names:
+        elif sheet.names and (trends := sentence.cues(rest, "rising", "falling")):
             yield from ((trends[0], rows) for rows in self._counts.moving(trends[0], sheet, every))
-        elif (
-            not sentence.figures
-            and groups
-            and re.search(r"\b(is|are|only)( [a-z]+)? $", sentence.bare[: groups[-1].start])
-        ):
-            yield from [(groups[-1], sorted(rows))] if (rows := rows_named(sheet, groups[-1])) else []
+        elif groups and not sentence.figures and _IS_IN.search(sentence.before(groups[-1])):
+            members = rows_named(sheet, groups[-1])
+            if members:
+                yield groups[-1], sorted(members)
 
-    def _wanted(self, kind: str | None, word: Span, sheet: Sheet, test: Span) -> set[int]:
+    def _wanted(self, kind: str | None, sheet: Sheet, test: Span) -> set[int]:
+        """The rows that must pass the test, and no others."""
         if kind == "none":
             return set()
-        names = [
-            each for each in self._sentence.mentions if each.is_entity and each.is_whole and each.end <= test.start
-        ]
-        periods = [each for each in self._sentence.mentions if each.periods]
+        mentions = self._sentence.mentions
+        names = [each for each in mentions if each.is_entity and each.is_whole and each.end <= test.start]
         if kind == "only" and names:
-            rows = set().union(*(rows_named(sheet, each) or () for each in names))
+            rows = {row for each in names for row in rows_named(sheet, each) or ()}
         else:
             rows = {row for row in range(len(sheet.rows)) if not sheet.is_total(row)}
+        periods = [period for each in mentions for period in each.periods]
         if periods and sheet.periodic and not self._sentence.cues(test, "rising", "falling"):
-            return {
-                row
-                for row in rows
-                if (when := sheet.row_period(row)) and any(p.meets(when) for each in periods for p in each.periods)
-            }
+            return {row for row in rows if (when := sheet.row_period(row)) and any(p.meets(when) for p in periods)}
         return rows
