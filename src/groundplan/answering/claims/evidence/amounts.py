@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from groundplan.answering.claims.evidence.columns import Heading
 from groundplan.answering.claims.evidence.sheets import Cell, Sheet
 from groundplan.answering.claims.language.figures import Measure
 from groundplan.answering.claims.language.periods import Period
@@ -42,14 +43,8 @@ class Amount:
         return replace(self, value=self.value / count, shown=f"({self.shown}) ÷ {count:,}")
 
     def combined(self, other: "Amount", value: float, measure: Measure, shown: str) -> "Amount":
-        return Amount(
-            value,
-            measure,
-            shown,
-            self.cells + other.cells,
-            self.passages + other.passages,
-            self.when if self.when == other.when else None,
-        )
+        when = self.when if self.when == other.when else None
+        return Amount(value, measure, shown, self.cells + other.cells, self.passages + other.passages, when)
 
 
 def total(parts: Sequence[Amount]) -> Amount:
@@ -101,6 +96,10 @@ class Line:
     @property
     def first(self) -> Cell:
         return next(iter(self.amounts.values())).cells[0]
+
+    @property
+    def heading(self) -> Heading:
+        return self.first.heading
 
     def at(self, readings: Sequence[Period]) -> Amount | None:
         """A year's amount is the total of its months."""

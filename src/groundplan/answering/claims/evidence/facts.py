@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import product
 
 from groundplan.answering.claims.evidence.amounts import Line
 from groundplan.answering.claims.evidence.effort import Effort
 from groundplan.answering.claims.evidence.names import Names
 from groundplan.answering.claims.evidence.sheets import Cell, Sheet
 from groundplan.answering.claims.language.periods import Period, periods_in
-from groundplan.answering.claims.language.words import cue, listed, stems_of
+from groundplan.answering.claims.language.words import cue, stems_of
 from groundplan.core.decision import Decision
 from groundplan.core.plan import DecideStep, ExtractStep, SearchStep
 from groundplan.core.run import Cite, Evidence, Passage, PassageCite, Run
@@ -20,6 +20,7 @@ from groundplan.core.words import is_identifier
 from groundplan.text.sentences import find_quote
 
 _SAMPLE = 1000  # rows whose words count as known
+_PUNCTUAL = re.compile(r"(?i)on.?time|uptime")
 
 
 @dataclass(frozen=True)
@@ -41,34 +42,17 @@ class Facts:
     def __init__(self, run: Run, rules: tuple[str, ...] = ()) -> None:
         """`rules` are further texts whose figures a sentence may repeat."""
         self.run, self._rules, self.effort = run, rules, Effort()
-        steps = {step.id: step for plan in run.plans[-1:] for step in plan.steps}
-        decisions = [step for step in steps.values() if isinstance(step, DecideStep)]
-        options = {name.lower(): step.option for step in decisions for name in (step.id, step.from_)}
+        self._steps = {step.id: step for plan in run.plans[-1:] for step in plan.steps}
+        self._answer = run.plans[-1].answer_step.id if run.plans else None
         self.passages: dict[PassageCite, Passage] = {
             PassageCite(step=each.step, passage=at): passage
             for each in run.latest_evidence
             for at, passage in enumerate(each.passages)
         }
-        prose = "\n".join(passage.text for passage in self.passages.values())
-        answer = run.plans[-1].answer_step.id if run.plans else None
-        tables = [
-            each for each in reversed(run.latest_evidence) if not isinstance(steps[each.step], SearchStep | ExtractStep)
-        ]
-        self.sheets = [
-            Sheet(each, steps[each.step].goal or "", options.get(each.step.lower()), prose, borrowed, self.effort)
-            for each, borrowed in (
-                _with_names(each, tables) for each in sorted(tables, key=lambda each: each.step != answer)
-            )
-        ]
+        decisions = [step for step in self._steps.values() if isinstance(step, DecideStep)]
+        self.sheets = list(self._sheets(decisions))
         """The answer's first, then from the last step to the first."""
-        by_step = {sheet.step.lower(): sheet for sheet in self.sheets}
-        self.choices = [
-            Choice(step, decision, by_step[step.from_.lower()], sheet)
-            for step in sorted(decisions, key=lambda step: step.id != answer)
-            if (sheet := by_step.get(step.id.lower()))
-            and (decision := sheet.evidence.decision)
-            and step.from_.lower() in by_step
-        ]
+        self.choices = list(self._choices(decisions))
         self.names = Names(self.sheets)
         self.line = lru_cache(maxsize=200)(Line.of)
 
@@ -76,12 +60,12 @@ class Facts:
         return next((Cell(each, cite.row, cite.column) for each in self.sheets if each.step == cite.step), None)
 
     def cells_quoting(self, words: str) -> Iterator[Cite]:
-        cells = (
-            Cell(each, row, at) for each in self.sheets for row in range(len(each.rows))[:_SAMPLE] for at in each.names
-        )
-        return islice(
-            (each.cite for each in cells if find_quote(words, str(each.sheet.rows[each.row][each.column]))), 1
-        )
+        """The first that has them, if any does."""
+        for sheet in self.sheets:
+            for row, column in product(range(len(sheet.rows))[:_SAMPLE], sheet.names):
+                if find_quote(words, str(sheet.rows[row][column])):
+                    yield Cell(sheet, row, column).cite
+                    return
 
     def polarity(self, cell: Cell) -> int:
         """1 if more of it is better, or ranks higher in a decision, and -1 if less is."""
@@ -89,8 +73,8 @@ class Facts:
         criteria = (each for choice in self.choices for each in choice.step.rank if each.by.lower() == name)
         if criterion := next(criteria, None):
             return 1 if criterion.order == "desc" else -1
-        label = cell.heading.text if cell.heading.stems - listed("plain") else cell.sheet.name_of(cell.row)
-        return -1 if cue("unwanted").search(label) and not re.search(r"(?i)on.?time|uptime", label) else 1
+        label = cell.heading.text if cell.heading.topic else cell.sheet.name_of(cell.row)
+        return -1 if cue("unwanted").search(label) and not _PUNCTUAL.search(label) else 1
 
     @cached_property
     def without_tables(self) -> "Facts":
@@ -107,11 +91,8 @@ class Facts:
         """Those that its queries and headings, or what it was given, speak of."""
         told = {each.message for each in self.run.findings} | {each.reason for each in self.run.replans}
         texts = [*(each for each in self.given if each not in told), *(each.text for each in self.passages.values())]
-        texts += [
-            text.replace("_", " ")
-            for each in self.run.latest_evidence
-            for text in (each.query or "", each.step, *each.columns)
-        ]
+        for step in self.run.latest_evidence:
+            texts += [text.replace("_", " ") for text in (step.query or "", step.step, *step.columns)]
         found = [period for text in texts for each in periods_in(text) for period in each.readings]
         return found + [each.period for sheet in self.sheets for each in sheet.headings if each.period]
 
@@ -154,24 +135,35 @@ class Facts:
         queries = " ".join(each.query or "" for each in self.run.latest_evidence)
         return {each.step: stems_of(" ".join([each.step, queries, *each.evidence.columns])) for each in self.sheets}
 
+    def _sheets(self, decisions: Sequence[DecideStep]) -> Iterator[Sheet]:
+        options = {name.lower(): step.option for step in decisions for name in (step.id, step.from_)}
+        prose = "\n".join(passage.text for passage in self.passages.values())
+        latest = reversed(self.run.latest_evidence)
+        tables = [each for each in latest if not isinstance(self._steps[each.step], SearchStep | ExtractStep)]
+        for table in sorted(tables, key=lambda each: each.step != self._answer):
+            named, borrowed = _with_names(table, [each for each in tables if each is not table])
+            goal = self._steps[table.step].goal or ""
+            yield Sheet(named, goal, options.get(table.step.lower()), prose, borrowed, self.effort)
+
+    def _choices(self, decisions: Sequence[DecideStep]) -> Iterator[Choice]:
+        by_step = {sheet.step.lower(): sheet for sheet in self.sheets}
+        for step in sorted(decisions, key=lambda step: step.id != self._answer):
+            options, chosen = by_step.get(step.from_.lower()), by_step.get(step.id.lower())
+            if options and chosen and chosen.evidence.decision:
+                yield Choice(step, chosen.evidence.decision, options, chosen)
+
 
 def _with_names(evidence: Evidence, others: Sequence[Evidence]) -> tuple[Evidence, dict[int, int]]:
     """Rows that have only an id get the name that another step has for it."""
     if any(isinstance(cell, str) and not periods_in(cell) for row in evidence.rows[:1] for cell in row):
         return evidence, {}
-    for at, column in enumerate(evidence.columns):
-        for other in (each for each in others if is_identifier(column) and column in each.columns and each.rows):
-            key, name = (
-                other.columns.index(column),
-                next((n for n, cell in enumerate(other.rows[0]) if isinstance(cell, str)), None),
-            )
-            if (
-                name is not None
-                and len(names := {str(row[key]): row[name] for row in other.rows}) == len(other.rows)
-                and other is not evidence
-            ):
-                rows = [[*row, names.get(str(row[at]))] for row in evidence.rows]
-                return evidence.model_copy(
-                    update={"columns": [*evidence.columns, other.columns[name]], "rows": rows}
-                ), {len(evidence.columns): at}
+    for (at, column), other in product(enumerate(evidence.columns), others):
+        if not (is_identifier(column) and column in other.columns and other.rows):
+            continue
+        name = next((place for place, cell in enumerate(other.rows[0]) if isinstance(cell, str)), None)
+        key = other.columns.index(column)
+        if name is not None and len(names := {str(row[key]): row[name] for row in other.rows}) == len(other.rows):
+            rows = [[*row, names.get(str(row[at]))] for row in evidence.rows]
+            columns = [*evidence.columns, other.columns[name]]
+            return evidence.model_copy(update={"columns": columns, "rows": rows}), {len(evidence.columns): at}
     return evidence, {}

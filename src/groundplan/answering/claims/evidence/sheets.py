@@ -1,26 +1,37 @@
-"""A step's rows as a reader takes them: which columns name things, which date them, and which measure them."""
+"""A step's rows as a reader takes them: each cell with its number, its row's names and its period."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
+from operator import mul
 
+from groundplan.answering.claims.evidence.columns import (
+    LONGEST_NAME,
+    SAMPLE,
+    Heading,
+    headings_of,
+    merged,
+    period_in,
+    roles_of,
+    side_of,
+)
 from groundplan.answering.claims.evidence.effort import Effort
+from groundplan.answering.claims.evidence.queries import may_be_cut, order_of
 from groundplan.answering.claims.evidence.units import Units
 from groundplan.answering.claims.language.figures import Measure, figure_of
-from groundplan.answering.claims.language.periods import EARLIER, LATER, Period, periods_in
-from groundplan.answering.claims.language.words import LISTS, Key, blanked, key_of, listed, stems_of
+from groundplan.answering.claims.language.periods import Period
+from groundplan.answering.claims.language.words import Key, key_of, stems_of
 from groundplan.core.catalog import MASK
 from groundplan.core.result import figure
 from groundplan.core.run import Cite, Evidence
-from groundplan.core.words import is_identifier, name_parts
+from groundplan.core.words import is_identifier
 
-_SAMPLE = 200
 _FOOTNOTE = re.compile(r"(?<=[a-z)])(?:,? ?\(\d\))+\W*$")
 _NIL = re.compile(r"[$€£\s]*[-–—][\s%]*")
-_LONGEST_NAME = 300
-_PARTS_OF_DATES = {"year": "year", "yr": "year", "fy": "year", "quarter": "quarter", "qtr": "quarter", "month": "month"}
+_TOTAL = re.compile(r"(?i)(grand |sub-?)?totals?\b|all$")
+_PLACE_VALUES = (10**6, 10**5, 10**4, 100, 1)  # of a period's parts, so that a later one is a larger number
 
 
 @dataclass(frozen=True)
@@ -45,7 +56,7 @@ class Cell:
         return heading.period | label if heading.period and label else heading.period or label
 
     @property
-    def heading(self) -> "Heading":
+    def heading(self) -> Heading:
         return self.sheet.headings[self.column]
 
     @property
@@ -74,22 +85,6 @@ class Cell:
         return f"{self.heading.text} of {name}" if name else self.heading.text
 
 
-@dataclass(frozen=True)
-class Heading:
-    text: str
-    key: Key
-    stems: frozenset[str]
-    """Without its period."""
-    period: Period | None
-
-    @classmethod
-    def of(cls, name: str) -> "Heading":
-        text = re.sub(r"(?<=\w) ?\(\d\)", "", " ".join(name.replace("_", " ").split()))
-        said = text.replace("%", "(%)")  # in a heading, "2024 %" is a year
-        dated = periods_in(said) or [each for each in periods_in(said.title()) if each.end - each.start > 2]
-        return cls(text, key_of(text), stems_of(blanked(said, tuple(dated))), _merged(said) or _merged(said.title()))
-
-
 class Sheet:
     def __init__(
         self,
@@ -101,39 +96,26 @@ class Sheet:
         effort: Effort,
     ) -> None:
         """`about` is the step's goal, `option` the column that a decision names its rows by."""
-        self._effort, self.borrowed = effort, borrowed
+        self.borrowed = borrowed
         """Its columns of names that another step gives for an id, each with the column of that id."""
-        self.evidence, self.step, self.rows, self._prose = evidence, evidence.step, evidence.rows, prose
-        self.headings = _spanned([Heading.of(name) for name in evidence.columns])
-        self.about = stems_of(about)
-        roles = [self._role(at, name, option) for at, name in enumerate(evidence.columns)]
-        if len(self.rows) > 1 and len(roles) > 1 and set(roles) == {"measure"} and self._is_key(0):
-            roles[0] = "name"
-        self.names, self.dates, self.measures = (
-            [at for at, r in enumerate(roles) if r == role] for role in ("name", "date", "measure")
-        )
-        is_named = len({tuple(str(row[at]) for at in self.names) for row in self.rows}) == len(self.rows)
-        self.periodic = [at for at in self.dates if (not is_named) or self._part_of_date(at)]
+        self.evidence, self.step, self.rows, self.query = evidence, evidence.step, evidence.rows, evidence.query or ""
+        self.headings, self.about = headings_of(evidence.columns), stems_of(about)
+        self._prose, self._effort = prose, effort
+        roles = roles_of(evidence, self.headings, option)
+        self.names = [at for at, role in enumerate(roles) if role == "name"]
+        self.dates = [at for at, role in enumerate(roles) if role == "date"]
+        self.measures = [at for at, role in enumerate(roles) if role == "measure"]
+        names_repeat = len({tuple(str(row[at]) for at in self.names) for row in self.rows}) < len(self.rows)
+        self.periodic = [at for at in self.dates if names_repeat or self.headings[at].part_of_date]
         """The columns of dates that say which period a row is for, rather than when something befell it."""
-        self.rows_named = cache(self._rows_named)
-        self._periods: dict[int, Period | None] = {}
+        self.rows_named, self.row_period = cache(self._rows_named), cache(self._row_period)
         self.kinds: dict[int, int] = {}
         """For each column of names, a number that it shares with those of other steps that name the same things."""
 
     @cached_property
     def labels(self) -> dict[int, dict[Key, list[int]]]:
         """For each column of names, the rows of each."""
-        found: dict[int, dict[Key, list[int]]] = {}
-        for at in self.names:
-            rows: dict[str, list[int]] = {}
-            for number, row in enumerate(self.rows):
-                if row[at] not in (None, MASK) and len(text := figure(row[at], exact=True)) <= _LONGEST_NAME:
-                    rows.setdefault(text, []).append(number)
-            found[at] = {}
-            for text, numbers in rows.items():
-                found[at].setdefault(key_of(_FOOTNOTE.sub("", text)), []).extend(numbers)
-            found[at].pop((), None)
-        return found
+        return {at: self._labels_in(at) for at in self.names}
 
     @cached_property
     def series(self) -> list[tuple[int, ...]]:
@@ -148,27 +130,22 @@ class Sheet:
         return frozenset().union(*(self.headings[at].stems for at in self.measures))
 
     @cached_property
+    def shares(self) -> set[Key]:
+        """The headings of the columns that may be percentages."""
+        return {each.key for at, each in enumerate(self.headings) if self.rows and self.units.of(0, at).to_percent}
+
+    @cached_property
+    def units(self) -> Units:
+        return Units(self.evidence, self.names, self._prose)
+
+    @cached_property
     def order(self) -> tuple[int | None, int] | None:
-        """The column that its query sorts by, if that is one of its own, and 1 for the highest first."""
-        found = re.findall(
-            r"(?is)\border\s+by\s+((?:[^,()]|\([^()]*\))+?)(?:\s+(asc|desc))?(?:\s+nulls \w+)?\s*(?=,|\blimit\b|;|$)",
-            self.evidence.query or "",
-        )
-        if not found:
-            return None
-        by, names = (
-            found[-1][0].strip().rpartition(".")[2].strip('"`[]').lower(),
-            [each.lower() for each in self.evidence.columns],
-        )
-        column = int(by) - 1 if by.isdecimal() else names.index(by) if by in names else None
-        return column, 1 if found[-1][1].lower() == "desc" else -1
+        return order_of(self.query, self.evidence.columns)
 
     @property
     def is_whole(self) -> bool:
         """Whether no row of what it lists was left out by a limit."""
-        limit = re.search(r"\blimit\s+(\d+|\$\S+)\s*;?\s*$", self.evidence.query or "", re.IGNORECASE)
-        is_cut = limit is not None and not (limit[1].isdecimal() and int(limit[1]) > len(self.rows))
-        return not (self.evidence.truncated or is_cut or self.evidence.decision)
+        return not (self.evidence.truncated or self.evidence.decision or may_be_cut(self.query, len(self.rows)))
 
     def cells(self, rows: Iterable[int] | None = None, columns: Sequence[int] | None = None) -> Iterator[Cell]:
         for row in range(len(self.rows)) if rows is None else rows:
@@ -180,37 +157,19 @@ class Sheet:
         self._effort.spend()
         value = self.rows[row][column]
         if column in self.dates:
-            period = self.period(row, column)
-            return period and float(
-                sum(part * size for part, size in zip(period.parts, (10**6, 10**5, 10**4, 100, 1), strict=True))
-            )
+            when = self.period(row, column)
+            return float(sum(map(mul, when.parts, _PLACE_VALUES))) if when else None
         if isinstance(value, str):
             return said.value if (said := figure_of(value)) else 0.0 if _NIL.fullmatch(value) else None
         return float(value) if isinstance(value, int | float) and not isinstance(value, bool) else None
 
     def period(self, row: int, column: int) -> Period | None:
-        value, part = self.rows[row][column], self._part_of_date(column)
+        value, part = self.rows[row][column], self.headings[column].part_of_date
         if part and str(value).isdecimal():
             return Period.of(**{"year" if int(value) > 1000 else part: int(value)})
-        if column in self.dates and (side := _side(str(value))):
+        if column in self.dates and (side := side_of(str(value))):
             return side
-        return None if value is None else _merged(str(value))
-
-    def row_period(self, row: int) -> Period | None:
-        if row not in self._periods:
-            self._periods[row] = self._row_period(row)
-        return self._periods[row]
-
-    def _rows_named(self, kind: int, keys: frozenset[Key]) -> set[int] | None:
-        columns = [at for at, own in self.kinds.items() if own == kind]
-        return {row for at in columns for key in keys for row in self.labels[at].get(key, ())} if columns else None
-
-    def _row_period(self, row: int) -> Period | None:
-        columns = self.periodic or (self.names[:1] if len(self.rows) <= _SAMPLE else [])
-        period = Period()
-        for column in columns:
-            period |= self.period(row, column) or Period()
-        return period if period != Period() else None
+        return None if value is None else period_in(str(value))
 
     def name_of(self, row: int) -> str:
         columns = [at for at in self.names if not is_identifier(self.evidence.columns[at])] or self.names
@@ -221,75 +180,24 @@ class Sheet:
         label = self.rows[row][self.names[0]] if self.names else None
         if label == "":
             return any(isinstance(self.rows[row][at], str) and self.number(row, at) for at in self.measures)
-        return isinstance(label, str) and bool(re.match(r"(?i)(grand |sub-?)?totals?\b|all$", label))
+        return isinstance(label, str) and bool(_TOTAL.match(label))
 
-    @cached_property
-    def units(self) -> Units:
-        return Units(self.evidence, self.names, self._prose)
+    def _labels_in(self, column: int) -> dict[Key, list[int]]:
+        by_text: dict[str, list[int]] = {}
+        for number, row in enumerate(self.rows):
+            if row[column] not in (None, MASK) and len(text := figure(row[column], exact=True)) <= LONGEST_NAME:
+                by_text.setdefault(text, []).append(number)
+        by_key: dict[Key, list[int]] = {}
+        for text, numbers in by_text.items():
+            if key := key_of(_FOOTNOTE.sub("", text)):
+                by_key.setdefault(key, []).extend(numbers)
+        return by_key
 
-    def _role(self, column: int, name: str, option: str | None) -> str:
-        values = [row[column] for row in self.rows[:_SAMPLE] if row[column] not in (None, "", MASK)]
-        texts = [value for value in values if isinstance(value, str) and re.search(r"\w", value)]
-        is_dated = texts and (
-            all(_is_period(text) for text in texts) or {_side(text) for text in texts} == {EARLIER, LATER}
-        )
-        is_numbered = self._part_of_date(column) and all(
-            type(v) is int and (v <= 12 or 1900 <= v < 2100) for v in values
-        )
-        if is_dated or (values and is_numbered and len(name_parts(name)) <= 2):
-            return "date"
-        if name.lower() == (option or "").lower() or (is_identifier(name) and not re.search(r"number$", name, re.I)):
-            return "name"
-        numbers = sum(figure_of(text) is not None and not re.match(r"0\d", text) for text in texts)
-        is_first_of_many = column == 0 and numbers < len(texts)
-        return (
-            "name"
-            if 2 * numbers < len(texts) or is_first_of_many or any(type(v) is bool for v in values)
-            else "measure"
-        )
+    def _rows_named(self, kind: int, keys: frozenset[Key]) -> set[int] | None:
+        columns = [at for at, own in self.kinds.items() if own == kind]
+        return {row for at in columns for key in keys for row in self.labels[at].get(key, ())} if columns else None
 
-    def _part_of_date(self, column: int) -> str | None:
-        key = self.headings[column].key
-        return _PARTS_OF_DATES.get(key[-1]) if key and "per" not in key else None
-
-    def _is_key(self, column: int) -> bool:
-        values = [row[column] for row in self.rows]
-        return all(type(value) is int for value in values) and len(set(values)) == len(values)
-
-
-def _spanned(headings: list[Heading]) -> list[Heading]:
-    """A title that spans several periods' columns is often printed above only one of them."""
-    periods = [each.period for each in headings if each.period]
-    dated = [
-        e for e in headings if e.period and (periods.count(e.period) == 1 or e.stems.isdisjoint(listed("changes")))
-    ]
-    has_bare = any(each.stems <= listed("plain") for each in dated)
-    if has_bare and len({each.period for each in dated}) == len(dated):
-        stems = frozenset().union(*(each.stems for each in dated))
-        return [replace(each, stems=stems) if each in dated else each for each in headings]
-    spanned = headings[:1]
-    for each in headings[1:]:
-        goes_on = (
-            each in dated and spanned[-1].period and each.stems - listed("plain") < spanned[-1].stems - listed("plain")
-        )
-        is_new = any(other.period == each.period and other.stems == spanned[-1].stems for other in spanned)
-        spanned.append(replace(each, stems=spanned[-1].stems) if goes_on and not is_new else each)
-    return spanned
-
-
-@lru_cache(maxsize=10_000)
-def _merged(text: str) -> Period | None:
-    period = Period()
-    for each in periods_in(text[:_LONGEST_NAME]):
-        period |= each.readings[0] if each.readings else Period()
-    return period if period != Period() else None
-
-
-def _side(text: str) -> Period | None:
-    word = re.sub(r"[ _]period$", "", text.lower())
-    return EARLIER if word in LISTS["earlier"].split() else LATER if word in LISTS["later"].split() else None
-
-
-def _is_period(text: str) -> bool:
-    found = periods_in(text[:_LONGEST_NAME])
-    return len(found) == 1 and not re.sub(r"(?i)fiscal|year|T?\d\d:\d\d[\d:.+Z-]*|\W", "", blanked(text, tuple(found)))
+    def _row_period(self, row: int) -> Period | None:
+        """In a short table with no column of periods, a row's name may give one."""
+        columns = self.periodic or (self.names[:1] if len(self.rows) <= SAMPLE else [])
+        return merged(self.period(row, column) for column in columns)
