@@ -1,13 +1,18 @@
 """What bears a sentence out, and what does not."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
 from groundplan.answering.claims.language.words import Span
-from groundplan.core.run import Binding, Cite, PassageCite
+from groundplan.core.run import Binding, Cite, Claim, PassageCite
 
 _MOST_CITED = 1000  # for one figure
+_MOST_PROBLEMS = 3
+
+
+def span_of(binding: Binding) -> Span:
+    return Span(binding.start, binding.end)
 
 
 @dataclass
@@ -22,7 +27,7 @@ class Proof:
     """Whether parts of the sentence were copied in from the evidence."""
 
     def bind(self, span: Span, cites: Iterable[Cite | PassageCite], working: str | None = None) -> None:
-        if not any(span.overlaps(Span(each.start, each.end)) for each in self.bindings):
+        if not any(span.overlaps(span_of(each)) for each in self.bindings):
             cited = list(dict.fromkeys(islice(cites, _MOST_CITED)))
             self.bindings.append(Binding(start=span.start, end=span.end, cites=cited, working=working))
         self.settled.append(span)
@@ -36,13 +41,21 @@ class Proof:
 
     @property
     def holds(self) -> bool:
-        return not self.problems and (
-            self.is_filled
-            or self.rests_on_cells
-            or bool(self.supports)
-            or any(not each.cites for each in self.bindings)
-        )
+        is_borne_out = self.is_filled or self.rests_on_cells or bool(self.supports)
+        return not self.problems and (is_borne_out or any(not each.cites for each in self.bindings))
 
     @property
     def rests_on_cells(self) -> bool:
         return any(isinstance(cite, Cite) for each in self.bindings for cite in each.cites)
+
+    def claim(self, text: str, filled: Sequence[Binding]) -> Claim:
+        """The parts that were `filled` in keep their own bindings."""
+        found = [each for each in self.bindings if not any(span_of(each).overlaps(span_of(part)) for part in filled)]
+        bindings = sorted([*filled, *found], key=lambda each: each.start)
+        cites, problem = [cite for each in bindings for cite in each.cites], None
+        if self.holds:
+            cites += self.supports
+        else:
+            problem = "; ".join(dict.fromkeys(self.problems[:_MOST_PROBLEMS])) or "nothing in the evidence bears it out"
+        cites = list(dict.fromkeys(cites))
+        return Claim(text=text, cites=cites, verified=self.holds, problem=problem, bindings=bindings)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 
 from groundplan.answering.claims.language.words import Span
 from groundplan.text.dates import dates_in
@@ -19,12 +19,17 @@ _FORMS = [
         rf"(?P<year>{_YEAR})-(?P<month>0[1-9]|1[0-2])(?!-\d)",
         rf"(?P<year>{_YEAR})[ _-]?(?:[Qq](?P<quarter>[1-4])|[Hh](?P<half>[12]))",
         rf"(?:[Qq](?P<quarter>[1-4])|[Hh](?P<half>[12]))_?{_OF_YEAR}",
-        rf"(?i:(?P<quarter>{'|'.join(_PLACES)}|(?:final|last)(?= quarter of \d))[ -]quarter|(?P<half>first|second)[ -]half){_OF_YEAR}",
+        rf"(?i:(?P<quarter>{'|'.join(_PLACES)}|(?:final|last)(?= quarter of \d))[ -]quarter"
+        rf"|(?P<half>first|second)[ -]half){_OF_YEAR}",
         rf"(?i:FY?[ '’]?)(?P<year>{_YEAR}|\d\d)",
         rf"(?P<year>{_YEAR})(?:[/–-](?P<until>\d\d)(?![\d/-]))?",
         rf"(?P<month>{'|'.join(name.title() for name in (*_NAMES, *_MONTHS))})",
     )
 ]
+_DAY_BEFORE = re.compile(r"(?<![\d,.])(\d\d?)(?: and | to |[-–])$")
+_BEFORE_TIME = re.compile(r"(?<=\d)T(?=\d\d:)")
+_MONTH = re.compile("|".join(_MONTHS))
+_DIGITS = re.compile(r"\d+")
 
 
 @dataclass(frozen=True, order=True)
@@ -53,7 +58,7 @@ class Period:
         return all(a == b for a, b in zip(self.parts, other.parts, strict=True) if a)
 
     def __or__(self, other: "Period") -> "Period":
-        return Period(*(a or b for a, b in zip(astuple(self), astuple(other), strict=True)))
+        return Period(*(a or b for a, b in zip(self.parts, other.parts, strict=True)))
 
 
 EARLIER, LATER = Period(1), Period(2)
@@ -67,38 +72,48 @@ class Dated(Span):
 
 
 def periods_in(text: str) -> list[Dated]:
-    found = list(_dates(text))
-    for each in list(found):  # "17 and 18 January"
-        if (day := re.search(r"(?<![\d,.])(\d\d?)(?: and | to |[-–])$", text[: each.start])) and text[
-            each.start
-        ].isdecimal():
-            found += [
-                Dated(*day.span(1), tuple(replace(p, day=int(day[1])) for p in each.readings if p.day > int(day[1])))
-            ]
-    found = [each for each in found if each.readings]
+    dates = [each for each in _dates(text) if each.readings]
+    found = dates + [day for each in dates if (day := _day_before(each, text))]
     for form in _FORMS:
         for each in form.finditer(text):
             dated = Dated(*each.span(), (_period(each.groupdict()),))
-            found += [] if any(dated.overlaps(other) for other in found) else [dated]
+            if not any(dated.overlaps(other) for other in found):
+                found.append(dated)
     return sorted(found, key=lambda each: each.start)
 
 
+def _day_before(date: Dated, text: str) -> Dated | None:
+    """The 17 of "17 and 18 January"."""
+    day = _DAY_BEFORE.search(text[: date.start])
+    if not day or not text[date.start].isdecimal():
+        return None
+    readings = tuple(replace(each, day=int(day[1])) for each in date.readings if each.day > int(day[1]))
+    return Dated(*day.span(1), readings) if readings else None
+
+
 def _dates(text: str) -> Iterator[Dated]:
-    for each in dates_in(re.sub(r"(?<=\d)T(?=\d\d:)", " ", text)):
+    for each in dates_in(_BEFORE_TIME.sub(" ", text)):
         said = text[each.start : each.end].lower()
-        readings = [Period.of(day.year, month=day.month, day=day.day * each.whole) for day in each.readings]
-        if not readings and (month := re.search("|".join(_MONTHS), said)):
-            numbers = [int(number) for number in re.findall(r"\d+", said)]
-            readings = [Period.of(sum(numbers[1:2]), month=_MONTHS.index(month[0]) + 1, day=numbers[0])]
+        readings = [Period.of(day.year, month=day.month, day=day.day if each.whole else 0) for day in each.readings]
+        if not readings and (month := _MONTH.search(said)):
+            number, *years = map(int, _DIGITS.findall(said))
+            readings = [Period.of(years[0] if years else 0, month=_MONTHS.index(month[0]) + 1, day=number)]
         yield Dated(each.start, each.end, tuple(readings))
 
 
 def _period(said: dict[str, str | None]) -> Period:
-    def number(name: str) -> int:
-        word = re.sub("final|last", "fourth", (said.get(name) or "0").lower())
-        return (
-            int(word) if word.isdecimal() else 1 + (_PLACES.index(word) if word in _PLACES else _MONTHS.index(word[:3]))
-        )
+    until, year, half, quarter, month = (
+        _number(said.get(each)) for each in ("until", "year", "half", "quarter", "month")
+    )
+    year = until or year
+    return Period.of(year + 2000 if 0 < year < 100 else year, half, quarter, month)
 
-    year = number("until") or number("year")
-    return Period.of(year + 2000 * (0 < year < 100), number("half"), number("quarter"), number("month"))
+
+def _number(said: str | None) -> int:
+    """Of digits, a place such as "third", or a month's name."""
+    word = (said or "0").lower()
+    if word.isdecimal():
+        return int(word)
+    if word in ("final", "last"):
+        return len(_PLACES)
+    return 1 + (_PLACES.index(word) if word in _PLACES else _MONTHS.index(word[:3]))

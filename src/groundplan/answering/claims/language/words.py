@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -11,11 +12,14 @@ from groundplan.text.terms import STOP_WORDS, terms_of
 
 _ENGLISH = tomllib.loads((files(__package__) / "english.toml").read_text(encoding="utf-8"))
 LISTS, MORE_UNITS = _ENGLISH["lists"], _ENGLISH["units"]
-_SAME = {terms_of(word)[0]: line.split()[0] for line in LISTS["same"] for word in line.split()}
+_SAME: dict[str, str] = {terms_of(word)[0]: line.split()[0] for line in LISTS["same"] for word in line.split()}
+_UNSPACED = r"\u3041-\u30ff\u3400-\u9fff"  # Japanese and Chinese, where each character counts as a word
+_LETTER, _ACCENT = rf"[^\W\d_{_UNSPACED}]", r"[\u0300-\u036f]"
 _WORD = re.compile(
-    r"[\u3041-\u30ff\u3400-\u9fff%]|\d+(?:,\d{3}(?!\d))*(?:\.\d+)?"
-    r"|(?:[^\W\d_\u3041-\u30ff\u3400-\u9fff][\u0300-\u036f]*)+?(?:(?<=[a-z])(?=[A-Z])|(?![^\W\d_\u3041-\u30ff\u3400-\u9fff]|[\u0300-\u036f]))"
+    rf"[{_UNSPACED}%]|\d+(?:,\d{{3}}(?!\d))*(?:\.\d+)?"
+    rf"|(?:{_LETTER}{_ACCENT}*)+?(?:(?<=[a-z])(?=[A-Z])|(?!{_LETTER}|{_ACCENT}))"  # "netSales" is two
 )
+_AGE = re.compile(r"(?<=\w{4})ag$")  # so that "leakage" is "leak"
 Key = tuple[str, ...]
 """A label's words, whatever its case, accents and punctuation."""
 
@@ -63,8 +67,8 @@ def stems_of(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    term = "percent" if word == "%" else "".join(terms_of(word)) if word.isalpha() else word
-    return _SAME.get(term, re.sub(r"(?<=\w{4})ag$", "", term) or word)  # "leakage" is "leak"
+    term = "".join(terms_of(word)) if word.isalpha() else "percent" if word == "%" else word
+    return _SAME.get(term, _AGE.sub("", term) or word)
 
 
 @cache
@@ -73,20 +77,25 @@ def listed(name: str) -> frozenset[str]:
 
 
 def pattern(*names: str) -> str:
-    alternatives = (each.replace("_", " ") for name in names for each in _ENGLISH["cues"][name].split())
-    return rf"(?<![\w-])(?:{'|'.join(alternatives)})(?!\w)"
+    """Matches a whole word of these kinds."""
+    return rf"(?<![\w-]){_any_of(names)}"
 
 
 @cache
 def cue(*names: str) -> re.Pattern[str]:
     """Finds any word of these kinds, also as the second half of a compound such as "second-highest"."""
-    return re.compile(pattern(*names).replace(r"(?<![\w-])", r"(?<!\w)", 1), re.IGNORECASE)
+    return re.compile(rf"(?<!\w){_any_of(names)}", re.IGNORECASE)
 
 
-def blanked(text: str, spans: "list[Span] | tuple[Span, ...]", mark: str = " ") -> str:
+def blanked(text: str, spans: Iterable[Span], mark: str = " ") -> str:
     for span in spans:
         text = text[: span.start] + mark * (span.end - span.start) + text[span.end :]
     return text
+
+
+def _any_of(names: Iterable[str]) -> str:
+    alternatives = (each.replace("_", " ") for name in names for each in _ENGLISH["cues"][name].split())
+    return rf"(?:{'|'.join(alternatives)})(?!\w)"
 
 
 def _folded(word: str) -> str:
