@@ -1,3 +1,4 @@
+# Synthetic, model-written and model-labelled. The verifier was developed on these.
 - id: retail-regions
   question: How did regional sales change between the first two quarters of 2024?
   tables:
@@ -378,3 +379,508 @@
   - [superlative, 'Fenland had the highest protein content, at 13.1%.']
   - [superlative, Evergold had the highest yield in the trial.]
   - [support, Cresta is the variety that local millers prefer.]
+- id: library-active-cards
+  question: How many library cards were active in 2024?
+  tables:
+    result:
+      columns: [active_cards_2024]
+      rows:
+      - [48736]
+  sound: ['There were 48,736 active library cards in 2024.', 'The library had about 48,700 active cards.', 'Roughly 49,000 cards were active in 2024.', Active cards numbered 48.7K., 'The query returned a count of 48,736.', 'More than 48,000 library cards were active during the year.', 'The number of active cards was just under 50,000.', 'In 2024, active cards totalled 48,736.', The 2024 count of active cards is approximately 48.7 thousand., 'Fewer than 49,000 cards were active.', 'Active library cards (2024): 48,736.', 'The library had between 48,000 and 49,000 active cards in 2024.', 'To the nearest ten, 48,740 cards were active.', Nearly 49k library cards counted as active in 2024.]
+  unsound:
+  - [digit, 'There were 48,376 active library cards in 2024.']
+  - [digit, 'The library had about 47,700 active cards.']
+  - [digit, 'Roughly 59,000 cards were active in 2024.']
+  - [digit, 'The query returned a count of 48,737.']
+  - [entity, 'There were 48,736 active library cards in 2023.']
+  - [entity, 'There were 48,736 overdue books in 2024.']
+  - [entity, 'The Westbrook branch had 48,736 active cards in 2024.']
+  - [unit, Active cards numbered 48.7M.]
+  - [unit, 'In 2024, active cards totalled $48,736.']
+  - [direction, 'Fewer than 48,000 library cards were active during the year.']
+  - [direction, 'The number of active cards was just over 50,000.']
+  - [superlative, 'Active cards reached an all-time high of 48,736 in 2024.']
+  - [support, 'Active cards rose to 48,736 in 2024.']
+  - [support, 'There were 48,736 active cards in 2024, most of them held by students.']
+- id: charity-appeal
+  question: How did the winter appeal perform?
+  tables:
+    appeal:
+      columns: [raised_gbp, target_gbp, donors, first_time_donors, cost_gbp, largest_gift_gbp, opened_on, closed_on]
+      rows:
+      - [286400, 250000, 3580, 895, 34368, 15000, '2024-11-18', '2025-01-10']
+  sound: ['The winter appeal raised £286,400.', Donations came to roughly £286K against a £250K target., 'The appeal beat its target by £36,400.', 'A total of 3,580 donors gave to the appeal.', One in four donors was giving for the first time., The appeal closed on 10 January 2025., 'The largest single gift was £15,000.', 'On average, each donor gave £80.', Costs absorbed 12% of the money raised., 'After costs of £34,368, the appeal netted £252,032.', Income finished 14.6% ahead of target., 'Of the 3,580 donors, 2,685 had given before.', Every £1 spent on the appeal brought in about £8.33., The appeal opened in November 2024 and closed 53 days later.]
+  unsound:
+  - [digit, 'The winter appeal raised £268,400.']
+  - [digit, The appeal closed on 19 January 2025.]
+  - [digit, 'On average, each donor gave £86.']
+  - [entity, 'The appeal had a target of £286,400.']
+  - [entity, The appeal opened on 10 January 2025.]
+  - [entity, 'The summer gala raised £286,400.']
+  - [entity, 'The appeal attracted 3,580 first-time donors.']
+  - [unit, 'The largest single gift was $15,000.']
+  - [unit, Donations came to roughly £286M against a £250M target.]
+  - [direction, 'The appeal missed its target by £36,400.']
+  - [direction, Income finished 14.6% behind target.]
+  - [superlative, 'The smallest single gift was £15,000.']
+  - [support, 'The largest gift, £15,000, came from a corporate sponsor.']
+  - [support, 'Thanks to a radio campaign, the appeal beat its target by £36,400.']
+- id: bike-docks
+  question: Which bike-share stations were busiest in May 2025?
+  tables:
+    stations:
+      columns: [station_id, departures, arrivals, docks, avg_trip_min]
+      rows:
+      - [3012, 8640, 7910, 36, 14.2]
+      - [3047, 5275, 5830, 24, 11.8]
+      - [3105, 12480, 11965, 48, 17.5]
+      - [3218, 2190, 2745, 15, 23.4]
+      - [3264, 6920, 7385, 30, 9.6]
+      - [3391, 4160, 3830, 20, 19.1]
+  sound: ['Station 3105 was the busiest, with 12,480 departures.', 'Station 3047 recorded 5,830 arrivals.', 'Trips from station 3218 were the longest on average, at 23.4 minutes.', 'About 6,900 rides started at station 3264.', Station 3012 saw 730 more departures than arrivals., The six stations have 173 docks between them., Station 3105 generated 31.5% of all departures., 'Arrivals exceeded departures at stations 3047, 3218 and 3264.', 'With 15 docks, #3218 is the smallest station.', Station 3105 had three times as many departures as station 3391., Only station 3264 had an average trip of under ten minutes., Station 3012 handled 240 departures per dock., 'Departures across the six stations totalled 39,665 in May.', 'Second place for departures went to station 3012 (8,640).']
+  unsound:
+  - [digit, 'Station 3047 recorded 5,380 arrivals.']
+  - [digit, The six stations have 183 docks between them.]
+  - [digit, Station 3105 generated 35.1% of all departures.]
+  - [entity, 'Station 3264 recorded 5,830 arrivals.']
+  - [entity, 'Station 3150 was the busiest, with 12,480 departures.']
+  - [entity, 'Station 3391 recorded 4,160 arrivals.']
+  - [entity, Station 3047 handled 240 departures per dock.]
+  - [unit, 'Trips from station 3218 were the longest on average, at 23.4 hours.']
+  - [unit, Trips from station 3012 averaged 14.2 km.]
+  - [direction, Station 3012 saw 730 fewer departures than arrivals.]
+  - [direction, 'Departures exceeded arrivals at stations 3047, 3218 and 3264.']
+  - [superlative, 'With 20 docks, #3391 is the smallest station.']
+  - [superlative, 'Trips from station 3105 were the longest on average, at 17.5 minutes.']
+  - [support, 'Station 3105, next to the railway terminus, had 12,480 departures.']
+- id: bakery-products
+  question: Which products and categories sold best last month?
+  tables:
+    products:
+      columns: [product, category, units_sold, price_eur, revenue_eur]
+      rows:
+      - [Sourdough, Bread, 2400, 5.5, 13200]
+      - [Baguette, Bread, 3900, 2.2, 8580]
+      - [Rye loaf, Bread, 850, 4.8, 4080]
+      - [Croissant, Pastry, 6200, 1.9, 11780]
+      - [Cinnamon bun, Pastry, 2750, 3.2, 8800]
+      - [Apple turnover, Pastry, 1100, 2.9, 3190]
+      - [Carrot cake, Cake, 180, 24, 4320]
+      - [Cheesecake, Cake, 215, 28, 6020]
+  sound: ['Sourdough earned the most revenue, €13,200.', 'The bakery sold 6,200 croissants.', A cinnamon bun costs €3.20., Baguettes brought in about €8.6K., 'Bread was the top category by revenue, at €25,860.', Pastries made up 57% of units sold., Cheesecake is priced €4 above carrot cake., 'Total revenue was just shy of €60,000.', 'Within the Bread category, Baguette sold the most units.', 'The two cakes together generated €10,340, or about 17% of revenue.', 'Croissants outsold baguettes by 2,300 units.', 'Apple turnover is the weakest product by revenue (€3,190).', All three pastries cost less than €4., 'Despite selling fewer units than Baguette, Sourdough took €4,620 more in revenue.']
+  unsound:
+  - [digit, A cinnamon bun costs €3.60.]
+  - [digit, 'Bread was the top category by revenue, at €26,860.']
+  - [digit, Pastries made up 67% of units sold.]
+  - [entity, 'The bakery sold 6,200 bagels.']
+  - [entity, 'The Pastry category brought in €25,860.']
+  - [entity, 'Rye loaf brought in €4,320.']
+  - [unit, Baguettes brought in about €8.6M.]
+  - [unit, Cheesecake is priced 4% above carrot cake.]
+  - [direction, 'Baguettes outsold croissants by 2,300 units.']
+  - [direction, 'Total revenue was just above €60,000.']
+  - [superlative, 'Croissant earned the most revenue, €11,780.']
+  - [superlative, 'Within the Bread category, Sourdough sold the most units.']
+  - [support, Sourdough has the highest profit margin of any product.]
+  - [support, 'The bakery sold 6,200 croissants, mostly before 10 am.']
+- id: call-centre-routing
+  question: What changed after the new call routing went live?
+  tables:
+    comparison:
+      columns: [period, calls, avg_wait_sec, abandon_rate, first_call_resolution_pct, cost_per_call_usd]
+      rows:
+      - [before, 42500, 184, 0.112, 68.5, 6.4]
+      - [after, 45900, 115, 0.063, 74.0, 6.72]
+  sound: [The average wait fell from 184 seconds to 115 seconds., 'After the change, the centre took 45,900 calls.', Call volume was up 8%., Callers waited 69 seconds less on average after the switch., The abandonment rate stood at 11.2% before the new routing., First-call resolution improved by 5.5 percentage points to 74%., Cost per call rose to $6.72., Average waiting time dropped by 37.5%., Each call costs 32 cents more than it did before., 'The abandon rate fell by about 44% in relative terms, from 11.2% to 6.3%.', The average wait is now under two minutes., 'Waits got shorter even though there were 3,400 more calls.', 'Before the change, roughly one call in nine was abandoned.', 'The two periods cover 88,400 calls in all.']
+  unsound:
+  - [digit, The average wait fell from 184 seconds to 125 seconds.]
+  - [digit, Call volume was up 6%.]
+  - [digit, First-call resolution improved by 6.5 percentage points to 74%.]
+  - [entity, 'Before the change, the centre took 45,900 calls.']
+  - [entity, The abandonment rate stood at 11.2% after the new routing.]
+  - [entity, Average handling time dropped by 37.5%.]
+  - [unit, Callers waited 69 minutes less on average after the switch.]
+  - [unit, The abandon rate fell by 44 percentage points.]
+  - [unit, Each call costs $32 more than it did before.]
+  - [direction, Cost per call fell to $6.72.]
+  - [direction, The average wait rose from 115 seconds to 184 seconds.]
+  - [direction, First-call resolution worsened by 5.5 percentage points.]
+  - [support, The 37.5% drop in average waiting time is statistically significant.]
+  - [support, Cost per call rose to $6.72 because more agents were hired.]
+- id: airport-traffic
+  question: How has traffic at Marlow Bay Airport developed since 2012?
+  tables:
+    traffic:
+      columns: [year, passengers, flights, cargo_tonnes]
+      rows:
+      - [2012, 3120000, 34200, 18400]
+      - [2013, 3265000, 35100, 19050]
+      - [2014, 3490000, 36800, 18720]
+      - [2015, 3810000, 39400, 20300]
+      - [2016, 4175000, 41900, 21650]
+      - [2017, 4520000, 44600, 23100]
+      - [2018, 4780000, 46300, 24480]
+      - [2019, 5000000, 45800, 23900]
+      - [2020, 1350000, 17200, 26700]
+      - [2021, 1980000, 22500, 29350]
+      - [2022, 3940000, 37700, 27200]
+      - [2023, 4850000, 43100, 25600]
+      - [2024, 5335000, 45200, 26150]
+  sound: ['The airport handled 5,335,000 passengers in 2024.', Passenger numbers plunged 73% in 2020., 'Cargo peaked in 2021 at 29,350 tonnes.', Some 4.2 million passengers used the airport in 2016., 'There were 2,100 more flights in 2024 than in 2023.', Passenger traffic grew 10% year on year in 2024., 'The busiest year for flights was 2018, with 46,300.', Passenger numbers rose every year from 2012 to 2019., 'By 2024, passenger traffic was 6.7% above its 2019 level.', Passenger numbers first topped four million in 2016., 'Between 2012 and 2024, cargo volume increased by about 42%.', Passenger traffic almost doubled between 2021 and 2022., 'In 2020, flights fell to 17,200 while cargo climbed to 26,700 tonnes.', Over 2022–2024 the airport served a total of 14.1 million passengers.]
+  unsound:
+  - [digit, 'The airport handled 5,353,000 passengers in 2024.']
+  - [digit, Passenger numbers plunged 63% in 2020.]
+  - [digit, 'Between 2012 and 2024, cargo volume increased by about 48%.']
+  - [entity, Some 4.2 million passengers used the airport in 2015.]
+  - [entity, 'The airport handled 18,400 tonnes of cargo in 2011.']
+  - [entity, The number of flights grew 10% year on year in 2024.]
+  - [unit, 'Cargo peaked in 2021 at 29,350 kg.']
+  - [unit, Some 4.2 billion passengers used the airport in 2016.]
+  - [direction, 'There were 2,100 fewer flights in 2024 than in 2023.']
+  - [direction, 'By 2024, passenger traffic was 6.7% below its 2019 level.']
+  - [superlative, 'The busiest year for flights was 2019, with 45,800.']
+  - [superlative, 'Cargo peaked in 2022 at 27,200 tonnes.']
+  - [support, Passenger traffic grew 10% in 2024 after a second runway opened.]
+  - [support, Passenger numbers will pass six million in 2026.]
+- id: town-recycling
+  question: How has recycling changed in the three towns since 2020?
+  tables:
+    waste:
+      columns: [town, year, collected_tonnes, recycled_tonnes]
+      rows:
+      - [Ashby, 2020, 24000, 8400]
+      - [Ashby, 2021, 24600, 9100]
+      - [Ashby, 2022, 23800, 9750]
+      - [Ashby, 2023, 23100, 10300]
+      - [Ashby, 2024, 22500, 10800]
+      - [Brinmouth, 2020, 41200, 12500]
+      - [Brinmouth, 2021, 42700, 13150]
+      - [Brinmouth, 2022, 43500, 12900]
+      - [Brinmouth, 2023, 44100, 14200]
+      - [Brinmouth, 2024, 45000, 15300]
+      - [Colden, 2020, 11800, 6150]
+      - [Colden, 2021, 12100, 6400]
+      - [Colden, 2022, 11650, 6280]
+      - [Colden, 2023, 11400, 5990]
+      - [Colden, 2024, 11200, 5600]
+  sound: ['Ashby recycled 10,800 tonnes in 2024.', 'Brinmouth collected 43,500 tonnes of waste in 2022.', Colden recycled exactly half of its waste in 2024., Ashby's recycling rate climbed from 35% in 2020 to 48% in 2024., 'Brinmouth recycled 1,100 tonnes more in 2024 than the year before.', Recycled tonnage in Colden fell about 9% between 2020 and 2024., 'The three towns collected 78,700 tonnes in 2024.', Brinmouth collected the most waste in every year., 'Colden''s recycled tonnage peaked in 2021, at 6,400 tonnes.', Ashby is the only town whose recycled tonnage rose every year., 'Over the five years, Ashby recycled 48,350 tonnes.', 'Brinmouth had the lowest recycling rate in 2024, at 34%.', 'In 2023, Colden recycled roughly 6,000 tonnes.', Brinmouth collected twice as much waste as Ashby in 2024.]
+  unsound:
+  - [digit, 'Ashby recycled 10,600 tonnes in 2024.']
+  - [digit, 'The three towns collected 77,800 tonnes in 2024.']
+  - [digit, Ashby's recycling rate climbed from 35% in 2020 to 58% in 2024.]
+  - [entity, 'Brinmouth collected 43,500 tonnes of waste in 2023.']
+  - [entity, 'Brinmouth recycled 43,500 tonnes of waste in 2022.']
+  - [entity, 'Dalewick recycled 10,800 tonnes in 2024.']
+  - [entity, 'Over the five years, Colden recycled 48,350 tonnes.']
+  - [unit, 'In 2023, Colden recycled roughly 6,000 kilograms.']
+  - [direction, Recycled tonnage in Colden rose about 9% between 2020 and 2024.]
+  - [direction, 'Brinmouth recycled 1,100 tonnes less in 2024 than the year before.']
+  - [superlative, 'Ashby had the highest recycling rate in 2024, at 48%.']
+  - [superlative, 'Colden''s recycled tonnage peaked in 2022, at 6,280 tonnes.']
+  - [support, 'Ashby recycled 10,800 tonnes in 2024, beating the council''s target.']
+  - [support, Glass was the main material recycled in Brinmouth.]
+- id: department-travel
+  question: How does travel spending compare with budget and headcount by department?
+  tables:
+    spend:
+      columns: [dept_id, travel_spend_usd, trips]
+      rows:
+      - [10, 372000, 310]
+      - [20, 153000, 85]
+      - [30, 96800, 88]
+      - [40, 27200, 34]
+      - [50, 126000, 140]
+    departments:
+      columns: [dept_id, department, headcount, travel_budget_usd]
+      rows:
+      - [10, Sales, 62, 340000]
+      - [20, Engineering, 170, 180000]
+      - [30, Marketing, 22, 110000]
+      - [40, Finance, 17, 32000]
+      - [50, Support, 84, 120000]
+  sound: ['Sales spent $372,000 on travel, more than any other department.', Engineering has a headcount of 170., Marketing took 88 trips., 'Sales overshot its travel budget by $32,000.', Engineering used 85% of its travel budget., Company-wide travel spending came to $775K., Only Sales and Support went over budget., 'Travel spend per head was $6,000 in Sales, compared with $900 in Engineering.', 'Finance (department 40) spent about $27,000.', Sales accounts for 48% of all travel spending., 'Overall, spending was $7,000 under the combined budget of $782,000.', 'Engineering''s trips were the most expensive, averaging $1,800 each.', Support was 5% over budget., Marketing employees averaged four trips each.]
+  unsound:
+  - [digit, 'Sales overshot its travel budget by $23,000.']
+  - [digit, Company-wide travel spending came to $757K.]
+  - [digit, Engineering used 95% of its travel budget.]
+  - [entity, Engineering took 88 trips.]
+  - [entity, 'Legal spent about $27,000 on travel.']
+  - [entity, 'Marketing spent $110,000 on travel.']
+  - [entity, Only Sales and Marketing went over budget.]
+  - [unit, 'Sales spent €372,000 on travel, more than any other department.']
+  - [unit, Company-wide travel spending came to $775M.]
+  - [direction, Support was 5% under budget.]
+  - [direction, 'Overall, spending was $7,000 over the combined budget of $782,000.']
+  - [superlative, 'Sales'' trips were the most expensive, averaging $1,200 each.']
+  - [superlative, 'Support is the largest department, with 84 employees.']
+  - [support, 'Sales overshot its travel budget by $32,000 because of rising air fares.']
+- id: appliance-warranty
+  question: What does the Norvane dishwasher warranty cover?
+  tables:
+    t:
+      columns: [n]
+      rows:
+      - [1]
+  passages: [Norvane warrants each dishwasher against defects in materials and workmanship for 24 months from the date of delivery. The wash motor is covered for ten years if the appliance is registered within 90 days of purchase. The warranty does not cover cosmetic damage or faults caused by limescale. Commercial use voids the warranty., 'Claims must be accompanied by the original proof of purchase. An engineer will attend within five working days. If no fault is found, a call-out fee of £65 is payable. Norvane will replace the appliance after three unsuccessful repairs. These terms took effect on 1 April 2025.']
+  sound: [The dishwasher is under warranty for 24 months from delivery., Norvane covers defects in materials and workmanship for two years., Registering within 90 days of purchase gets the wash motor ten years of cover., Cosmetic damage is not covered., The terms exclude "faults caused by limescale"., Using the dishwasher commercially voids the warranty., Customers need the original proof of purchase to make a claim., Norvane promises that an engineer "will attend within five working days"., A £65 call-out fee applies when no fault is found., 'After three failed repairs, Norvane replaces the appliance.', 'The warranty terms came into force on April 1, 2025.', The warranty protects against "defects in materials and workmanship"., The warranty period runs from the delivery date., An engineer visit is due within 5 working days.]
+  unsound:
+  - [digit, The dishwasher is under warranty for 36 months from delivery.]
+  - [digit, An £85 call-out fee applies when no fault is found.]
+  - [digit, 'After five failed repairs, Norvane replaces the appliance.']
+  - [entity, Registering within 90 days of purchase gets the drain pump ten years of cover.]
+  - [entity, The dishwasher is under warranty for 24 months from registration.]
+  - [unit, An engineer visit is due within 5 weeks.]
+  - [unit, A €65 call-out fee applies when no fault is found.]
+  - [direction, 'The warranty terms expired on April 1, 2025.']
+  - [quote, Norvane promises that an engineer "will attend within two working days".]
+  - [quote, The warranty protects against "defects in design and workmanship".]
+  - [quote, The terms exclude "all damage caused by hard water".]
+  - [support, Cosmetic damage is covered.]
+  - [support, The warranty can be transferred to a new owner.]
+  - [support, A £65 call-out fee applies to every engineer visit.]
+- id: fishery-report
+  question: What does the harbour authority's report say about the 2024 season?
+  tables:
+    t:
+      columns: [n]
+      rows:
+      - [1]
+  passages: ['Landings at Skarvik rose to 18,600 tonnes in 2024 from 15,500 tonnes in 2023. Herring was the largest species by weight, at 9,300 tonnes, followed by mackerel at 5,200 tonnes. Cod landings fell by 14% because the eastern grounds were closed for six weeks. The total value of the catch was €41.5 million.', The registered fleet shrank from 74 vessels to 68. The authority described the condition of the north quay as "poor but stable". Repairs are expected to cost €3.2 million and will begin in September 2025. Harbour dues will not increase before 2027. The Marine Fund has not yet decided whether to contribute to the repairs.]
+  sound: ['Skarvik landed 18,600 tonnes of fish in 2024.', Landings were up 20% on 2023., 'Herring was the top species by weight, with 9,300 tonnes.', Herring made up half of the 2024 landings., Cod landings dropped 14%., The report attributes the fall in cod landings to a six-week closure of the eastern grounds., The catch was worth €41.5m., 'The fleet now numbers 68 vessels, down from 74.', The authority calls the north quay's condition "poor but stable"., Repairs to the north quay are due to start in September 2025., The quay repairs are expected to cost about €3 million., 'According to the report, harbour dues "will not increase before 2027".', 'Mackerel came second by weight, at 5,200 tonnes.', A contribution from the Marine Fund is still undecided.]
+  unsound:
+  - [digit, 'Skarvik landed 16,800 tonnes of fish in 2024.']
+  - [digit, Landings were up 25% on 2023.]
+  - [entity, 'Skarvik landed 15,500 tonnes of fish in 2024.']
+  - [entity, Mackerel landings dropped 14%.]
+  - [entity, Repairs to the south quay are due to start in September 2025.]
+  - [unit, The catch was worth €41.5bn.]
+  - [unit, The eastern grounds were closed for six months.]
+  - [direction, Cod landings grew 14%.]
+  - [direction, The fleet grew from 68 vessels to 74.]
+  - [quote, The authority calls the north quay's condition "poor and unstable".]
+  - [quote, 'According to the report, harbour dues "will not increase before 2029".']
+  - [superlative, 'Mackerel was the top species by weight, with 5,200 tonnes.']
+  - [support, The Marine Fund has agreed to contribute to the repairs.]
+  - [support, The report attributes the fall in cod landings to warmer seas.]
+- id: laptop-purchase
+  question: Which laptop should be the standard model, weighing battery life, benchmark score and price?
+  tables:
+    laptops:
+      columns: [model, price_usd, battery_hours, benchmark_score, weight_kg]
+      rows:
+      - [Aero Slim, 1290, 15.5, 7400, 1.15]
+      - [Bastion Pro, 1850, 9, 11200, 2.3]
+      - [Cirrus Air, 1120, 17, 8600, 1.35]
+      - [Dynamo Lite, 780, 10.5, 5300, 1.6]
+      - [Ember Plus, 1480, 12, 9100, 1.75]
+  decide:
+    from: laptops
+    option: model
+    exclude:
+    - {when: weight_kg > 2, because: heavier than 2 kg}
+    rank:
+    - {by: battery_hours, order: desc, weight: 0.5}
+    - {by: benchmark_score, order: desc, weight: 0.3}
+    - {by: price_usd, order: asc, weight: 0.2}
+    take: 1
+  sound: [Cirrus Air is the recommended laptop., 'Cirrus Air has the longest battery life, at 17 hours.', 'Bastion Pro was excluded because, at 2.3 kg, it is over the 2 kg limit.', Dynamo Lite is the cheapest model at $780., Battery life carried 50% of the weight in the ranking., The ranking gave the benchmark score a weight of 0.3 and price a weight of 0.2., Aero Slim costs $170 more than Cirrus Air., Aero Slim finished second overall., 'Among the eligible models, Ember Plus has the best benchmark score (9,100).', Four of the five laptops met the weight limit., 'Ember Plus sells for about $1,500.', Cirrus Air scores 16% higher than Aero Slim on the benchmark., 'Aero Slim is the lightest option, weighing 1.15 kg.', Cirrus Air came out on top although it is not the cheapest.]
+  unsound:
+  - [digit, Aero Slim costs $190 more than Cirrus Air.]
+  - [digit, Battery life carried 60% of the weight in the ranking.]
+  - [entity, Aero Slim is the recommended laptop.]
+  - [entity, Price carried 50% of the weight in the ranking.]
+  - [entity, Ember Plus was excluded for being heavier than 2 kg.]
+  - [entity, Falcon Book is the cheapest model at $780.]
+  - [unit, 'Aero Slim is the lightest option, weighing 1.15 lb.']
+  - [unit, 'Cirrus Air has the longest battery life, at 17 days.']
+  - [direction, Cirrus Air scores 16% lower than Aero Slim on the benchmark.]
+  - [direction, Price counted for more than battery life in the ranking.]
+  - [superlative, 'Ember Plus has the best benchmark score of all five models (9,100).']
+  - [superlative, 'Cirrus Air is the lightest option, weighing 1.35 kg.']
+  - [support, Cirrus Air was recommended because of its three-year warranty.]
+  - [support, Bastion Pro was excluded for being too expensive.]
+- id: bridge-repairs
+  question: Which two bridges should be repaired first?
+  tables:
+    bridges:
+      columns: [bridge_id, owner, condition_index, daily_vehicles, repair_cost_usd, last_inspected]
+      rows:
+      - [417, County, 42, 12600, 1850000, '2024-05-14']
+      - [522, State, 35, 28400, 4200000, '2024-03-02']
+      - [608, County, 58, 7300, 640000, '2023-10-19']
+      - [731, County, 38, 450, 310000, '2024-08-07']
+      - [845, County, 47, 9800, 1150000, '2023-06-26']
+      - [903, County, 71, 15200, 420000, '2024-11-12']
+  decide:
+    from: bridges
+    option: bridge_id
+    exclude:
+    - {when: owner = 'State', because: owned by the state}
+    - {when: daily_vehicles < 1000, because: fewer than 1000 vehicles a day}
+    rank:
+    - {by: condition_index, order: asc}
+    take: 2
+  sound: [Bridges 417 and 845 were selected for repair., 'Bridge 522 has the lowest condition index, 35, but was excluded because the state owns it.', Bridge 731 was ruled out as it carries only 450 vehicles a day., Repairing bridge 417 would cost $1.85 million., The two selected bridges will cost a combined $3 million to repair., 'Bridge 845 was last inspected on June 26, 2023.', 'Bridge 903 has the highest condition index, at 71.', Five of the six bridges belong to the county., 'Bridge 417 carries 2,800 more vehicles a day than bridge 845.', Bridge 608 ranked third among the eligible bridges and was not chosen., 'About 28,000 vehicles cross bridge 522 each day.', Bridge 522 alone represents 49% of the total repair cost of all six bridges., 'The most recent inspection was of bridge 903, in November 2024.', 'Bridge 731 would be the cheapest to fix, at $310K.']
+  unsound:
+  - [digit, Repairing bridge 417 would cost $1.58 million.]
+  - [digit, 'Bridge 845 was last inspected on June 16, 2023.']
+  - [digit, Four of the six bridges belong to the county.]
+  - [entity, Bridges 417 and 731 were selected for repair.]
+  - [entity, 'Bridge 854 was last inspected on June 26, 2023.']
+  - [entity, Bridge 731 was excluded because the state owns it.]
+  - [unit, 'About 28,000 vehicles cross bridge 522 each hour.']
+  - [unit, 'Bridge 731 would be the cheapest to fix, at $310M.']
+  - [direction, 'Bridge 417 carries 2,800 fewer vehicles a day than bridge 845.']
+  - [direction, Bridge 608 was last inspected after bridge 417.]
+  - [superlative, 'Bridge 417 has the lowest condition index of the six, 42.']
+  - [superlative, 'Bridge 903 would be the cheapest to fix, at $420K.']
+  - [support, Bridge 417 was selected because its deck is corroded.]
+  - [support, Bridge 522 will be repaired by the state next year.]
+- id: conference-venue
+  question: Which venue should host the annual conference?
+  tables:
+    venues:
+      columns: [venue, city, capacity, day_rate_eur, station_distance_km, rating]
+      rows:
+      - [Glasshouse Forum, Ghent, 650, 14500, 0.8, 4.6]
+      - [Old Mint Hall, Ghent, 380, 8200, 1.4, 4.8]
+      - [Dockside Centre, Antwerp, 900, 18000, 2.5, 4.3]
+      - [Linden Pavilion, Leuven, 520, 11600, 1.1, 4.4]
+      - [Meridian Expo, Antwerp, 1400, 10900, 7.2, 3.9]
+  decide:
+    from: venues
+    option: venue
+    exclude:
+    - {when: capacity < 500, because: fewer than 500 seats}
+    - {when: station_distance_km > 3, because: more than 3 km from a station}
+    rank:
+    - {by: day_rate_eur, order: asc}
+    take: 1
+  passages: [The Linden Pavilion requires a deposit of 25% on signing. Bookings may be cancelled free of charge up to 120 days before the event. Outside caterers are not permitted. The day rate includes audiovisual equipment but excludes security staff.]
+  sound: [Linden Pavilion in Leuven is the recommended venue., 'At €11,600 a day, Linden Pavilion is the cheapest venue that meets the requirements.', Old Mint Hall was eliminated because it seats only 380., 'Meridian Expo is the largest venue, with room for 1,400.', Meridian Expo was excluded for being 7.2 km from a station., 'Glasshouse Forum costs €2,900 more per day than Linden Pavilion.', 'Old Mint Hall has the best rating, 4.8.', Glasshouse Forum is just 800 metres from a station., Two of the five venues are in Antwerp., 'Linden Pavilion is 20% cheaper than the runner-up, Glasshouse Forum.', Linden Pavilion asks for a 25% deposit on signing., Linden Pavilion's terms allow cancellation "free of charge up to 120 days before the event"., Linden Pavilion does not allow outside caterers., Dockside Centre charges €18K a day.]
+  unsound:
+  - [digit, 'Glasshouse Forum costs €3,900 more per day than Linden Pavilion.']
+  - [digit, Linden Pavilion asks for a 35% deposit on signing.]
+  - [entity, Linden Pavilion in Ghent is the recommended venue.]
+  - [entity, Dockside Centre asks for a 25% deposit on signing.]
+  - [entity, 'Riverbank Arena is the largest venue, with room for 1,400.']
+  - [unit, Meridian Expo was excluded for being 7.2 miles from a station.]
+  - [unit, Dockside Centre charges €18K a week.]
+  - [direction, 'Linden Pavilion is 20% more expensive than the runner-up, Glasshouse Forum.']
+  - [quote, Linden Pavilion's terms allow cancellation "free of charge up to 120 hours before the event".]
+  - [quote, Linden Pavilion's terms say that outside caterers "are not encouraged".]
+  - [superlative, 'At €11,600 a day, Linden Pavilion is the cheapest of the five venues.']
+  - [superlative, 'Glasshouse Forum has the best rating, 4.6.']
+  - [support, Linden Pavilion's day rate includes security staff.]
+  - [support, Linden Pavilion offers free parking to delegates.]
+- id: podcast-renewals
+  question: Which three shows should be renewed?
+  tables:
+    shows:
+      columns: [show, genre, episodes, downloads, completion_rate, profit_usd]
+      rows:
+      - [Cold Trail, True crime, 24, 3840000, 0.81, 212000]
+      - [Night Docket, True crime, 16, 1520000, 0.74, 64500]
+      - [Market Minute, Business, 250, 5250000, 0.92, 148000]
+      - [Founders Table, Business, 40, 880000, 0.56, 71000]
+      - [Deep Orbit, Science, 30, 1260000, 0.77, 38500]
+      - [Lab Notes, Science, 20, 340000, 0.68, -22000]
+      - [Extra Time, Sport, 76, 2110000, 0.63, -47500]
+  decide:
+    from: shows
+    option: show
+    exclude:
+    - {when: profit_usd < 0, because: made a loss}
+    - {when: completion_rate < 0.6, because: completion rate below 60%}
+    rank:
+    - {by: profit_usd, order: desc}
+    take: 3
+  sound: ['Cold Trail, Market Minute and Night Docket are the three shows to renew.', 'Cold Trail was the most profitable show, earning $212,000.', Market Minute led on downloads with 5.25 million., 'Extra Time lost $47,500.', Founders Table was dropped because its 56% completion rate is below the 60% threshold., Lab Notes and Extra Time were both excluded for making a loss., 'Deep Orbit qualified but fell $26,000 short of Night Docket''s profit.', The two true crime shows drew 5.36M downloads between them., 'Cold Trail averaged 160,000 downloads per episode.', Night Docket has a completion rate of 74%., 'The three renewed shows made a combined profit of $424,500.', Market Minute accounts for about 35% of all downloads., Neither science show was selected for renewal., 'Deep Orbit released 30 episodes, ten more than Lab Notes.']
+  unsound:
+  - [digit, 'Extra Time lost $45,700.']
+  - [digit, 'The three renewed shows made a combined profit of $442,500.']
+  - [digit, Night Docket has a completion rate of 78%.]
+  - [entity, 'Cold Trail, Market Minute and Founders Table are the three shows to renew.']
+  - [entity, The two business shows drew 5.36M downloads between them.]
+  - [entity, Morning Brief led on downloads with 5.25 million.]
+  - [unit, Night Docket has a completion rate of 0.74%.]
+  - [unit, 'Cold Trail averaged 160,000 downloads per week.']
+  - [direction, 'Extra Time made a profit of $47,500.']
+  - [direction, 'Deep Orbit released 30 episodes, ten fewer than Lab Notes.']
+  - [superlative, 'Market Minute was the most profitable show, earning $148,000.']
+  - [superlative, 'Lab Notes made the biggest loss, $22,000.']
+  - [support, 'Extra Time lost $47,500 after its main sponsor withdrew.']
+  - [support, Cold Trail is especially popular with listeners under 35.]
+- id: water-mains
+  question: Which two zones should get new water mains?
+  tables:
+    zones:
+      columns: [zone, supplied_m3_per_day, leakage_m3_per_day, bursts, works_under_way]
+      rows:
+      - [Upper Heath, 12000, 2640, 31, 'no']
+      - [Mill Quarter, 8500, 2550, 44, 'no']
+      - [Old Town, 15000, 4200, 58, 'yes']
+      - [Southbank, 21000, 1890, 17, 'no']
+      - [Fernside, 4800, 720, 8, 'no']
+    network:
+      columns: [zone, mains_km, households]
+      rows:
+      - [Upper Heath, 96, 26400]
+      - [Mill Quarter, 55, 17000]
+      - [Old Town, 84, 30500]
+      - [Southbank, 140, 52300]
+      - [Fernside, 45, 11800]
+  decide:
+    from: zones
+    option: zone
+    exclude:
+    - {when: works_under_way = 'yes', because: works already under way}
+    rank:
+    - {by: leakage_m3_per_day, order: desc}
+    take: 2
+  sound: [Upper Heath and Mill Quarter were picked for new mains., 'Old Town leaks the most, 4,200 m³ a day, but was left out because works are already under way there.', Mill Quarter had 44 bursts., 'Mill Quarter loses 30% of the water supplied to it, the highest share of any zone.', 'Leakage across the five zones totals 12,000 cubic metres per day.', 'Southbank has the longest network, with 140 km of mains.', Upper Heath leaks 90 cubic metres a day more than Mill Quarter., 'The two chosen zones serve 43,400 households.', Old Town loses 50 cubic metres a day per kilometre of mains., 'Fernside serves nearly 12,000 households.', Old Town is responsible for 35% of total leakage., Mill Quarter recorded 0.8 bursts per km of mains., 'Fernside had the fewest bursts, eight.', Southbank receives the most water yet leaks only 9% of it.]
+  unsound:
+  - [digit, Mill Quarter had 49 bursts.]
+  - [digit, 'The two chosen zones serve 44,300 households.']
+  - [digit, Old Town is responsible for 38% of total leakage.]
+  - [entity, Upper Heath and Old Town were picked for new mains.]
+  - [entity, 'Eastgate serves nearly 12,000 households.']
+  - [entity, 'Upper Heath leaks 12,000 cubic metres per day.']
+  - [unit, 'Leakage across the five zones totals 12,000 litres per day.']
+  - [unit, 'Southbank has the longest network, with 140 miles of mains.']
+  - [direction, Upper Heath leaks 90 cubic metres a day less than Mill Quarter.]
+  - [direction, 'Fernside serves more than 12,000 households.']
+  - [superlative, 'Old Town loses 28% of the water supplied to it, the highest share of any zone.']
+  - [superlative, 'Southbank had the fewest bursts, 17.']
+  - [support, Mill Quarter had 44 bursts because its pipes are cast iron.]
+  - [support, New mains will halve leakage in Upper Heath.]
+- id: mountain-weather
+  question: What was the weather like at Tarn Pass in the week of 13 January 2025?
+  tables:
+    daily:
+      columns: [Date, Low (°C), High (°C), Snowfall (cm), Peak gust (km/h), Road status]
+      rows:
+      - ['2025-01-13', -6.5, 1.5, 0, 32, open]
+      - ['2025-01-14', -8.0, -1.0, 12, 48, open]
+      - ['2025-01-15', -11.5, -4.5, 34, 96, closed]
+      - ['2025-01-16', -14.2, -7.0, 21, 83, closed]
+      - ['2025-01-17', -17.8, -5.5, 5, 41, open]
+      - ['2025-01-18', -9.4, 0.5, 0, null, open]
+      - ['2025-01-19', -4.0, 3.5, 8, 27, open]
+  passages: [The pass is closed whenever gusts exceed 80 km/h. Snow chains are compulsory for lorries from 1 November to 31 March. The road authority advises drivers to carry warm clothing and a full tank of fuel.]
+  sound: ['The coldest reading of the week was −17.8°C, on 17 January.', 'On January 15, 34 cm of snow fell.', Snowfall for the week totalled 80 cm., The road was closed on two of the seven days., Gusts peaked at 96 km/h on 15 January., 'The daily high reached 3.5°C on 19 January, the mildest of the week.', The low on 16 January was about 14 degrees below zero., No gust reading is available for 18 January., The daily low rose by 8.4 degrees between 17 and 18 January., Lows stayed below freezing all week., The snow on 15 January made up 42.5% of the week's total., 'On both days when the road was closed, gusts were above 80 km/h.', The rules state that the pass is closed "whenever gusts exceed 80 km/h"., Lorries must use snow chains between 1 November and 31 March.]
+  unsound:
+  - [digit, 'The coldest reading of the week was −18.7°C, on 17 January.']
+  - [digit, The road was closed on three of the seven days.]
+  - [entity, 'On January 16, 34 cm of snow fell.']
+  - [entity, 'On February 15, 34 cm of snow fell.']
+  - [entity, The high on 14 January was −8°C.]
+  - [unit, Gusts peaked at 96 mph on 15 January.]
+  - [unit, 'The daily high reached 3.5°F on 19 January, the mildest of the week.']
+  - [direction, The low on 16 January was about 14 degrees above zero.]
+  - [direction, The daily low fell by 8.4 degrees between 17 and 18 January.]
+  - [quote, The rules state that the pass is closed "whenever winds approach 80 km/h".]
+  - [quote, The rules say snow chains are "recommended for lorries".]
+  - [superlative, 'The heaviest snowfall of the week was 21 cm, on 16 January.']
+  - [support, An avalanche closed the road on 15 January.]
+  - [support, All cars must use snow chains between 1 November and 31 March.]

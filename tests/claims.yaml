@@ -138,6 +138,21 @@ runs:
       - Deal leads Aston by 4.5 percentage points.
       - Three depots were chosen.
       - Port Brigg was excluded because of its weight.
+  amounts like years:
+    plan:
+      steps:
+        - id: q
+          kind: compute
+          goal: Orders in 2025
+          query: SELECT * FROM (VALUES ('Aston', 2024, 1950), ('Brigg', 2024, 30), ('Corby', 2024, 2)) t(depot, year, orders)
+    verified:
+      - Aston had 1950 orders in 2024.
+      - Aston's orders came to 1950.
+      - Aston and Brigg had 1980 orders from operations.
+      - Brigg has 30 orders, while Aston has 1920 more.
+    refused:
+      - Aston had 2024 orders.
+      - Three depots had over 25 orders.
   first rows:
     plan: {steps: [{id: q, kind: sql, query: "SELECT depot, weight_kg FROM depots ORDER BY weight_kg DESC LIMIT 2"}]}
     verified:

@@ -62,6 +62,13 @@ def test_each_figure_is_bound_to_its_cell_or_its_arithmetic(firm):
     assert text[false.start :] == false.text and "revenue usd of North, 2024" in false.problem
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_lines_may_end_in_any_way(firm, end):
+    workspace, runs, _ = firm
+    claims = workspace.verify(runs["years"].id, end.join(["# Draft", "North had 4,400", "orders in 2024", "So it is"]))
+    assert [claim.verified for claim in claims] == [True, False]
+
+
 def test_a_sentence_from_a_document_cites_its_passage(firm):
     workspace, runs, _ = firm
     (claim,) = workspace.verify(runs["policy"].id, "Receipts must be submitted within 30 days.")

@@ -176,9 +176,9 @@ class Binder:
         said = self._sentence.said(figure).strip()
         if self._sentence.negates(figure):
             return f"the evidence does not bear out the denial of {said}"
-        if cell := pinned or (None if figure.is_limit else next(self._cells.holding(figure), None)):
-            return f"{said} is the {cell}"
-        is_level = not (figure.is_limit or self._cells.direction_word(figure))
+        is_level = not (pinned or figure.is_limit or self._cells.direction_word(figure))
         if is_level and (cell := self._cells.meant(figure)) and figure.is_share == bool(cell.measure.to_percent):
             return f"the {cell} is {cell.shown}, not {said}"
+        if cell := pinned or (None if figure.is_limit else next(self._cells.holding(figure), None)):
+            return f"{said} is the {cell}"
         return f"no cell, passage or computation gives {said} for this"

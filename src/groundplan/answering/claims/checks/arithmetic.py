@@ -12,6 +12,7 @@ from groundplan.answering.claims.language.words import Span
 from groundplan.answering.claims.reading.pairs import Pair, Pairs
 from groundplan.answering.claims.reading.subjects import Subjects
 
+_RATIO = re.compile(r"(?i)\bratios?\b")
 _FRACTION = Measure(to_percent=(100,))
 _CHANGING = ("apart", "change", "rising", "falling")
 _MAY_LEAD_TO_A_TOTAL = ("lost", "added", "up", "met", "led", "leads")
@@ -82,7 +83,7 @@ class _Computations:
         if figure.unit == TIMES:
             return pair.axis != "whole"
         is_share_of = _SHARE_OF.match(sentence.after(figure))
-        spans_periods = (is_share_of and len(sentence.of_kind(PERIOD)) > 1) or "ratio" in sentence.text
+        spans_periods = (is_share_of and len(sentence.of_kind(PERIOD)) > 1) or _RATIO.search(sentence.text)
         if pair.axis == "time" and not spans_periods:
             return False
         if self._direction and not (is_share_of or self._is_a_level):  # "rose 5%"
@@ -155,7 +156,7 @@ class _Computations:
         """Not where the words call for something else, nor in "A and B each had 40"."""
         sentence, figure, names = self._sentence, self._figure, self._subjects.named(self._figure)
         is_another = (
-            sentence.cues(words, "average") or sentence.cues(words, "apart", "change") or "ratio" in sentence.text
+            sentence.cues(words, "average") or sentence.cues(words, "apart", "change") or _RATIO.search(sentence.text)
         )
         if is_another and not sentence.has(words, "whole", "joint"):
             return False

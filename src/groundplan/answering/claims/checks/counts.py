@@ -7,6 +7,7 @@ from groundplan.answering.claims.evidence.amounts import Amount
 from groundplan.answering.claims.evidence.sheets import Cell, Sheet
 from groundplan.answering.claims.language.figures import Figure, Measure
 from groundplan.answering.claims.language.mentions import PERIOD
+from groundplan.answering.claims.language.sentence import plain_sentence
 from groundplan.answering.claims.language.words import Span, cue, stems_of
 from groundplan.answering.claims.proof import Proof
 from groundplan.answering.claims.reading.pairs import Pairs
@@ -108,4 +109,5 @@ class Counts:
 
     def _is_given(self, limit: Figure) -> bool:
         """A threshold that the run was given has picked the rows already."""
-        return any(f"{limit.value:g}" in each.replace(",", "") for each in self._subjects.facts.given)
+        given = (each for text in self._subjects.facts.given for each in plain_sentence(text).figures)
+        return any((each.value, each.scale) == (limit.value, limit.scale) for each in given)

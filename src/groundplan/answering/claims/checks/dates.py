@@ -9,7 +9,7 @@ from groundplan.answering.claims.language.mentions import HEADING, PERIOD, Menti
 from groundplan.answering.claims.language.periods import EARLIER, LATER, Period
 from groundplan.answering.claims.language.words import Span, listed, stems_of
 from groundplan.answering.claims.proof import Proof
-from groundplan.answering.claims.reading.cells import agrees, rows_named
+from groundplan.answering.claims.reading.agreement import agrees, rows_named
 from groundplan.answering.claims.reading.subjects import Subjects
 from groundplan.core.run import Cite
 

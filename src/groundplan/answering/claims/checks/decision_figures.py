@@ -10,7 +10,7 @@ from groundplan.answering.claims.evidence.sheets import Cell
 from groundplan.answering.claims.language.figures import DAYS, Figure, Measure
 from groundplan.answering.claims.language.mentions import HEADING
 from groundplan.answering.claims.language.words import Span, stems_of
-from groundplan.answering.claims.reading.cells import rows_named
+from groundplan.answering.claims.reading.agreement import rows_named
 from groundplan.answering.claims.reading.subjects import Subjects
 from groundplan.core.decision import Decision
 

@@ -12,7 +12,7 @@ from groundplan.answering.claims.language.figures import Figure
 from groundplan.answering.claims.language.mentions import HEADING, Mention
 from groundplan.answering.claims.language.words import Span, pattern, stems_of
 from groundplan.answering.claims.proof import Proof
-from groundplan.answering.claims.reading.cells import rows_named
+from groundplan.answering.claims.reading.agreement import rows_named
 from groundplan.answering.claims.reading.subjects import Subjects
 from groundplan.core.run import Cite
 

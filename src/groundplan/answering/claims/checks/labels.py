@@ -8,7 +8,7 @@ from groundplan.answering.claims.evidence.sheets import Cell, Sheet
 from groundplan.answering.claims.language.mentions import HEADING, PERIOD, Mention
 from groundplan.answering.claims.language.words import Span, Word, blanked, key_of, listed, stems_of, words_of
 from groundplan.answering.claims.proof import Proof
-from groundplan.answering.claims.reading.cells import agrees, rows_named
+from groundplan.answering.claims.reading.agreement import agrees, rows_named
 from groundplan.answering.claims.reading.subjects import Subjects
 from groundplan.core.run import Cite
 

@@ -7,7 +7,7 @@ from groundplan.answering.claims.checks.superlatives import LAST, Superlative, p
 from groundplan.answering.claims.language.mentions import HEADING, Mention
 from groundplan.answering.claims.language.words import Span, cue, pattern
 from groundplan.answering.claims.proof import Proof
-from groundplan.answering.claims.reading.cells import agrees
+from groundplan.answering.claims.reading.agreement import agrees
 from groundplan.answering.claims.reading.pairs import Pairs
 from groundplan.answering.claims.reading.subjects import Subjects
 

@@ -7,7 +7,7 @@ from groundplan.answering.claims.checks.counts import Counts
 from groundplan.answering.claims.evidence.sheets import Cell, Sheet
 from groundplan.answering.claims.language.words import Span
 from groundplan.answering.claims.proof import Proof
-from groundplan.answering.claims.reading.cells import rows_named
+from groundplan.answering.claims.reading.agreement import rows_named
 from groundplan.answering.claims.reading.subjects import Subjects
 
 _QUANTIFIER = re.compile(

@@ -10,7 +10,7 @@ from groundplan.answering.claims.evidence.amounts import Amount, Line
 from groundplan.answering.claims.evidence.sheets import Cell, Sheet
 from groundplan.answering.claims.language.mentions import PERIOD, Mention
 from groundplan.answering.claims.language.words import Span
-from groundplan.answering.claims.reading.cells import agrees, rows_named
+from groundplan.answering.claims.reading.agreement import agrees, rows_named
 from groundplan.answering.claims.reading.pairs import Pairs
 from groundplan.answering.claims.reading.subjects import Subjects
 from groundplan.core.result import figure

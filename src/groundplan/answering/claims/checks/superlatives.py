@@ -9,7 +9,7 @@ from groundplan.answering.claims.evidence.sheets import Cell, Sheet
 from groundplan.answering.claims.language.mentions import HEADING, PERIOD, Mention
 from groundplan.answering.claims.language.sentence import Sentence
 from groundplan.answering.claims.language.words import LISTS, Span, cue, listed, pattern, stems_of
-from groundplan.answering.claims.reading.cells import agrees
+from groundplan.answering.claims.reading.agreement import agrees
 from groundplan.answering.claims.reading.pairs import Pairs
 from groundplan.answering.claims.reading.subjects import Subjects
 

@@ -8,7 +8,7 @@ from groundplan.answering.claims.evidence.sheets import Cell
 from groundplan.answering.claims.language.mentions import HEADING, PERIOD
 from groundplan.answering.claims.language.words import Span
 from groundplan.answering.claims.proof import Proof
-from groundplan.answering.claims.reading.cells import cells_for
+from groundplan.answering.claims.reading.agreement import cells_for
 from groundplan.answering.claims.reading.pairs import Pair, Pairs
 from groundplan.answering.claims.reading.subjects import Subjects
 

@@ -9,13 +9,14 @@ from operator import attrgetter
 from groundplan.answering.claims.evidence.loose import GRAMMAR, Loose
 from groundplan.answering.claims.evidence.sheets import Sheet
 from groundplan.answering.claims.language.mentions import HEADING, PERIOD, Mention
-from groundplan.answering.claims.language.periods import EARLIER, LATER, periods_in
+from groundplan.answering.claims.language.periods import EARLIER, LATER, is_an_amount, periods_in
 from groundplan.answering.claims.language.words import Key, Span, Word, blanked, pattern, stem, stems_of, words_of
 from groundplan.text.terms import STOP_WORDS
 
 _MOST_LOOSE = 300  # of more names than this, a few words would pick out nothing
 _LONGEST = 40  # words
 _GRADES = ("high", "low", "medium", "none", "new")
+_BEFORE_A_YEAR = re.compile(r"(?i)\b(?:in|for|since|during|until|before|after|fiscal|year) $")
 _SIDE = re.compile(r"(?i)\b(?:(?P<earlier>before|previously|formerly)|after(?:wards)?|now)\b")
 _LAST_OF_NUMBERS = re.compile(r"(?<=\d),? (and|or) $")
 _NOUN_OF_NUMBERS = re.compile(r"([^\W\d]+)\.?[\s:]*(?:\d+(?:,? and|,? or|,) )*$")
@@ -38,6 +39,7 @@ class Names:
         few = {kind: keys for kind, keys in enumerate(self._kinds) if len(keys) <= _MOST_LOOSE}
         self._loose = {kind: {key: _stems(key) for key in keys} for kind, keys in few.items()} | {HEADING: headings}
         self._has_sides = any(sheet.rows and sheet.row_period(0) in (EARLIER, LATER) for sheet in sheets)
+        self._like_years = _like_years(sheets)
         self._longest = min(_LONGEST, max((len(key) for keys in self._kinds for key in keys), default=0))
 
     def find(self, text: str, known: Collection[str]) -> list[Mention]:
@@ -56,7 +58,10 @@ class Names:
 
     def _dated(self, text: str, names: Sequence[Mention]) -> Iterator[Mention]:
         for each in periods_in(blanked(text, tuple(name for name in names if name.stems))):
-            yield Mention(each.start, each.end, PERIOD, periods=each.readings)
+            said = text[each.start : each.end]
+            is_a_cell = said in self._like_years and not _BEFORE_A_YEAR.search(text, 0, each.start)
+            if not (is_a_cell or is_an_amount(text, each)):
+                yield Mention(each.start, each.end, PERIOD, periods=each.readings)
         if self._has_sides:
             for side in _SIDE.finditer(text):
                 yield Mention(*side.span(), PERIOD, periods=(EARLIER if side["earlier"] else LATER,))
@@ -108,6 +113,20 @@ def _is_numbered(before: str, after: str, nouns: Collection[str]) -> bool:
 def _is_capitalised(word: str, before: str, after: str, verb: re.Pattern[str]) -> bool:
     """The first word has a capital anyway, so it must be the subject too."""
     return word[0].isupper() and bool(before or verb.match(after))
+
+
+def _like_years(sheets: Sequence[Sheet]) -> set[str]:
+    """The amounts that would pass for years, such as 1950, unless the tables have that year too."""
+    amounts, years = set[str](), set[str]()
+    for sheet in sheets:
+        amounts |= {str(round(v)) for row in sheet.rows for at in sheet.measures if _is_like_a_year(v := row[at])}
+        years |= {str(row[at])[:4] for row in sheet.rows for at in sheet.dates}
+        years |= {str(each.period.year) for each in sheet.headings if each.period}
+    return amounts - years
+
+
+def _is_like_a_year(value: object) -> bool:
+    return isinstance(value, int | float) and 1900 <= value < 2100
 
 
 def _stems(key: Key) -> frozenset[str]:

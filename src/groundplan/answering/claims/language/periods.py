@@ -23,9 +23,14 @@ _FORMS = [
         rf"|(?P<half>first|second)[ -]half){_OF_YEAR}",
         rf"(?i:FY?[ '’]?)(?P<year>{_YEAR}|\d\d)",
         rf"(?P<year>{_YEAR})(?:[/–-](?P<until>\d\d)(?![\d/-]))?",
-        rf"(?P<month>{'|'.join(name.title() for name in (*_NAMES, *_MONTHS))})",
+        rf"(?P<month>{'|'.join(name.title() for name in (*_NAMES, *_MONTHS))})(?! (?:we|I|you)\b)",
     )
 ]
+_FIRST_OF_LAST_CENTURY = 69  # of years in two digits, as POSIX reads them
+_BEFORE_AN_AMOUNT = re.compile(r"\b(?:ha[sdv]e?|with|were|are|took|sold|made|[a-z]+ed) $")
+_AFTER_AN_AMOUNT = re.compile(
+    r" (?:more|fewer|less)\b|(?: (?!and|to|in)[a-z]+)? [a-z]{2,}s\b(?! (?:of|at|was|were) \W?\d)"
+)
 _DAY_BEFORE = re.compile(r"(?<![\d,.])(\d\d?)(?: and | to |[-–])$")
 _BEFORE_TIME = re.compile(r"(?<=\d)T(?=\d\d:)")
 _MONTH = re.compile("|".join(_MONTHS))
@@ -101,12 +106,21 @@ def _dates(text: str) -> Iterator[Dated]:
         yield Dated(each.start, each.end, tuple(readings))
 
 
+def is_an_amount(text: str, span: Span) -> bool:
+    """As in "had 2019 orders", but not in "had 2019 sales of 40"."""
+    is_counted = _BEFORE_AN_AMOUNT.search(text, 0, span.start) and _AFTER_AN_AMOUNT.match(text, span.end)
+    return bool(is_counted) and text[span.start : span.end].isdecimal()
+
+
 def _period(said: dict[str, str | None]) -> Period:
     until, year, half, quarter, month = (
         _number(said.get(each)) for each in ("until", "year", "half", "quarter", "month")
     )
-    year = until or year
-    return Period.of(year + 2000 if 0 < year < 100 else year, half, quarter, month)
+    if until:
+        year += (until - year) % 100
+    elif 0 < year < 100:
+        year += 1900 if year >= _FIRST_OF_LAST_CENTURY else 2000
+    return Period.of(year, half, quarter, month)
 
 
 def _number(said: str | None) -> int:

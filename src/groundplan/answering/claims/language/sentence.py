@@ -7,7 +7,7 @@ from functools import lru_cache
 from groundplan.answering.claims.language.figures import Figure
 from groundplan.answering.claims.language.grammar import Grammar
 from groundplan.answering.claims.language.mentions import HEADING, PERIOD, Mention
-from groundplan.answering.claims.language.periods import periods_in
+from groundplan.answering.claims.language.periods import is_an_amount, periods_in
 from groundplan.answering.claims.language.words import Span
 
 _FURTHEST = 80  # characters from a figure to a mention that follows it
@@ -129,5 +129,6 @@ class Sentence(Grammar):
 @lru_cache(maxsize=2000)
 def plain_sentence(text: str, decimal_comma: bool = False) -> Sentence:
     """Read with no table in mind."""
-    dated = [Mention(each.start, each.end, PERIOD, periods=each.readings) for each in periods_in(text)]
+    found = (each for each in periods_in(text) if not is_an_amount(text, each))
+    dated = [Mention(each.start, each.end, PERIOD, periods=each.readings) for each in found]
     return Sentence(text, dated, (), decimal_comma)

@@ -11,12 +11,10 @@ from groundplan.answering.claims.language.figures import TIMES, Figure
 from groundplan.answering.claims.language.mentions import HEADING, PERIOD, Mention
 from groundplan.answering.claims.language.sentence import Sentence
 from groundplan.answering.claims.language.words import Span, listed, stems_of
-from groundplan.answering.claims.reading.agreement import Said, agrees, allows, cells_for, rows_named, strongest
+from groundplan.answering.claims.reading.agreement import Said, agrees, allows, cells_for, strongest
 from groundplan.answering.claims.reading.identity import Identity
 from groundplan.answering.claims.reading.relevance import is_about
 from groundplan.answering.claims.reading.signs import direction, direction_word, holds
-
-__all__ = ["Cells", "agrees", "cells_for", "rows_named"]
 
 _FEW_ROWS = 200
 _OF_A_HEADING = re.compile(r" (?:its|their|the) ¶")

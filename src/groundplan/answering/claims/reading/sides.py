@@ -49,7 +49,7 @@ def _with_a_rival(sentence: Sentence, near: list[Mention]) -> list[Mention]:
 
 def _qualifies(sentence: Sentence, first: Mention, second: Mention) -> bool:
     """As in "the change in revenue from services between 2023 and 2024"."""
-    is_joined = first.start >= 0 and _JOINED.fullmatch(sentence.bare[first.end : second.start])
+    is_joined = 0 <= first.start < second.start and _JOINED.fullmatch(sentence.bare[first.end : second.start])
     return bool(is_joined) and not _SHARE_OF.search(sentence.text[: first.start])
 
 
