@@ -884,3 +884,385 @@
   - [superlative, 'The heaviest snowfall of the week was 21 cm, on 16 January.']
   - [support, An avalanche closed the road on 15 January.]
   - [support, All cars must use snow chains between 1 November and 31 March.]
+- id: water-leakage
+  question: Which supply zones should get mains replacement first?
+  tables:
+    zones:
+      columns: [zone, supplied_m3, lost_m3, bursts, mains_km, last_renewed]
+      rows:
+      - [Ashby, 2400000, 432000, 38, 152, '1998-05-01']
+      - [Brook End, 1150000, 310500, 44, 88, '2021-10-01']
+      - [Castleton, 3680000, 515200, 51, 240, '2004-03-01']
+      - [Denholm, 920000, 220800, 29, 61, '1987-08-01']
+      - [Elmstead, 1850000, 166500, 12, 119, '2012-06-01']
+  decide:
+    from: zones
+    option: zone
+    exclude:
+    - {when: last_renewed >= '2020-01-01', because: mains renewed in 2020 or later}
+    rank:
+    - {by: lost_m3, order: desc}
+    take: 2
+  passages: [This notice from the regulator requires the company to reduce leakage by at least 15% before April 2028. Bursts must be repaired within five days of being reported. Leaks on pipes owned by customers are excluded from the target. Progress reports are due every six months.]
+  sound: [Castleton and Ashby are the two zones picked for mains replacement., 'Castleton lost the most water, 515,200 cubic metres.', 'Brook End loses 27% of the water supplied to it, the worst rate of any zone.', Brook End was set aside because its mains were renewed in 2021., Losses across the five zones come to 1.645 million m³., 'Ashby had 38 bursts on 152 km of mains, or one for every 4 km.', Denholm's mains were last renewed in August 1987., The network suffered 174 bursts in all., Castleton receives four times as much water as Denholm., Elmstead had 17 fewer bursts than Denholm., The two selected zones account for about 58% of all water lost., The regulator's notice requires leakage to be cut "by at least 15% before April 2028"., Reported bursts must be repaired within five days., Leaks on customers' own pipes are left out of the target.]
+  unsound:
+  - [digit, 'Castleton lost the most water, 512,500 cubic metres.']
+  - [digit, The network suffered 164 bursts in all.]
+  - [entity, Castleton and Denholm are the two zones picked for mains replacement.]
+  - [entity, Elmstead's mains were last renewed in August 1987.]
+  - [unit, 'Ashby lost 432,000 litres of water.']
+  - [unit, Castleton has 240 miles of mains.]
+  - [direction, Elmstead had 17 more bursts than Denholm.]
+  - [quote, The regulator's notice requires leakage to be cut "by at most 15% before April 2028".]
+  - [quote, The notice says bursts must be "inspected within five days of being reported".]
+  - [superlative, 'Brook End had the most bursts, 44.']
+  - [support, Leaks on customers' own pipes count towards the target.]
+  - [support, The company will lose its licence if it misses the leakage target.]
+- id: airline-routes
+  question: How did the routes from Dublin perform in 2024 against 2023?
+  tables:
+    routes:
+      columns: [destination, year, passengers, load_factor, avg_delay_minutes]
+      rows:
+      - [Boston, 2023, 212400, 0.861, 19.4]
+      - [Boston, 2024, 231516, 0.884, 16.1]
+      - [Berlin, 2023, 148000, 0.823, 12.7]
+      - [Berlin, 2024, 139120, 0.792, 15.9]
+      - [Malaga, 2023, 305600, 0.931, 22.5]
+      - [Malaga, 2024, 342272, 0.946, 27.3]
+      - [Oslo, 2023, 54000, 0.688, 8.2]
+      - [Oslo, 2024, 70200, 0.754, 7.5]
+  sound: ['Malaga was the busiest route in 2024, carrying some 342,000 passengers.', Passenger numbers to Oslo jumped 30%., 'Berlin lost 8,880 passengers year on year, a drop of 6%.', 'Boston flights were 88.4% full in 2024, up from 86.1% a year earlier.', 'The four routes carried 720,000 passengers in 2023.', Average delays on the Malaga route lengthened by 4.8 minutes., Oslo had the shortest average delay in both years., Load factors improved on every route except Berlin., 'In 2024, Boston and Berlin averaged delays of 16.1 and 15.9 minutes, respectively.', Oslo's load factor gained 6.6 percentage points., Overall traffic on the four routes grew by 8.8% in 2024., Berlin carried about twice as many passengers as Oslo in 2024., No route averaged a delay of more than half an hour in either year., Boston's share of 2023 passengers was 29.5%.]
+  unsound:
+  - [digit, 'Malaga carried some 324,000 passengers in 2024.']
+  - [digit, Oslo's load factor gained 7.6 percentage points.]
+  - [digit, 'The four routes carried 750,000 passengers in 2023.']
+  - [entity, Boston flights were 88.4% full in 2023.]
+  - [entity, Passenger numbers to Malaga jumped 30%.]
+  - [unit, Average delays on the Malaga route lengthened by 4.8 hours.]
+  - [unit, Oslo carried 70.2 million passengers in 2024.]
+  - [direction, 'Berlin gained 8,880 passengers year on year.']
+  - [direction, Boston's average delay was longer in 2024 than in 2023.]
+  - [superlative, 'Berlin had the lowest load factor in 2024, at 79.2%.']
+  - [superlative, Malaga's 12% passenger growth was the fastest of any route.]
+  - [support, Air traffic control strikes pushed Malaga's average delay up to 27.3 minutes.]
+- id: home-insurance
+  question: What did home insurance claims cost by peril last year?
+  tables:
+    claims:
+      columns: [Peril, Claims filed, Claims paid, Total paid ($000), Avg days to settle]
+      rows:
+      - [Water damage, 4210, 3789, 18945, 34]
+      - [Fire, 380, 361, 21660, 96]
+      - [Theft, 1540, 1155, 3465, 21]
+      - [Storm, 2870, 2583, 12915, 45]
+      - [Subsidence, 120, 66, 3015, 210]
+  passages: ['This policy does not cover damage caused by gradual wear and tear. A theft must be reported to the police within 24 hours. A deductible of $500 applies to each claim, except subsidence claims, for which it is $2,500.', Cover for water damage is suspended when the home has been unoccupied for more than 60 consecutive days. It resumes when the home is occupied again.]
+  sound: ['Fire was the costliest peril, with $21.7 million paid out.', 'Water damage generated the most claims, with 4,210 filed.', The insurer paid $60 million in total., Three-quarters of theft claims were paid., 'Subsidence claims take 210 days to settle on average, ten times as long as theft claims.', 'The average paid fire claim cost $60,000.', 'Of 2,870 storm claims filed, 287 were not paid.', Fire made up about 4% of claims filed but 36% of the money paid., 'Theft payouts came to $3,465,000.', 'Storm claims took 11 days longer to settle than water damage claims, on average.', The policy excludes "damage caused by gradual wear and tear"., Policyholders have to report a theft to the police within 24 hours., 'The deductible is $500 for most claims but $2,500 for subsidence.', Cover for water damage is suspended once a home has stood empty for more than 60 consecutive days.]
+  unsound:
+  - [digit, 'Fire was the costliest peril, with $27.1 million paid out.']
+  - [digit, 'The deductible for subsidence is $3,500.']
+  - [entity, 'The insurer paid 4,210 water damage claims.']
+  - [entity, Storm claims take 96 days to settle on average.]
+  - [unit, 'Theft payouts came to $3,465 in total.']
+  - [unit, Policyholders have to report a theft to the police within 24 days.]
+  - [direction, 'Storm claims settled 11 days faster than water damage claims, on average.']
+  - [quote, The policy excludes "damage caused by sudden wear and tear".]
+  - [quote, The policy says a theft "should be reported to the insurer within 24 hours".]
+  - [superlative, 'Water damage was the costliest peril, at $18.9 million.']
+  - [support, The policy covers damage from gradual wear and tear.]
+  - [support, The policy pays for temporary accommodation after a fire.]
+- id: library-loans
+  question: How did print and digital borrowing move through 2024?
+  tables:
+    loans:
+      columns: [month, print_loans, ebook_loans, visits]
+      rows:
+      - ['2024-01-01', 41200, 12300, 58400]
+      - ['2024-02-01', 38900, 12100, 55100]
+      - ['2024-03-01', 42750, 12900, 61300]
+      - ['2024-04-01', 40100, 13400, 57800]
+      - ['2024-05-01', 37600, 13800, 54200]
+      - ['2024-06-01', 44300, 14600, 63900]
+      - ['2024-07-01', 51800, 16200, 72500]
+      - ['2024-08-01', 49400, 16900, 69700]
+      - ['2024-09-01', 39200, 15100, null]
+      - ['2024-10-01', 40650, 15500, 59600]
+      - ['2024-11-01', 38100, 15900, 56000]
+      - ['2024-12-01', 31000, 17300, 43500]
+  sound: ['Print loans peaked in July at 51,800.', December was the weakest month for print but the strongest for e-books., 'The libraries lent 495,000 print items over the year.', E-book loans rose about 41% between January and December., The visit count for September is missing., 'E-book loans averaged roughly 14,700 a month.', 'Visits fell by 12,500 from November to December.', Print loans exceeded e-book loans in all twelve months., E-books made up 26% of all loans in 2024., 'First-quarter print loans totalled 122,850.', July and August drew 72.5K and 69.7K visits respectively., 'Print and e-book loans together reached 68,000 in July.', 'E-book borrowing climbed steadily from 12,100 in February to 16,900 in August.', 'In March 2024, print loans outnumbered e-book loans by more than three to one.']
+  unsound:
+  - [digit, 'Print loans peaked in July at 51,300.']
+  - [digit, 'First-quarter print loans totalled 128,250.']
+  - [digit, E-book loans rose about 44% between January and December.]
+  - [entity, 'There were 44,300 print loans in May.']
+  - [entity, 'The libraries recorded 40,650 visits in October.']
+  - [entity, The visit count for April is missing.]
+  - [unit, The libraries lent 4.95 million print items over the year.]
+  - [direction, 'Visits rose by 12,500 from November to December.']
+  - [direction, E-book loans exceeded print loans in December.]
+  - [superlative, 'E-book loans peaked in August at 16,900.']
+  - [superlative, May was the weakest month for print loans.]
+  - [support, 'The summer reading challenge lifted July''s print loans to 51,800.']
+- id: staff-turnover
+  question: Where is staff turnover highest, and how does pay compare?
+  tables:
+    departments:
+      columns: [dept_id, department, headcount, leavers, turnover_rate, median_salary_gbp, engagement_score]
+      rows:
+      - [D10, Engineering, 320, 32, 0.1, 68500, 7.8]
+      - [D20, Customer Support, 250, 70, 0.28, 29400, 6.1]
+      - [D30, Sales, 180, 36, 0.2, 47200, 7.0]
+      - [D40, Finance, 60, 3, 0.05, 54000, 7.4]
+      - [D50, Legal, 16, 2, 0.125, 81000, null]
+      - [D60, Operations, 174, 27, 0.155, 36800, 6.7]
+  passages: [The staff handbook requires employees who have passed probation to give two months' notice. Exit interviews are voluntary and confidential. A retention bonus may not exceed 10% of base salary. Engagement scores are not published for departments with fewer than 20 staff.]
+  sound: ['Customer Support has the highest turnover, at 28%.', 'The company employs 1,000 people across six departments.', 'Company-wide, 170 people left, equal to 17% of headcount.', One in five Sales staff left., Median pay in Engineering is £68.5k., 'The median salary in Legal is £27,000 higher than in Finance.', Turnover in Sales is double the rate in Engineering., Customer Support has a quarter of the headcount but 41% of the leavers., Engagement scores run from 6.1 in Customer Support to 7.8 in Engineering., Finance lost just three of its 60 employees., 'According to the handbook, exit interviews are "voluntary and confidential".', Engagement scores are withheld for departments with fewer than 20 staff., A retention bonus cannot be more than 10% of base salary., Employees who have passed probation must give two months' notice.]
+  unsound:
+  - [digit, Median pay in Engineering is £65.8k.]
+  - [digit, 'Company-wide, 190 people left.']
+  - [entity, Operations has a turnover rate of 12.5%.]
+  - [entity, Sales had 32 leavers.]
+  - [unit, Turnover in Finance is 0.05%.]
+  - [unit, Employees who have passed probation must give two weeks' notice.]
+  - [direction, 'The median salary in Legal is £27,000 lower than in Finance.']
+  - [direction, A retention bonus must be at least 10% of base salary.]
+  - [quote, 'According to the handbook, exit interviews are "mandatory and confidential".']
+  - [superlative, 'Engineering has the highest median salary, at £68,500.']
+  - [support, All leavers are required to attend an exit interview.]
+  - [support, Most Customer Support leavers cited pay as their reason for going.]
+- id: fish-landings
+  question: How much of each quota has been used, and where is the catch landed?
+  tables:
+    quota:
+      columns: [Species, Quota (t), Landed (t), Price (€/kg)]
+      rows:
+      - [Cod, 1800, 1746, 4.85]
+      - [Haddock, 3200, 2464, 2.1]
+      - [Mackerel, 12500, 13125, 1.35]
+      - [Hake, 2400, 1560, 3.7]
+      - [Monkfish, 650, 585, 7.2]
+    ports:
+      columns: [port, vessels, landed_tonnes]
+      rows:
+      - [Killybegs, 42, 11688]
+      - [Castletownbere, 57, 4870]
+      - [Dunmore East, 23, 1948]
+      - [Howth, 18, 974]
+  sound: ['Mackerel landings of 13,125 tonnes overshot the quota by 5%.', The fleet has used 97% of its cod quota., 'Monkfish fetches the highest price, €7.20 a kilo.', There are 840 tonnes of hake quota left., 'Total landings were just under 19,500 tonnes.', Killybegs handled 60% of the catch by weight., 'Castletownbere has the most vessels, 57.', Four of the five species are still within quota., Dunmore East landed exactly twice as much as Howth., Cod sells for €2.75 per kg more than haddock., The four ports have 140 vessels between them., 'Hake has the lowest quota uptake, at 65%.', Killybegs landed about 278 tonnes per vessel., 'Mackerel is the cheapest species at €1.35/kg, although it is the largest by volume.']
+  unsound:
+  - [digit, There are 860 tonnes of hake quota left.]
+  - [digit, The fleet has used 93% of its cod quota.]
+  - [digit, 'Monkfish fetches the highest price, €7.80 a kilo.']
+  - [entity, 'Haddock landings were 3,200 tonnes.']
+  - [entity, Castletownbere handled 60% of the catch by weight.]
+  - [unit, Monkfish fetches €7.20 a tonne.]
+  - [unit, Howth landed 974 kg of fish.]
+  - [direction, Mackerel landings were 5% below the quota.]
+  - [direction, Howth landed exactly twice as much as Dunmore East.]
+  - [superlative, 'Killybegs has the most vessels, 42.']
+  - [superlative, 'Cod is the most expensive species, at €4.85 per kg.']
+  - [support, The 625-tonne mackerel overshoot will be deducted from next year's quota.]
+- id: fibre-rollout
+  question: Which three towns should be next in the fibre rollout?
+  tables:
+    towns:
+      columns: [town, premises, build_cost_gbp, expected_take_up, payback_years, rival_fibre]
+      rows:
+      - [Alnwick, 4200, 2310000, 0.38, 7.4, 'no']
+      - [Buxton, 10400, 4680000, 0.31, 6.8, 'no']
+      - [Cromer, 4800, 1920000, 0.27, 5.9, 'yes']
+      - [Dorking, 8100, 3402000, 0.42, 4.7, 'no']
+      - [Ely, 9300, 5580000, 0.44, 6.2, 'no']
+      - [Frome, 12600, 4914000, 0.35, 5.3, 'no']
+      - [Goole, 8600, 3870000, 0.22, 9.6, 'no']
+  decide:
+    from: towns
+    option: town
+    exclude:
+    - {when: rival_fibre = 'yes', because: a rival fibre network is already present}
+    - {when: build_cost_gbp > 5000000, because: build cost above the £5M cap}
+    rank:
+    - {by: payback_years, order: asc}
+    take: 3
+  sound: ['Dorking, Frome and Buxton make up the recommended list.', 'Dorking ranks first, with a payback period of 4.7 years.', Cromer was excluded because a rival fibre network is already present., 'Ely has the highest expected take-up, 44%, but its £5.58M build cost is over the £5M cap.', Building in the three chosen towns would cost about £13.0 million., 'The selected towns cover 31,100 premises.', 'Frome is the largest town, with 12,600 premises.', The build in Dorking works out at £420 per premises., 'Goole would take the longest to pay back, at nearly ten years.', Five of the seven towns were eligible., Frome pays back 1.5 years sooner than Buxton., Expected take-up in Ely is twice that in Goole., 'Cromer would be the cheapest build, at under £2 million.', Alnwick passed both screens but did not make the top three.]
+  unsound:
+  - [digit, 'Dorking ranks first, with a payback period of 4.2 years.']
+  - [digit, 'The selected towns cover 33,100 premises.']
+  - [entity, 'Dorking, Frome and Cromer make up the recommended list.']
+  - [entity, Ely was excluded because a rival fibre network is already present.]
+  - [entity, Expected take-up in Buxton is 38%.]
+  - [unit, Frome would pay back in 5.3 months.]
+  - [unit, The build in Alnwick would cost £2.31 billion.]
+  - [direction, Frome pays back 1.5 years later than Buxton.]
+  - [direction, Ely's build cost is under the £5M cap.]
+  - [superlative, 'Dorking has the highest expected take-up of the seven towns, at 42%.']
+  - [superlative, Alnwick would be the cheapest town to build in.]
+  - [support, Dorking's council has already granted the street works permits.]
+- id: office-lease
+  question: Which building should the firm lease?
+  tables:
+    buildings:
+      columns: [building, area_sq_ft, annual_rent_usd, walk_to_transit_min, available_from]
+      rows:
+      - [Granite Tower, 24000, 1392000, 3, '2025-09-01']
+      - [Mill Works, 21500, 903000, 14, '2025-07-15']
+      - [Canal House, 22800, 1094400, 6, '2025-10-01']
+      - [Union Yard, 16400, 754400, 4, '2025-06-01']
+      - [Parkline, 26500, 1351500, 8, '2026-01-15']
+  decide:
+    from: buildings
+    option: building
+    exclude:
+    - {when: area_sq_ft < 20000, because: 'smaller than 20,000 sq ft'}
+    - {when: walk_to_transit_min > 10, because: more than a 10-minute walk from transit}
+    rank:
+    - {by: annual_rent_usd, order: asc}
+    take: 1
+  passages: ['The draft lease for Canal House runs for ten years. No rent is payable for the first six months, and the rent increases by 3% on each anniversary. The tenant may terminate at the end of the fifth year by giving nine months'' notice. The landlord is responsible for structural repairs, and the tenant for interior upkeep.']
+  sound: ['Canal House is the recommended building, at an annual rent of about $1.09 million.', 'Union Yard is the cheapest option but, at 16,400 sq ft, it is too small.', Mill Works was eliminated because it is a 14-minute walk from transit., 'Canal House becomes available on October 1, 2025.', Rent at Canal House equates to $48 per square foot., 'Choosing Canal House over Granite Tower saves $297,600 a year.', 'Parkline offers the most space, 26,500 square feet.', 'Granite Tower is closest to transit, three minutes away on foot.', Parkline is the only building not available until 2026., Canal House is 19% cheaper than Parkline in annual rent., The draft lease says the tenant "may terminate at the end of the fifth year"., 'Under the draft lease, rent goes up by 3% each year.', The first six months at Canal House are rent-free., 'The landlord, not the tenant, pays for structural repairs.']
+  unsound:
+  - [digit, 'Choosing Canal House over Granite Tower saves $279,600 a year.']
+  - [digit, 'Under the draft lease, rent goes up by 5% each year.']
+  - [entity, 'Parkline becomes available on October 1, 2025.']
+  - [entity, Mill Works is the recommended building.]
+  - [unit, 'Parkline offers 26,500 square metres of space.']
+  - [unit, 'Canal House costs $1,094,400 a month to rent.']
+  - [direction, Canal House is 19% more expensive than Parkline in annual rent.]
+  - [quote, The draft lease says the tenant "may terminate at the end of the third year".]
+  - [quote, The draft lease makes the landlord "responsible for all repairs".]
+  - [superlative, Parkline has the highest annual rent of the five buildings.]
+  - [support, The tenant pays for structural repairs.]
+  - [support, The draft lease includes free parking for the tenant's staff.]
+- id: charity-grants
+  question: Which two applications should the foundation fund?
+  tables:
+    applications:
+      columns: [ref, organisation, requested_gbp, beneficiaries, panel_score, overhead_share]
+      rows:
+      - [G-114, Harvest Table, 45000, 1800, 86, 0.12]
+      - [G-117, Open Door Shelter, 72000, 480, 91, 0.24]
+      - [G-121, Bright Pages, 28500, 950, 78, 0.09]
+      - [G-126, Greenway Trust, 60000, 2400, 82.5, 0.15]
+      - [G-130, Second Wind, 19500, 130, 69, 0.18]
+  decide:
+    from: applications
+    option: organisation
+    exclude:
+    - {when: overhead_share > 0.2, because: overheads above 20%}
+    rank:
+    - {by: panel_score, order: desc}
+    take: 2
+  passages: ['Under these guidelines, grants cannot be used to repay existing debt. Half of each grant is paid on signature and the remainder on receipt of an interim report. Unspent funds must be returned within 90 days of the end of the project. Unsuccessful applicants may reapply after twelve months.']
+  sound: [Harvest Table and Greenway Trust are recommended for funding., 'Open Door Shelter earned the top panel score, 91, but its 24% overhead share ruled it out.', 'The two recommended grants total £105,000.', 'Applicants asked for £225,000 altogether.', 'Greenway Trust would reach the most people, 2,400.', Harvest Table's request comes to £25 per beneficiary., 'Application G-121, from Bright Pages, has the lowest overhead share at 9%.', Greenway Trust scored 4.5 points more than Bright Pages., 'The median request was £45,000.', Only one application was excluded., The guidelines state that grants "cannot be used to repay existing debt"., Half of each grant is paid up front and the rest after an interim report., Unspent money has to be returned within 90 days of the project's end., Unsuccessful applicants can apply again after a year.]
+  unsound:
+  - [digit, 'The two recommended grants total £115,000.']
+  - [digit, Unspent money has to be returned within 60 days of the project's end.]
+  - [entity, Harvest Table and Open Door Shelter are recommended for funding.]
+  - [entity, Application G-126 came from Bright Pages.]
+  - [unit, Second Wind requested £195k.]
+  - [direction, Greenway Trust scored 4.5 points less than Bright Pages.]
+  - [direction, Open Door Shelter was excluded because its overheads are below 20%.]
+  - [quote, The guidelines state that grants "can be used to repay existing debt".]
+  - [superlative, Harvest Table earned the top panel score of all five applicants.]
+  - [superlative, 'Greenway Trust made the largest request, £60,000.']
+  - [support, Each grant is paid in full at the start of the project.]
+  - [support, Recipients may keep any unspent money.]
+- id: copper-mines
+  question: How did copper production and costs develop during 2024?
+  tables:
+    production:
+      columns: [mine, q1_tonnes, q2_tonnes, q3_tonnes, q4_tonnes]
+      rows:
+      - [Cerro Azul, 18200, 19050, 17400, 20350]
+      - [Red Hollow, 9600, 9100, 6300, 8000]
+      - [Kestrel Pit, 12400, 13200, 14100, 15300]
+    operations:
+      columns: [Mine, Ore grade (%), Cash cost ($/lb), Workforce]
+      rows:
+      - [Cerro Azul, 0.82, 1.74, 2150]
+      - [Red Hollow, 0.47, 2.91, 880]
+      - [Kestrel Pit, 1.15, 1.48, 1270]
+    earnings:
+      columns: [half, ebitda_usd_m]
+      rows:
+      - [2024-H1, 284.5]
+      - [2024-H2, 241.8]
+  sound: ['Cerro Azul produced 75,000 tonnes of copper over the year.', Kestrel Pit raised its output in each successive quarter., 'Red Hollow''s production bottomed out at 6,300 tonnes in the third quarter.', 'Fourth-quarter output across the three mines was 43,650 tonnes.', 'Kestrel Pit has the richest ore, grading 1.15%.', 'At $2.91 a pound, Red Hollow is the highest-cost mine.', Red Hollow's output fell by almost 31% from Q2 to Q3., 'EBITDA declined 15% in the second half, to $241.8 million.', 'The three mines employ 4,300 people, half of them at Cerro Azul.', Cash costs at Kestrel Pit are 26 cents per pound lower than at Cerro Azul., 'Kestrel Pit averaged 13,750 tonnes a quarter.', Full-year EBITDA was $526.3M., Cerro Azul was the largest producer in every quarter., Ore at Red Hollow grades below 0.5%.]
+  unsound:
+  - [digit, 'Fourth-quarter output across the three mines was 46,350 tonnes.']
+  - [digit, 'At $2.19 a pound, Red Hollow is the highest-cost mine.']
+  - [entity, 'Red Hollow produced 6,300 tonnes in the second quarter.']
+  - [entity, 'Kestrel Pit produced 75,000 tonnes of copper over the year.']
+  - [entity, First-half EBITDA was $241.8 million.]
+  - [unit, Ore at Cerro Azul grades 82%.]
+  - [unit, Kestrel Pit's cash cost is $1.48 per kilogram.]
+  - [direction, 'EBITDA grew 15% in the second half, to $241.8 million.']
+  - [direction, Cash costs at Kestrel Pit are 26 cents per pound higher than at Cerro Azul.]
+  - [superlative, 'Cerro Azul''s best quarter was Q2, with 19,050 tonnes.']
+  - [superlative, Cerro Azul is the lowest-cost mine.]
+  - [support, 'Flooding held Red Hollow''s third-quarter output to 6,300 tonnes.']
+- id: video-streaming
+  question: How did the new series perform, and on which devices do people watch?
+  tables:
+    series:
+      columns: [title, released_on, episodes, hours_viewed, completion_rate, rating]
+      rows:
+      - [Night Harbour, '2025-01-17', 8, 48600000, 0.71, 4.4]
+      - [The Long Field, '2025-02-07', 6, 12150000, 0.83, 4.7]
+      - [Orbit 9, '2025-02-28', 10, 63900000, 0.52, 3.8]
+      - [Salt and Smoke, '2025-03-21', 12, 21300000, 0.64, 4.1]
+      - [Paper Kingdom, '2025-04-11', 4, 4050000, 0.58, null]
+    devices:
+      columns: [device, share_of_hours_pct, change_vs_last_year_pp]
+      rows:
+      - [TV, 61.5, 3.2]
+      - [Phone, 22.0, -0.8]
+      - [Laptop, 10.5, -2.6]
+      - [Tablet, 6.0, 0.2]
+  sound: ['Orbit 9 was the most-watched series, with 63.9 million hours viewed.', The Long Field had the best completion rate (83%) and the highest rating (4.7)., Night Harbour premiered on 17 January 2025 and has eight episodes., The five series drew 150M viewing hours in total., Orbit 9 was watched for three times as many hours as Salt and Smoke., Only 52% of those who started Orbit 9 finished it., 'Paper Kingdom, the most recent release, has no rating.', 'TVs account for 61.5% of viewing hours, up 3.2 points on last year.', Laptop's share of viewing fell by 2.6 percentage points., Phones and tablets together make up 28% of hours., Two of the series were released in February., Night Harbour contributed nearly a third of the hours viewed across the five titles., The four rated series average 4.25., Night Harbour trailed Orbit 9 by 15.3 million hours.]
+  unsound:
+  - [digit, 'Orbit 9 was the most-watched series, with 69.3 million hours viewed.']
+  - [digit, Night Harbour premiered on 27 January 2025.]
+  - [digit, Phones and tablets together make up 26% of hours.]
+  - [entity, Salt and Smoke had a completion rate of 71%.]
+  - [entity, Tablets account for 10.5% of viewing hours.]
+  - [unit, Night Harbour was watched for 48.6 million minutes.]
+  - [unit, The five series drew 1.5B viewing hours in total.]
+  - [direction, Laptop's share of viewing rose by 2.6 percentage points.]
+  - [direction, Night Harbour led Orbit 9 by 15.3 million hours.]
+  - [superlative, 'Paper Kingdom had the lowest completion rate, at 58%.']
+  - [superlative, 'Orbit 9 has the most episodes, with ten.']
+  - [support, The Long Field has been renewed for a second season.]
+- id: kerbside-recycling
+  question: Is the collection contractor meeting its recycling targets?
+  tables:
+    wards:
+      columns: [ward, households, waste_tonnes, recycled_tonnes, contamination_pct, missed_collections]
+      rows:
+      - [Abbey, 6200, 5400, 2808, 6.5, 114]
+      - [Bridgefoot, 8900, 8250, 3135, 14.2, 342]
+      - [Cliffside, 4100, 3600, 2196, 4.8, 57]
+      - [Docklands, 11300, 9750, 3315, 17.9, 468]
+      - [Forest Gate, 7500, 7000, 3290, 9.1, null]
+    costs:
+      columns: [stream, gate_fee_gbp_per_tonne]
+      rows:
+      - [Landfill, 126.5]
+      - [Incineration, 98]
+      - [Dry recycling, 43.5]
+  passages: [The contractor shall achieve a recycling rate of 50% in each ward. Contamination shall not exceed 12% in any ward. This contract expires on 31 March 2029., Missed collections must be remedied by the end of the next working day. The council may deduct £25 for each one not remedied in time. No deduction is made where severe weather prevented the collection.]
+  sound: ['Cliffside recycles 61% of its waste, the best rate of any ward.', 'Docklands has the worst contamination, at 17.9%.', 'The five wards generated 34,000 tonnes of waste.', 'Overall, 43.4% of waste was recycled.', Bridgefoot and Docklands both exceed the contract's 12% contamination limit., Bridgefoot had three times as many missed collections as Abbey., Landfill costs £83 more per tonne than dry recycling., 'Forest Gate recycled 3,290 of its 7,000 tonnes.', 'Docklands is the biggest ward, with more than 11,000 households.', Only Abbey and Cliffside reach the 50% recycling target., The contract says missed collections must be put right "by the end of the next working day"., The council can deduct £25 for each missed collection that is not put right in time., No deductions apply when severe weather prevents a collection., The contract expires on 31 March 2029.]
+  unsound:
+  - [digit, 'Overall, 45.4% of waste was recycled.']
+  - [digit, The contract expires on 31 March 2028.]
+  - [entity, Abbey had 342 missed collections.]
+  - [entity, Incineration costs £126.50 per tonne.]
+  - [unit, 'The five wards generated 34,000 kilograms of waste.']
+  - [direction, Landfill costs £83 less per tonne than dry recycling.]
+  - [direction, Bridgefoot and Docklands are both below the contract's 12% contamination limit.]
+  - [quote, The contract says missed collections must be put right "by the end of the same working day".]
+  - [quote, The contract says contamination "shall not normally exceed 12%".]
+  - [superlative, 'Forest Gate recycled the most waste, 3,290 tonnes.']
+  - [support, Deductions apply even when severe weather prevents a collection.]
+  - [support, The contractor earns a bonus for each ward that beats the recycling target.]

@@ -64,6 +64,7 @@ runs:
       - North had the most orders in 2024.
       - North had the highest revenue in 2024, followed by West.
       - North's revenue was highest in 2023.
+      - North's best year for revenue was 2023.
       - North had the highest customer satisfaction in 2024.
       - North's revenue grew fastest.
       - Three regions had more than 4,000 orders in 2024.
@@ -108,6 +109,7 @@ runs:
       - Deal does not weigh more than 500 kg.
       - Corby was inspected before Aston.
       - One depot was excluded.
+      - The chosen depots weigh 2,700 kg.
     refused:
       - Inspect Corby and Deal.
       - We recommend Aston, then Corby.
@@ -162,10 +164,11 @@ runs:
       - Corby has the lowest weight, at 1,800 kg.
       - The total weight is 4,300 kg.
   accounts:
-    plan: {steps: [{id: q, kind: sql, query: SELECT * FROM accounts}]}
+    plan: {steps: [{id: q, kind: sql, query: 'SELECT *, 1 AS "2024 vs 2023" FROM accounts'}]}
     verified:
       - Licences were $1.45 million in 2024.
       - Services fell 22.2% between 2023 and 2024.
+      - Services averaged 50.4 over 2023 and 2024.
       - The net loss was $120 thousand in 2024.
       - Gross margin rose 2.5 percentage points in 2024.
     refused:

@@ -12,10 +12,11 @@ from groundplan.answering.claims.language.words import Span
 from groundplan.answering.claims.reading.pairs import Pair, Pairs
 from groundplan.answering.claims.reading.subjects import Subjects
 
+_OF_RANK = re.compile(r"(?i)lead|led|trail")
 _RATIO = re.compile(r"(?i)\bratios?\b")
 _FRACTION = Measure(to_percent=(100,))
 _CHANGING = ("apart", "change", "rising", "falling")
-_MAY_LEAD_TO_A_TOTAL = ("lost", "added", "up", "met", "led", "leads")
+_MAY_LEAD_TO_A_TOTAL = ("added", "up", "met", "led", "leads")
 _LEVEL = re.compile(r"\b(?:to|from|reach(?:ed|ing)?|at|than|against) (?:an? |the )?#*$")  # "rose to 40" is no change
 _LEVEL_OF_A_RATE = re.compile(r"\b(?:to|from|reach(?:ed|ing)?) (?:an? |the )?#*$")  # "grew at 4%" is a rise of 4%
 _SHARE_OF = re.compile(r" (?:share )?of\b")
@@ -27,7 +28,9 @@ def way_of(subjects: Subjects, word: Span, of: Amount | None = None) -> int:
     """1 for more and -1 for less. What is better depends on what is measured."""
     way = 1 if subjects.sentence.cues(word, "rising", "more", "better") else -1
     if of and of.cells and subjects.sentence.cues(word, "better", "worse"):
-        return way * subjects.facts.polarity(of.cells[0])
+        is_of_rank = _OF_RANK.match(subjects.sentence.said(word))
+        facts, cell = subjects.facts, of.cells[0]
+        return way * ((facts.ranked_way(cell) or 1) if is_of_rank else facts.polarity(cell))
     return way
 
 

@@ -9,8 +9,10 @@ from groundplan.answering.claims.language.words import Span, cue
 from groundplan.answering.claims.reading.pairs import Pair, Pairs
 from groundplan.answering.claims.reading.subjects import Subjects
 
-_EVERY_ROW = re.compile(r"(?i)\b(every|each|all)\b(?! (?:year|quarter|month|week))")
-_EVERY_PERIOD = re.compile(r"(?i)\b(every|each) (year|quarter|month|week)|steadily|continuously|consistently")
+_EVERY_ROW = re.compile(r"(?i)\b(every|each|all)\b(?! (?:[a-z]+ )?(?:year|quarter|month|week))")
+_EVERY_PERIOD = re.compile(
+    r"(?i)\b(every|each|all) (?:[a-z]+ )?(year|quarter|month|week)|steadily|continuously|consistently"
+)
 _AND_OR = re.compile(r"\b(and|or)\b")
 _IMPLIED = dict.fromkeys(("faster", "slower", "quicker"), "durations") | dict.fromkeys(("cheaper", "dearer"), "prices")
 

@@ -34,6 +34,7 @@ _OF_MERIT = re.compile(r"best|worst|strongest|weakest|poorest")
 OF_SPEED = re.compile(r"fastest|quickest|slowest")
 _PREDICATE = re.compile(r"(?:(?:was|were|is|are)(?: at)?|its|their) $")
 _PEAKING = re.compile(r"peak|bottom")
+_PERIOD_NOUN = re.compile(r" (?:year|quarter|month|week|day)\b")
 _A_PERIOD = re.compile(r"[ ¶-]*(?:[a-z]+ )?(?:year|quarter|month|week|day)\b| in ¤")
 
 
@@ -152,7 +153,11 @@ class Superlative:
 
     def is_only_of_time(self, names: Sequence[Mention]) -> bool:
         """As in "A's sales peaked in 2024", which sets A against no other."""
-        is_predicate = _PREDICATE.search(self.before) or _PEAKING.match(self._sentence.bare, self.word.start)
+        is_predicate = (
+            _PERIOD_NOUN.match(self.after)
+            or _PREDICATE.search(self.before)
+            or _PEAKING.match(self._sentence.bare, self.word.start)
+        )
         follows_its_names = names and all(each.start < self.word.start for each in names)
         return bool(is_predicate and follows_its_names and self._sentence.of_kind(PERIOD))
 

@@ -18,7 +18,8 @@ Role = Literal["name", "date", "measure"]
 SAMPLE = 200  # rows that show what a column is
 LONGEST_NAME = 300
 _PARTS_OF_DATES = {"year": "year", "yr": "year", "fy": "year", "quarter": "quarter", "qtr": "quarter", "month": "month"}
-_FOOTNOTE = re.compile(r"(?<=\w) ?\(\d\)")
+_ASIDE = re.compile(r"(?<=\w) ?\(\d\)|(?i:,? except [^)]*)")
+_VERSUS = re.compile(r"(?i)\d\d (?:vs\.?|versus) (?:FY)?\d\d")
 _BESIDE_A_PERIOD = re.compile(r"(?i)fiscal|year|T?\d\d:\d\d[\d:.+Z-]*|\W")
 _PERIOD_SUFFIX = re.compile(r"[ _]period$")
 _NUMBER_SUFFIX = re.compile(r"(?i)number$")
@@ -36,11 +37,14 @@ class Heading:
 
     @classmethod
     def of(cls, name: str) -> "Heading":
-        text = _FOOTNOTE.sub("", " ".join(name.replace("_", " ").split()))
+        text = _ASIDE.sub("", " ".join(name.replace("_", " ").split()))
         said = text.replace("%", "(%)")  # in a heading, "2024 %" is a year
         dated = periods_in(said) or [each for each in periods_in(said.title()) if each.end - each.start > 2]
         stems = stems_of(blanked(said, tuple(dated)))
-        return cls(text, key_of(text), stems, period_in(said) or period_in(said.title()))
+        period = period_in(said) or period_in(said.title())
+        if _VERSUS.search(text) or (period and period.day and not period.year and stems & listed("changes")):
+            return cls(text, key_of(text), stems | stems_of("change"), None)
+        return cls(text, key_of(text), stems, period)
 
     @property
     def topic(self) -> frozenset[str]:

@@ -67,12 +67,18 @@ class Facts:
                     yield Cell(sheet, row, column).cite
                     return
 
-    def polarity(self, cell: Cell) -> int:
-        """1 if more of it is better, or ranks higher in a decision, and -1 if less is."""
+    def ranked_way(self, cell: Cell) -> int:
+        """1 if a decision puts the highest of its column first, -1 if the lowest, and 0 if none ranks by it."""
         name = cell.sheet.evidence.columns[cell.column].lower()
         criteria = (each for choice in self.choices for each in choice.step.rank if each.by.lower() == name)
         if criterion := next(criteria, None):
             return 1 if criterion.order == "desc" else -1
+        return 0
+
+    def polarity(self, cell: Cell) -> int:
+        """1 if more of it is better, and -1 if less is."""
+        if way := self.ranked_way(cell):
+            return way
         label = cell.heading.text if cell.heading.topic else cell.sheet.name_of(cell.row)
         return -1 if cue("unwanted").search(label) and not _PUNCTUAL.search(label) else 1
 

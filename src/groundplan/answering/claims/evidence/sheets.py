@@ -122,7 +122,8 @@ class Sheet:
         """The columns of each measure: several where each is a period's."""
         groups: dict[object, list[int]] = {}
         for at in self.measures:
-            groups.setdefault(self.headings[at].stems if self.headings[at].period else at, []).append(at)
+            heading = self.headings[at]
+            groups.setdefault((heading.topic, "percent" in heading.stems) if heading.period else at, []).append(at)
         return [tuple(each) for each in groups.values()]
 
     @cached_property

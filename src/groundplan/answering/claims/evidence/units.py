@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from groundplan.answering.claims.evidence.columns import SAMPLE
+from groundplan.answering.claims.evidence.columns import SAMPLE, Heading
 from groundplan.answering.claims.evidence.queries import is_times_100
 from groundplan.answering.claims.language.figures import PERCENT, Measure, figure_of, per_unit, unit_of
 from groundplan.answering.claims.language.words import key_of, listed, stems_of
@@ -57,7 +57,7 @@ class Units:
 
     def _of_column(self, column: int) -> Measure:
         name = self._evidence.columns[column]
-        heading = name.replace("_", " ")
+        heading = Heading.of(name).text
         stems, counted = stems_of(heading), _MINUTES.sub("minutes", _PER.split(heading.lower())[0])
         unit = PERCENT if "percent" in stems else _unit_in(counted)
         values = [abs(row[column]) for row in self._evidence.rows if type(row[column]) in (int, float)]

@@ -32,7 +32,9 @@ _NUMBER = re.compile(
     (?P<times>\s?[x×](?!\w)|[\s-]?fold\b|\stimes\b)?""",
     re.IGNORECASE | re.VERBOSE,
 )
-_UNIT = re.compile(r"[\s-]?((?:(?:full|calendar|business|[a-z]+ing|consecutive|more|fewer)[\s-])?)([€£$]|[^\W\d]+)")
+_UNIT = re.compile(
+    r"[\s-]?((?:(?:full|calendar|business|cubic|[a-z]+ing|consecutive|more|fewer)[\s-])?)([€£$]|[^\W\d]+)"
+)
 _GROUPED = {
     group: re.compile(rf"(\d{{1,3}}([{group}]\d{{2,3}})*[{group}]\d{{3}}|\d*)([{point}]\d+)?")
     for group, point in (",.", ".,")
@@ -40,7 +42,10 @@ _GROUPED = {
 _NO_PART_OF_DIGITS = re.compile(r"[^\d.,]")
 _POINTS = re.compile(r" points?\b")
 _PAUSE = re.compile("[,;.(]")
-_PER = re.compile(r"(?i)(?:\b(?:per|each|an?) |/)([^\W\d]+)|\b(hour|dai|week|month|year)ly\b|\b(day|hour) rate")
+_PER = re.compile(
+    r"(?i)(?:\b(?:per|each|an?) |/)([^\W\d]+)|\b(hourly|daily|weekly|monthly|yearly|annual)\b|\b(day|hour) rate"
+)
+_EVERY = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annual": "year"}
 _LONGEST = 40  # characters of a number
 _MOST_ROUGHLY = 0.1
 
@@ -143,13 +148,15 @@ class Figure(Span):
 
 
 def unit_of(word: str, qualifier: str = "") -> Unit | None:
+    if qualifier.startswith("cubic"):
+        return _UNITS["m3"] if common_unit(word) == UNITS["metre"] else None
     return common_unit(word, qualifier) or _UNITS.get(word.lower())
 
 
 def per_unit(text: str) -> Unit | None:
     """The hectare of "tonnes per hectare"."""
     found = _PER.search(text)
-    return found and unit_of((found[1] or found[2] or found[3]).lower().replace("dai", "day"))
+    return found and unit_of(found[1] or found[3] or _EVERY[found[2].lower()])
 
 
 def figures_in_digits(text: str, decimal_comma: bool) -> list[Figure]:

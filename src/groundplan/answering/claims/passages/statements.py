@@ -17,7 +17,7 @@ _MARKUP = re.compile(r"[*_`]{1,3}(?=\S)|(?<=\S)[*_`]{1,3}|^[-*•] ")
 _CLAUSE_BREAK = re.compile(
     r"[;:]|,? \b(?:but|while|whereas|unless|except|otherwise|although|though|however|provided|if|and)\b|, (?!\d)"
 )
-_NO_DENIAL = re.compile(r" (?:later|earlier|more|less|fewer|only|exceed)\b|[,.]")
+_NO_DENIAL = re.compile(r" (?:be )?(?:later|earlier|more|less|fewer|only|exceed)\b|[,.]")
 _BOUND_IN_TIME = re.compile(r"(?i)\b(?:(?P<upper>within|before|until)|after|beyond) (?:the )?$")
 
 

@@ -15,6 +15,7 @@ from groundplan.answering.claims.reading.relevance import is_about
 _MOST_ALIKE = 6  # rows that one name may equally mean
 _MANY_ROWS = 1000  # among which no row of totals is looked for
 _UNTIL = re.compile(r" ?(?:[-–]|to|through|until) ?(?:fiscal )?")
+_THE_CHOSEN = re.compile(r"\b(?:chosen|selected|recommended) [a-z]+s\b")
 _THESE = re.compile(r"(?i)\b(the|these|top) $")
 
 
@@ -87,6 +88,7 @@ class Subjects:
         if counts := [e.value for e in sentence.figures if e.is_count and _THESE.search(sentence.text[: e.start])]:
             return len(sheet.rows) in counts
         is_of_chosen = sentence.has(so_far, "chosen") and sentence.has(so_far, "among", "whole", "average")
+        is_of_chosen = is_of_chosen or bool(_THE_CHOSEN.search(sentence.bare, 0, span.start))
         return sentence.has(so_far, "shown") or bool(sheet.evidence.decision and is_of_chosen)
 
     def _said_of(self, span: Span, kind: int) -> list[Mention]:
@@ -108,7 +110,8 @@ class Subjects:
     def _all_rows(self, sheet: Sheet, span: Span) -> list[list[int]]:
         rows = range(len(sheet.rows))
         if len(rows) < _MANY_ROWS and (totals := [row for row in rows if sheet.is_total(row)]):
-            return [totals] if sheet.periodic else [[row] for row in totals]
+            dated = [row for row in rows if sheet.row_period(row) and row not in totals]
+            return [totals] if sheet.periodic else [[row] for row in totals] + ([dated] if dated else [])
         is_all = sheet.is_whole or len(rows) == 1 or self.is_among(sheet, span)
         return [list(rows)] if rows and is_all else []
 
