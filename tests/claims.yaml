@@ -64,6 +64,7 @@ runs:
       - North had the most orders in 2024.
       - North had the highest revenue in 2024, followed by West.
       - North's revenue was highest in 2023.
+      - North's revenue hit its low point in 2024, at $1,234,000.
       - North's best year for revenue was 2023.
       - North had the highest customer satisfaction in 2024.
       - North's revenue grew fastest.
@@ -139,6 +140,7 @@ runs:
       - Corby weighed 1,800 kg in 2023.
       - Deal leads Aston by 4.5 percentage points.
       - Three depots were chosen.
+      - Corby weighs two tonnes.
       - Port Brigg was excluded because of its weight.
   amounts like years:
     plan:

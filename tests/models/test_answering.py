@@ -65,6 +65,7 @@ def test_figures_are_filled_in_and_cited(ask):
         (" Brigg is next. It shipped {{choice.0.kg}}.", "40 is the kg of Corby"),
         (" Aston shipped the most, {{choice.1.kg}} kg.", '"most" does not hold'),
         (" Corby shipped {{choice.0.kg}} thousand kg.", "40 thousand is the kg of Corby"),
+        (" Corby has {{choice.0.share of all}} kg.", "is the share of all of Corby"),
         (" That is up 30%.", "gives 30%"),
     ],
 )
@@ -122,6 +123,7 @@ def test_a_text_that_cannot_be_read_gets_one_rewrite_and_then_gives_way_to_the_e
         " Corby has {{choice.0.kg}}, against {{weights.1.kg}} for Brigg.",
         " Brigg is next, with {{weights.1.kg}} against {{choice.1.kg}}.",
         " That is {{weights.2.kg}} for Corby and {{weights.0.kg}} for Aston.",
+        " Brigg is the runner-up. 2 depots were chosen.",
         " Brigg is next. It has {{weights.1.kg}}.",
         "\nREPLAN: none needed.",
         "<|im_end|>",

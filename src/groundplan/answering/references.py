@@ -14,7 +14,7 @@ from groundplan.core.words import clipped, did_you_mean, listing
 _REFERENCE = re.compile(r"\{\{([^{}\n]*)\}\}")
 _CELL = re.compile(r"\s*(\w+)\.(?:rows|(\d{1,9})\.(.+?))\s*(?:\|\s*([%0-6])\s*)?")
 _LEAD = re.compile(r"\s*(?:[-*•]\s+|(\d{1,2})[.)]\s+)")
-SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bvs\.)\s+(?![a-z\d])(?![^{}]*\}\})")
+SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bvs\.)(?<!\bNo\.)(?<!approx\.)\s+(?![a-z])(?![^{}]*\}\})")
 _MOST_ROUNDING = 0.01
 _OPTIONS_TO_NAME = 10
 

@@ -109,6 +109,9 @@ class Judge:
         Labels(subjects, proof).check()
         if problem := miscopied(support, figures_too=binder.rests_on_passages or not subjects.cells.bound):
             proof.problems.append(problem)
+        has_own_words = stems_of(sentence.bare) & support.stems - listed("computing") and not sentence.of_kind(HEADING)
+        if not filled and has_own_words and subjects.cells.bound and support.is_restated:
+            proof.problems.append("it has the words of a passage, and the figure of a table")
 
     def _is_a_number(self, filled: Binding) -> bool:
         cell = self._facts.cell(filled.cites[0]) if filled.cites and isinstance(filled.cites[0], Cite) else None

@@ -91,9 +91,11 @@ class Comparisons:
     def _by_measure(self, pairs: list[Pair]) -> list[list[Pair]]:
         """With no measure named, it must hold of each that the word could be said of."""
         sentence, measures = self._sentence, dict[frozenset[str], list[Pair]]()
-        names_its_measure = sentence.of_kind(HEADING) or sentence.cues(self._word, "better", "worse")
-        if names_its_measure or not all(each.one.cells for each in pairs):
+        if sentence.of_kind(HEADING) or not all(each.one.cells for each in pairs):
             return [pairs]
+        ranked = [each for each in pairs if self._subjects.facts.ranked_way(each.one.cells[0])]
+        if ranked and sentence.cues(self._word, "better", "worse"):
+            return [ranked]
         for each in pairs:
             measures.setdefault(each.one.cells[0].heading.stems, []).append(each)
         kind = _IMPLIED.get(sentence.said(self._word).lower())

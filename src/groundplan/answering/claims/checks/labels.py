@@ -52,7 +52,7 @@ class Labels:
             if cell := next(self._empty_cells(name, labels), None):
                 self._proof.bind(word, [cell.cite])
                 self._proof.settled += said.get(PERIOD, [])
-            elif name.is_whole and len(names) == 1:
+            elif name.is_whole and len(names) == 1 and name not in self._sentence.carried:
                 self._proof.fault(word, f"no such value of {self._sentence.said(name)} is missing")
 
     def _empty_cells(self, name: Mention, labels: Sequence[Sequence[Mention]]) -> Iterator[Cell]:

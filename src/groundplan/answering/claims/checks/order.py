@@ -74,6 +74,8 @@ class Order:
         said, cells = superlative.said.lower(), superlative.cells
         if said in ("maximum", "minimum", "latest", "earliest") and said in self._facts.text.lower():
             return True
+        if said in ("maximum", "minimum") and not cells and not any(each.start >= 0 for each in superlative.names):
+            return True
         alike = cue("highest" if cue("highest").search(said) else "lowest")
         if any(alike.search(each.heading.text) for each in cells) and len(cells[0].sheet.rows) == 1:
             return True

@@ -27,6 +27,7 @@ _ANOTHER_CLAIM = re.compile(rf"{pattern('contrast', 'highest', 'lowest')}|\bahea
 _TO_A_TREND = re.compile(r"(?!.*\b(?:and|but|at|with)\b)[ -]*(?:[^\W\d]+[ -]|[¶%]+ ){0,3}")
 _TO_A_HEADING = re.compile(r"(?!.*\b(?:with|and|at)\b)[ -]*(?:[a-z]+[ -]){0,3}")
 _NOUN = re.compile(r"(?: (?!(?:in|of|on|at|with|among|overall|and|by|for|was|is)\b)[a-z]+)+")
+_A_SHARE = re.compile(r" (?:share|proportion|percentage)s? of\b")
 _OF_DATES = re.compile(r"(?i)latest|earliest|newest|oldest")
 _RECENCY = re.compile(r" recent| ago|.* ago\b")
 _FURTHEST_BACK = re.compile(r"earliest|oldest|longest|least")
@@ -99,6 +100,8 @@ class Superlative:
     @cached_property
     def trend(self) -> int:
         """1 for "the largest rise" and "grew the most", -1 for a fall, and 0 for a level."""
+        if self.after.startswith(" improvement"):
+            return 1
         for each in self._sentence.cues(self.clause, "rising", "falling"):
             if _TO_A_TREND.fullmatch(self._sentence.between(each, self.word)):
                 return 1 if self._sentence.cues(each, "rising") else -1
@@ -121,6 +124,9 @@ class Superlative:
         """The columns of each measure that it may rank by."""
         if _OF_DATES.search(self.said) or _RECENCY.match(self._sentence.text, self.word.end):
             return [(at,) for at in sheet.dates]
+        shares = [each for each in sheet.series if Cell(sheet, 0, each[0]).measure.to_percent]
+        if _A_SHARE.match(self.after) and len(shares) == 1:
+            return shares
         if close := [each for each in self._sentence.of_kind(HEADING) if self._leads_to(each)]:
             return _series_named(sheet, close[:1])
         changes = [each for each in sheet.series if self._subjects.cells.is_a_change(Cell(sheet, 0, each[0]))]

@@ -13,7 +13,7 @@ from groundplan.answering.claims.reading.pairs import Pair, Pairs
 from groundplan.answering.claims.reading.subjects import Subjects
 
 _WORDS = ("rising", "falling", "more", "less", "better", "worse", "level")
-_FLAT = 0.02
+_FLAT, _NOISE = 0.02, 1e-12
 _OR_AFTER, _OR_BEFORE = re.compile(r" ?[/(]| or "), re.compile(r"[/(] ?$| or $")
 _SOMETHING_ELSE = re.compile(r"[§¤#¶]|\b(than|average|before|previous|prior|year|every|any)\b")
 _COMPARATIVE = re.compile(r"(?!(?:over|under)$).*er|more|less")
@@ -70,7 +70,7 @@ class Trends:
         said, is_denied = sentence.said(word).lower(), sentence.is_denied(word)
         if sentence.cues(word, "level"):
             is_rough = _STEADY.search(said) or _ROUGHLY.search(sentence.text[: word.start])
-            return (abs(one - other) <= (_FLAT * abs(other) if is_rough else 0)) != is_denied
+            return (abs(one - other) <= (_FLAT * abs(other) if is_rough else _NOISE * abs(other))) != is_denied
         ways = {way_of(self._subjects, word, pair.one)}
         if said.startswith(_OF_POSITION):  # to lead in costs may be to have more of them
             ways.add(1 if sentence.cues(word, "better") else -1)

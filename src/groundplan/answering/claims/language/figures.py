@@ -128,6 +128,8 @@ class Figure(Span):
     def _fits(self, actual: float) -> bool:
         gap, noise = actual - self.value, 1e-14 * abs(actual)
         match self.bound:
+            case "exactly" if self.in_words and self.is_count:  # "two" is not 1.6
+                return abs(gap) <= noise
             case "over" | "at least":
                 return gap > 0 or (self.bound == "at least" and gap >= -noise)
             case "under" | "at most":

@@ -55,7 +55,18 @@ def turned(support: Support) -> str | None:
             is_turned = not is_swapped and not _is_reworded(negative, positive)
         if is_turned:
             return "its passage says the opposite"
-    return None
+    return "its passage says the opposite" if _affirms_what_is_denied(support) else None
+
+
+def _affirms_what_is_denied(support: Support) -> bool:
+    """As "may appeal the decision" does, of "the decision is final and not open to appeal"."""
+    sentence, statement = support.sentence, support.nearest[0].sentence
+    if is_negative(sentence, sentence.whole):
+        return False
+    denied, affirmed = set[str](), set[str]()
+    for clause in clauses(statement):
+        (denied if is_negative(statement, clause) else affirmed).update(stems_of(statement.said(clause)))
+    return bool(affirmed and support.stems & denied - affirmed) and not _is_reworded(statement, sentence)
 
 
 def displaced(support: Support, foreign: frozenset[str], there: frozenset[str]) -> str | None:

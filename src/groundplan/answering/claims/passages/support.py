@@ -37,6 +37,11 @@ class Support:
             found.append(best)
         return found
 
+    @property
+    def is_restated(self) -> bool:
+        """Whether one statement has all of its words, and they are more than a name and a noun."""
+        return len(self.stems) > 2 and any(self.stems <= each.stems for each in self.nearest)
+
     @cached_property
     def around(self) -> list[Statement]:
         """All of the passages that the nearest are in."""

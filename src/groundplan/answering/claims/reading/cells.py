@@ -17,6 +17,7 @@ from groundplan.answering.claims.reading.relevance import is_about
 from groundplan.answering.claims.reading.signs import direction, direction_word, holds
 
 _FEW_ROWS = 200
+_BESIDE = re.compile(r":? (?:(?:of|is|was|are|were) )?")
 _OF_A_HEADING = re.compile(r" (?:its|their|the) ¶")
 _BASELINES = stems_of("budget target previous prior last before")
 
@@ -69,7 +70,7 @@ class Cells:
 
     def _matching(self, figure: Figure, said: Said, pinned: Cell | None) -> list[Cell]:
         headings = self._own_headings(figure, said.get(HEADING, ()))
-        said = {**said, HEADING: [] if pinned and not self._misnames(pinned, headings) else headings}
+        said = {**said, HEADING: [] if pinned and not self._misnames(figure, pinned, headings) else headings}
         if pinned:
             is_its = all(allows(pinned, some) for some in said.values())
             held = [pinned] if is_its and self._is_as_filled(pinned, figure) else []
@@ -94,14 +95,13 @@ class Cells:
             return False
         return figure.is_share or replace(figure, value=cell.value, bound="exactly").states(cell.value, cell.measure)
 
-    def _misnames(self, pinned: Cell, headings: Sequence[Mention]) -> bool:
-        """Its writer saw which column it was, so only another column's whole name counts against it."""
+    def _misnames(self, figure: Figure, pinned: Cell, headings: Sequence[Mention]) -> bool:
+        """Its writer saw which column it was, so only another column's name, right beside it, counts against it."""
         sentence = self.sentence
         own = [each for each in headings if each not in sentence.carried]
         if not any(each.is_whole for each in own) or any(each.stems <= pinned.heading.stems for each in own):
             return False
-        each_has_a_heading = len(sentence.of_kind(HEADING)) == len(sentence.figures) > 1
-        return each_has_a_heading or stems_of(sentence.text).isdisjoint(pinned.heading.topic)
+        return any(_BESIDE.fullmatch(sentence.between(each, figure)) for each in own)
 
     def _is_true_of_each(self, cell: Cell, figure: Figure, said: Said) -> bool:
         """A's cell alone does not bear out "A and B have 40"."""
