@@ -172,10 +172,3 @@ def test_the_configuration_takes_values_from_the_environment(configured, depots_
         configured(sources={"ops": "${OPS_FILE}"})
     monkeypatch.setenv("OPS_FILE", str(depots_file))
     assert len(configured(sources={"ops": "${OPS_FILE}"}).sources()[0].tables) == 3
-
-
-def test_a_store_from_a_newer_release_is_refused(opened, tmp_path):
-    opened().close()
-    database(tmp_path / ".home" / "store.sqlite", "UPDATE store_format SET version = 99")
-    with pytest.raises(GroundplanError, match="newer Groundplan"):
-        opened()

@@ -66,6 +66,7 @@ def test_figures_are_filled_in_and_cited(ask):
         (" Aston shipped the most, {{choice.1.kg}} kg.", '"most" does not hold'),
         (" Corby shipped {{choice.0.kg}} thousand kg.", "40 thousand is the kg of Corby"),
         (" Corby has {{choice.0.share of all}} kg.", "is the share of all of Corby"),
+        (" Corby did not ship {{choice.0.kg}} kg.", "the denial of 40"),
         (" That is up 30%.", "gives 30%"),
     ],
 )

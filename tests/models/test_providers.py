@@ -174,7 +174,7 @@ def test_a_broken_stream_is_started_again(ask, how):
 
 def test_an_answer_that_always_breaks_is_written_by_the_engine(ask):
     events = []
-    run, _ = ask(PLAN, Broken("There are not {{q.0.n}} depots. ", "dropped"), on_event=events.append)
+    run, _ = ask(PLAN, Broken("There are {{q.0.n}} depots. That is ", "dropped"), on_event=events.append)
     assert (run.status, run.answer.writer, run.answer.text) == ("answered", "engine", "N: 4.")
     assert "broke off" in run.notices[-1]
     assert [event.text for event in events if event.event == "writing"][-1] == ""

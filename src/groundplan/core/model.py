@@ -40,7 +40,8 @@ def validated(model: type[M], data: Any, origin: str, error: type[GroundplanErro
         fields = {name for part in (schema, *schema.get("$defs", {}).values()) for name in part.get("properties", ())}
         problems: dict[str, str] = {}
         for detail in invalid.errors():
-            problems.setdefault(_place(data, detail["loc"]), _explain(detail, fields))
+            known = set(schema.get("properties", fields)) if len(detail["loc"]) == 1 else fields
+            problems.setdefault(_place(data, detail["loc"]), _explain(detail, known))
         lines = [f"  {place}: {text}" if place else f"  {text}" for place, text in problems.items()]
         raise error("\n".join([f"{origin} is not valid:", *lines[:20]])) from None
 

@@ -90,7 +90,9 @@ class Cells:
         return [each for each in headings if not each.keys <= dates]
 
     def _is_as_filled(self, cell: Cell, figure: Figure) -> bool:
-        """Its digits are the cell's own, but not the scale, unit or direction that was typed beside them."""
+        """Its digits are the cell's own, but not the scale, unit, direction or denial typed beside them."""
+        if self.sentence.negates(figure) and not figure.is_limit:
+            return False
         if cell.heading.is_a_change and direction(self.sentence, figure) * cell.value < 0:
             return False
         return figure.is_share or replace(figure, value=cell.value, bound="exactly").states(cell.value, cell.measure)
