@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from groundplan.core.decoding import decode
+from groundplan.core.decoding import decode, without_repeats
 from groundplan.core.errors import GroundplanError, PlanError
 from groundplan.core.model import validated
 from groundplan.core.plan import Plan
@@ -120,7 +120,7 @@ def _parsed(text: str, path: Path, error: type[GroundplanError]) -> Any:
 
 def _parse(text: str, is_json: bool) -> Any:
     if is_json:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        return json.loads(text, object_pairs_hook=without_repeats)
     loader = _Loader(text)
     if (root := loader.get_single_node()) is None:
         return None
@@ -136,12 +136,3 @@ def _parse(text: str, is_json: bool) -> Any:
         if not level:
             return loader.construct_document(root)
     raise RecursionError
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    mapping: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in mapping:
-            raise ValueError(f"{key} is given twice")
-        mapping[key] = value
-    return mapping

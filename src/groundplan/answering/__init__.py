@@ -73,7 +73,7 @@ def _first_choice(run: Run, step: DecideStep) -> list[object]:
     for evidence in run.evidence:
         then = run.plans[evidence.plan - 1].find(step.id)
         if evidence.step == step.id and isinstance(then, DecideStep) and then.option == step.option:
-            column = [name.lower() for name in evidence.columns].index(step.option.lower())
+            column = evidence.position(step.option)
             return [row[column] for row in evidence.rows]
     return []
 

@@ -9,7 +9,6 @@ from groundplan.core.plan import DecideStep
 from groundplan.core.result import figure
 from groundplan.core.words import is_identifier, listing
 
-__all__ = ["write_decision", "write_firmness"]
 _FACTS_PER_OPTION = 6
 
 

@@ -101,10 +101,7 @@ class _Text:
         if self.has_rows and whole != self._streamed and not re.search(r"RE-?PLAN", whole):
             self._streamed, wording = whole, self._read(whole)
             if not (wording.faults or wording.doubts):
-                writer = Writer(self._run.latest_evidence)
-                for marker, sentences in wording.lines:
-                    writer.line(sentences, marker)
-                self._emit(Writing(text=writer.text))
+                self._emit(Writing(text=wording.added_to(Writer(self._run.latest_evidence)).text))
 
     def withdraw(self) -> None:
         if self._streamed:

@@ -19,7 +19,7 @@ class Options:
         self.option = self.column(step.option)
 
     def column(self, name: str) -> int:
-        return [column.lower() for column in self.evidence.columns].index(name.lower())
+        return self.evidence.position(name)
 
     def label(self, column: str) -> str:
         return Writer.label(self.evidence, self.column(column))

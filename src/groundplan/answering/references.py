@@ -58,7 +58,7 @@ class Filling:
             return
         chosen = self._evidence[step.id.lower()]
         rows = range(min(len(chosen.rows), _OPTIONS_TO_NAME if step.take else 1))
-        column = [name.lower() for name in chosen.columns].index(step.option.lower())
+        column = chosen.position(step.option)
         wanted = list(dict.fromkeys(str(chosen.rows[row][column]) for row in rows))
         if self._options_named(step, claims)[: len(wanted)] != wanted:
             references = listing([f"{{{{{step.id}.{row}.{step.option}}}}}" for row in rows])
@@ -70,8 +70,7 @@ class Filling:
         for each in (each for claim in claims for each in claim.bindings if len(each.cites) == 1):
             if isinstance(cite := each.cites[0], Cite) and cite.step.lower() in (step.id.lower(), step.from_.lower()):
                 evidence = self._evidence[cite.step.lower()]
-                column = [name.lower() for name in evidence.columns].index(step.option.lower())
-                named.append(str(evidence.rows[cite.row][column]))
+                named.append(str(evidence.rows[cite.row][evidence.position(step.option)]))
         return list(dict.fromkeys(named))
 
     def _sentence(self, template: str) -> Claim | str:

@@ -52,6 +52,9 @@ class Wording:
         if self.omissions:
             write_result(writer, run)
             writer.say("\nThe model wrote:")
+        return self.added_to(writer)
+
+    def added_to(self, writer: Writer) -> Writer:
         for marker, sentences in self.lines:
             writer.line(sentences, marker)
         return writer

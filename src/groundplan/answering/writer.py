@@ -53,12 +53,10 @@ class Writer:
         self._lines.append(line)
 
     def claim(self, *parts: Part, lead: str = "") -> None:
-        self.paragraph([parts], lead)
-
-    def paragraph(self, sentences: Sequence[Sequence[Part]], lead: str = "") -> None:
-        """One line. Each of its sentences that has something filled in is a claim."""
-        spelt = map(spelt_out, sentences)
-        self.line([filled_in(text, bindings) if bindings else text for text, bindings in spelt], lead)
+        """One line, which is a claim if something in it is filled in."""
+        text, bindings = spelt_out(parts)
+        cites = [cite for each in bindings for cite in each.cites]
+        self.line([Claim(text=text, cites=cites, verified=True, bindings=bindings) if bindings else text], lead)
 
     def line(self, sentences: Sequence[Claim | str], lead: str = "") -> None:
         """A claim that is not verified says so in the text itself, wherever that is later copied to."""
@@ -106,10 +104,6 @@ def spelt_out(parts: Sequence[Part]) -> tuple[str, list[Binding]]:
             bindings.append(Binding(start=len(text), end=end, cites=list(part.cites), working=part.working))
         text += part if isinstance(part, str) else part.text
     return text, bindings
-
-
-def filled_in(text: str, bindings: list[Binding]) -> Claim:
-    return Claim(text=text, cites=[cite for each in bindings for cite in each.cites], verified=True, bindings=bindings)
 
 
 def joined(items: Sequence[Cited]) -> list[Part]:

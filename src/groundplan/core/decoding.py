@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from typing import Any
 
 # UTF-32 comes before UTF-16, whose little-endian mark is a prefix of its own.
 _MARKS = (
@@ -33,6 +34,16 @@ def detect_encoding(data: bytes) -> str:
 def decode(data: bytes) -> str:
     """The text without its byte-order mark. A damaged byte shows as U+FFFD."""
     return data.decode(detect_encoding(data), errors="replace").removeprefix("\ufeff")
+
+
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A JSON object's fields. Of a repeated key, a person may read the first value while a program takes the last."""
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise ValueError(f"{key} is given twice")
+        mapping[key] = value
+    return mapping
 
 
 def _unmarked_utf16(data: bytes) -> str | None:

@@ -121,6 +121,10 @@ class Evidence(Model):
     personal: list[str] = []
     """The columns that hold a mask, and those of which models got tokens."""
 
+    def position(self, column: str) -> int:
+        """Whatever the case of its name."""
+        return [name.lower() for name in self.columns].index(column.lower())
+
 
 class Cite(Model):
     """A cell in the latest evidence of `step`. Row and column count from 0."""

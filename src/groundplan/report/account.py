@@ -10,7 +10,7 @@ from groundplan.core.result import as_precise, figure, told_apart
 from groundplan.core.run import Cite, Evidence, Run
 from groundplan.core.words import clipped, counted, listing
 from groundplan.report.grids import Grid
-from groundplan.report.links import LONGEST_NAME, Facts, Line, Links, Span, label, line, position, series
+from groundplan.report.links import LONGEST_NAME, Facts, Line, Links, Span, label, line, series
 
 _NAMED = 8
 _SCORE = "the sum of each weight times its scaled value, divided by the sum of the weights"
@@ -33,7 +33,7 @@ class Account:
         return self.value(row, self.step.option)
 
     def value(self, row: int, column: str, text: str | None = None) -> Span:
-        return self.links.cell(self.options, row, position(self.options, column), text and clipped(text, LONGEST_NAME))
+        return self.links.cell(self.options, row, self.options.position(column), text and clipped(text, LONGEST_NAME))
 
     def score(self, row: int, text: str) -> Span:
         return self.links.worked(text, _SCORE, self._criteria(row), f"The score of {self.option(row).text}")
@@ -55,14 +55,14 @@ class Account:
         return Told(self.step.id, facts, Grid(headers, points, []) if points else None)
 
     def _criteria(self, *rows: int) -> list[Cite]:
-        columns = [position(self.options, criterion.by) for criterion in self.step.rank]
+        columns = [self.options.position(criterion.by) for criterion in self.step.rank]
         return [Cite(step=self.options.step, row=row, column=column) for row in rows for column in columns]
 
     def _names(self, rows: Sequence[int]) -> Line:
         return series(map(self.option, rows[:_NAMED]), len(rows))
 
     def _count(self, rows: Sequence[int], which: str) -> Span:
-        column = position(self.options, self.step.option)
+        column = self.options.position(self.step.option)
         cites = [Cite(step=self.options.step, row=row, column=column) for row in sorted(rows)]
         return self.links.worked(f"{len(rows):,}", f"a count of the options {which}", cites)
 
@@ -106,7 +106,7 @@ class Account:
     def _lead(self, margin: Margin) -> Line:
         rows = margin.chosen, margin.runner_up
         if margin.by:
-            values = [self.options.rows[row][position(self.options, margin.by)] for row in rows]
+            values = [self.options.rows[row][self.options.position(margin.by)] for row in rows]
             ahead, behind = map(self.value, rows, [margin.by] * 2, told_apart(values))
         else:
             ahead, behind = map(self.score, rows, told_apart([self.decision.scores[row] for row in rows]))
@@ -158,7 +158,7 @@ class Account:
     def _shift(self) -> Iterator[Line]:
         if not (shift := self.decision.shift):
             return
-        column = position(self.options, self.step.option)
+        column = self.options.position(self.step.option)
         rows = {repr(row[column]): at for at, row in enumerate(self.options.rows)}
 
         def named(names: list[Any]) -> Line:

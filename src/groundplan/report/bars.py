@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from groundplan.core.result import figure
 from groundplan.core.words import counted, listing
 from groundplan.report.account import Account
-from groundplan.report.links import Span, label, position
+from groundplan.report.links import Span, label
 from groundplan.report.tables import is_number
 
 _CHOSEN, _PASSED_OVER, _NEXT = 10, 5, 3
@@ -47,7 +47,7 @@ def ranking(account: Account) -> Bars | None:
     step, decision, options, chosen = account.step, account.decision, account.options, account.chosen
     if not (step.rank and chosen) or (account.is_weighted and not decision.scores):
         return None
-    first, column = step.rank[0], position(options, step.rank[0].by)
+    first, column = step.rank[0], options.position(step.rank[0].by)
     amounts: list[Any] = decision.scores if account.is_weighted else [row[column] for row in options.rows]
     after = decision.ranking[len(chosen) :][:_NEXT]
     rows = list(dict.fromkeys([*chosen[:_CHOSEN], chosen[-1], *after]))

@@ -59,10 +59,6 @@ def series(spans: Iterable[Span], total: int) -> Line:
     return line(*(line(" and " if at == len(items) - 1 else ", ", item) for at, item in enumerate(items)))[1:]
 
 
-def position(evidence: Evidence, column: str) -> int:
-    return [name.lower() for name in evidence.columns].index(column.lower())
-
-
 def label(column: str) -> str:
     """A column's name as the answer writes it."""
     return " ".join(name_parts(column)) or column if column.isidentifier() else column

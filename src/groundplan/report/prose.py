@@ -63,8 +63,8 @@ def _spans(run: Run, answer: Answer, links: Links) -> Iterator[Span]:
         yield Span(text[done:start])
         yield from _claim(claim, text, links)
         done = start + len(claim.text)
-        if not claim.verified and text.startswith(mark := f" [not verified: {claim.problem}]", done):
-            done += len(mark)
+        if text.startswith(claim.mark, done):
+            done += len(claim.mark)
     yield Span(text[done:])
     step = run.plans[-1].answer_step
     if not isinstance(step, SearchStep) and len(answer.rows) > max(1, len({row for row, _ in links.cells[step.id]})):

@@ -4,10 +4,9 @@ import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from groundplan.core.audit import Fault, Verification
-from groundplan.core.decoding import detect_encoding
+from groundplan.core.decoding import detect_encoding, without_repeats
 from groundplan.core.errors import GroundplanError
 from groundplan.store.chain import FIELDS, Entry, Walk
 from groundplan.store.verify import Tell, with_progress
@@ -34,15 +33,8 @@ def _entries(file: io.TextIOBase) -> Iterator[Entry | Fault]:
         if not line.strip():
             continue
         try:
-            entry = json.loads(line, object_pairs_hook=_without_repeats)
+            entry = json.loads(line, object_pairs_hook=without_repeats)
         except (ValueError, RecursionError):
             entry = None
         is_entry = isinstance(entry, dict) and entry.keys() >= set(FIELDS) and type(entry["entry"]) is int
         yield entry if is_entry else Fault(message=f"Line {number} is not an audit entry.")
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Of a repeated key, a person may read the first value while the hash covers the last."""
-    if len(fields := dict(pairs)) < len(pairs):
-        raise ValueError
-    return fields

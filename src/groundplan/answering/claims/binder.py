@@ -78,7 +78,7 @@ class Binder:
             return False
         self._stated[figure] = [Amount.of(each) for each in cells]
         self._proof.bind(figure, [cells[0].cite])
-        if self._cells.is_a_change(cells[0]) and (word := self._cells.direction_word(figure)):
+        if cells[0].heading.is_a_change and (word := self._cells.direction_word(figure)):
             self._proof.settled.append(word)
         return True
 

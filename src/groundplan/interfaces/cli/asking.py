@@ -1,6 +1,5 @@
 """Commands that plan and answer."""
 
-import json
 import shlex
 import shutil
 import sys
@@ -147,7 +146,7 @@ def search(
     with o.open_workspace(sources, config, home, tenant) as workspace:
         found = workspace.search(query, k, user, cast("Depth | None", depth), as_of=as_of, on_event=LiveView())
     if as_json:
-        print(json.dumps([passage.model_dump(mode="json") for passage in found]))
+        o.print_json(found)
     elif found:
         print_passages(output(), found)
     else:

@@ -1,9 +1,8 @@
 """Commands that read stored runs."""
 
-import json
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from groundplan.core.errors import GroundplanError
 from groundplan.interfaces.cli import options as o
@@ -34,7 +33,7 @@ def print_runs(found: "list[ListedRun]", as_json: bool, if_none: str) -> None:
         return [run.id, started, run.status, run.review or "", run.user or "", question]
 
     if as_json:
-        print(json.dumps([run.model_dump(mode="json") for run in found]))
+        o.print_json(found)
     elif found:
         print_table(output(), ["Run", "Started", "Status", "Review", "User", "Question"], list(map(row, found)))
     else:
@@ -42,9 +41,7 @@ def print_runs(found: "list[ListedRun]", as_json: bool, if_none: str) -> None:
 
 
 def show(
-    run_id: Annotated[
-        str | None, Argument(metavar="[RUN]", help="Its id, or the start of it. Default: the latest.")
-    ] = None,
+    run_id: o.RunOrLatest = None,
     evidence: Annotated[bool, Option("--evidence", help="Also print the rows of every step.")] = False,
     draft: Annotated[bool, Option("--draft", help="Print only the draft plan of an unanswered run.")] = False,
     user: o.User = None,
@@ -59,9 +56,7 @@ def show(
     from groundplan.interfaces.terminal.text import output
 
     with o.open_workspace(None, config, home, tenant) as workspace:
-        if not (run_id := run_id or next((run.id for run in workspace.runs(user, limit=1)), None)):
-            raise GroundplanError("There are no runs yet.")
-        run = workspace.get_run(run_id, user)
+        run = workspace.get_run(run_id or o.latest_run(workspace, user), user)
     if draft:
         if not (run.unsettled and run.unsettled.draft):
             raise GroundplanError(f"The run {run.id} has no draft plan.")

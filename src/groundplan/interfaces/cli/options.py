@@ -1,5 +1,7 @@
 """The options that commands share, and the workspace that they describe."""
 
+import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +10,7 @@ from typer import Argument, Option
 from groundplan.core.errors import GroundplanError
 
 if TYPE_CHECKING:
+    from groundplan.core.model import Model
     from groundplan.core.plan import Plan
     from groundplan.workspace import Workspace
 
@@ -22,6 +25,8 @@ Sources = Annotated[
     ),
 ]
 Question = Annotated[str, Argument(metavar="QUESTION")]
+RunId = Annotated[str, Argument(metavar="RUN", help="Its id, or the start of it.")]
+RunOrLatest = Annotated[str | None, Argument(metavar="RUN", help="Its id, or the start of it. Default: the latest.")]
 Config = Annotated[
     Path | None, Option("--config", metavar="FILE", help=f"The configuration. Default: ./{CONFIG_NAME}.")
 ]
@@ -76,6 +81,12 @@ def open_workspace(
     return Workspace(*sources or (), model=model, playbooks=playbooks, home=home)
 
 
+def latest_run(workspace: "Workspace", user: str | None) -> str:
+    if not (runs := workspace.runs(user, limit=1)):
+        raise GroundplanError("There are no runs yet.")
+    return runs[0].id
+
+
 def require_sources(sources: list[str] | None, config: Path | None) -> None:
     if not (sources or config or Path(CONFIG_NAME).exists()):
         raise GroundplanError(
@@ -87,6 +98,10 @@ def parse_params(pairs: list[str] | None, option: str = "--param") -> dict[str, 
     if malformed := next((pair for pair in pairs or () if "=" not in pair), None):
         raise GroundplanError(f"{option} {malformed} must be written as NAME=VALUE.")
     return dict(pair.split("=", 1) for pair in pairs or ())
+
+
+def print_json(items: "Iterable[Model]") -> None:
+    print(json.dumps([each.model_dump(mode="json") for each in items]))
 
 
 def print_plan(plan: "Plan", as_json: bool) -> None:

@@ -1,6 +1,5 @@
 """Commands that save and version playbooks."""
 
-import json
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
@@ -24,7 +23,7 @@ Name = Annotated[str, Argument(metavar="NAME")]
 
 @playbook.command()
 def save(
-    run_id: Annotated[str, Argument(metavar="RUN", help="Its id, or the start of it.")],
+    run_id: o.RunId,
     sources: o.Sources = None,
     name: Annotated[str | None, Option("--name", metavar="NAME", help="Default: from the question.")] = None,
     question: Annotated[
@@ -158,7 +157,7 @@ def _table(found: "Sequence[Model]", as_json: bool, columns: list[str], rows: Se
     from groundplan.interfaces.terminal.text import output, print_table
 
     if as_json:
-        print(json.dumps([each.model_dump(mode="json") for each in found]))
+        o.print_json(found)
     elif found:
         print_table(output(), columns, rows)
     else:

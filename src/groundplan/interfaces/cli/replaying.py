@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument, Exit, Option, Typer
+from typer import Exit, Option, Typer
 
 from groundplan.interfaces.cli import options as o
 
@@ -11,9 +11,7 @@ app = Typer(rich_markup_mode=None)
 
 @app.command()
 def replay(
-    run_id: Annotated[
-        str | None, Argument(metavar="[RUN]", help="Its id, or the start of it. Default: the latest.")
-    ] = None,
+    run_id: o.RunOrLatest = None,
     sources: o.Sources = None,
     strict: Annotated[
         bool, Option("--strict", help="Exit with 5 if anything has changed or cannot be confirmed.")
@@ -25,13 +23,10 @@ def replay(
     tenant: o.Tenant = None,
 ) -> None:
     """Run a stored run's final plan again, with no model, and say what has changed."""
-    from groundplan.core.errors import GroundplanError
     from groundplan.interfaces.terminal.replay import print_replay, show_progress
 
     with o.open_workspace(sources, config, home, tenant) as workspace:
-        if not (run_id := run_id or next((run.id for run in workspace.runs(user, limit=1)), None)):
-            raise GroundplanError("There are no runs yet.")
-        result = workspace.replay(run_id, user, on_event=show_progress())
+        result = workspace.replay(run_id or o.latest_run(workspace, user), user, on_event=show_progress())
     if as_json:
         print(result.model_dump_json(ensure_ascii=True))
     else:

@@ -1,12 +1,10 @@
 """The command that writes a report."""
 
-import os
-import shutil
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Option, Typer
 
 from groundplan.core.errors import GroundplanError
 from groundplan.interfaces.cli import options as o
@@ -28,9 +26,7 @@ app = Typer(rich_markup_mode=None)
 
 @app.command()
 def report(
-    run_id: Annotated[
-        str | None, Argument(metavar="RUN", help="Its id, or the start of it. Default: the latest.")
-    ] = None,
+    run_id: o.RunOrLatest = None,
     output: Annotated[
         Path | None,
         Option(
@@ -54,9 +50,7 @@ def report(
     if step and format != "csv":
         raise GroundplanError(f"--step chooses the rows of a CSV file, but a report in {format} has every step.")
     with o.open_workspace(None, config, home, tenant) as workspace:
-        if not (run_id := run_id or next((run.id for run in workspace.runs(user, limit=1)), None)):
-            raise GroundplanError("There are no runs yet.")
-        run = workspace.get_run(run_id, user)
+        run = workspace.get_run(run_id or o.latest_run(workspace, user), user)
     text = run.report(format, step)
     for warning in _untold(run, step) if format == "csv" else ():
         print(printable(warning), file=sys.stderr)
@@ -97,22 +91,13 @@ def _untold(run: "Run", step: str | None) -> list[str]:
 
 def _write(path: Path, content: bytes) -> None:
     """All of it, or else what was there stays."""
+    from groundplan.workspace.writing import replace_file
+
     try:
         if path.exists() and not path.is_file():  # a pipe or a device must not be replaced, and a folder is an error
             path.write_bytes(content)
-            return
-        target = Path(os.path.realpath(path))
-        draft = target.with_name(f".report-{os.urandom(6).hex()}")
-        try:
-            with draft.open("xb") as file:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        else:
+            replace_file(path, content)
     except OSError as problem:
         why = "its folder does not exist" if isinstance(problem, FileNotFoundError) else problem.strerror
         raise GroundplanError(f"{path} cannot be written: {why}. Name another file with --output.") from None

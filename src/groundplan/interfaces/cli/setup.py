@@ -63,7 +63,7 @@ def sources(
     with o.open_workspace(sources, config, home, tenant) as workspace:
         found = workspace.sources(user, on_event=LiveView())
     if as_json:
-        print(json.dumps([source.model_dump(mode="json") for source in found]))
+        o.print_json(found)
     else:
         print_sources(found)
     raise Exit(_status(found))

@@ -1,6 +1,5 @@
 """The command that checks a text against a run."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -16,7 +15,7 @@ _MOST_BYTES = 1 << 20
 
 @app.command()
 def verify(
-    run_id: Annotated[str, Argument(metavar="RUN", help="Its id, or the start of it.")],
+    run_id: o.RunId,
     text: Annotated[str | None, Argument(metavar="[TEXT]", help="Default: standard input.")] = None,
     file: Annotated[Path | None, Option("--file", metavar="FILE", help="A text or Markdown file.")] = None,
     user: o.User = None,
@@ -35,7 +34,7 @@ def verify(
         if not (claims := workspace.verify(run.id, _read(file) if text is None else text, user)):
             raise GroundplanError("The text has no sentence to verify.")
     if as_json:
-        print(json.dumps([claim.model_dump(mode="json") for claim in claims]))
+        o.print_json(claims)
     else:
         print_claims(run, claims)
     raise Exit(0 if all(claim.verified for claim in claims) else o.EXIT_STRICT)

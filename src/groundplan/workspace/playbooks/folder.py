@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tempfile
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,6 +16,7 @@ from groundplan.core.provenance import PlaybookVersion, digest_of
 from groundplan.core.words import did_you_mean
 from groundplan.store.sqlite import Store
 from groundplan.workspace.playbooks.versions import Versions
+from groundplan.workspace.writing import replace_file
 from groundplan.yamlfile import PlanFile, plan_paths, read_text
 
 _NAME_LINE = re.compile(r"""^(?:name|\W*"name"):[ \t]*["']?(.+?)["']?,?[ \t]*(?: #.*)?\r?$""", re.MULTILINE)
@@ -135,7 +135,8 @@ class Folder:
         try:
             if current and path.suffix.lower() == ".json" and not _is_json(text):
                 path = path.rename(self._free(name, None))  # JSON is YAML too, so it is never missing
-            _replace(path, text)
+            path.resolve().parent.mkdir(parents=True, exist_ok=True)
+            replace_file(path, text.encode())
         except OSError as error:
             raise GroundplanError(f"{path} cannot be written: {error.strerror}.") from None
         return SavedPlaybook(**self.versions.note(name, path, text, origin).model_dump(), path=str(path), text=text)
@@ -179,16 +180,3 @@ def _is_sound(revision: PlaybookRevision) -> bool:
         plan = PlanFile.of(Path(revision.file or ("it.json" if _is_json(revision.text) else "it")), revision.text).plan
         return plan.name == revision.name and bool(plan.asks)
     return False
-
-
-def _replace(path: Path, text: str) -> None:
-    path = path.resolve()  # a link stays a link
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
-        with (draft := Path(scratch, "draft")).open("wb") as file:
-            file.write(text.encode())
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)

@@ -78,9 +78,9 @@ class Rankings:
 
     def _field(self) -> list[int]:
         """The rows that compete. Excluded options do, unless the sentence sets them aside and names none."""
-        sheet = self._sheet
+        sheet, choices = self._sheet, self._subjects.facts.choices
         rows = [row for row in range(len(sheet.rows)) if not sheet.is_total(row)]
-        excluded = next((each.excluded for each in self._subjects.facts.choices if each.options is sheet), set())
+        excluded = set(next((each.decision.left_out for each in choices if each.options is sheet), ()))
         if not excluded or not self._is_among_the_eligible():
             return rows
         named = {row for each in self._subjects.named(self._word) for row in rows_named(sheet, each) or ()}
@@ -158,7 +158,7 @@ class Rankings:
 
     def _is_of_changes(self, line: Line) -> bool:
         """As in "the largest rise", where the column is not itself one of changes."""
-        return bool(self._superlative.trend and line.amounts) and not self._subjects.cells.is_a_change(line.first)
+        return bool(self._superlative.trend and line.amounts) and not line.first.heading.is_a_change
 
     def _changes(self, lines: dict[Hashable, Line]) -> Iterator[Scores]:
         """By amount and in proportion, though "fastest" is only the latter."""

@@ -129,7 +129,7 @@ class Superlative:
             return shares
         if close := [each for each in self._sentence.of_kind(HEADING) if self._leads_to(each)]:
             return _series_named(sheet, close[:1])
-        changes = [each for each in sheet.series if self._subjects.cells.is_a_change(Cell(sheet, 0, each[0]))]
+        changes = [each for each in sheet.series if sheet.headings[each[0]].is_a_change]
         if self.trend and changes:
             stated = [cell.heading for cell in self.cells]
             return [each for each in changes if sheet.headings[each[0]] in stated] or changes

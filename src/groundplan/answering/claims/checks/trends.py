@@ -84,7 +84,7 @@ class Trends:
         cells = self._subjects.cells
         said = {kind: each for kind, each in cells.said_of(word).items() if kind != HEADING}
         found = (cell for sheet in cells.facts.sheets for cell in cells_for(sheet, said))
-        return [each for each in found if cells.is_a_change(each) and cells.is_identified(each, word, said)]
+        return [each for each in found if each.heading.is_a_change and cells.is_identified(each, word, said)]
 
     def _check_signs(self, word: Span, changes: list[Cell]) -> None:
         way, first = way_of(self._subjects, word), changes[0]

@@ -31,11 +31,7 @@ class Choice:
     chosen: Sheet
 
     def column(self, name: str) -> int:
-        return [each.lower() for each in self.options.evidence.columns].index(name.lower())
-
-    @property
-    def excluded(self) -> set[int]:
-        return {row for rule in self.decision.excluded for row in rule.rows}
+        return self.options.evidence.position(name)
 
 
 class Facts:

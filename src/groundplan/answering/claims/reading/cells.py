@@ -57,10 +57,6 @@ class Cells:
         sheets = (sheet for sheet in self.facts.sheets if len(sheet.rows) <= _FEW_ROWS)
         return (cell for sheet in sheets for cell in sheet.cells() if holds(self.sentence, cell, figure))
 
-    @staticmethod
-    def is_a_change(cell: Cell) -> bool:
-        return cell.heading.is_a_change
-
     def direction_word(self, figure: Span, *others: str) -> Span | None:
         return direction_word(self.sentence, figure, *others)
 
