@@ -65,6 +65,7 @@ def test_independent_steps_start_before_either_ends(depots):
     events = []
     depots.run(plan(NORTH, NOBODY, compute("FROM north, nobody")), on_event=events.append)
     assert [event.event for event in events] == [
+        "started",
         *("planned", "step_started", "step_started", "step_ended", "step_ended"),
         *("step_started", "step_ended", "checked", "finished"),
     ]

@@ -10,6 +10,13 @@ from groundplan.core.provenance import Exchange
 from groundplan.core.run import CheckRecord, Evidence, Finding, ModelCall, PlannerName, Replan, Run, StepRecord
 
 
+class Started(Model):
+    """The first event of a run."""
+
+    event: Literal["started"] = "started"
+    id: str
+
+
 class Progress(Model):
     """Slow work that is no step has begun: loading a file, profiling, downloading, waiting for a model."""
 
@@ -82,7 +89,8 @@ class Finished(Model):
 
 
 Event = (
-    Progress
+    Started
+    | Progress
     | Notice
     | Planned
     | StepStarted

@@ -3,7 +3,7 @@
 import logging
 import os
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
@@ -14,40 +14,36 @@ from groundplan import engine
 from groundplan.checks.prepare import prepare
 from groundplan.config import Config, name_sources, read_config, with_model
 from groundplan.core.catalog import SourceSummary
-from groundplan.core.errors import Denied, GroundplanError, PlanError, RunError, Unanswered
-from groundplan.core.events import Emit, Event, Finished, Notice
+from groundplan.core.errors import Denied, GroundplanError, PlanError, RunError as RunError, Unanswered
+from groundplan.core.events import Emit, Event, Finished as Finished, Notice
 from groundplan.core.flow import Draft, Request
 from groundplan.core.model import validated
-from groundplan.core.params import to_date
+from groundplan.core.params import to_date as to_date
 from groundplan.core.plan import MAX_PASSAGES, MAX_QUERY, Depth, Plan
 from groundplan.core.playbooks import ListedPlaybook, PlaybookRevision, SavedPlaybook
 from groundplan.core.protocols import Search
-from groundplan.core.record import Recorder
+from groundplan.core.record import Recorder as Recorder
 from groundplan.core.replay import Replay
-from groundplan.core.run import Answer, Claim, Passage, Run
+from groundplan.core.run import Answer as Answer, Claim, Passage, Run
 from groundplan.core.threads import CANCEL, in_thread
 from groundplan.core.watch import Watch
 from groundplan.core.words import did_you_mean
-from groundplan.planning.replan import Replanner
+from groundplan.planning.replan import Replanner as Replanner
 from groundplan.planning.tiers import Tiers, check_planner
 from groundplan.policy.door import ScopedDoor
 from groundplan.policy.playbooks import offered
 from groundplan.workspace.assistants import Assistants
-from groundplan.workspace.history import History
-from groundplan.workspace.origins import recalled_sources, remember_sources
+from groundplan.workspace.history import History as History
+from groundplan.workspace.origins import recalled_sources, remember_sources as remember_sources
 from groundplan.workspace.playbooks.folder import Folder
-from groundplan.workspace.provenance import provenance_of
+from groundplan.workspace.provenance import provenance_of as provenance_of
+from groundplan.workspace.running import Planning, Running, ignore
 from groundplan.workspace.summaries import summary_of
 from groundplan.workspace.wiring import Parts, state_folder
 from groundplan.yamlfile import PlanFile, read_playbooks
 
 StrPath = str | os.PathLike[str]
 ModelChoice = str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]
-_Planning = Callable[[ScopedDoor, Assistants, Emit], Draft]
-
-
-def _ignore(event: object) -> None:
-    pass
 
 
 def _warn(event: Event) -> None:
@@ -63,14 +59,12 @@ def _check_text(text: str, what: str) -> None:
         raise GroundplanError(f"The {what} holds bytes that are not text. Check the terminal's encoding.")
 
 
-class Workspace(History):
+class Workspace(Running):
     """Sources, playbooks and a policy, with a state folder for runs and caches. Safe to share between threads.
 
     `user=None` is everywhere the owner, who sees all that is exposed. `on_event` hears of each stage as it happens.
     `model` takes the forms that it has in the configuration, and replaces the models named there.
     """
-
-    _is_configured = True
 
     def __init__(
         self,
@@ -187,7 +181,7 @@ class Workspace(History):
         """The approved plan that `ask` would start with. Raises GroundplanError if there is none."""
         planning, _ = self._planning(question, as_of, planner, params, meanings)
         with self._audited("plan", user), self._door(user, on_event) as door:
-            emit = on_event or _ignore
+            emit = on_event or ignore
             assistants = Assistants(self._parts, door, emit)
             draft = assistants.settle(planning(door, assistants, emit))
             draft = engine.approved(draft, assistants.means.door)
@@ -255,7 +249,7 @@ class Workspace(History):
 
         run = self.get_run(run_id, user)
         with self._audited("replay", user, run.id), self._with_sources_of(run) as workspace:
-            return replay(workspace._parts, run, user, self._folder, on_event or _ignore)
+            return replay(workspace._parts, run, user, self._folder, on_event or ignore)
 
     def save_playbook(
         self,
@@ -277,7 +271,7 @@ class Workspace(History):
         if question is not None:
             _check_text(question, "question")
         with self._with_sources_of(run) as workspace, workspace._door(None, on_event) as door:
-            return Saver(workspace._parts, self._folder, run, door, on_event or _ignore).save(name, question, replace)
+            return Saver(workspace._parts, self._folder, run, door, on_event or ignore).save(name, question, replace)
 
     def playbooks(self) -> list[ListedPlaybook]:
         """Those in the playbook folder, and those of which only earlier versions are left."""
@@ -309,7 +303,7 @@ class Workspace(History):
         planner: str | None,
         params: Mapping[str, Any] | None,
         meanings: Mapping[str, str] | None,
-    ) -> tuple[_Planning, dict[str, PlanFile]]:
+    ) -> tuple[Planning, dict[str, PlanFile]]:
         _check_text(question, "question")
         files = read_playbooks(self._playbooks) if self._playbooks else {}
         playbooks = [file.plan for file in files.values()]
@@ -331,62 +325,3 @@ class Workspace(History):
             return draft
 
         return planning, files
-
-    def _answer(
-        self,
-        question: str | None,
-        planning: _Planning,
-        playbooks: Mapping[str, PlanFile],
-        user: str | None,
-        as_of: date | str | None,
-        replan: bool,
-        on_event: Emit | None,
-    ) -> Run:
-        record = Recorder(question, user, self._date(as_of), on_event or _ignore)
-        limits = self._config.limits
-        door: ScopedDoor | None = None
-
-        def kept(outcome: Answer | RunError) -> Run:
-            run = record.finish(outcome)
-            used = next((name for plan in run.plans if (name := plan.name) in playbooks), None)
-            playbook = (
-                self._folder.versions.note(used, playbooks[used].path, playbooks[used].text, "run", user)
-                if used
-                else None
-            )
-            provenance = provenance_of(self._config, door.versions if door else {}, playbook)
-            if run.plans and not self._is_configured:
-                remember_sources(run, self._config, self._parts.store)
-            return self._keep(run.model_copy(update={"provenance": provenance}), door.rights.digests if door else {})
-
-        outcome: Answer | RunError
-        try:
-            with self._door(user, record) as door:
-                assistants = Assistants(self._parts, door, record)
-                draft = assistants.settle(planning(door, assistants, record))
-                replanner = Replanner(assistants.planner, limits.replans if replan else 0, record)
-                outcome = engine.answer(draft, assistants.means, limits, replanner, assistants.writer, record)
-        except RunError as error:
-            outcome = error
-        except GroundplanError:
-            raise
-        except BaseException as error:  # a run that is interrupted or crashes leaves its record too
-            what = f"crashed: {type(error).__name__}" if isinstance(error, Exception) else "was cancelled"
-            kept(RunError(f"The run {what}."))
-            raise
-        run = kept(outcome)
-        record(Finished(run=run))
-        return run
-
-    @contextmanager
-    def _door(self, user: str | None, emit: Emit | None) -> Iterator[ScopedDoor]:
-        try:
-            yield ScopedDoor(self._parts.estate, user, emit or _ignore, CANCEL.get() or threading.Event())
-        finally:
-            self._parts.pool.release_files()
-
-    def _date(self, as_of: date | str | None) -> date:
-        try:
-            return to_date(as_of or self._config.as_of or date.today())
-        except ValueError:
-            raise GroundplanError(f"as_of must be a date such as 2024-03-31, not {as_of!r}.") from None
