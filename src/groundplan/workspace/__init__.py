@@ -14,29 +14,24 @@ from groundplan import engine
 from groundplan.checks.prepare import prepare
 from groundplan.config import Config, name_sources, read_config, with_model
 from groundplan.core.catalog import SourceSummary
-from groundplan.core.errors import Denied, GroundplanError, PlanError, RunError as RunError, Unanswered
-from groundplan.core.events import Emit, Event, Finished as Finished, Notice
+from groundplan.core.errors import Denied, GroundplanError, PlanError, Unanswered
+from groundplan.core.events import Emit, Event, Notice
 from groundplan.core.flow import Draft, Request
 from groundplan.core.model import validated
-from groundplan.core.params import to_date as to_date
 from groundplan.core.plan import MAX_PASSAGES, MAX_QUERY, Depth, Plan
 from groundplan.core.playbooks import ListedPlaybook, PlaybookRevision, SavedPlaybook
 from groundplan.core.protocols import Search
-from groundplan.core.record import Recorder as Recorder
 from groundplan.core.replay import Replay
-from groundplan.core.run import Answer as Answer, Claim, Passage, Run
+from groundplan.core.run import Claim, Passage, Run
 from groundplan.core.threads import CANCEL, in_thread
 from groundplan.core.watch import Watch
 from groundplan.core.words import did_you_mean
-from groundplan.planning.replan import Replanner as Replanner
 from groundplan.planning.tiers import Tiers, check_planner
 from groundplan.policy.door import ScopedDoor
 from groundplan.policy.playbooks import offered
 from groundplan.workspace.assistants import Assistants
-from groundplan.workspace.history import History as History
-from groundplan.workspace.origins import recalled_sources, remember_sources as remember_sources
+from groundplan.workspace.origins import recalled_sources
 from groundplan.workspace.playbooks.folder import Folder
-from groundplan.workspace.provenance import provenance_of as provenance_of
 from groundplan.workspace.running import Planning, Running, ignore
 from groundplan.workspace.summaries import summary_of
 from groundplan.workspace.wiring import Parts, state_folder
