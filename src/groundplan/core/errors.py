@@ -7,6 +7,10 @@ class GroundplanError(Exception):
     """The root of our errors. Raised as it is when the caller must act: a missing file, a wrong argument."""
 
 
+class NotFound(GroundplanError):
+    """There is no such run, playbook or file, or none that the caller may see."""
+
+
 class PlanError(GroundplanError):
     """A malformed plan or playbook. Its author acts."""
 

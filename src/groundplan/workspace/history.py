@@ -9,7 +9,7 @@ from typing import Literal
 
 from groundplan.core.audit import ListedRun
 from groundplan.core.catalog import Catalog
-from groundplan.core.errors import Denied, GroundplanError
+from groundplan.core.errors import Denied, GroundplanError, NotFound
 from groundplan.core.limits import Budget
 from groundplan.core.run import Run
 from groundplan.core.words import whole_characters
@@ -89,7 +89,7 @@ class History(Audit):
             return found[0]
         if any(self._parts.store.summaries(prefix)):
             self._log_denial(action, user, prefix)
-        raise GroundplanError(f"There is no run {prefix}{f' that {user} may read' if user else ''}.")
+        raise NotFound(f"There is no run {prefix}{f' that {user} may read' if user else ''}.")
 
     def _readable(self, rights: Rights, prefix: str = "") -> Iterator[ListedRun]:
         """A user's own runs while their access is what it was then, and the held runs that they may review."""

@@ -12,7 +12,20 @@ import sys
 import typer
 
 from groundplan.core.errors import GroundplanError, RunError
-from groundplan.interfaces.cli import asking, history, oversight, playbooks, replaying, reporting, setup, verifying
+from groundplan.interfaces.cli import (
+    agents,
+    asking,
+    chatting,
+    history,
+    oversight,
+    playbooks,
+    replaying,
+    reporting,
+    serving,
+    setup,
+    tokens,
+    verifying,
+)
 from groundplan.interfaces.cli.options import EXIT_STATUS
 
 app = typer.Typer(
@@ -28,7 +41,7 @@ for command in (
     *(history.runs, history.show),
 ):
     app.command()(command)
-for module in (reporting, verifying, replaying, oversight, playbooks):
+for module in (chatting, reporting, verifying, replaying, oversight, playbooks, serving, agents, tokens):
     app.add_typer(module.app)
 
 

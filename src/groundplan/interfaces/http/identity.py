@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from groundplan.interfaces.http.site import Caller
+from groundplan.interfaces.http.caller import Caller
 
 
 async def caller_of(request: Request) -> Caller:

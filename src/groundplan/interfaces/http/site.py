@@ -1,22 +1,15 @@
-"""What one server serves, and to whom."""
+"""What one server serves."""
 
-from dataclasses import dataclass
-
+from groundplan.core.server import ServerSettings
+from groundplan.interfaces.http.work import Work
 from groundplan.workspace import Workspace
 
 
-@dataclass(frozen=True)
-class Caller:
-    """`user` is None for the workspace's owner."""
-
-    workspace: Workspace
-    user: str | None
-    tenant: str | None = None
-
-
 class Site:
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+    def __init__(self, workspace: Workspace, settings: ServerSettings | None = None) -> None:
+        self.workspace, self.settings = workspace, settings or ServerSettings()
+        self.work = Work(self.settings)
 
     def close(self) -> None:
+        self.work.close()
         self.workspace.close()

@@ -1,0 +1,5 @@
+"""The command that serves an agent."""
+
+import typer
+
+app = typer.Typer()

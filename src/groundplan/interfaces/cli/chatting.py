@@ -1,0 +1,5 @@
+"""The command that holds a conversation."""
+
+import typer
+
+app = typer.Typer()

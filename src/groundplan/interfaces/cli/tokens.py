@@ -1,0 +1,5 @@
+"""The command that makes and revokes tokens."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The routes that chat front ends call."""
+
+from fastapi import APIRouter
+
+router = APIRouter(prefix="/v1")

@@ -1,0 +1,5 @@
+"""Metrics, health and readiness."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""The web app."""
+
+from fastapi import APIRouter
+
+router = APIRouter(include_in_schema=False)
