@@ -31,6 +31,13 @@ class Notice(Model):
     message: str
 
 
+class Understood(Model):
+    """A follow-up has been made a whole question."""
+
+    event: Literal["understood"] = "understood"
+    read_as: str
+
+
 class Planned(Model):
     event: Literal["planned"] = "planned"
     plan: Plan
@@ -92,6 +99,7 @@ Event = (
     Started
     | Progress
     | Notice
+    | Understood
     | Planned
     | StepStarted
     | StepEnded

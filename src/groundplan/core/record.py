@@ -5,7 +5,18 @@ import time
 from datetime import UTC, date, datetime
 
 from groundplan.core.errors import RunError
-from groundplan.core.events import Checked, Emit, Event, Exchanged, ModelCalled, Notice, Planned, Replanned, StepEnded
+from groundplan.core.events import (
+    Checked,
+    Emit,
+    Event,
+    Exchanged,
+    ModelCalled,
+    Notice,
+    Planned,
+    Replanned,
+    StepEnded,
+    Understood,
+)
 from groundplan.core.flow import Unplanned
 from groundplan.core.run import Answer, Finding, Run, Usage
 
@@ -25,6 +36,8 @@ class Recorder:
                 if message in run.notices:
                     return
                 run.notices.append(message)
+            case Understood():
+                self.run = run.model_copy(update={"read_as": event.read_as})
             case Planned(plan=plan):
                 run.plans.append(plan)
                 self.run = run.model_copy(update={"planner": event.planner, "as_of": event.as_of})

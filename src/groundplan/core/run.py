@@ -217,6 +217,10 @@ class RunSummary(Model):
 
 class Run(RunSummary):
     as_of: date
+    follows: str | None = None
+    """The id of the run before it in a conversation."""
+    read_as: str | None = None
+    """The whole question, as a follow-up was understood. None where the question stood alone."""
     reason: str | None = None
     unsettled: Unsettled | None = None
     planner: PlannerName | None = None
@@ -236,6 +240,11 @@ class Run(RunSummary):
     usage: Usage = Usage()
     provenance: Provenance | None = None
     seal: Seal | None = None
+
+    @property
+    def whole_question(self) -> str | None:
+        """What was answered, in words that need no earlier run."""
+        return self.read_as or self.question
 
     @property
     def latest_evidence(self) -> list[Evidence]:

@@ -117,14 +117,17 @@ class Workspace(Running):
         *,
         params: Mapping[str, Any] | None = None,
         meanings: Mapping[str, str] | None = None,
+        follows: str | None = None,
         on_event: Emit | None = None,
     ) -> Run:
         """Plan a question and answer it. `params` override the values found in the question.
 
-        `meanings` tells the rules what words stand for, such as `{"revenue": "sales.Amount"}`.
+        `meanings` tells the rules what words stand for, such as `{"revenue": "sales.Amount"}`. `follows` is the id
+        of an earlier run, in the light of which a question such as "and in 2023?" is read.
         """
+        follows = None if follows is None else self.get_run(follows, user).id
         planning, playbooks = self._planning(question, as_of, planner, params, meanings)
-        return self._answer(question, planning, playbooks, user, as_of, replan, on_event)
+        return self._answer(question, planning, playbooks, user, as_of, replan, on_event, follows=follows)
 
     def run(
         self,
@@ -171,6 +174,7 @@ class Workspace(Running):
         *,
         params: Mapping[str, Any] | None = None,
         meanings: Mapping[str, str] | None = None,
+        follows: str | None = None,
         on_event: Emit | None = None,
     ) -> Plan:
         """The approved plan that `ask` would start with. Raises GroundplanError if there is none."""

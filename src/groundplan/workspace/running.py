@@ -44,8 +44,11 @@ class Running(History):
         as_of: date | str | None,
         replan: bool,
         on_event: Emit | None,
+        **asked: object,
     ) -> Run:
+        """`asked` are further fields of the run."""
         record = Recorder(question, user, self._date(as_of), on_event or ignore)
+        record.run = record.run.model_copy(update=asked)
         limits = self._config.limits
         door: ScopedDoor | None = None
 

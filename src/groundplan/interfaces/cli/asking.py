@@ -48,6 +48,7 @@ def ask(
     planner: o.Planner = None,
     mean: o.Meanings = None,
     param: o.Params = None,
+    follows: o.Follows = None,
     no_replan: o.NoReplan = False,
     user: o.User = None,
     as_of: o.AsOf = None,
@@ -63,7 +64,9 @@ def ask(
 
     o.require_sources(sources, config)
     with o.open_workspace(sources, config, home, tenant, playbooks, model) as workspace:
-        asking = partial(workspace.ask, question, user, as_of, planner, not no_replan, params=o.parse_params(param))
+        asking = partial(
+            workspace.ask, question, user, as_of, planner, not no_replan, params=o.parse_params(param), follows=follows
+        )
         meanings = o.parse_params(mean, "--mean")
         run = asking(meanings=meanings, on_event=LiveView())
         is_a_dialogue = not as_json and sys.stdin.isatty() and sys.stderr.isatty()
@@ -106,6 +109,7 @@ def plan(
     planner: o.Planner = None,
     mean: o.Meanings = None,
     param: o.Params = None,
+    follows: o.Follows = None,
     user: o.User = None,
     as_of: o.AsOf = None,
     as_json: o.Json = False,
@@ -119,7 +123,9 @@ def plan(
     o.require_sources(sources, config)
     with o.open_workspace(sources, config, home, tenant, playbooks, model) as workspace:
         params, meanings = o.parse_params(param), o.parse_params(mean, "--mean")
-        found = workspace.plan(question, user, as_of, planner, params=params, meanings=meanings, on_event=LiveView())
+        found = workspace.plan(
+            question, user, as_of, planner, params=params, meanings=meanings, follows=follows, on_event=LiveView()
+        )
     o.print_plan(found, as_json)
 
 

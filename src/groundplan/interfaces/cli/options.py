@@ -44,6 +44,9 @@ Meanings = Annotated[
     list[str] | None,
     Option("--mean", metavar="WORD=COLUMN", help="Tell the rules what a word stands for. May be repeated."),
 ]
+Follows = Annotated[
+    str | None, Option("--follows", metavar="RUN", help="Read the question as a follow-up to this run.")
+]
 Playbooks = Annotated[Path | None, Option("--playbooks", metavar="DIR", help="A folder of playbooks.")]
 Planner = Annotated[
     str | None, Option("--planner", metavar="NAME", help="Use only this planner: playbook, rules or model.")
