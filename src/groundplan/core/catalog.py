@@ -1,7 +1,7 @@
 """What a source holds: its tables, their keys, and profiles of their contents."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date
+from datetime import date, datetime, timedelta
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, StrictInt
@@ -166,6 +166,17 @@ class DocumentsSummary(Model):
     problems: dict[str, str] = {}
     """By file, why it could not be read."""
     notices: dict[str, list[str]] = {}
+    modified: datetime | None = None
+    """When the newest of its files was saved. Only one who sees them all is told."""
+
+
+class Upload(Model):
+    """A file that the owner has added to the workspace."""
+
+    name: str
+    source: str
+    size: int
+    modified: datetime
 
 
 class SourceSummary(Model):
@@ -177,5 +188,12 @@ class SourceSummary(Model):
     tables: tuple[Table, ...] = ()
     profiles: dict[str, Profile] = {}
     documents: DocumentsSummary | None = None
+    modified: datetime | None = None
+    """When its files last changed. A server does not say."""
+    newest: date | None = None
+    """The latest date in its tables, leaving out columns that run into the future."""
+    max_age: timedelta | None = None
+    stale: bool = False
+    """Whether either is older than `max_age`."""
     warnings: tuple[str, ...] = ()
     problem: str | None = None

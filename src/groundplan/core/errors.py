@@ -11,6 +11,10 @@ class NotFound(GroundplanError):
     """There is no such run, playbook or file, or none that the caller may see."""
 
 
+class Conflict(GroundplanError):
+    """The call would replace what is there, and did not say that it may."""
+
+
 class PlanError(GroundplanError):
     """A malformed plan or playbook. Its author acts."""
 

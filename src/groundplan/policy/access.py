@@ -28,6 +28,7 @@ class Terms:
     meanings: Mapping[str, Meaning] = field(default_factory=dict)
     joins: tuple[Join, ...] = ()
     imported: Imported | None = None
+    uploaded: bool = False
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,8 @@ class ScopedDoor:
 
     def _only_source(self) -> ScopedSource:
         views = list(self._views.values())
+        # A plan that names no source goes on working when a file is dropped in.
+        views = [view for view in views if not self.rights.sources[view.name].terms.uploaded] or views
         if len(views) > 1:  # a folder with no tables in it is no rival
             views = [view for view in views if view.catalog().tables] or views
         if not views and self._user is not None:

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import IO, Any, Self, get_args
 
 from groundplan import engine
 from groundplan.checks.prepare import prepare
 from groundplan.config import Config, name_sources, read_config, with_model
-from groundplan.core.catalog import SourceSummary
-from groundplan.core.errors import Denied, GroundplanError, PlanError, Unanswered
+from groundplan.core.catalog import SourceSummary, Upload
+from groundplan.core.errors import Denied, GroundplanError, NotFound, PlanError, Unanswered
 from groundplan.core.events import Emit, Event, Notice
 from groundplan.core.flow import Draft, Request
 from groundplan.core.model import validated
@@ -34,7 +34,8 @@ from groundplan.workspace.origins import recalled_sources
 from groundplan.workspace.playbooks.folder import Folder
 from groundplan.workspace.running import Planning, Running, ignore
 from groundplan.workspace.summaries import summary_of
-from groundplan.workspace.wiring import Parts, state_folder
+from groundplan.workspace.uploads import Uploads
+from groundplan.workspace.wiring import Parts, state_folder, tenant_folder
 from groundplan.yamlfile import PlanFile, read_playbooks
 
 StrPath = str | os.PathLike[str]
@@ -68,8 +69,8 @@ class Workspace(Running):
         playbooks: StrPath | None = None,
         home: StrPath | None = None,
     ) -> None:
-        self._open(with_model(Config(sources=name_sources(sources)), model), Path.cwd(), playbooks, home)
         self._is_configured = False
+        self._open(with_model(Config(sources=name_sources(sources)), model), Path.cwd(), playbooks, home)
 
     @classmethod
     def load(
@@ -95,7 +96,8 @@ class Workspace(Running):
         if self._playbooks and not self._playbooks.exists():
             raise GroundplanError(f"The playbook folder {playbooks or config.playbooks} does not exist.")
         state = state_folder(base, home)
-        self._config, self._parts = config, Parts(config, base, state, tenant)
+        self._parts = Parts(config, base, state, tenant)
+        self._uploads = Uploads(self._parts, base, tenant_folder(state, tenant), self._is_configured)
         self._state, self._folder = state, Folder(self._playbooks, self._parts.store, state)
 
     def __enter__(self) -> Self:
@@ -105,6 +107,7 @@ class Workspace(Running):
         self.close()
 
     def close(self) -> None:
+        self._uploads.close()
         self._parts.close()
 
     def ask(
@@ -236,6 +239,17 @@ class Workspace(Running):
                 prepare(door.source(summary.name), summary, emit)
         return summaries
 
+    def uploads(self) -> list[Upload]:
+        """The files that were added with `upload`."""
+        return self._uploads.listed()
+
+    def upload(self, name: str, content: IO[bytes], *, replace: bool = False) -> Upload:
+        """Keep a data file, a database or a document in the state folder, as a source that only the owner sees."""
+        return self._uploads.add(name, content, replace)
+
+    def remove_upload(self, name: str) -> None:
+        self._uploads.remove(name)
+
     def verify(self, run_id: str, text: str, user: str | None = None) -> list[Claim]:
         """Check anyone's text against a stored run's evidence. There is a claim for each sentence."""
         from groundplan.answering.claims import verify  # few runs need it, and it is slow to import
@@ -272,9 +286,22 @@ class Workspace(Running):
         with self._with_sources_of(run) as workspace, workspace._door(None, on_event) as door:
             return Saver(workspace._parts, self._folder, run, door, on_event or ignore).save(name, question, replace)
 
-    def playbooks(self) -> list[ListedPlaybook]:
-        """Those in the playbook folder, and those of which only earlier versions are left."""
-        return self._folder.listed()
+    def playbooks(self, user: str | None = None) -> list[ListedPlaybook]:
+        """Those that `user` may use. The owner is also shown broken ones, and those of which only versions are left."""
+        usable = self._usable_playbooks(user)
+        return [each for each in self._folder.listed() if user is None or (each.name in usable and not each.problem)]
+
+    def playbook(self, name: str, user: str | None = None) -> Plan:
+        """A playbook that `user` may use."""
+        if name not in (usable := self._usable_playbooks(user)):
+            broken = user is None and (file := self._folder.find(name)) and file.problem
+            raise PlanError(broken) if broken else NotFound(f"There is no playbook {name}.{did_you_mean(name, usable)}")
+        return usable[name]
+
+    def _usable_playbooks(self, user: str | None) -> dict[str, Plan]:
+        with self._audited("playbooks", user), self._door(user, None) as door:
+            plans, unsure = offered([file.plan for file in self._folder.files() if file.plan], door)
+            return {plan.name: plan for plan in plans if plan.name and plan.name not in unsure}
 
     def playbook_history(self, name: str) -> list[PlaybookRevision]:
         """Every version of a playbook, oldest first. An edit that has not yet been run is recorded now."""
@@ -287,10 +314,11 @@ class Workspace(Running):
     @contextmanager
     def _with_sources_of(self, run: Run) -> Iterator["Workspace"]:
         """This workspace or, if it was given no sources, one on the files that the run was made on."""
-        if self._config.sources or not (config := recalled_sources(run, self._parts.store)):
+        if self._uploads.configured.sources or not (config := recalled_sources(run, self._parts.store)):
             yield self
             return
         other = Workspace.__new__(Workspace)
+        other._is_configured = False
         other._open(config, Path.cwd(), None, self._state)
         with other:
             yield other

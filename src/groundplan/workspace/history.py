@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import Literal
 
 from groundplan.core.audit import ListedRun
@@ -22,10 +22,22 @@ MAX_COMMENT = 4000
 
 
 class History(Audit):
-    def runs(self, user: str | None = None, limit: int | None = 20) -> list[ListedRun]:
-        """Stored runs, newest first."""
+    def runs(
+        self, user: str | None = None, limit: int | None = 20, *, before: str | None = None, contains: str | None = None
+    ) -> list[ListedRun]:
+        """Stored runs, newest first: those stored `before` a run, and whose question `contains` each of some words."""
+        last = self._find(before, user, "runs").id if before else None
         with self._audited("runs", user):
-            return list(islice(self._readable(self._rights(user)), limit))
+            found = self._readable(self._rights(user))
+            if last:
+                found = islice(dropwhile(lambda run: run.id != last, found), 1, None)
+            words = (contains or "").casefold().split()
+            return list(
+                islice((run for run in found if all(w in (run.question or "").casefold() for w in words)), limit)
+            )
+
+    def may_review(self, user: str | None = None) -> bool:
+        return self._rights(user).may_review
 
     def get_run(self, run_id: str, user: str | None = None) -> Run:
         """A stored run, by its id or the start of it."""

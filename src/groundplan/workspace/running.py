@@ -31,9 +31,12 @@ def ignore(event: object) -> None:
 
 
 class Running(History):
-    _config: Config
     _folder: Folder
     _is_configured = True
+
+    @property
+    def _config(self) -> Config:
+        return self._parts.config
 
     def _answer(
         self,

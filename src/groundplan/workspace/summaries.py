@@ -1,5 +1,8 @@
 """A source as its caller sees it and, for the owner, what in the configuration does not fit it."""
 
+from datetime import UTC, date, datetime, time, timedelta
+
+from groundplan.checks.facts import as_day
 from groundplan.config import Config
 from groundplan.core.catalog import SourceSummary
 from groundplan.core.errors import SourceError
@@ -20,4 +23,18 @@ def summary_of(name: str, door: ScopedDoor, config: Config) -> SourceSummary:
             warnings += door.documents.faults(name, config.roles)
     except SourceError as error:
         summary = summary.model_copy(update={"problem": str(error)})
-    return summary.model_copy(update={"documents": documents, "warnings": tuple(warnings)})
+    summary = summary.model_copy(update={"documents": documents, "warnings": tuple(warnings)})
+    return summary if summary.problem else _with_freshness(summary, door, config)
+
+
+def _with_freshness(summary: SourceSummary, door: ScopedDoor, config: Config) -> SourceSummary:
+    """By the tests of the `stale_source` check, but from the profiles alone."""
+    view = door.source(summary.name) if summary.name in door.names else None
+    max_age, saved = view.max_age if view else None, view.modified() if view else None
+    columns = (column for profile in summary.profiles.values() for column in profile.columns.values())
+    days = (as_day(column.high) for column in columns if column.kind == "date")
+    newest = max((day for day in days if day and day <= date.today() + timedelta(1)), default=None)
+    now = datetime.combine(config.as_of, time(), UTC) if config.as_of else datetime.now(UTC)
+    stale = max_age and ((saved and saved < now - max_age) or (newest and newest < (now - max_age).date()))
+    modified = max(filter(None, [saved, summary.documents.modified if summary.documents else None]), default=None)
+    return summary.model_copy(update={"modified": modified, "newest": newest, "max_age": max_age, "stale": bool(stale)})

@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from groundplan.core.errors import (
     Cancelled,
     ConfigError,
+    Conflict,
     Denied,
     GroundplanError,
     NotFound,
@@ -23,6 +24,7 @@ from groundplan.core.words import whole_characters
 
 _KINDS: tuple[tuple[type[GroundplanError], int, str], ...] = (
     (NotFound, 404, "not_found"),
+    (Conflict, 409, "conflict"),
     (Denied, 403, "denied"),
     (Unanswered, 422, "unanswered"),
     (Cancelled, 409, "cancelled"),

@@ -18,6 +18,8 @@ def print_sources(sources: Sequence[SourceSummary]) -> None:
         tables = [f"{counted(len(source.tables), 'table')}, {source.dialect} SQL"] if source.dialect else []
         console.print(text(f"{source.name}: {'; '.join([*tables, *documents_in(source)])}", "bold"))
         print_unread(console, source)
+        if source.stale:
+            print_indented(console, text("Warning: It is older than its max_age.", "yellow"), 2)
         for warning in source.warnings:
             print_indented(console, text(f"Warning: {warning}", "yellow"), 2)
         if source.problem:

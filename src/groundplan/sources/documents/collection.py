@@ -7,6 +7,7 @@ import time
 from collections.abc import Collection as Container
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from importlib.metadata import version as installed_version
 from pathlib import Path
 
@@ -49,6 +50,12 @@ class Collection:
         self._files: list[File] = []
         self._listed = 0.0
         self._lock = threading.Lock()
+
+    @property
+    def modified(self) -> datetime | None:
+        """As the files were last listed."""
+        newest = max((file.saved for file in self._files), default=0)
+        return datetime.fromtimestamp(newest, UTC) if newest else None
 
     def close(self) -> None:
         with self._lock:

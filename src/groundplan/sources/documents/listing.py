@@ -25,6 +25,7 @@ class File:
     size: int
     stamp: str
     """Changes whenever the content may have."""
+    saved: float = 0
 
 
 def is_visible(name: str) -> bool:
@@ -55,7 +56,8 @@ def document_files(paths: Sequence[Path], skip: Collection[str] = ()) -> Iterato
                 yield File(name, path, 0, "missing")
                 continue
             if S_ISREG(status.st_mode) or name.endswith("/"):
-                yield File(name, path, status.st_size, f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
+                stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+                yield File(name, path, status.st_size, stamp, status.st_mtime)
 
 
 def _under(folder: str, prefix: str, skip: Collection[str]) -> Iterator[tuple[str, str]]:

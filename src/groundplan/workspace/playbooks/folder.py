@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from groundplan.core.errors import GroundplanError, PlanError
+from groundplan.core.errors import GroundplanError, NotFound, PlanError
 from groundplan.core.plan import Plan
 from groundplan.core.playbooks import ListedPlaybook, PlaybookRevision, SavedPlaybook
 from groundplan.core.provenance import PlaybookVersion, digest_of
@@ -99,9 +99,9 @@ class Folder:
             self.versions.note(name, file.path, file.text, "found" if file.plan else "found broken")
         if not (history := self.versions.history(name)):
             known = {each.name for each in self.listed()} - {name}
-            raise GroundplanError(
-                (file and file.problem) or f"There is no playbook {name}.{did_you_mean(name, sorted(known))}"
-            )
+            if file and file.problem:
+                raise GroundplanError(file.problem)
+            raise NotFound(f"There is no playbook {name}.{did_you_mean(name, sorted(known))}")
         return history
 
     def rollback(self, name: str, to: int | None) -> SavedPlaybook:

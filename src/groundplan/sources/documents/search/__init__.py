@@ -35,7 +35,8 @@ class Searcher:
     _forces: dict[tuple[View, ...], Force] = field(default_factory=dict)
 
     def summary(self, source: str, selection: Selection, watch: Watch) -> DocumentsSummary:
-        return self.collections[source].current(watch).view(selection).summary
+        summary = (collection := self.collections[source]).current(watch).view(selection).summary
+        return summary.model_copy(update={"modified": collection.modified}) if selection is None else summary
 
     def titles(self, source: str, selection: Selection, watch: Watch) -> list[str]:
         view = self.collections[source].current(watch).view(selection)
