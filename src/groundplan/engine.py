@@ -1,5 +1,6 @@
 """The flow: plan, approve, execute, check, re-plan while there is cause and a way, and answer."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -7,12 +8,14 @@ from groundplan.answering import write_answer
 from groundplan.answering.confidence import with_confidence
 from groundplan.answering.passages import weakness
 from groundplan.checks import check
+from groundplan.core.errors import RunError
 from groundplan.core.events import Checked, Planned, Replanned
-from groundplan.core.flow import Attempt, Draft, Execution, doubt
+from groundplan.core.flow import Attempt, Draft, Execution, Schedule, doubt
 from groundplan.core.limits import Limits
 from groundplan.core.protocols import Door
 from groundplan.core.record import Recorder
 from groundplan.core.run import Answer
+from groundplan.core.stages import stage
 from groundplan.execution.runners import Means
 from groundplan.execution.scheduler import execute
 from groundplan.planning.replan import Replanner
@@ -31,9 +34,10 @@ def answer(
     while True:
         revised = replanner.revise(attempt)
         if revised is None and attempt.ran and writer and (attempt.draft.planner == "model" or attempt.draft.is_lookup):
-            written = writer.write(record.run, replanner.can_revise(attempt))
+            with stage("answer", writer="model"):
+                written = writer.write(record.run, replanner.can_revise(attempt))
             if isinstance(written, Answer):
-                return with_confidence(written, record.run, means.door, means.has_default_encoders)
+                return _weighed(written, means, record)
             if objection := written or objection:  # one stands until the writer has accepted other results
                 attempt = attempt.doubted(objection.reason)
                 record(Checked(findings=[doubt(attempt.execution.schedule, objection.reason)], checks=[]))
@@ -52,7 +56,9 @@ def answer(
     attempt.execution.raise_errors()
     if weak := weakness(record.run):
         record(Checked(findings=[doubt(attempt.execution.schedule, weak, "weak_match")], checks=[]))
-    return with_confidence(write_answer(record.run), record.run, means.door, means.has_default_encoders)
+    with stage("answer", writer="engine"):
+        written = write_answer(record.run)
+    return _weighed(written, means, record)
 
 
 def _attempt(draft: Draft, earlier: Attempt | None, means: Means, limits: Limits, record: Recorder) -> Attempt:
@@ -62,18 +68,31 @@ def _attempt(draft: Draft, earlier: Attempt | None, means: Means, limits: Limits
         record(Planned(plan=draft.plan, planner=draft.planner, as_of=draft.as_of))
     else:
         record(Replanned(plan=draft.plan, changes=list(draft.changes), planner=draft.planner))
-    execution = execute(planned, refusals(planned, means.door), earlier.execution if earlier else None, means, record)
-    report = check(execution, means.door, limits.check_seconds)
+    execution = execute(planned, _refusals(planned, means.door), earlier.execution if earlier else None, means, record)
     kind = "weak_match" if draft.is_lookup else "uncovered_period" if draft.planner == "rules" else "model_doubt"
     doubts = [] if execution.errors else [doubt(planned, reason, kind) for reason in draft.doubts]
-    record(Checked(findings=[*report.findings, *doubts], checks=report.checks))
+    with stage("check"):
+        report = check(execution, means.door, limits.check_seconds)
+        record(Checked(findings=[*report.findings, *doubts], checks=report.checks))
     return Attempt(draft, execution, report.repairs)
+
+
+def _refusals(planned: Schedule, door: Door) -> Mapping[str, RunError]:
+    with stage("approve") as approving:
+        refused = refusals(planned, door)
+        approving.error = next(iter(refused.values()), None)
+    return refused
+
+
+def _weighed(written: Answer, means: Means, record: Recorder) -> Answer:
+    with stage("verify"):
+        return with_confidence(written, record.run, means.door, means.has_default_encoders)
 
 
 def approved(draft: Draft, door: Door) -> Draft:
     """As `answer` would start with it. Raises what that would raise before running anything."""
     planned = schedule(draft.plan, 1, draft.as_of, door)
-    Execution(planned, {}, refusals(planned, door)).raise_errors()
+    Execution(planned, {}, _refusals(planned, door)).raise_errors()
     return _with_defaults(draft, door)
 
 

@@ -12,6 +12,7 @@ from groundplan.core.chat import Chat, Prompt, Room
 from groundplan.core.digest import passages_text, plan_text, sections
 from groundplan.core.errors import ModelError, Unanswered
 from groundplan.core.run import Answer, Claim, Passage, PassageCite, Run
+from groundplan.core.stages import stage
 from groundplan.core.words import clipped, listing, sentence
 from groundplan.text.sentences import sentences
 
@@ -60,7 +61,8 @@ def write_from_passages(chat: Chat, run: Run, tables: Sequence[str] | None) -> A
             if verdict[1] == "PLAN" and tables is not None:
                 return Objection(f"The passages that were found do not answer the question: {why}")
             raise Unanswered(f"The passages that were found do not hold the answer. {why}")
-        wordings.append(_read(reply, shown, verifier))
+        with stage("verify"):
+            wordings.append(_read(reply, shown, verifier))
         if not wordings[-1].objections:
             break
     if (wording := best(wordings)) is None:

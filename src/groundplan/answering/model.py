@@ -18,6 +18,7 @@ from groundplan.core.events import Emit, Notice, Writing
 from groundplan.core.plan import DecideStep, SearchStep
 from groundplan.core.protocols import Door, tables_behind
 from groundplan.core.run import Answer, Run
+from groundplan.core.stages import stage
 from groundplan.core.words import clipped, sentence
 
 _OBJECTION = re.compile(r"RE-?PLAN\W*:\W*(.+)", re.DOTALL)
@@ -109,7 +110,8 @@ class _Text:
 
     def holds(self, reply: str) -> bool:
         """If not, the next prompt says why."""
-        self.wordings.append(self._read(re.sub(r"\A```\w*\n(.*)\n```\Z", r"\1", reply, flags=re.DOTALL)))
+        with stage("verify"):
+            self.wordings.append(self._read(re.sub(r"\A```\w*\n(.*)\n```\Z", r"\1", reply, flags=re.DOTALL)))
         return not self.wordings[-1].objections
 
     def _read(self, reply: str) -> Wording:

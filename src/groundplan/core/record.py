@@ -19,13 +19,14 @@ from groundplan.core.events import (
 )
 from groundplan.core.flow import Unplanned
 from groundplan.core.run import Answer, Finding, Run, Usage
+from groundplan.core.stages import announcing
 
 
 class Recorder:
     """Takes each event into the record, then passes it on."""
 
     def __init__(self, question: str | None, user: str | None, as_of: date, listener: Emit) -> None:
-        self._listener, self._began = listener, time.monotonic()
+        self._listener, self._began = announcing(listener), time.monotonic()
         now = datetime.now(UTC)
         self.run = Run(id=secrets.token_hex(6), started=now, question=question, user=user, as_of=as_of, status="failed")
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
 from typing import Literal
 
 from groundplan.core.decision import Decision
@@ -12,6 +13,7 @@ from groundplan.core.flow import Execution, Output, Schedule, work_of
 from groundplan.core.plan import DecideStep, Step
 from groundplan.core.result import to_json
 from groundplan.core.run import Evidence, StepRecord
+from groundplan.core.stages import looked_up, stage
 from groundplan.execution.decide.shift import shift
 from groundplan.execution.runners import Means, run_step
 
@@ -69,8 +71,14 @@ class _Scheduler:
                 self._started[step.id] = time.monotonic()
                 self._emit(StepStarted(step=step.id, plan=self._schedule.version))
                 inputs = {name: self.outputs[name] for name in needs}
-                self._running[threads.submit(run_step, step, inputs, self._schedule, self._means)] = step
+                self._running[threads.submit(copy_context().run, self._perform, step, inputs)] = step
         return bool(self._running)
+
+    def _perform(self, step: Step, inputs: Mapping[str, Output]) -> Output:
+        with stage("step", step.id, kind=step.kind, status="failed") as running:
+            output = run_step(step, inputs, self._schedule, self._means)
+            running.facts.update(status="done", rows=len(output.result.rows), truncated=output.result.truncated)
+        return output
 
     def _unchanged(self, step: Step) -> Output | None:
         if (earlier := self._earlier) is None or (output := earlier.outputs.get(step.id)) is None:
@@ -95,6 +103,8 @@ class _Scheduler:
             self.errors[step.id] = outcome
             status, reason = "failed", str(outcome)
         started = self._started.get(step.id)
+        if self._earlier and status == "done":
+            looked_up("step", started is None)
         record = StepRecord(
             step=step.id,
             plan=version,

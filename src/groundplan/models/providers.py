@@ -4,6 +4,7 @@ import os
 import re
 import warnings
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 from typing import Any, cast
 
 import httpx2
@@ -31,7 +32,8 @@ async def request(
     settings: ModelSettings, key: str | None, prompt: Prompt, stream: bool, say: Callable[[str], None]
 ) -> Completion:
     try:
-        async with _model(settings, key or _NO_KEY) as model:
+        async with AsyncExitStack() as stack:
+            model = await stack.enter_async_context(_model(settings, key or _NO_KEY, stack))
             arguments: dict[str, Any] = {
                 "model_settings": _request_settings(settings),
                 "model_request_parameters": _parameters(model, settings, prompt),
@@ -53,13 +55,16 @@ async def request(
         raise _failure(error, settings, key) from None
 
 
-def _model(settings: ModelSettings, key: str) -> Model:
+def _model(settings: ModelSettings, key: str, stack: AsyncExitStack) -> Model:
     name, url = settings.model, settings.base_url
     if settings.provider == "anthropic":
         from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider
 
-        return AnthropicModel(name, provider=AnthropicProvider(api_key=key, base_url=url))
+        # Its own spans would count each call twice, may hold the prompt, and send their ids to the provider.
+        client = AnthropicProvider(api_key=key, base_url=url).client.with_options(open_telemetry=False)
+        stack.push_async_callback(client.close)
+        return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=client))
     if settings.provider == "google":
         from pydantic_ai.models.google import GoogleModel
         from pydantic_ai.providers.google import GoogleProvider

@@ -10,6 +10,7 @@ from groundplan.core.errors import RunError
 from groundplan.core.events import Emit, Exchanged, Notice, Progress
 from groundplan.core.provenance import Exchange
 from groundplan.core.run import ModelCall, Purpose
+from groundplan.core.stages import stage
 from groundplan.core.words import whole_characters
 from groundplan.models.budget import ModelBudget, tokens_in
 from groundplan.models.endpoint import Completion, Endpoint, Failure
@@ -36,12 +37,13 @@ class Session:
 
     def ask(self, purpose: Purpose, compose: Callable[[Room], Prompt], hear: Callable[[str], None] | None) -> str:
         """Raises Failure when this model cannot reply, and ModelError when the budget is spent."""
-        backoff, note = list(_BACKOFF_SECONDS), ""
+        settings, backoff, note = self._endpoint.settings, list(_BACKOFF_SECONDS), ""
         while True:
             prompt = compose(self.room)
             sent = replace(prompt, turns=(*prompt.turns[:-1], prompt.turns[-1] + note))
             try:
-                completion = self._call(purpose, sent if self._takes_schemas else replace(sent, schema=None), hear)
+                with stage("model", settings.model, provider=settings.provider or "openai", purpose=purpose):
+                    completion = self._call(purpose, sent if self._takes_schemas else replace(sent, schema=None), hear)
             except Failure as failure:
                 self._adapt(failure, prompt, compose, backoff)
                 continue

@@ -10,6 +10,7 @@ from groundplan.core.flow import Attempt, Draft, work_of
 from groundplan.core.plan import Plan, Step
 from groundplan.core.record import Recorder
 from groundplan.core.run import Replan
+from groundplan.core.stages import stage
 
 if TYPE_CHECKING:
     from groundplan.planning.model import ModelPlanner
@@ -27,9 +28,16 @@ class Replanner:
         return has_a_way and len(self._record.run.plans) <= self._limit
 
     def revise(self, attempt: Attempt, objection: str | None = None) -> Draft | None:
-        run, draft = self._record.run, attempt.draft
-        if not self.can_revise(attempt):
+        is_found_wanting = any(finding.is_open for finding in self._record.run.findings) or attempt.execution.errors
+        if not (self.can_revise(attempt) and (objection or attempt.repairs or is_found_wanting)):
             return None
+        with stage("replan") as replanning:
+            revised = self._revise(attempt, objection)
+            replanning.facts["revised"] = revised is not None
+        return revised
+
+    def _revise(self, attempt: Attempt, objection: str | None) -> Draft | None:
+        run, draft = self._record.run, attempt.draft
         if draft.otherwise:
             return self._handed_over(draft, draft.otherwise, objection) if objection else None
         # A repair that has been made, and is needed again with the same results, did not hold or was undone.

@@ -15,6 +15,7 @@ from groundplan.core.events import Emit, Notice, Progress
 from groundplan.core.limits import Budget
 from groundplan.core.provenance import UNKNOWN
 from groundplan.core.result import Result, to_json
+from groundplan.core.stages import looked_up
 from groundplan.policy.access import Access
 from groundplan.policy.discretion import with_values_seen
 from groundplan.policy.estate import Estate
@@ -84,7 +85,9 @@ class ScopedSource:
 
     def fact(self, query: str, seconds: float | None = None) -> list[list[Any]]:
         key = self._key("fact", query)
-        if (kept := self._estate.cache.get(key, self._version)) is None:
+        kept = self._estate.cache.get(key, self._version)
+        looked_up("probe", kept is not None)
+        if kept is None:
             if (result := self.query(query, seconds=seconds)).truncated:
                 raise LimitError("A probe needs more rows than limits.rows.")
             kept = json.dumps(to_json(result.rows))
@@ -95,7 +98,9 @@ class ScopedSource:
         key = self._key("profile", table.name)
         kept = self._estate.cache.get(key, self._version)
         profile = Profile.model_validate_json(kept) if kept else Profile(rows=0, columns={})
-        if missing := tuple(c for c in table.columns if c.name not in profile.columns and only in (None, c.name)):
+        missing = tuple(c for c in table.columns if c.name not in profile.columns and only in (None, c.name))
+        looked_up("profile", not missing)
+        if missing:
             if table.name not in self._profiling:
                 self._profiling.add(table.name)
                 self._emit(Progress(message=f"Profiling {self.name}.{table.name}"))

@@ -23,6 +23,7 @@ from groundplan.core.playbooks import ListedPlaybook, PlaybookRevision, SavedPla
 from groundplan.core.protocols import Search
 from groundplan.core.replay import Replay
 from groundplan.core.run import Claim, Passage, Run
+from groundplan.core.stages import announcing, stage
 from groundplan.core.threads import CANCEL, in_thread
 from groundplan.core.watch import Watch
 from groundplan.core.words import did_you_mean
@@ -35,6 +36,7 @@ from groundplan.workspace.playbooks.folder import Folder
 from groundplan.workspace.running import Planning, Running, ignore
 from groundplan.workspace.summaries import summary_of
 from groundplan.workspace.uploads import Uploads
+from groundplan.workspace.tracing import traced
 from groundplan.workspace.wiring import Parts, state_folder, tenant_folder
 from groundplan.yamlfile import PlanFile, read_playbooks
 
@@ -182,10 +184,12 @@ class Workspace(Running):
     ) -> Plan:
         """The approved plan that `ask` would start with. Raises GroundplanError if there is none."""
         planning, _ = self._planning(question, as_of, planner, params, meanings)
-        with self._audited("plan", user), self._door(user, on_event) as door:
-            emit = on_event or ignore
+        with traced("explain"), self._audited("plan", user), self._door(user, on_event) as door:
+            emit = announcing(on_event or ignore)
             assistants = Assistants(self._parts, door, emit)
-            draft = assistants.settle(planning(door, assistants, emit))
+            with stage("plan") as planned:
+                draft = assistants.settle(planning(door, assistants, emit))
+                planned.facts["planner"] = draft.planner
             draft = engine.approved(draft, assistants.means.door)
         if on_event and draft.as_of != self._date(as_of):
             on_event(Notice(message=f"A plan does not hold its date. Run this one with --as-of {draft.as_of}."))
@@ -216,7 +220,7 @@ class Workspace(Running):
             raise GroundplanError(f"There is no depth {depth}.{did_you_mean(str(depth), get_args(Depth))}")
         if k is not None and not (isinstance(k, int) and 1 <= k <= MAX_PASSAGES):
             raise GroundplanError(f"k must be from 1 to {MAX_PASSAGES:,}.")
-        with self._audited("search", user), self._door(user, on_event or _warn) as door:
+        with traced("search"), self._audited("search", user), self._door(user, on_event or _warn) as door:
             usual = door.rights.retrieval
             request = Search(query, k or usual.k or 5, depth or usual.depth or "rerank", self._date(as_of))
             return door.documents.search(request)
@@ -227,6 +231,7 @@ class Workspace(Running):
             readable = (name for name in door.rights.sources if name in (*door.names, *door.documents.names))
             return [summary_of(name, door, self._config) for name in readable]
 
+    @traced("sync")
     def sync(self, *, on_event: Emit | None = None) -> list[SourceSummary]:
         """Load, profile and index every source now rather than when first needed, and wait for every vector."""
         emit = on_event or _warn
@@ -254,14 +259,16 @@ class Workspace(Running):
         """Check anyone's text against a stored run's evidence. There is a claim for each sentence."""
         from groundplan.answering.claims import verify  # few runs need it, and it is slow to import
 
-        return verify(self.get_run(run_id, user), text)
+        run = self.get_run(run_id, user)
+        with traced("verify", run.id):
+            return verify(run, text)
 
     def replay(self, run_id: str, user: str | None = None, *, on_event: Emit | None = None) -> Replay:
         """Run a stored run's final plan again, as its own user and with no model, and say what has changed."""
         from groundplan.workspace.replay import replay
 
         run = self.get_run(run_id, user)
-        with self._audited("replay", user, run.id), self._with_sources_of(run) as workspace:
+        with traced("replay", run.id), self._audited("replay", user, run.id), self._with_sources_of(run) as workspace:
             return replay(workspace._parts, run, user, self._folder, on_event or ignore)
 
     def save_playbook(

@@ -13,6 +13,7 @@ from groundplan.core.flow import Draft
 from groundplan.core.params import to_date
 from groundplan.core.record import Recorder
 from groundplan.core.run import Answer, Run
+from groundplan.core.stages import stage
 from groundplan.core.threads import CANCEL
 from groundplan.planning.replan import Replanner
 from groundplan.policy.door import ScopedDoor
@@ -21,6 +22,7 @@ from groundplan.workspace.history import History
 from groundplan.workspace.origins import remember_sources
 from groundplan.workspace.playbooks.folder import Folder
 from groundplan.workspace.provenance import provenance_of
+from groundplan.workspace.tracing import traced
 from groundplan.yamlfile import PlanFile
 
 Planning = Callable[[ScopedDoor, Assistants, Emit], Draft]
@@ -66,26 +68,32 @@ class Running(History):
             provenance = provenance_of(self._config, door.versions if door else {}, playbook)
             if run.plans and not self._is_configured:
                 remember_sources(run, self._config, self._parts.store)
-            return self._keep(run.model_copy(update={"provenance": provenance}), door.rights.digests if door else {})
+            with stage("store"):
+                run = self._keep(run.model_copy(update={"provenance": provenance}), door.rights.digests if door else {})
+            whole.facts["status"] = run.status
+            return run
 
         outcome: Answer | RunError
-        try:
-            record(Started(id=record.run.id))
-            with self._door(user, record) as door:
-                assistants = Assistants(self._parts, door, record)
-                draft = assistants.settle(planning(door, assistants, record))
-                replanner = Replanner(assistants.planner, limits.replans if replan else 0, record)
-                outcome = engine.answer(draft, assistants.means, limits, replanner, assistants.writer, record)
-        except RunError as error:
-            outcome = error
-        except GroundplanError:
-            raise
-        except BaseException as error:  # a run that is interrupted or crashes leaves its record too
-            what = f"crashed: {type(error).__name__}" if isinstance(error, Exception) else "was cancelled"
-            kept(RunError(f"The run {what}."))
-            raise
-        run = kept(outcome)
-        record(Finished(run=run))
+        with traced("run", record.run.id) as whole:
+            try:
+                record(Started(id=record.run.id))
+                with self._door(user, record) as door:
+                    assistants = Assistants(self._parts, door, record)
+                    with stage("plan") as planned:
+                        draft = assistants.settle(planning(door, assistants, record))
+                        planned.facts["planner"] = draft.planner
+                    replanner = Replanner(assistants.planner, limits.replans if replan else 0, record)
+                    outcome = engine.answer(draft, assistants.means, limits, replanner, assistants.writer, record)
+            except RunError as error:
+                outcome = whole.error = error
+            except GroundplanError:
+                raise
+            except BaseException as error:  # a run that is interrupted or crashes leaves its record too
+                what = f"crashed: {type(error).__name__}" if isinstance(error, Exception) else "was cancelled"
+                kept(RunError(f"The run {what}."))
+                raise
+            run = kept(outcome)
+            record(Finished(run=run))
         return run
 
     @contextmanager

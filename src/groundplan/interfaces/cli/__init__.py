@@ -6,6 +6,7 @@ Commands import the engine only when they run, so that `--help` is instant.
 import atexit
 import gc
 import io
+import os
 import signal
 import sys
 
@@ -54,6 +55,10 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))  # unwind, so the run is stored
     try:
+        if os.environ.get("OTEL_EXPORTER_OTLP_ENDPOINT") or os.environ.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"):
+            from groundplan.interfaces.telemetry import export_spans
+
+            export_spans()
         app()
     except GroundplanError as error:
         from groundplan.interfaces.terminal.text import printable

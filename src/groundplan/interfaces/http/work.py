@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeVar
 from groundplan.core.errors import Cancelled
 from groundplan.core.events import Emit, Event, Progress, Started
 from groundplan.core.server import ServerSettings
+from groundplan.core.stages import OBSERVERS, Observer
 from groundplan.core.threads import CANCEL
 from groundplan.interfaces.http.caller import Caller
 from groundplan.interfaces.http.errors import Refusal
@@ -21,10 +22,12 @@ T = TypeVar("T")
 class Job(Generic[T]):
     """One call of a workspace. Whoever starts it must see it end, or cancel it."""
 
-    def __init__(self, who: Caller, threads: ThreadPoolExecutor, task: Callable[[Emit], T], heard: list[Emit]) -> None:
+    def __init__(
+        self, who: Caller, threads: ThreadPoolExecutor, task: Callable[[Emit], T], seen_by: list[Observer]
+    ) -> None:
         self.who, self.has_begun = who, False
         self.run_id: str | None = None
-        self._loop, self._listeners, self._cancel = asyncio.get_running_loop(), heard, threading.Event()
+        self._loop, self._observers, self._cancel = asyncio.get_running_loop(), tuple(seen_by), threading.Event()
         self._events: asyncio.Queue[Event | None] = asyncio.Queue()
         self.future: Future[T] = threads.submit(contextvars.copy_context().run, self._perform, task)
         self.future.add_done_callback(lambda _: self._deliver(None))
@@ -54,13 +57,12 @@ class Job(Generic[T]):
     def emit(self, event: Event) -> None:
         if isinstance(event, Started):
             self.run_id = event.id
-        for listener in self._listeners:
-            listener(event)
         self._deliver(event)
 
     def _perform(self, task: Callable[[Emit], T]) -> T:
         self.has_begun = True
         CANCEL.set(self._cancel)
+        OBSERVERS.set(self._observers)
         return task(self.emit)
 
     def _deliver(self, event: Event | None) -> None:
@@ -73,8 +75,8 @@ class Work:
         self._settings = settings
         self._threads = ThreadPoolExecutor(settings.running, "groundplan")
         self._jobs: set[Job[Any]] = set()
-        self.observers: list[Callable[[Caller], Emit]] = []
-        """Each gives a listener for one job's events, which is called on the job's threads."""
+        self.observers: list[Observer] = []
+        """They see the stages and events of every job."""
 
     @property
     def running(self) -> int:
@@ -91,7 +93,7 @@ class Work:
             raise Refusal(429, "busy", f"You have {most.per_user} requests under way. Wait for one to end.", again)
         if len(jobs) >= most.running + most.waiting:
             raise Refusal(429, "busy", "The server has as much work as it can hold. Try again shortly.", again)
-        job = Job(who, self._threads, task, [observer(who) for observer in self.observers])
+        job = Job(who, self._threads, task, self.observers)
         self._jobs.add(job)
         job.future.add_done_callback(lambda _: self._jobs.discard(job))
         if len(jobs) >= most.running:

@@ -10,6 +10,7 @@ from groundplan.core.flow import Execution
 from groundplan.core.plan import Plan, SqlStep
 from groundplan.core.record import Recorder
 from groundplan.core.run import Run
+from groundplan.core.stages import stage
 from groundplan.core.threads import CANCEL
 from groundplan.execution.extract.local import LocalReader
 from groundplan.execution.runners import Means
@@ -52,8 +53,9 @@ def rerun(parts: Parts, run: Run, plan: Plan, emit: Emit, *, checked: bool = Tru
         for error in (error for error in execution.errors.values() if isinstance(error, Cancelled)):
             raise error
         if checked:
-            report = check(execution, door, parts.config.limits.check_seconds)
-            record(Checked(findings=report.findings, checks=report.checks))
+            with stage("check"):
+                report = check(execution, door, parts.config.limits.check_seconds)
+                record(Checked(findings=report.findings, checks=report.checks))
     finally:
         parts.pool.release_files()
     return Rerun(record.run, execution, door, extractor.kept)
