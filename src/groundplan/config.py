@@ -13,6 +13,7 @@ from groundplan.core.errors import ConfigError
 from groundplan.core.limits import Limits
 from groundplan.core.model import Model, validated
 from groundplan.core.result import distinct_names
+from groundplan.core.server import ServerSettings
 from groundplan.core.words import did_you_mean
 from groundplan.models.settings import Models
 from groundplan.policy.review import ReviewRules
@@ -45,6 +46,7 @@ class Config(Model):
     users: dict[str, User] = {}
     review: ReviewRules = ()
     """An answer that meets any of these waits for a second person."""
+    server: ServerSettings = ServerSettings()
     tenants: dict[str, dict[str, Any]] = Field({}, repr=False)
     """Each is a configuration, which is read only when it is chosen."""
 
@@ -83,13 +85,38 @@ class Config(Model):
                 raise ValueError(f"review rule {number} must write {name} as source.table, for one of the sources")
         return self
 
+    @model_validator(mode="after")
+    def _oidc_names_agree(self) -> Self:
+        """With tenants, a role that one of them lacks gives nothing there."""
+        if (oidc := self.server.oidc) is None:
+            return self
+        if self.tenants and not oidc.tenants:
+            raise ValueError("with tenants, server.oidc needs tenant_claim and tenants, to say whose each person is")
+        for name in set(oidc.tenants.values()) - self.tenants.keys():
+            raise ValueError(f"server.oidc names an unknown tenant {name}.{did_you_mean(name, self.tenants)}")
+        mapped = {role for roles in oidc.roles.values() for role in roles}
+        for role in () if self.tenants else mapped - self.roles.keys():
+            raise ValueError(f"server.oidc names an unknown role {role}.{did_you_mean(role, self.roles)}")
+        return self
+
+
+class ConfigFile:
+    """As it was when it was read. A tenant's part is checked only when it is chosen."""
+
+    def __init__(self, path: Path) -> None:
+        given = read_yaml(path, ConfigError)
+        if isinstance(given, dict):
+            given = {key: value if key == "tenants" else _with_environment(value, path) for key, value in given.items()}
+        self.path, self.given, self.outer = path, given, validated(Config, given, str(path), ConfigError)
+
 
 def read_config(path: Path, tenant: str | None) -> Config:
+    return chosen_config(ConfigFile(path), tenant)
+
+
+def chosen_config(file: ConfigFile, tenant: str | None) -> Config:
     """A tenant's settings replace those around it. No other tenant's variables need to be set."""
-    given = read_yaml(path, ConfigError)
-    if isinstance(given, dict):
-        given = {key: value if key == "tenants" else _with_environment(value, path) for key, value in given.items()}
-    config = validated(Config, given, str(path), ConfigError)
+    path, given, config = file.path, file.given, file.outer
     if tenant is None and config.tenants:
         raise ConfigError(f"{path} has tenants. Choose one with --tenant or GROUNDPLAN_TENANT.")
     if tenant is None:
@@ -99,12 +126,15 @@ def read_config(path: Path, tenant: str | None) -> Config:
     own = _with_environment(config.tenants[tenant], path)
     if "tenants" in own:
         raise ConfigError(f"The tenant {tenant} in {path} cannot have tenants of its own.")
+    if "server" in own:
+        raise ConfigError(f"The tenant {tenant} in {path} cannot have a server of its own. Move it to the top.")
     if isinstance(own.get("limits"), dict):
         own["limits"] = given.get("limits", {}) | own["limits"]
     # Its choice of model replaces both, so that nothing goes to a provider that it did not name.
-    replaced = ("tenants", *(["answer_model"] if "model" in own and config.answer_model else []))
+    replaced = ("tenants", "server", *(["answer_model"] if "model" in own and config.answer_model else []))
     shared = {key: value for key, value in given.items() if key not in replaced}
-    return validated(Config, shared | own, f"The tenant {tenant} in {path}", ConfigError)
+    chosen = validated(Config, shared | own, f"The tenant {tenant} in {path}", ConfigError)
+    return chosen.model_copy(update={"server": config.server})
 
 
 def with_model(config: Config, model: object) -> Config:

@@ -9,6 +9,7 @@ import sqlite3
 import sys
 import tempfile
 from contextlib import closing, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import yaml
@@ -17,6 +18,7 @@ from groundplan import GroundplanError, Workspace
 from groundplan.store.schema import FORMAT
 
 FIXTURES = Path(__file__).parent / "formats"
+SECRET, SESSION, NEVER = "gp_" + "1" * 64, "gp_" + "2" * 64, datetime(2999, 1, 1, tzinfo=UTC)
 DATA = """
 CREATE TABLE depots (name TEXT PRIMARY KEY, region TEXT, incidents INTEGER, opened DATE);
 INSERT INTO depots VALUES
@@ -77,7 +79,12 @@ def fill(workspace):
     workspace.ask(PLAYBOOK["asks"][0])
     approved = workspace.approve(workspace.ask(PLAYBOOK["asks"][0], "north_analyst").id, "It matches the incident log.")
     workspace.replay(approved.id)
-    workspace.erase(query("SELECT region FROM depots").id)
+    workspace.give_feedback(approved.id, "good", "It named the right depot.", "north_analyst")
+    workspace.erase(workspace.give_feedback(query("SELECT region FROM depots").id, "bad", "It repeats a region.").run)
+    workspace.revoke_token(workspace.create_token(None).id)
+    tokens, people = workspace._parts.store.tokens, workspace._parts.store.people
+    tokens.begin_session(SESSION, tokens.add(SECRET, "north_analyst", "laptop", NEVER), NEVER)
+    people.note("oidc:17", {"roles": ["regional"], "attributes": {"region": "South"}}, 1_700_000_000)
     with suppress(GroundplanError):
         workspace.sources("stranger")
 

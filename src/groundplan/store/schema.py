@@ -79,7 +79,41 @@ def _to_2(connection: Connection) -> None:
     connection.execute("DROP TABLE unsealed")
 
 
-STEPS = (_to_1, _to_2)
+_FORMAT_3 = (
+    """CREATE TABLE tokens (
+        id TEXT NOT NULL PRIMARY KEY,
+        hash TEXT NOT NULL UNIQUE,
+        user TEXT,  -- NULL for the owner
+        label TEXT,
+        expires TEXT,
+        created TEXT NOT NULL,
+        revoked TEXT
+    )""",
+    "CREATE TABLE sessions (hash TEXT NOT NULL PRIMARY KEY, token TEXT NOT NULL, expires INTEGER NOT NULL)",
+    """CREATE TABLE people (
+        name TEXT NOT NULL PRIMARY KEY,
+        entry INTEGER NOT NULL,
+        issued INTEGER NOT NULL,  -- when the identity provider last stated it
+        salt BLOB NOT NULL,
+        stated TEXT NOT NULL  -- roles and attributes, as JSON
+    )""",
+    """CREATE TABLE comments (
+        entry INTEGER NOT NULL PRIMARY KEY,  -- that of the feedback, which holds its rating and its time
+        run TEXT NOT NULL,
+        user TEXT,
+        text TEXT
+    )""",
+    "CREATE INDEX comments_by_run ON comments (run)",
+)
+
+
+def _to_3(connection: Connection) -> None:
+    """Adds tokens, browser sessions, the people whom an identity provider names, and feedback."""
+    for statement in _FORMAT_3:
+        connection.execute(statement)
+
+
+STEPS = (_to_1, _to_2, _to_3)
 FORMAT = len(STEPS)
 
 

@@ -1,4 +1,4 @@
-"""Runs, playbook versions, the audit log and cached profiles, in one SQLite file in the state folder.
+"""Runs, playbook versions, tokens, the audit log and cached profiles, in one SQLite file in the state folder.
 
 Each change is written in the same transaction as its audit entry, and is on the disk when the call returns.
 """
@@ -13,12 +13,15 @@ from typing import Literal
 
 from groundplan.core.audit import ListedRun, Verification
 from groundplan.core.errors import GroundplanError
+from groundplan.core.feedback import Feedback
 from groundplan.core.review import Seal, Verdict
 from groundplan.core.run import Run
-from groundplan.store import records, tables
+from groundplan.store import feedback, records, tables
 from groundplan.store.chain import JSON, Entry, canonical, seal_of
 from groundplan.store.database import Database
+from groundplan.store.people import People
 from groundplan.store.records import PlaybookRow, RunRow
+from groundplan.store.tokens import Tokens
 from groundplan.store.verify import Tell, verify
 
 _LISTED = tuple(ListedRun.model_fields)
@@ -31,6 +34,7 @@ _FORGET = """DELETE FROM cache
 class Store:
     def __init__(self, home: Path) -> None:
         self._database = Database(home)
+        self.tokens, self.people = Tokens(self._database), People(self._database)
 
     def close(self) -> None:
         self._database.close()
@@ -87,15 +91,28 @@ class Store:
             tables.append(connection, records.REVIEW, user, run_id, details)
             connection.execute("UPDATE runs SET review = ?, comment = ? WHERE id = ?", [outcome, comment, run_id])
 
+    def add_feedback(self, run_id: str, rating: str, comment: str | None, user: str | None) -> Feedback:
+        with self._database.writing() as connection:
+            return feedback.add(connection, _intact(connection, run_id)[0], rating, comment, user)
+
+    def feedback(self, run_id: str) -> list[Feedback]:
+        with self._database.reading() as connection:
+            row, entries = _intact(connection, run_id)
+            if fault := next(feedback.faults(connection, row, entries), None):
+                raise GroundplanError(f"{fault.message} {_ADVICE}")
+            return feedback.latest(connection, row, entries)
+
     def erase(self, run_ids: Sequence[str]) -> None:
         """All of them or none. With none left to erase, it still finishes an erasure that was interrupted."""
         emptied = "question = NULL, comment = NULL, salt = NULL, body = NULL"
         with self._database.writing() as connection:
             for run_id in run_ids:
                 for row, entries in list(tables.runs(connection, "WHERE id = ? AND erased IS NULL", run_id)):
-                    intact = not any(records.run_faults(row, entries))  # or erasing would hide an alteration
+                    faults = [*records.run_faults(row, entries), *feedback.faults(connection, row, entries)]
+                    intact = not faults  # or erasing would hide an alteration
                     at = tables.append(connection, records.ERASURE, None, run_id, {"intact": intact})["at"]
                     connection.execute(f"UPDATE runs SET erased = ?, {emptied} WHERE id = ?", [at, run_id])
+                    connection.execute("DELETE FROM comments WHERE run = ?", [run_id])
             if run_ids:
                 connection.execute(_FORGET)
         self._database.scrub()
@@ -132,6 +149,12 @@ class Store:
             if fault := records.playbook_fault(row, entry):
                 raise GroundplanError(f"Version {row.version} of the playbook {row.name} {fault}. {_ADVICE}")
         return [row for row, _ in found]
+
+    def check(self) -> None:
+        """A connection goes on writing to a file that has been deleted, so that is looked at too."""
+        if not self._database.path.exists():
+            raise GroundplanError(f"The store {self._database.path} has been moved or deleted.")
+        self.put("check", "1", "")
 
     def get(self, key: str, version: str) -> str | None:
         with self._database.reading() as connection:

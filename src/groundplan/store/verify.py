@@ -1,4 +1,4 @@
-"""Checks the audit log, and that the runs and playbook versions are those that it vouches for."""
+"""Checks the audit log, and that the runs, playbook versions, tokens and people are those that it vouches for."""
 
 from collections.abc import Callable, Iterable, Iterator
 from sqlite3 import Connection
@@ -6,7 +6,7 @@ from time import monotonic
 from typing import TypeVar
 
 from groundplan.core.audit import Fault, Verification
-from groundplan.store import tables
+from groundplan.store import feedback, people, tables, tokens
 from groundplan.store.chain import Walk, is_intact
 from groundplan.store.records import PLAYBOOK_VERSION, RUN, playbook_fault, run_faults
 
@@ -22,6 +22,8 @@ def verify(connection: Connection, head: str | None, tell: Tell) -> Verification
         yield from walk.faults(with_progress(tables.entries(connection, "ORDER BY entry"), "entries", tell))
         yield from _of_runs(connection, tell)
         yield from _of_playbooks(connection)
+        yield from tokens.faults(connection)
+        yield from people.faults(connection)
         for (damage,) in connection.execute("PRAGMA integrity_check(3)"):
             if damage != "ok":
                 yield Fault(message=f"The store's file is damaged: {' '.join(damage.split())}.")
@@ -44,6 +46,7 @@ def _of_runs(connection: Connection, tell: Tell) -> Iterator[Fault]:
         place = f" (entry {number})" if number else ""
         for fault in run_faults(row, entries):
             yield Fault(message=f"The run {row.id}{place} {fault}.", entry=number, run=str(row.id))
+        yield from feedback.faults(connection, row, entries)
     for entry in tables.entries(connection, "WHERE kind = ? AND run NOT IN (SELECT id FROM runs)", RUN):
         number, run = entry["entry"], str(entry["run"])
         yield Fault(message=f"The run {run} (entry {number}) was deleted.", entry=number, run=run)

@@ -4,11 +4,12 @@ import logging
 import os
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from copy import copy
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import IO, Any, Self, get_args
+from typing import IO, TYPE_CHECKING, Any, Self, get_args
 
 from groundplan import engine
 from groundplan.checks.prepare import prepare
@@ -30,15 +31,20 @@ from groundplan.core.words import did_you_mean
 from groundplan.planning.tiers import Tiers, check_planner
 from groundplan.policy.door import ScopedDoor
 from groundplan.policy.playbooks import offered
+from groundplan.workspace.admission import Admission
 from groundplan.workspace.assistants import Assistants
+from groundplan.workspace.feedback import Opinions
 from groundplan.workspace.origins import recalled_sources
 from groundplan.workspace.playbooks.folder import Folder
 from groundplan.workspace.running import Planning, Running, ignore
 from groundplan.workspace.summaries import summary_of
-from groundplan.workspace.uploads import Uploads
 from groundplan.workspace.tracing import traced
+from groundplan.workspace.uploads import Uploads
 from groundplan.workspace.wiring import Parts, state_folder, tenant_folder
 from groundplan.yamlfile import PlanFile, read_playbooks
+
+if TYPE_CHECKING:
+    from groundplan.workspace.agent import Agent
 
 StrPath = str | os.PathLike[str]
 ModelChoice = str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]
@@ -57,7 +63,7 @@ def _check_text(text: str, what: str) -> None:
         raise GroundplanError(f"The {what} holds bytes that are not text. Check the terminal's encoding.")
 
 
-class Workspace(Running):
+class Workspace(Running, Opinions, Admission):
     """Sources, playbooks and a policy, with a state folder for runs and caches. Safe to share between threads.
 
     `user=None` is everywhere the owner, who sees all that is exposed. `on_event` hears of each stage as it happens.
@@ -270,6 +276,27 @@ class Workspace(Running):
         run = self.get_run(run_id, user)
         with traced("replay", run.id), self._audited("replay", user, run.id), self._with_sources_of(run) as workspace:
             return replay(workspace._parts, run, user, self._folder, on_event or ignore)
+
+    @contextmanager
+    def for_agent(self, user: str | None = None, *, on_event: Emit | None = None) -> Iterator["Agent"]:
+        """For one call by an outside model: without the sources that are kept from one, and with any redaction."""
+        from groundplan.workspace.agent import Agent, without_kept_sources
+
+        view, emit = copy(self), on_event or ignore
+        view._parts = without_kept_sources(self._parts)
+        self.admit_agent(user)
+        sees_less = view._rights(user).sources.keys() < self._rights(user).sources.keys()
+        with view._door(user, emit) as door:
+            agent = Agent(view, view._parts, self._folder, door, emit, sees_less=sees_less)
+            with closing(agent.veil):
+                yield agent
+
+    def admit_agent(self, user: str | None = None) -> None:
+        """Raises Denied unless `user` has a source that may go to an outside model. It reads no source."""
+        with self._audited("agent", user):
+            sources = [self._config.sources[name] for name in self._rights(user).sources]
+            if sources and not any(each.remote_models for each in sources):
+                raise Denied(f"No agent may read the sources of {user or 'the owner'}: see `remote_models`.")
 
     def save_playbook(
         self,

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time
 from pathlib import Path
 
 from groundplan.core.audit import ListedRun, Verification
-from groundplan.core.errors import GroundplanError
+from groundplan.core.errors import GroundplanError, NotFound
 from groundplan.core.events import Emit, Progress
 from groundplan.store.chain import canonical
 from groundplan.store.database import FILE_NAME
@@ -22,9 +22,7 @@ def log_folder(config: Path | None, home: Path | None, tenant: str | None) -> Pa
     base = Path() if config is None else config if config.is_dir() else config.parent
     folder = tenant_folder(state_folder(base, home), tenant)
     if not (folder / FILE_NAME).exists():  # a new, empty one would pass for intact
-        raise GroundplanError(
-            f"There is no audit log in {folder}. If runs were made, check --home, --config and --tenant."
-        )
+        raise NotFound(f"There is no audit log in {folder}. If runs were made, check --home, --config and --tenant.")
     return folder
 
 
@@ -34,6 +32,10 @@ class Audit:
     def verify_audit(self, head: str | None = None, *, on_event: Emit | None = None) -> Verification:
         """Check the log's chain, and every run and playbook version against it. `head` is from an earlier check."""
         return self._parts.store.verify(head, _teller(on_event))
+
+    def check_store(self) -> None:
+        """Raises GroundplanError, with the cause, unless the store can be written to now."""
+        self._parts.store.check()
 
     def export_audit(self) -> Iterator[str]:
         """Each entry as a line of JSON, oldest first."""

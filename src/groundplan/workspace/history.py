@@ -75,7 +75,7 @@ class History(Audit):
     def _keep(self, run: Run, access: Mapping[str, str]) -> Run:
         """Store a run that has just ended, and return it as stored."""
         config = self._parts.config
-        held = list(reasons_to_hold(run, config.review, config.users, cache(self._catalog)))
+        held = list(reasons_to_hold(run, config.review, self._parts.estate.policy.users, cache(self._catalog)))
         # A caller who is denied may have given a name that is not text, which must not keep the run off the record.
         said = {name: whole_characters(text) for name in ("user", "reason") if (text := getattr(run, name))}
         run = run.model_copy(update={**said, "review": "pending" if held else None, "held_because": held})

@@ -9,6 +9,7 @@ from groundplan.models.chat import LanguageModels
 from groundplan.models.encoders import OnnxEmbedder, OnnxReader, OnnxReranker
 from groundplan.policy.access import Policy, Terms
 from groundplan.policy.estate import Estate
+from groundplan.policy.redaction.veil import TokenMemory
 from groundplan.sources.dbt import read_manifest
 from groundplan.sources.documents.search import Searcher
 from groundplan.sources.open import open_sources
@@ -17,6 +18,7 @@ from groundplan.sources.settings import SourceSettings
 from groundplan.sources.sql.database import DuckDBCalculator
 from groundplan.store.sqlite import Store
 from groundplan.workspace.synonyms import Synonyms
+from groundplan.workspace.users import Users
 
 
 def state_folder(base: Path, home: str | os.PathLike[str] | None) -> Path:
@@ -43,11 +45,13 @@ class Parts:
         priorities = {name: config.sources[name].priority for name in opened.collections}
         self.library = Searcher(opened.collections, priorities, self.embedder, reranker, config.limits)
         self.store, self.synonyms = Store(home), Synonyms(home)
+        self.tenant, self.home = tenant, home
+        self.token_memory = TokenMemory()
         self.estate = Estate(
             databases=opened.databases,
             library=self.library,
             max_ages={name: entry.max_age for name, entry in config.sources.items()},
-            policy=Policy(terms, config.roles, config.users),
+            policy=Policy(terms, config.roles, Users(config, self.store.people)),
             calculator=DuckDBCalculator(self.pool),
             cache=self.store,
             limits=config.limits,

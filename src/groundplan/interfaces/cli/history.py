@@ -53,10 +53,11 @@ def show(
     """Show a stored run: its plans, findings and answer."""
     from groundplan.interfaces.terminal.live import LiveView
     from groundplan.interfaces.terminal.report import print_evidence, print_run
-    from groundplan.interfaces.terminal.text import output
+    from groundplan.interfaces.terminal.text import output, print_table
 
     with o.open_workspace(None, config, home, tenant) as workspace:
         run = workspace.get_run(run_id or o.latest_run(workspace, user), user)
+        opinions = [] if draft or as_json else workspace.feedback(run.id, user)
     if draft:
         if not (run.unsettled and run.unsettled.draft):
             raise GroundplanError(f"The run {run.id} has no draft plan.")
@@ -67,5 +68,12 @@ def show(
         return
     LiveView(output()).replay(run)
     print_run(run)
+    if opinions:
+        rows = [
+            [each.rating, each.by or "the owner", f"{each.at.astimezone():%Y-%m-%d %H:%M}", each.comment or ""]
+            for each in opinions
+        ]
+        print()
+        print_table(output(), ["Feedback", "By", "Given", "Comment"], rows)
     if evidence:
         print_evidence(run)
