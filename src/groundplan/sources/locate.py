@@ -110,11 +110,13 @@ def short_url(urls: Sequence[str]) -> str | None:
     return path.relative_to(here).as_posix() if path.is_relative_to(here) else path.name
 
 
-def table_files(paths: Iterable[Path]) -> dict[str, Path]:
-    """The data files at or under `paths`, by table name: the stem, with folders in front where stems collide."""
-    files = list(
-        dict.fromkeys(file for path in paths for file in (sorted(_data_files(path)) if path.is_dir() else [path]))
-    )
+def table_files(paths: Iterable[Path], state: Path) -> dict[str, Path]:
+    """The data files at or under `paths`, by table name: the stem, with folders in front where stems collide.
+
+    The `state` folder may lie among them, and is passed over.
+    """
+    under = (sorted(_data_files(path, state.resolve())) if path.is_dir() else [path] for path in paths)
+    files = list(dict.fromkeys(file for each in under for file in each))
     depth = dict.fromkeys(files, 1)
 
     def name(file: Path) -> str:
@@ -133,10 +135,11 @@ def table_files(paths: Iterable[Path]) -> dict[str, Path]:
     return dict(zip(distinct_names(names), files, strict=True))
 
 
-def _data_files(folder: Path) -> Iterator[Path]:
+def _data_files(folder: Path, skip: Path | None = None) -> Iterator[Path]:
     count = 0
     for parent, folders, names in os.walk(folder):
-        folders[:] = (name for name in folders if is_visible(name) and name not in _NOT_DATA)
+        visible = (name for name in folders if is_visible(name) and name not in _NOT_DATA)
+        folders[:] = [name for name in visible if Path(parent, name).resolve() != skip]
         for name in (name for name in names if is_visible(name) and name.lower().endswith(tuple(SUFFIXES))):
             if not ((path := Path(parent, name)).is_file() and _looks_like_data(path)):
                 continue

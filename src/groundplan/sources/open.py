@@ -30,6 +30,7 @@ class _Place:
     paths: Sequence[Path]
     settings: SourceSettings
     home: Path
+    all_state: Path
     pool: WorkerPool
 
 
@@ -68,7 +69,7 @@ def open_sources(
             if kind == "documents":
                 opened.collections[name] = Collection(name, own, not_documents, settings.labels, home, pool)
             else:
-                opened.databases[name] = _OPENERS[kind](_Place(name, own, settings, home, pool))
+                opened.databases[name] = _OPENERS[kind](_Place(name, own, settings, home, all_state, pool))
     return opened
 
 
@@ -77,14 +78,17 @@ def _files(place: _Place) -> Database:
         name.lower(): table.read for name, table in place.settings.tables.items() if "read" in table.model_fields_set
     }
 
+    def files() -> dict[str, Path]:
+        return table_files(place.paths, place.all_state)
+
     def load(connection: "DuckDBPyConnection", emit: Emit) -> list[Table]:
         from groundplan.sources.files.loading import FileLoader
 
-        url, files = short_url(place.settings.url), table_files(place.paths)
-        return FileLoader(place.name, url, files, options, place.pool.memory_mb).load(connection, emit)
+        url = short_url(place.settings.url)
+        return FileLoader(place.name, url, files(), options, place.pool.memory_mb).load(connection, emit)
 
     identity = repr((place.name, place.paths, options))
-    return LoadedDatabase(lambda: list(table_files(place.paths).values()), identity, load, place.home, place.pool)
+    return LoadedDatabase(lambda: list(files().values()), identity, load, place.home, place.pool)
 
 
 def _script(place: _Place) -> Database:

@@ -11,13 +11,14 @@ from sse_starlette import ServerSentEvent
 
 from groundplan.core.errors import PlanError
 from groundplan.core.events import Emit, Exchanged
-from groundplan.core.model import Model, validated
+from groundplan.core.model import validated
 from groundplan.core.params import Value
 from groundplan.core.plan import MAX_PASSAGES, MAX_QUERY, Depth, Plan
 from groundplan.core.run import Passage, Run
 from groundplan.interfaces.http.caller import Caller
 from groundplan.interfaces.http.errors import Failure, refusal_of
 from groundplan.interfaces.http.identity import Who
+from groundplan.interfaces.http.payload import Payload
 from groundplan.interfaces.http.streams import Stream, perform, start
 from groundplan.interfaces.http.work import Job
 from groundplan.yamlfile import PlanFile
@@ -31,7 +32,7 @@ _OR_EVENTS: dict[int | str, dict[str, Any]] = {
 }
 
 
-class Question(Model):
+class Question(Payload):
     question: str = Field(min_length=1, max_length=MAX_QUERY)
     follows: str | None = Field(None, description="The id of the run that this question goes on from.")
     as_of: date | None = None
@@ -45,7 +46,7 @@ class QuestionToAnswer(Question):
     stream: bool = False
 
 
-class PlanToRun(Model):
+class PlanToRun(Payload):
     plan: SkipValidation[Plan | str] = Field(description="A plan, or its text in YAML or JSON.")
     params: dict[str, Value | list[Value]] = {}
     as_of: date | None = None
@@ -59,7 +60,7 @@ class PlanToRun(Model):
         return validated(Plan, self.plan, "The plan", PlanError)
 
 
-class Query(Model):
+class Query(Payload):
     query: str = Field(min_length=1, max_length=MAX_QUERY)
     k: int | None = Field(None, ge=1, le=MAX_PASSAGES)
     depth: Depth | None = None

@@ -2,24 +2,24 @@
 
 from fastapi import APIRouter, Request
 
-from groundplan.core.model import Model
 from groundplan.core.plan import Plan
 from groundplan.core.playbooks import ListedPlaybook, PlaybookRevision, SavedPlaybook
 from groundplan.interfaces.http.api.owner import Owner
 from groundplan.interfaces.http.identity import Who
+from groundplan.interfaces.http.payload import Payload
 from groundplan.interfaces.http.streams import perform
 
 router = APIRouter(tags=["playbooks"])
 
 
-class NewPlaybook(Model):
+class NewPlaybook(Payload):
     name: str | None = None
     question: str | None = None
     force: bool = False
     replace: bool = False
 
 
-class Rollback(Model):
+class Rollback(Payload):
     to: int | None = None
 
 

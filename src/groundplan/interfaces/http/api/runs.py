@@ -11,6 +11,7 @@ from groundplan.core.model import Model
 from groundplan.core.replay import Replay
 from groundplan.core.run import Claim, Run
 from groundplan.interfaces.http.identity import Who
+from groundplan.interfaces.http.payload import Payload
 from groundplan.interfaces.http.streams import perform
 
 router = APIRouter(tags=["runs"])
@@ -25,11 +26,11 @@ class Me(Model):
     may_review: bool
 
 
-class Draft(Model):
+class Draft(Payload):
     text: str
 
 
-class Review(Model):
+class Review(Payload):
     outcome: Literal["approved", "rejected"]
     comment: str
 

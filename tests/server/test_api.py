@@ -1,0 +1,180 @@
+"""The API on a real server, as the owner and as users."""
+
+import csv
+import io
+import json
+import os
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+import yaml
+from serving import events, served, until
+from support import DEPOTS, FOREVER, database, plan, sql, write
+
+from groundplan import Workspace
+from groundplan.core.server import ServerSettings
+from groundplan.interfaces.http.site import Site
+
+COUNT = plan(sql("SELECT COUNT(*) AS depots FROM depots"))
+ENDLESS = {"plan": plan(sql(FOREVER)), "stream": True}
+PLAYBOOK = {"name": "count", "asks": ["Count the depots"], **COUNT}
+
+
+def configuration(folder, **fields):
+    database(folder / "ops.sqlite", DEPOTS)
+    pay = {"name": "pay", "asks": ["Total the payroll"], **plan(sql("SELECT SUM(salary) FROM payroll"))}
+    settings = {
+        **dict.fromkeys(["embedder", "reranker", "reader"]),
+        "playbooks": "playbooks",
+        "sources": {"ops": "ops.sqlite", "docs": "docs"},
+        **fields,
+    }
+    files = {"playbooks/count.json": json.dumps(PLAYBOOK), "playbooks/pay.json": json.dumps(pay)}
+    write(
+        folder,
+        {**files, "docs/rules.md": "Depots are inspected every nine months.", "groundplan.yaml": yaml.dump(settings)},
+    )
+    return folder / "groundplan.yaml"
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with served(configuration(tmp_path_factory.mktemp("api"))) as client:
+        yield client
+
+
+def ok(response):
+    assert response.status_code == 200, response.text
+    return response.json()
+
+
+def refused(response):
+    return response.status_code, response.json()["error"]["code"]
+
+
+def busy_workers():
+    workers = (each for each in psutil.Process(os.getpid()).children() if each.status() == psutil.STATUS_RUNNING)
+    return [each for each in workers if each.cpu_times().user > 0.4]
+
+
+def test_a_run_is_the_same_object_as_in_python_whatever_its_status(client):
+    run = ok(client.post("/v1/ask", json={"question": "How many shipments are there?"}))
+    assert (run["status"], run["answer"]["rows"]) == ("answered", [[5]])
+    stored = client.site.workspace.get_run(run["id"]).model_dump(mode="json")
+    assert run == stored == ok(client.get(f"/v1/runs/{run['id']}"))
+    for query, status in (("DELETE FROM depots", "denied"), ("SELECT nothing FROM depots", "failed")):
+        assert ok(client.post("/v1/run", json={"plan": plan(sql(query))}))["status"] == status
+
+
+def test_events_come_in_order_and_end_with_the_stored_run(client):
+    with client.stream("POST", "/v1/run", json={"plan": yaml.dump(COUNT), "stream": True}) as response:
+        assert response.headers["content-type"].startswith("text/event-stream")
+        heard = [each for each in events(response) if each["event"] != "progress"]
+    assert [each["event"] for each in heard] == [
+        "started",
+        "planned",
+        "step_started",
+        "step_ended",
+        "checked",
+        "finished",
+    ]
+    assert heard[-1]["run"] == ok(client.get(f"/v1/runs/{heard[0]['id']}"))
+
+
+def test_a_bad_plan_is_explained_and_text_is_never_a_path(client, tmp_path):
+    path = write(tmp_path, {"plan.json": json.dumps(COUNT)}) / "plan.json"
+    for given, cause in (
+        (str(path), "not a mapping"),
+        ("steps: [", "line 1: not valid YAML"),
+        (plan(sql("SELECT 1", qeury="")), "Did you mean query?"),
+        (7, "not a mapping"),
+    ):
+        response = client.post("/v1/run", json={"plan": given})
+        assert refused(response) == (400, "invalid_plan")
+        assert cause in response.json()["error"]["message"]
+        with client.stream("POST", "/v1/run", json={"plan": given, "stream": True}) as stream:
+            assert list(events(stream)) == [{"event": "error", **response.json()}]
+
+
+def test_errors_have_one_shape(client):
+    assert refused(client.post("/v1/ask", json={"question": "Why?", "user": "someone"})) == (400, "invalid_request")
+    assert refused(client.post("/v1/plan", json={"question": "Zyx the wvu?", "planner": "playbook"})) == (
+        422,
+        "unanswered",
+    )
+    assert refused(client.get("/v1/runs/ffffffffffff")) == (404, "not_found")
+    assert refused(client.get("/v1/nothing")) == (404, "not_found")
+    assert refused(client.get("/v1/ask")) == (405, "wrong_method")
+
+
+def test_what_can_be_done_with_a_stored_run(client):
+    asked = plan(
+        sql("SELECT name, '=1+1' AS note FROM depots WHERE depot_id = 1", id="first"),
+        sql("SELECT COUNT(*) AS depots FROM depots"),
+    )
+    at = "/v1/runs/" + ok(client.post("/v1/run", json={"plan": asked}))["id"]
+    claims = ok(client.post(f"{at}/verify", json={"text": "There are 4 depots. There are 9 depots."}))
+    assert [claim["verified"] for claim in claims] == [True, False]
+    assert ok(client.post(f"{at}/replay"))["changed"] is False
+    assert ok(client.post(f"{at}/cancel"))["cancelled"] is False
+    sheet = client.get(f"{at}/report", params={"format": "csv", "step": "first"})
+    assert list(csv.reader(io.StringIO(sheet.content.decode("utf-8-sig"))))[1] == ["Aston", "'=1+1"]
+    assert sheet.headers["content-disposition"].endswith('-first.csv"')
+    assert "default-src 'none'" in client.get(f"{at}/report").headers["content-security-policy"]
+
+
+def test_history_is_searched_and_paged(client):
+    ids = [ok(client.post("/v1/run", json={"plan": {**COUNT, "question": f"Straße {n} 100%"}}))["id"] for n in range(3)]
+    first = ok(client.get("/v1/runs", params={"contains": "100% STRASSE", "limit": 2}))
+    rest = ok(client.get("/v1/runs", params={"contains": "100% STRASSE", "before": first[-1]["id"]}))
+    assert [[run["id"] for run in page] for page in (first, rest)] == [ids[:0:-1], ids[:1]]
+
+
+def test_search_sources_playbooks_and_uploads(client):
+    assert "nine months" in ok(client.post("/v1/search", json={"query": "inspected"}))[0]["text"]
+    assert ok(client.post("/v1/run", json={"plan": ok(client.get("/v1/playbooks/count"))}))["answer"]["rows"] == [[4]]
+    assert ok(client.put("/v1/uploads/größe 1.csv", content=b"n\n1\n2\n"))["name"] == "größe 1.csv"
+    assert refused(client.put("/v1/uploads/größe 1.csv", content=b"n\n3\n")) == (409, "conflict")
+    assert [source["name"] for source in ok(client.get("/v1/sources"))] == ["docs", "ops", "uploads"]
+    assert client.delete("/v1/uploads/größe 1.csv").status_code == 204
+    assert ok(client.get("/v1/uploads")) == []
+
+
+@pytest.mark.parametrize("how", ["route", "hanging up", "hanging up with no stream"])
+def test_cancelling_stops_the_query_and_keeps_the_run(client, how):
+    body = {"plan": {**ENDLESS["plan"], "question": f"Endless, {how}."}, "stream": "no stream" not in how}
+    if body["stream"]:
+        with client.stream("POST", "/v1/run", json=body) as response:
+            run_id = next(heard := events(response))["id"]
+            workers = until(busy_workers)
+            if how == "route":
+                assert ok(client.post(f"/v1/runs/{run_id}/cancel"))["cancelled"]
+                assert list(heard)[-1]["run"]["status"] == "failed"
+    else:
+        with socket.create_connection((client.base_url.host, client.base_url.port)) as line:
+            text, host = json.dumps(body), client.base_url.netloc.decode()
+            head = f"Host: {host}\r\nContent-Type: application/json\r\nContent-Length: {len(text)}"
+            line.sendall(f"POST /v1/run HTTP/1.1\r\n{head}\r\n\r\n{text}".encode())
+            workers = until(busy_workers)
+    (listed,) = until(lambda: ok(client.get("/v1/runs", params={"contains": f"{how}."})))
+    assert "cancelled" in ok(client.get(f"/v1/runs/{listed['id']}"))["reason"]
+    assert not all(worker.is_running() for worker in workers)
+
+
+def test_work_waits_its_turn_and_past_the_queue_is_refused(tmp_path):
+    site = Site(Workspace.load(configuration(tmp_path)), ServerSettings(running=2, waiting=1))
+    with served(site) as client, ThreadPoolExecutor(1) as beside, client.stream("POST", "/v1/run", json=ENDLESS) as one:
+        next(first := events(one))
+        assert ok(client.post("/v1/run", json={"plan": COUNT}))["status"] == "answered"  # beside the endless one
+        with client.stream("POST", "/v1/run", json=ENDLESS) as two:
+            next(second := events(two))
+            waiting = beside.submit(client.post, "/v1/run", json={"plan": COUNT})
+            until(lambda: site.work.waiting)
+            assert refused(turned_away := client.post("/v1/run", json={"plan": COUNT})) == (429, "busy")
+            assert turned_away.headers["retry-after"]
+            assert ok(client.get("/v1/runs"))  # reading needs no place
+            second.close()
+        assert ok(waiting.result())["status"] == "answered"
+        first.close()
