@@ -41,6 +41,12 @@ class ScopedDoor:
         return list(self._views)
 
     @property
+    def sees_all(self) -> bool:
+        """Whether it is the owner's, with no source left out."""
+        every = {*self._estate.databases, *self._estate.library.priorities}
+        return self._user is None and every <= self.rights.sources.keys()
+
+    @property
     def documents(self) -> ScopedDocuments:
         return ScopedDocuments(self._estate.library, self.rights, self._watch, self._searched)
 

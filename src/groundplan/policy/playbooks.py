@@ -13,7 +13,7 @@ from groundplan.sql.parse import parse
 
 def offered(playbooks: Sequence[Plan], door: ScopedDoor) -> tuple[list[Plan], dict[str | None, SourceError]]:
     """With those among them that must not be chosen, since a source that they read cannot be looked into."""
-    if door.rights.user is None:
+    if door.sees_all:
         return list(playbooks), {}
     kept, unsure = [], {}
     for playbook in (each for each in playbooks if door.rights.may_use(each.name or "")):

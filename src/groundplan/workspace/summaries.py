@@ -24,10 +24,10 @@ def summary_of(name: str, door: ScopedDoor, config: Config) -> SourceSummary:
     except SourceError as error:
         summary = summary.model_copy(update={"problem": str(error)})
     summary = summary.model_copy(update={"documents": documents, "warnings": tuple(warnings)})
-    return summary if summary.problem else _with_freshness(summary, door, config)
+    return summary if summary.problem else with_freshness(summary, door, config)
 
 
-def _with_freshness(summary: SourceSummary, door: ScopedDoor, config: Config) -> SourceSummary:
+def with_freshness(summary: SourceSummary, door: ScopedDoor, config: Config) -> SourceSummary:
     """By the tests of the `stale_source` check, but from the profiles alone."""
     view = door.source(summary.name) if summary.name in door.names else None
     max_age, saved = view.max_age if view else None, view.modified() if view else None

@@ -26,6 +26,10 @@ class Declared:
         self._spellings: dict[str, list[str]] = defaultdict(list)
         self._lengths: dict[str, set[int]] = defaultdict(set)
         """By first word, how many words a value may have."""
+        self.add(values)
+
+    def add(self, values: Iterable[object]) -> None:
+        vars(self).pop("_sorted", None)
         for value in values:
             stored = value if isinstance(value, str) else figure(value, exact=True).removesuffix(".0")
             for text in {stored} if isinstance(value, str) else {stored, figure(value)}:

@@ -22,22 +22,23 @@ class Vault:
     """Serves one run. It gives back only what it took from that run's prompts, and so only what its caller may see."""
 
     def __init__(self, key: bytes, declared: Declared) -> None:
-        self._key, self._declared = key, declared
-        self._values: dict[str, str] = {}
+        self._key, self.declared = key, declared
+        self.values: dict[str, str] = {}
+        """By the number in its token."""
 
     def hide(self, text: str) -> str:
         pieces = _CELL.split(text)
         return "".join(self._cell(piece) if at % 2 else self._prose(piece) for at, piece in enumerate(pieces))
 
     def restore(self, text: str) -> str:
-        return TOKEN.sub(lambda token: self._values.get(token[1].lower(), token[0]), text)
+        return TOKEN.sub(lambda token: self.values.get(token[1].lower(), token[0]), text)
 
     def restore_in_json(self, text: str, *, has_sql: bool) -> str:
         """Escaped, so that a value stays a value: within a JSON string, and there within a string of SQL."""
 
         def within(string: str, is_json: bool) -> str:
             def value(token: re.Match[str]) -> str:
-                if (found := self._values.get(token[1].lower())) is None:
+                if (found := self.values.get(token[1].lower())) is None:
                     return token[0]
                 if has_sql and string.count("'", 0, token.start()) % 2 and "'" in string[token.end() :]:
                     found = found.replace("'", "''")
@@ -49,13 +50,16 @@ class Vault:
         return "".join(within(a, False) + within(b, True) for a, b in zip(others, [*strings, ""], strict=True))
 
     def _cell(self, cell: str) -> str:
-        from groundplan.text.personal import find_personal  # its patterns are slow to compile
-
         with suppress(ValueError):
             cell = str(json.loads(cell))
+        return f'"{self.token_for(cell)}"'
+
+    def token_for(self, cell: str) -> str:
+        from groundplan.text.personal import find_personal  # its patterns are slow to compile
+
         kinds = (found.kind for found in find_personal(cell) if found.end - found.start == len(cell))
-        whole = self._declared.completed(cell) if cell.endswith("...") else None
-        return f'"{self._token(next(kinds, "PERSONAL"), whole or cell)}"'
+        whole = self.declared.completed(cell) if cell.endswith("...") else None
+        return self._token(next(kinds, "PERSONAL"), whole or cell)
 
     def _prose(self, text: str) -> str:
         pieces, done = [], 0
@@ -76,7 +80,7 @@ class Vault:
 
         for found in find_personal(plain):
             yield found.start, found.end, found.kind, text[found.start : found.end].replace("''", "'")
-        for start, end, value in self._declared.find(plain):
+        for start, end, value in self.declared.find(plain):
             yield start, end, "PERSONAL", value
         for cut in _CUT_SHORT.finditer(plain):
             yield cut.start(), cut.end(), "PERSONAL", cut[0]
@@ -84,7 +88,7 @@ class Vault:
     def _token(self, kind: str, value: str) -> str:
         """Keyed, or whoever holds a token could try every phone number."""
         number = hmac.new(self._key, value.encode(errors="replace"), hashlib.sha256).hexdigest()[:12]
-        self._values[number] = value
+        self.values[number] = value
         return f"[{kind}_{number}]"
 
 

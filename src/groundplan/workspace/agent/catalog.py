@@ -1,0 +1,206 @@
+"""The catalog as an agent reads it: an overview that costs no profile, and tables in depth. Every cut is stated."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+
+from groundplan.core.catalog import SourceSummary, Table
+from groundplan.core.errors import GroundplanError, NotFound, SourceError
+from groundplan.core.events import Emit
+from groundplan.core.guide import CatalogMatches, Overview, SourceGuide, TableGuide, TableGuides
+from groundplan.core.paging import fitting, page, shown
+from groundplan.core.words import clipped, counted, did_you_mean, listing
+from groundplan.planning.model.entry import Entry
+from groundplan.planning.model.linking import Linker
+from groundplan.planning.model.linking.joins import neighbours_of
+from groundplan.planning.model.linking.vectors import TableVectors
+from groundplan.planning.model.tables import in_full
+from groundplan.planning.model.wide import IN_BRIEF, brief_of, narrowed
+from groundplan.policy.door import ScopedDoor
+from groundplan.sql.dialects import dialect_of
+from groundplan.sql.keys import summarise
+from groundplan.workspace.agent.values import values_in
+from groundplan.workspace.summaries import with_freshness
+from groundplan.workspace.wiring import Parts
+
+_FOR_NAMES, _FOR_RULES, _FOR_TABLES = 10_000, 12_000, 20_000  # characters
+_MOST_SOURCES, _FEW_SOURCES, _MOST_MATCHES, _MOST_COLUMNS, _MOST_JOINS, _MOST_PROFILED = 30, 3, 10, 100, 20, 8
+_MANY_TABLES = 40  # from which nearness in meaning is worth an encoder
+
+
+class Guide:
+    def __init__(self, parts: Parts, door: ScopedDoor, emit: Emit) -> None:
+        self._parts, self._door, self._emit = parts, door, emit
+        self._names = [name for name in door.rights.sources if name in (*door.names, *door.documents.names)]
+        self._dead: dict[str, str] = {}
+
+    def overview(self, source: str | None, offset: int) -> Overview:
+        """`offset` counts sources or, within one that is named, its tables."""
+        if source is not None:
+            return Overview(sources=[self._listed(self._named(source), offset, _FOR_NAMES, with_rules=True)])
+        names = page(self._names, offset, _MOST_SOURCES, "source")
+        sources = [self._listed(n, 0, _FOR_NAMES // len(names), with_rules=len(names) <= _FEW_SOURCES) for n in names]
+        return Overview(shown=shown(offset, len(names), len(self._names), "source"), sources=sources)
+
+    def tables(self, names: Sequence[str], offset: int) -> TableGuides:
+        """`offset` counts the columns of a wide table."""
+        entries = list(dict.fromkeys(map(self._find, names)))
+        guides, sources = [], []
+        for name in dict.fromkeys(each.view.name for each in entries):
+            own = [each for each in entries if each.view.name == name]
+            described, summary = self._in_depth(own, offset)
+            guides += described
+            sources.append(self._about(name, summary, with_rules=True))
+        taken = fitting(guides, _FOR_TABLES)
+        left = [each.table for each in guides[len(taken) :]]
+        caveats = [f"There was no room for {listing(left)}. Ask for them in another call."] * bool(left)
+        return TableGuides(caveats=caveats, sources=sources, tables=taken)
+
+    def search(self, query: str) -> CatalogMatches:
+        entries = self._entries
+        embedder = self._parts.embedder if len(entries) > _MANY_TABLES else None
+        vectors = TableVectors(embedder, self._parts.store, self._door.rights.user, self._emit) if embedder else None
+        linker = Linker(entries, vectors)
+        ranked, named = linker.ranked(query, read_values=True), set(linker.matching(query))
+        values, searched = values_in(ranked, query, _place)
+        holding = {each.table for each in values}
+        found = [each for each in ranked if each in named or _place(each) in holding]
+        caveats = [f"{name} cannot be read now." for name in self._dead]
+        if searched < len(entries):
+            caveats.append(f"Values were looked for in {searched:,} of {counted(len(entries), 'table')}.")
+        if not found:
+            nearest = "These are the nearest in meaning." if vectors else "Try other words, or read the overview."
+            caveats.append(f"No name, meaning or value matches. {nearest}")
+        best = (found or (ranked if vectors else []))[:_MOST_MATCHES]
+        cut = f"the best {len(best)} of {counted(len(found), 'table')}" if len(found) > len(best) else None
+        tables = [f"{each.view.name}: {_line(each.table, query)}" for each in best]
+        return CatalogMatches(caveats=caveats, shown=cut, tables=tables, values=values)
+
+    @cached_property
+    def _entries(self) -> list[Entry]:
+        return [Entry(self._door.source(name), table) for name in self._door.names for table in self._tables(name)]
+
+    def _tables(self, source: str) -> tuple[Table, ...]:
+        try:
+            return self._door.source(source).catalog().tables if source in self._door.names else ()
+        except SourceError as error:
+            self._dead[source] = str(error)
+            return ()
+
+    def _named(self, source: str) -> str:
+        if (name := next((name for name in self._names if name.lower() == source.lower()), None)) is None:
+            raise NotFound(f"There is no source {source}.{did_you_mean(source, self._names)}")
+        return name
+
+    def _find(self, name: str) -> Entry:
+        wanted = name.replace('"', "").strip().lower()
+        found = [each for each in self._entries if _place(each).lower() == wanted]
+        found = found or [each for each in self._entries if each.table.name.lower() == wanted]
+        if len(found) > 1:
+            raise GroundplanError(f"Several sources have {name}. Say {listing(list(map(_place, found)), 12, 'or')}.")
+        if not found:
+            known = [_place(each) if "." in wanted else each.table.name for each in self._entries]
+            dead = f" {listing(list(self._dead), 5)} cannot be read now." if self._dead else ""
+            raise NotFound(f"There is no table {name}.{did_you_mean(name, known)}{dead}")
+        return found[0]
+
+    def _listed(self, name: str, offset: int, room: int, *, with_rules: bool) -> SourceGuide:
+        """Its tables with their columns, if all of them fit, and otherwise by name alone."""
+        tables, summary, titles = self._tables(name), SourceSummary(name=name), list[str]()
+        try:
+            if name in self._door.documents.names:
+                summary = SourceSummary(name=name, documents=self._door.documents.summary(name))
+                titles = [clipped(title, 120) for title in self._door.documents.titles(name)]
+        except SourceError as error:
+            self._dead[name] = str(error)
+        lines = [_line(table, "") for table in tables]
+        lines = lines if len(fitting(lines, room)) == len(lines) else [table.name for table in tables]
+        listed, named = fitting(page(lines, offset, room, "table"), room), fitting(titles, room // 4)
+        cuts = [shown(offset, len(listed), len(lines), "table", f"source={name} and ")]
+        cuts += [f"{len(named):,} of {counted(len(titles), 'title')}; search finds the rest"] * (named != titles)
+        update = {"shown": ". ".join(filter(None, cuts)) or None, "tables": listed, "titles": named}
+        return self._about(name, summary, with_rules=with_rules).model_copy(update=update)
+
+    def _about(self, name: str, summary: SourceSummary, *, with_rules: bool) -> SourceGuide:
+        if problem := self._dead.get(name) or summary.problem:
+            return SourceGuide(source=name, caveats=[problem])
+        # Some tables' old dates do not make a source stale: they may be its archives.
+        fresh, view = partial(with_freshness, door=self._door, config=self._parts.config), None
+        newest, summary = fresh(summary).newest, fresh(summary.model_copy(update={"profiles": {}}))
+        caveats = ["It is stale: its files are older than its max_age."] * summary.stale
+        if name in self._door.names:
+            caveats += (view := self._door.source(name)).catalog().notices[:5]
+        if summary.documents and self._door.documents.is_partial(name):
+            caveats.append("It has only the documents that this user may see.")
+        if summary.documents and summary.documents.problems:
+            caveats.append(f"{counted(len(summary.documents.problems), 'file')} could not be read.")
+        stated = self._parts.config.sources[name].business_rules
+        allowed = [rule for rule in stated if self._door.is_discreet(name, rule)]
+        rules = fitting([clipped(rule, _FOR_RULES) for rule in allowed], _FOR_RULES) if with_rules else []
+        if len(allowed) < len(stated):
+            caveats.append("It has a business rule that is not open to this user.")
+        if rules != allowed:
+            why = "They are too long to show whole" if with_rules else "Name the source, or a table, to read them"
+            caveats.append(f"It has {counted(len(allowed), 'business rule')}. {why}.")
+        return SourceGuide(
+            source=name,
+            caveats=caveats,
+            dialect=view and dialect_of(view.dialect).title,
+            documents=summary.documents and summary.documents.documents,
+            modified=summary.modified and summary.modified.date(),
+            newest=newest,
+            max_age=summary.max_age and str(summary.max_age).removesuffix(", 0:00:00"),
+            business_rules=rules,
+        )
+
+    def _in_depth(self, asked: Sequence[Entry], offset: int) -> tuple[list[TableGuide], SourceSummary]:
+        """Their neighbours are profiled too, by their keys alone, so that joins which no one declared are found."""
+        view, names = asked[0].view, {each.table.name for each in asked}
+        own = [each for each in self._entries if each.view is view]
+        around = dict(zip(own, neighbours_of(own), strict=True))
+        near = [own[at].table.name for each in asked for at in sorted(around[each])[:_MOST_PROFILED]]
+
+        def cut(table: Table) -> Table:
+            if table.name not in names:
+                return narrowed(table, " ".join(names), _MOST_PROFILED)
+            columns = page(table.columns, offset, _MOST_COLUMNS, "column")
+            return table.model_copy(update={"columns": tuple(columns)})
+
+        summary = summarise(view, {*names, *near}, cut)
+        if summary.problem:
+            raise SourceError(summary.problem)
+        known, guides = {each.table.name: each.table for each in own} | {t.name: t for t in summary.tables}, []
+        for whole in (each.table for each in asked):
+            table, joins = known[whole.name], list(_joins(whole.name, known))
+            caveats = [*filter(None, [table.problem]), *table.notices[:5]]
+            caveats += ["Its key is inferred from the data, not declared."] * table.key_inferred
+            caveats += ["Its history continues in a table that this user may not see."] * table.curtailed
+            caveats += [f"{len(joins) - _MOST_JOINS:,} more joins are not shown."] * (len(joins) > _MOST_JOINS)
+            guide = TableGuide(
+                table=f"{view.name}.{table.name}",
+                caveats=caveats,
+                shown=shown(offset, len(table.columns), len(whole.columns), "column"),
+                definition=in_full(view, table, summary.profiles.get(table.name), "", simple=False),
+                joins=joins[:_MOST_JOINS],
+            )
+            guides.append(guide)
+        return guides, summary.model_copy(
+            update={"profiles": {n: p for n, p in summary.profiles.items() if n in names}}
+        )
+
+
+def _place(entry: Entry) -> str:
+    return f"{entry.view.name}.{entry.table.name}"
+
+
+def _line(table: Table, words: str) -> str:
+    about = clipped(" ".join((table.meaning.description or "").split()), 100)
+    line = brief_of(table, words, IN_BRIEF).removeprefix("CREATE TABLE ").replace(");", ")", 1)
+    return f"{line} -- {about}" if about else line
+
+
+def _joins(name: str, tables: dict[str, Table]) -> Iterator[str]:
+    """Each from the many to the one."""
+    for child in sorted(tables.values(), key=lambda table: table.name != name):
+        for key in (key for key in child.foreign_keys if name.lower() in (child.name.lower(), key.table.lower())):
+            ends = f"{child.name}({', '.join(key.columns)}) -> {key.table}({', '.join(key.references)})"
+            yield f"{ends}, inferred" if key.inferred else ends

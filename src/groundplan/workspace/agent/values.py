@@ -1,0 +1,61 @@
+"""Finds how the data spells what a search names: the values that hold its words, and those that it holds."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+
+from groundplan.core.errors import Cancelled, RunError
+from groundplan.core.guide import StoredValues
+from groundplan.planning.model.entry import Entry
+from groundplan.planning.playbooks.english import words
+from groundplan.sql.dialects import column_sql, dialect_of, table_sql
+from groundplan.sql.profiling import declared_kind
+from groundplan.text.terms import STOP_WORDS
+
+_MOST_TABLES, _MOST_COLUMNS, _MOST_FOUND, _MOST_VALUES, _MOST_ROWS = 30, 100, 10, 5, 300
+_SHORTEST, _LONGEST = 2, 100
+_SECONDS, _SECONDS_EACH = 5, 2
+
+
+def values_in(ranked: Sequence[Entry], text: str, place: Callable[[Entry], str]) -> tuple[list[StoredValues], int]:
+    """The closest first, and how many of the tables there was time to search."""
+    found: list[StoredValues] = []
+    searched, deadline, text = 0, time.monotonic() + _SECONDS, " ".join(text.split())
+    for entry in (entry for entry in ranked[:_MOST_TABLES] if time.monotonic() < deadline):
+        try:
+            for column, values in _matches(entry, text):
+                cut = f"the closest {_MOST_VALUES}" if len(values) > _MOST_VALUES else None
+                found.append(StoredValues(table=place(entry), column=column, shown=cut, values=values[:_MOST_VALUES]))
+            searched += 1
+        except Cancelled:
+            raise
+        except RunError:
+            continue
+    return sorted(found, key=lambda each: abs(len(each.values[0]) - len(text)))[:_MOST_FOUND], searched
+
+
+def _matches(entry: Entry, text: str) -> Iterator[tuple[str, list[str]]]:
+    table, dialect = entry.table, dialect_of(entry.table.dialect)
+    plain = (column for column in table.columns if not (column.masked or column.personal))
+    names = [column.name for column in plain if declared_kind(column, dialect) == "text"][:_MOST_COLUMNS]
+    tests = {}
+    for name in names:
+        value = dialect.text(column_sql(table, name))
+        both = (f"lower({value})", "lower($text)")
+        either = f"{dialect.contains.format(*both)} OR {dialect.contains.format(*reversed(both))}"
+        is_text = f" AND typeof({column_sql(table, name)}) = 'text'" if dialect.name == "sqlite" else ""
+        tests[value] = f"(length({value}) BETWEEN {_SHORTEST} AND {_LONGEST}{is_text} AND ({either}))"
+    if not tests:
+        return
+    picks = ", ".join(f"CASE WHEN {test} THEN {value} END" for value, test in tests.items())
+    query = f"SELECT DISTINCT {picks} FROM {table_sql(table)} WHERE {' OR '.join(tests.values())} LIMIT {_MOST_ROWS}"
+    rows = entry.view.query(query, {"text": text}, _SECONDS_EACH).rows
+    for at, name in enumerate(names):
+        if values := {row[at] for row in rows if row[at] and _is_named(row[at], text)}:
+            yield name, sorted(values, key=lambda value: (abs(len(value) - len(text)), value))
+
+
+def _is_named(value: str, text: str) -> bool:
+    """By whole words, since most short values are part of some word."""
+    own = words(value)
+    is_whole = f" {' '.join(own)} " in f" {' '.join(words(text))} " and not STOP_WORDS.issuperset(own)
+    return is_whole or text.lower() in value.lower()
