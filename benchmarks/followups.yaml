@@ -1,0 +1,172 @@
+# Conversations, model-written and model-labelled. Each turn is a question and the SQLite query for its right rows, or
+# null where no answer would be right. The first turn stands alone, and every later one follows the turn before it.
+# `held_out` was written with `development`, before the code that reads follow-ups. Do not tune on it.
+
+development:
+  traps/databases/retail.sqlite:
+    - How many orders were there in 2024?: SELECT COUNT(*) FROM orders WHERE order_date LIKE '2024%'
+      and only the North?: SELECT COUNT(*) FROM orders JOIN stores USING (store_id) WHERE order_date LIKE '2024%' AND region = 'North'
+      what about 2025?: SELECT COUNT(*) FROM orders JOIN stores USING (store_id) WHERE order_date LIKE '2025%' AND region = 'North'
+      by channel: SELECT channel, COUNT(*) FROM orders JOIN stores USING (store_id) WHERE order_date LIKE '2025%' AND region = 'North' GROUP BY 1
+      and the South?: SELECT channel, COUNT(*) FROM orders JOIN stores USING (store_id) WHERE order_date LIKE '2025%' AND region = 'South' GROUP BY 1
+      all regions: SELECT channel, COUNT(*) FROM orders WHERE order_date LIKE '2025%' GROUP BY 1
+      and the year before?: SELECT channel, COUNT(*) FROM orders WHERE order_date LIKE '2024%' GROUP BY 1
+      How many customers are there?: SELECT COUNT(*) FROM customers
+    - Top 5 stores by number of orders: SELECT store_name FROM orders JOIN stores USING (store_id) GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 5
+      top 3 instead: SELECT store_name FROM orders JOIN stores USING (store_id) GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 3
+      and the bottom 2?: SELECT store_name FROM orders JOIN stores USING (store_id) GROUP BY 1 ORDER BY COUNT(*) LIMIT 2
+      by revenue instead: SELECT store_name, SUM(quantity * unit_price) FROM order_items JOIN orders USING (order_id) JOIN stores USING (store_id) GROUP BY 1 ORDER BY 2 LIMIT 2
+      which of those are in the North?: null
+    - What is the total shipping fee by region?: SELECT region, SUM(shipping_fee) FROM orders JOIN stores USING (store_id) GROUP BY 1
+      by month: SELECT SUM(shipping_fee) FROM orders GROUP BY substr(order_date, 1, 7)
+      just 2024: SELECT SUM(shipping_fee) FROM orders WHERE order_date LIKE '2024%' GROUP BY substr(order_date, 1, 7)
+      and the average?: SELECT AVG(shipping_fee) FROM orders WHERE order_date LIKE '2024%' GROUP BY substr(order_date, 1, 7)
+      excluding phone orders: SELECT AVG(shipping_fee) FROM orders WHERE order_date LIKE '2024%' AND channel <> 'phone' GROUP BY substr(order_date, 1, 7)
+      overall: SELECT AVG(shipping_fee) FROM orders WHERE order_date LIKE '2024%' AND channel <> 'phone'
+      include phone orders too: SELECT AVG(shipping_fee) FROM orders WHERE order_date LIKE '2024%'
+    - List the products in the Kitchen category: SELECT product_name FROM products WHERE category = 'Kitchen'
+      how many of them are there?: SELECT COUNT(*) FROM products WHERE category = 'Kitchen'
+      and Garden?: SELECT COUNT(*) FROM products WHERE category = 'Garden'
+      only those with a list price over 100: SELECT COUNT(*) FROM products WHERE category = 'Garden' AND list_price > 100
+      over 50?: SELECT COUNT(*) FROM products WHERE category = 'Garden' AND list_price > 50
+      which ones?: SELECT product_name FROM products WHERE category = 'Garden' AND list_price > 50
+      Lighting too: SELECT product_name FROM products WHERE category IN ('Garden', 'Lighting') AND list_price > 50
+    - What is the revenue by category in 2025?: SELECT category, SUM(quantity * unit_price) FROM order_items JOIN orders USING (order_id) JOIN products USING (product_id) WHERE order_date LIKE '2025%' GROUP BY 1
+      what about Q2?: SELECT category, SUM(quantity * unit_price) FROM order_items JOIN orders USING (order_id) JOIN products USING (product_id) WHERE order_date BETWEEN '2025-04-01' AND '2025-06-30' GROUP BY 1
+      also by channel: SELECT category, channel, SUM(quantity * unit_price) FROM order_items JOIN orders USING (order_id) JOIN products USING (product_id) WHERE order_date BETWEEN '2025-04-01' AND '2025-06-30' GROUP BY 1, 2
+      and for unicorns?: null
+      quantity instead: SELECT category, channel, SUM(quantity) FROM order_items JOIN orders USING (order_id) JOIN products USING (product_id) WHERE order_date BETWEEN '2025-04-01' AND '2025-06-30' GROUP BY 1, 2
+      why?: null
+    - Number of customers by country: SELECT country, COUNT(*) FROM customers GROUP BY 1
+      which is the highest?: SELECT country FROM customers GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 1
+      and the lowest?: SELECT country FROM customers GROUP BY 1 ORDER BY COUNT(*) LIMIT 1
+      How many orders did they place?: null
+    - How many web orders were there?: SELECT COUNT(*) FROM orders WHERE channel = 'web'
+      phone?: SELECT COUNT(*) FROM orders WHERE channel = 'phone'
+      How many were from gold customers?: SELECT COUNT(*) FROM orders JOIN customers USING (customer_id) WHERE channel = 'phone' AND loyalty_tier = 'gold'
+      silver instead of gold: SELECT COUNT(*) FROM orders JOIN customers USING (customer_id) WHERE channel = 'phone' AND loyalty_tier = 'silver'
+      by year in the East: SELECT COUNT(*) FROM orders JOIN customers USING (customer_id) JOIN stores USING (store_id) WHERE channel = 'phone' AND loyalty_tier = 'silver' AND region = 'East' GROUP BY substr(order_date, 1, 4)
+      only the urgent ones: null
+      What is the average list price of products?: SELECT AVG(list_price) FROM products
+      per category: SELECT category, AVG(list_price) FROM products GROUP BY 1
+      what about unit cost?: SELECT category, AVG(unit_cost) FROM products GROUP BY 1
+    - Which store has the most orders?: SELECT store_name FROM orders JOIN stores USING (store_id) GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 1
+      in 2025?: SELECT store_name FROM orders JOIN stores USING (store_id) WHERE order_date LIKE '2025%' GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 1
+      show me the top three: SELECT store_name, COUNT(*) FROM orders JOIN stores USING (store_id) WHERE order_date LIKE '2025%' GROUP BY 1 ORDER BY 2 DESC LIMIT 3
+      what about regions?: SELECT region, COUNT(*) FROM orders JOIN stores USING (store_id) WHERE order_date LIKE '2025%' GROUP BY 1 ORDER BY 2 DESC LIMIT 3
+      How many customers does that region have?: null
+  chinook/chinook.sqlite:
+    - How many customers are in Brazil?: SELECT COUNT(*) FROM Customer WHERE Country = 'Brazil'
+      And in Canada?: SELECT COUNT(*) FROM Customer WHERE Country = 'Canada'
+      What about employees?: SELECT COUNT(*) FROM Employee WHERE Country = 'Canada'
+      Break that down by city: SELECT City, COUNT(*) FROM Employee WHERE Country = 'Canada' GROUP BY 1
+      How many albums are there?: SELECT COUNT(*) FROM Album
+    - How many customers are in France?: SELECT COUNT(*) FROM Customer WHERE Country = 'France'
+      just Paris: SELECT COUNT(*) FROM Customer WHERE City = 'Paris'
+      what about Berlin?: SELECT COUNT(*) FROM Customer WHERE City = 'Berlin'
+    - How many invoices were there in 2022?: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate LIKE '2022%'
+      2023?: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate LIKE '2023%'
+      monthly: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate LIKE '2023%' GROUP BY substr(InvoiceDate, 1, 7)
+      Same for last year: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate LIKE '2025%' GROUP BY substr(InvoiceDate, 1, 7)
+      by billing country instead: SELECT BillingCountry, COUNT(*) FROM Invoice WHERE InvoiceDate LIKE '2025%' GROUP BY 1
+      for all time: SELECT BillingCountry, COUNT(*) FROM Invoice GROUP BY 1
+      top 2: SELECT BillingCountry, COUNT(*) FROM Invoice GROUP BY 1 ORDER BY 2 DESC LIMIT 2
+    - Which 5 genres have the most tracks?: SELECT g.Name FROM Track JOIN Genre g USING (GenreId) GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 5
+      make it 3: SELECT g.Name FROM Track JOIN Genre g USING (GenreId) GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 3
+      excluding Rock: SELECT g.Name FROM Track JOIN Genre g USING (GenreId) WHERE g.Name <> 'Rock' GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 3
+      and the fewest?: SELECT g.Name FROM Track JOIN Genre g USING (GenreId) GROUP BY 1 ORDER BY COUNT(*) LIMIT 3
+      what about the rest?: null
+    - What is the average milliseconds of Jazz tracks?: SELECT AVG(Milliseconds) FROM Track WHERE GenreId = 2
+      How about Blues?: SELECT AVG(Milliseconds) FROM Track WHERE GenreId = 6
+      What's the maximum?: SELECT MAX(Milliseconds) FROM Track WHERE GenreId = 6
+      and bytes?: SELECT MAX(Bytes) FROM Track WHERE GenreId = 6
+      drop the genre filter: SELECT MAX(Bytes) FROM Track
+      is that a lot?: null
+    - List the customers in Germany: SELECT LastName FROM Customer WHERE Country = 'Germany'
+      What are their emails?: SELECT Email FROM Customer WHERE Country = 'Germany'
+      Portugal, please: SELECT Email FROM Customer WHERE Country = 'Portugal'
+      ok, now list the media types: SELECT Name FROM MediaType
+    - How many dragons are there?: null
+      and in Canada?: null
+      How many invoices were there since 2024?: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate >= '2024'
+      with a total over 10: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate >= '2024' AND Total > 10
+      before 2023: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate < '2023' AND Total > 10
+
+held_out:
+  traps/databases/university.sqlite:
+    - What is the average salary of instructors?: SELECT AVG(salary) FROM instructor
+      and for professors?: SELECT AVG(salary) FROM instructor WHERE jobTitle = 'Professor'
+      split by faculty: SELECT faculty, AVG(salary) FROM instructor JOIN department USING (deptId) WHERE jobTitle = 'Professor' GROUP BY 1
+      How about senior lecturers?: SELECT faculty, AVG(salary) FROM instructor JOIN department USING (deptId) WHERE jobTitle = 'Senior Lecturer' GROUP BY 1
+      Can I see the total instead?: SELECT faculty, SUM(salary) FROM instructor JOIN department USING (deptId) WHERE jobTitle = 'Senior Lecturer' GROUP BY 1
+      any job title: SELECT faculty, SUM(salary) FROM instructor JOIN department USING (deptId) GROUP BY 1
+      now per department: SELECT deptName, SUM(salary) FROM instructor JOIN department USING (deptId) GROUP BY 1
+      just the top 3: SELECT deptName, SUM(salary) FROM instructor JOIN department USING (deptId) GROUP BY 1 ORDER BY 2 DESC LIMIT 3
+      How many courses are there?: SELECT COUNT(*) FROM course
+    - How many students are in Biology?: SELECT COUNT(*) FROM student WHERE deptId = 1
+      Chemistry?: SELECT COUNT(*) FROM student WHERE deptId = 2
+      How many of those are part time?: SELECT COUNT(*) FROM student WHERE deptId = 2 AND studyMode = 'PT'
+      by entry year: SELECT entryYear, COUNT(*) FROM student WHERE deptId = 2 AND studyMode = 'PT' GROUP BY 1
+      and the happy ones?: null
+      History and Philosophy instead: SELECT entryYear, COUNT(*) FROM student WHERE deptId IN (4, 5) AND studyMode = 'PT' GROUP BY 1
+    - How many library loans were there in 2024?: SELECT COUNT(*) FROM libraryLoan WHERE loanDate LIKE '2024%'
+      laptops only: SELECT COUNT(*) FROM libraryLoan WHERE loanDate LIKE '2024%' AND itemType = 'laptop'
+      and the following year?: SELECT COUNT(*) FROM libraryLoan WHERE loanDate LIKE '2025%' AND itemType = 'laptop'
+      What about in March?: SELECT COUNT(*) FROM libraryLoan WHERE loanDate LIKE '2025-03%' AND itemType = 'laptop'
+      and April?: SELECT COUNT(*) FROM libraryLoan WHERE loanDate LIKE '2025-04%' AND itemType = 'laptop'
+      no, I meant books: SELECT COUNT(*) FROM libraryLoan WHERE loanDate LIKE '2025-04%' AND itemType = 'book'
+      what was the average days overdue for them?: SELECT AVG(daysOverdue) FROM libraryLoan WHERE loanDate LIKE '2025-04%' AND itemType = 'book'
+    - Which department has the highest annual budget?: SELECT deptName FROM department ORDER BY annualBudget DESC LIMIT 1
+      And the lowest?: SELECT deptName FROM department ORDER BY annualBudget LIMIT 1
+      within Humanities: SELECT deptName FROM department WHERE faculty = 'Humanities' ORDER BY annualBudget LIMIT 1
+      How many students does it have?: null
+      Which faculty has the most students?: SELECT faculty FROM student JOIN department USING (deptId) GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 1
+      what about courses?: SELECT faculty, COUNT(*) FROM course JOIN department USING (deptId) GROUP BY 1 HAVING COUNT(*) = (SELECT MAX(n) FROM (SELECT COUNT(*) n FROM course JOIN department USING (deptId) GROUP BY faculty))
+    - How many instructors have a salary over 60000?: SELECT COUNT(*) FROM instructor WHERE salary > 60000
+      What about 70000?: SELECT COUNT(*) FROM instructor WHERE salary > 70000
+      under 50000?: SELECT COUNT(*) FROM instructor WHERE salary < 50000
+      not counting Computing: SELECT COUNT(*) FROM instructor WHERE salary < 50000 AND deptId <> 8
+      list them: SELECT instructorId FROM instructor WHERE salary < 50000 AND deptId <> 8
+      Should we pay them more?: null
+  traps/databases/hospital.sqlite:
+    - How many admissions were there in 2025?: SELECT COUNT(*) FROM ADM_TRN WHERE ADM_DT LIKE '2025%'
+      at Lakeside: SELECT COUNT(*) FROM ADM_TRN JOIN WRD_MST USING (WRD_CD) WHERE ADM_DT LIKE '2025%' AND SITE_NM = 'Lakeside'
+      quarter by quarter: SELECT COUNT(*) FROM ADM_TRN JOIN WRD_MST USING (WRD_CD) WHERE ADM_DT LIKE '2025%' AND SITE_NM = 'Lakeside' GROUP BY (substr(ADM_DT, 6, 2) + 2) / 3
+      same thing for Hillcrest in 2024: SELECT COUNT(*) FROM ADM_TRN JOIN WRD_MST USING (WRD_CD) WHERE ADM_DT LIKE '2024%' AND SITE_NM = 'Hillcrest' GROUP BY (substr(ADM_DT, 6, 2) + 2) / 3
+      across all sites: SELECT COUNT(*) FROM ADM_TRN WHERE ADM_DT LIKE '2024%' GROUP BY (substr(ADM_DT, 6, 2) + 2) / 3
+      How many wards are there?: SELECT COUNT(*) FROM WRD_MST
+      in Cardiology?: SELECT COUNT(*) FROM WRD_MST WHERE SPCLTY = 'Cardiology'
+    - How many staff are there by role?: SELECT ROLE_NM, COUNT(*) FROM STF_MST GROUP BY 1
+      without the porters: SELECT ROLE_NM, COUNT(*) FROM STF_MST WHERE ROLE_NM <> 'Porter' GROUP BY 1
+      hired since 2020: SELECT ROLE_NM, COUNT(*) FROM STF_MST WHERE ROLE_NM <> 'Porter' AND HIRE_DT >= '2020' GROUP BY 1
+      by site as well: SELECT ROLE_NM, SITE_NM, COUNT(*) FROM STF_MST JOIN WRD_MST USING (WRD_CD) WHERE ROLE_NM <> 'Porter' AND HIRE_DT >= '2020' GROUP BY 1, 2
+      what about night shifts?: null
+    - Top 3 wards by number of admissions: SELECT WRD_NM FROM ADM_TRN JOIN WRD_MST USING (WRD_CD) GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 3
+      2024 only: SELECT WRD_NM, COUNT(*) FROM ADM_TRN JOIN WRD_MST USING (WRD_CD) WHERE ADM_DT LIKE '2024%' GROUP BY 1 ORDER BY 2 DESC LIMIT 3
+      give me five: SELECT COUNT(*) FROM ADM_TRN WHERE ADM_DT LIKE '2024%' GROUP BY WRD_CD ORDER BY 1 DESC LIMIT 5
+      the other way round: SELECT COUNT(*) FROM ADM_TRN WHERE ADM_DT LIKE '2024%' GROUP BY WRD_CD ORDER BY 1 LIMIT 5
+      tell me more about the second one: null
+  spider/databases/world_1.sqlite:
+    - What is the total population of countries in Asia?: SELECT SUM(Population) FROM country WHERE Continent = 'Asia'
+      Europe?: SELECT SUM(Population) FROM country WHERE Continent = 'Europe'
+      and the surface area?: SELECT SUM(SurfaceArea) FROM country WHERE Continent = 'Europe'
+      for each region: SELECT Region, SUM(SurfaceArea) FROM country WHERE Continent = 'Europe' GROUP BY 1
+      Which one is the largest?: SELECT Region FROM country WHERE Continent = 'Europe' GROUP BY 1 ORDER BY SUM(SurfaceArea) DESC LIMIT 1
+      Do the same for Africa: SELECT Region FROM country WHERE Continent = 'Africa' GROUP BY 1 ORDER BY SUM(SurfaceArea) DESC LIMIT 1
+    - How many countries are in Africa?: SELECT COUNT(*) FROM country WHERE Continent = 'Africa'
+      What about the Caribbean?: SELECT COUNT(*) FROM country WHERE Region = 'Caribbean'
+      What is the average life expectancy of countries in Oceania?: SELECT AVG(LifeExpectancy) FROM country WHERE Continent = 'Oceania'
+      and the minimum?: SELECT MIN(LifeExpectancy) FROM country WHERE Continent = 'Oceania'
+      worldwide: SELECT MIN(LifeExpectancy) FROM country
+    - Which 3 countries have the largest population?: SELECT Name FROM country ORDER BY Population DESC LIMIT 3
+      in South America?: SELECT Name FROM country WHERE Continent = 'South America' ORDER BY Population DESC LIMIT 3
+      by GNP: SELECT Name FROM country WHERE Continent = 'South America' ORDER BY GNP DESC LIMIT 3
+      top 5 please: SELECT Name FROM country WHERE Continent = 'South America' ORDER BY GNP DESC LIMIT 5
+      leave out Brazil: SELECT Name FROM country WHERE Continent = 'South America' AND Name <> 'Brazil' ORDER BY GNP DESC LIMIT 5
+      What languages are spoken there?: null
+    - List the countries with a population over 100000000: SELECT Name FROM country WHERE Population > 100000000
+      only the ones in Asia: SELECT Name FROM country WHERE Population > 100000000 AND Continent = 'Asia'
+      how many is that?: SELECT COUNT(*) FROM country WHERE Population > 100000000 AND Continent = 'Asia'
+      and outside Asia?: SELECT COUNT(*) FROM country WHERE Population > 100000000 AND Continent <> 'Asia'
+      remove the population condition: SELECT COUNT(*) FROM country WHERE Continent <> 'Asia'
+      number of cities by district: SELECT District, COUNT(*) FROM city GROUP BY 1
