@@ -4,12 +4,14 @@ import json
 import threading
 import time
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 import httpx2
 
 from groundplan import Workspace
 from groundplan.interfaces.http.serving import listen, server_for, url_of
 from groundplan.interfaces.http.site import Site
+from groundplan.workspace.hosting import FileHosting
 
 
 def until(condition, seconds=30):
@@ -23,7 +25,9 @@ def until(condition, seconds=30):
 @contextmanager
 def served(what):
     """A client of a server on a workspace, a configuration file or a site. It has `url` and `site`."""
-    site = what if isinstance(what, Site) else Site(what if isinstance(what, Workspace) else Workspace.load(what))
+    if not isinstance(what, Site | Workspace):
+        what = FileHosting(Path(what))
+    site = what if isinstance(what, Site) else Site(what)
     with closing(site), listen("127.0.0.1", 0) as listener:
         server, url = server_for(site), url_of(listener)
         (thread := threading.Thread(target=server.run, args=([listener],), daemon=True)).start()

@@ -76,12 +76,16 @@ def open_workspace(
 
     if sources and config:
         raise GroundplanError("Give either sources or --config, not both.")
-    model = models[0] if models and len(models) == 1 else models or None
+    model = model_choice(models)
     if config or (not sources and Path(CONFIG_NAME).exists()):
         return Workspace.load(config or CONFIG_NAME, model=model, playbooks=playbooks, home=home, tenant=tenant)
     if tenant is not None:
         raise GroundplanError(f"The tenant {tenant} needs the configuration that names it, and no SOURCE.")
     return Workspace(*sources or (), model=model, playbooks=playbooks, home=home)
+
+
+def model_choice(models: list[str] | None) -> str | list[str] | None:
+    return models[0] if models and len(models) == 1 else models or None
 
 
 def latest_run(workspace: "Workspace", user: str | None) -> str:

@@ -2,31 +2,40 @@
 
 import sys
 from contextlib import closing
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from groundplan.interfaces.cli.options import Config, Home, Models, Playbooks, Sources, Tenant, open_workspace
+from groundplan.interfaces.cli import options as o
 
 app = typer.Typer()
 
 
 @app.command()
 def serve(
-    sources: Sources = None,
+    sources: o.Sources = None,
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free one.")] = 8765,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="Any but loopback needs authentication.")] = "127.0.0.1",
-    models: Models = None,
-    playbooks: Playbooks = None,
-    config: Config = None,
-    home: Home = None,
-    tenant: Tenant = None,
+    models: o.Models = None,
+    playbooks: o.Playbooks = None,
+    config: o.Config = None,
+    home: o.Home = None,
+    tenant: o.Tenant = None,
 ) -> None:
     """Serve the web app, the HTTP API and MCP."""
-    from groundplan.interfaces.http.serving import listen, server_for, url_of
+    from groundplan.interfaces.http import serving
     from groundplan.interfaces.http.site import Site
+    from groundplan.workspace.hosting import FileHosting
 
-    workspace = open_workspace(sources, config, home, tenant, playbooks, models)
-    with closing(Site(workspace)) as site, listen(host, port) as listener:
-        print(f"Groundplan is at {url_of(listener)}", file=sys.stderr, flush=True)
-        server_for(site).run([listener])
+    if not sources and (config or Path(o.CONFIG_NAME).exists()):
+        site = Site(FileHosting(config or Path(o.CONFIG_NAME), o.model_choice(models), playbooks, home, tenant))
+    else:
+        site = Site(o.open_workspace(sources, config, home, tenant, playbooks, models))
+    with closing(site):
+        serving.serve(site, host, port, _say)
+    _say("Stopped.")
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)

@@ -108,8 +108,14 @@ class Work:
         named = (job for job in self._jobs.copy() if job.run_id == run_id and job.who.tenant == who.tenant)
         return next((job for job in named if who.user in (None, job.who.user)), None)
 
-    def close(self) -> None:
-        """Cancels what is under way, and waits until it is stored."""
+    def uses(self, workspace: object) -> bool:
+        return any(job.who.workspace is workspace for job in self._jobs.copy())
+
+    def cancel(self) -> None:
         for job in self._jobs.copy():
             job.cancel()
+
+    def close(self) -> None:
+        """Cancels what is under way, and waits until it is stored."""
+        self.cancel()
         self._threads.shutdown()
