@@ -37,12 +37,12 @@ class Session:
 
     def ask(self, purpose: Purpose, compose: Callable[[Room], Prompt], hear: Callable[[str], None] | None) -> str:
         """Raises Failure when this model cannot reply, and ModelError when the budget is spent."""
-        settings, backoff, note = self._endpoint.settings, list(_BACKOFF_SECONDS), ""
+        backoff, note = list(_BACKOFF_SECONDS), ""
         while True:
             prompt = compose(self.room)
             sent = replace(prompt, turns=(*prompt.turns[:-1], prompt.turns[-1] + note))
             try:
-                with stage("model", settings.model, provider=settings.provider or "openai", purpose=purpose):
+                with stage("model", self.name, provider=self._endpoint.settings.provider or "openai", purpose=purpose):
                     completion = self._call(purpose, sent if self._takes_schemas else replace(sent, schema=None), hear)
             except Failure as failure:
                 self._adapt(failure, prompt, compose, backoff)

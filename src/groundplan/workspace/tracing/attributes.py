@@ -21,7 +21,7 @@ def of_model(stage: Stage) -> Attributes:
     return {
         "gen_ai.operation.name": "chat",
         "gen_ai.provider.name": _PROVIDERS.get(provider, provider),
-        "gen_ai.request.model": stage.subject or "",
+        "gen_ai.request.model": (stage.subject or "").removeprefix(f"{provider}:"),
     }
 
 

@@ -40,8 +40,9 @@ class Trace:
     @contextmanager
     def during(self, stage: Stage) -> Iterator[None]:
         name, attributes, kind = f"groundplan.{stage.name}", self._place, trace.SpanKind.INTERNAL
-        if stage.name == "model" and stage.subject:
-            name, attributes, kind = f"chat {stage.subject}", attributes | of_model(stage), trace.SpanKind.CLIENT
+        if stage.name == "model":
+            attributes, kind = attributes | of_model(stage), trace.SpanKind.CLIENT
+            name = f"chat {attributes['gen_ai.request.model']}"
         with self._span(name, attributes, kind) as span:
             if stage.name == "step" and stage.subject:
                 self._describe_step(span, stage.subject)
