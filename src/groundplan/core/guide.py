@@ -29,6 +29,7 @@ class Overview(Model):
 
 
 class TableGuide(Model):
+    source: str
     table: str
     caveats: list[str] = []
     shown: str | None = None
@@ -43,10 +44,11 @@ class TableGuides(Model):
 
 
 class StoredValues(Model):
+    source: str
     table: str
     column: str
     shown: str | None = None
-    values: list[str]
+    spellings: list[str]
 
 
 class CatalogMatches(Model):

@@ -1,6 +1,7 @@
 """The base of every value that users write or read."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
@@ -49,7 +50,9 @@ def validated(model: type[M], data: Any, origin: str, error: type[GroundplanErro
 def _place(data: Any, path: tuple[int | str, ...]) -> str:
     """The path as the user wrote it: pydantic adds the names of the union members that it tried."""
     place = ""
-    for part in path:
+    for before, part in pairwise([None, *path]):
+        if isinstance(before, int) and isinstance(data, Mapping) and data.get("kind") == part:
+            continue  # a step's kind, even where it has a field of that name
         if isinstance(data, list | tuple) and isinstance(part, int) and part < len(data):
             data = data[part]
             place += f"[{data.get('id', part) if isinstance(data, Mapping) else part}]"

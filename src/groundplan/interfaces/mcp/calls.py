@@ -26,6 +26,7 @@ Perform = Callable[[Call, Task], Awaitable[CallToolResult]]
 """Runs a task off the event loop, for whoever made the call. Cancelling it stops the task's queries."""
 
 _OURS = {"run_id", "status", "review", "planner", "severity", "check", "as_of", "modified", "newest"}
+_ON_ONE_LINE = {"columns", "spellings", "checks_passed"}
 _LONGEST_REFUSAL = 4000
 _FOR_THE_COMMAND_LINE = re.compile(r"(?<=[.?]) [^.?]*(?: --(?:model|param|mean|as)\b|`groundplan ).*?\.(?= [A-Z]|$)")
 _NO_TOKENS = (
@@ -119,8 +120,8 @@ class _Dumper(yaml.SafeDumper):
 
     def represent_dict(self, data: Any) -> yaml.MappingNode:
         node = super().represent_dict(data)
-        for key, value in ((key.value, value) for key, value in node.value if isinstance(value, yaml.SequenceNode)):
-            for line in value.value if key == "rows" else [value] * (key in ("columns", "values", "checks_passed")):
+        for key, value in node.value:
+            for line in value.value if key.value == "rows" else [value] * (key.value in _ON_ONE_LINE):
                 line.flow_style = True
         return node
 

@@ -89,7 +89,9 @@ def _places(evidence: Evidence, names: Sequence[str]) -> list[int]:
 def _rows(agent: "Agent", evidence: Evidence, places: list[int], rows: Sequence[list[Any]]) -> Iterator[list[Any]]:
     names = {at: evidence.columns[at] for at in places}
     for row in rows:
-        yield [agent.veil.cell(names[at], row[at], is_personal=names[at] in evidence.personal) for at in places]
+        cells = (agent.veil.cell(names[at], row[at], is_personal=names[at] in evidence.personal) for at in places)
+        # Without a float's noise, which a model would copy. Twelve digits keep the cents of any such amount.
+        yield [float(f"{cell:.12g}") if isinstance(cell, float) and abs(cell) < 1e9 else cell for cell in cells]
 
 
 def _within(window: Window, rows: Iterator[list[Any]]) -> list[list[Any]]:

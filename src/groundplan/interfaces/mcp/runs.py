@@ -30,15 +30,13 @@ _NEXT = {
 
 
 def in_brief(agent: "Agent", run: Run, *, with_plan: bool = False) -> RunResult:
-    draft = run.unsettled.draft if run.unsettled and not agent.is_redacted else None  # it can give a token away
-    plan = run.plans[-1] if with_plan and run.plans else draft
     checks = [each for each in run.checks if each.plan == len(run.plans)]
     failed = {each.check for each in checks if each.outcome != "passed"}
     evidence, left = _evidence(agent, run, _known(run, with_plan))
     told = _standing(agent, run)
     update = {
         "caveats": told.caveats + [f"No room for the steps {listing(left, 30)}. read_run has them."] * bool(left),
-        "next": _NEXT.get(run.status, "") + " `plan` is the rules' draft, which has not run." * bool(draft) or None,
+        "next": _NEXT.get(run.status),
         "read_as": run.read_as and text_of(agent, run.read_as, _LINE),
         "planner": None if run.planner == "supplied" else run.planner,
         "as_of": run.as_of,
@@ -46,7 +44,7 @@ def in_brief(agent: "Agent", run: Run, *, with_plan: bool = False) -> RunResult:
         "confidence": run.answer and run.answer.confidence,
         "evidence": evidence,
         "checks_passed": list(dict.fromkeys(each.check for each in checks if each.check not in failed)),
-        "plan": plan and plan_text(agent, plan),
+        "plan": plan_text(agent, run.plans[-1]) if with_plan and run.plans else None,
     }
     return told.model_copy(update=update)
 

@@ -43,12 +43,11 @@ class Agent:
         self, workspace: "Workspace", parts: Parts, folder: Folder, door: ScopedDoor, emit: Emit, *, sees_less: bool
     ) -> None:
         self._workspace, self._parts, self._folder, self._door, self._emit = workspace, parts, folder, door, emit
-        self.user, self.is_redacted = door.rights.user, parts.config.redact
-        self.as_of = parts.config.as_of or date.today()
+        self.user, self.as_of = door.rights.user, parts.config.as_of or date.today()
         self.sees_less = sees_less
         """Whether its user has sources that it has not."""
         self.veil = Veil()
-        if self.is_redacted:
+        if parts.config.redact:
             self.veil = TokenVeil(vault_for(door, parts.store), parts.token_memory, door.rights)
         self.catalog = Guide(parts, door, emit)
 
@@ -99,7 +98,7 @@ class Agent:
         run = self._workspace.get_run(run_id, self.user)
         ((_, then),) = self._parts.store.summaries(run.id)
         policy = run.provenance and run.provenance.policy
-        is_marked = not self.is_redacted or policy == provenance_of(self._parts.config, {}).policy
+        is_marked = not self._parts.config.redact or policy == provenance_of(self._parts.config, {}).policy
         if not (is_marked and then.keys() <= self._door.rights.digests.keys()):
             self._parts.store.log("denial", self.user, {"action": "read"}, run.id)
             raise Denied(f"The run {run.id} was made with sources or settings that an agent may not see. Run it anew.")

@@ -61,19 +61,23 @@ class Guide:
         vectors = TableVectors(embedder, self._parts.store, self._door.rights.user, self._emit) if embedder else None
         linker = Linker(entries, vectors)
         ranked, named = linker.ranked(query, read_values=True), set(linker.matching(query))
-        values, searched = values_in(ranked, query, _place)
-        holding = {each.table for each in values}
+        values, searched = values_in(ranked, query)
+        holding = {f"{v.source}.{v.table}" for v in values}
+        exact = {f"{v.source}.{v.table}" for v in values if query.strip().lower() in v.spellings[0].lower()}
         found = [each for each in ranked if each in named or _place(each) in holding]
+        found.sort(key=lambda each: _place(each) not in exact)
         caveats = [f"{name} cannot be read now." for name in self._dead]
         if searched < len(entries):
             caveats.append(f"Values were looked for in {searched:,} of {counted(len(entries), 'table')}.")
+        if len(values) > _MOST_MATCHES:
+            caveats.append(f"Only the closest {_MOST_MATCHES} of {len(values):,} columns with such a value are shown.")
         if not found:
             nearest = "These are the nearest in meaning." if vectors else "Try other words, or read the overview."
             caveats.append(f"No name, meaning or value matches. {nearest}")
         best = (found or (ranked if vectors else []))[:_MOST_MATCHES]
         cut = f"the best {len(best)} of {counted(len(found), 'table')}" if len(found) > len(best) else None
         tables = [f"{each.view.name}: {_line(each.table, query)}" for each in best]
-        return CatalogMatches(caveats=caveats, shown=cut, tables=tables, values=values)
+        return CatalogMatches(caveats=caveats, shown=cut, tables=tables, values=values[:_MOST_MATCHES])
 
     @cached_property
     def _entries(self) -> list[Entry]:
@@ -115,7 +119,7 @@ class Guide:
         lines = [_line(table, "") for table in tables]
         lines = lines if len(fitting(lines, room)) == len(lines) else [table.name for table in tables]
         listed, named = fitting(page(lines, offset, room, "table"), room), fitting(titles, room // 4)
-        cuts = [shown(offset, len(listed), len(lines), "table", f"source={name} and ")]
+        cuts = [shown(offset, len(listed), len(lines), "table", f"again with source={name} and ")]
         cuts += [f"{len(named):,} of {counted(len(titles), 'title')}; search finds the rest"] * (named != titles)
         update = {"shown": ". ".join(filter(None, cuts)) or None, "tables": listed, "titles": named}
         return self._about(name, summary, with_rules=with_rules).model_copy(update=update)
@@ -169,14 +173,16 @@ class Guide:
         if summary.problem:
             raise SourceError(summary.problem)
         known, guides = {each.table.name: each.table for each in own} | {t.name: t for t in summary.tables}, []
-        for whole in (each.table for each in asked):
+        for whole, others in ((each.table, around[each]) for each in asked):
             table, joins = known[whole.name], list(_joins(whole.name, known))
             caveats = [*filter(None, [table.problem]), *table.notices[:5]]
             caveats += ["Its key is inferred from the data, not declared."] * table.key_inferred
             caveats += ["Its history continues in a table that this user may not see."] * table.curtailed
+            caveats += ["It may have further joins that are not declared."] * (len(others) > _MOST_PROFILED)
             caveats += [f"{len(joins) - _MOST_JOINS:,} more joins are not shown."] * (len(joins) > _MOST_JOINS)
             guide = TableGuide(
-                table=f"{view.name}.{table.name}",
+                source=view.name,
+                table=table.name,
                 caveats=caveats,
                 shown=shown(offset, len(table.columns), len(whole.columns), "column"),
                 definition=in_full(view, table, summary.profiles.get(table.name), "", simple=False),

@@ -1,7 +1,7 @@
 """Finds how the data spells what a search names: the values that hold its words, and those that it holds."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from groundplan.core.errors import Cancelled, RunError
 from groundplan.core.guide import StoredValues
@@ -11,26 +11,28 @@ from groundplan.sql.dialects import column_sql, dialect_of, table_sql
 from groundplan.sql.profiling import declared_kind
 from groundplan.text.terms import STOP_WORDS
 
-_MOST_TABLES, _MOST_COLUMNS, _MOST_FOUND, _MOST_VALUES, _MOST_ROWS = 30, 100, 10, 5, 300
+_MOST_COLUMNS, _MOST_VALUES, _MOST_ROWS = 100, 5, 300
 _SHORTEST, _LONGEST = 2, 100
-_SECONDS, _SECONDS_EACH = 5, 2
+_SECONDS, _SECONDS_EACH = 3, 2
 
 
-def values_in(ranked: Sequence[Entry], text: str, place: Callable[[Entry], str]) -> tuple[list[StoredValues], int]:
+def values_in(ranked: Sequence[Entry], text: str) -> tuple[list[StoredValues], int]:
     """The closest first, and how many of the tables there was time to search."""
     found: list[StoredValues] = []
     searched, deadline, text = 0, time.monotonic() + _SECONDS, " ".join(text.split())
-    for entry in (entry for entry in ranked[:_MOST_TABLES] if time.monotonic() < deadline):
+    for entry in (entry for entry in ranked if time.monotonic() < deadline):
         try:
-            for column, values in _matches(entry, text):
-                cut = f"the closest {_MOST_VALUES}" if len(values) > _MOST_VALUES else None
-                found.append(StoredValues(table=place(entry), column=column, shown=cut, values=values[:_MOST_VALUES]))
+            for column, every in _matches(entry, text):
+                some = every[:_MOST_VALUES]
+                cut = None if some == every else f"the closest {len(some)}"
+                place = {"source": entry.view.name, "table": entry.table.name, "column": column}
+                found.append(StoredValues(**place, shown=cut, spellings=some))
             searched += 1
         except Cancelled:
             raise
         except RunError:
             continue
-    return sorted(found, key=lambda each: abs(len(each.values[0]) - len(text)))[:_MOST_FOUND], searched
+    return sorted(found, key=lambda each: abs(len(each.spellings[0]) - len(text))), searched
 
 
 def _matches(entry: Entry, text: str) -> Iterator[tuple[str, list[str]]]:
