@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from groundplan.config import Config, ConfigFile, chosen_config, with_model
-from groundplan.core.errors import GroundplanError
+from groundplan.core.errors import ConfigError, GroundplanError
 from groundplan.core.server import ServerSettings
 from groundplan.workspace import ModelChoice, Workspace
 from groundplan.workspace.tenancy import Tenancy
@@ -63,8 +63,7 @@ class FileHosting(Hosting):
         self._stamp, self._tried = self._stamp_now(), time.monotonic()
         self._apply(ConfigFile(self._path))
         if not any(each.workspace for each in self.tenancies.values()):
-            self.close()
-            raise GroundplanError("\n".join(str(each.fault) for each in self.tenancies.values()))
+            raise ConfigError("\n".join(str(each.fault) for each in self.tenancies.values()))
         self._report({})
 
     @property

@@ -23,7 +23,7 @@ def address_of(request: HTTPConnection) -> str:
 
 
 def is_forwarded(request: HTTPConnection) -> bool:
-    """Unless it is told to, nginx adds no header, but then it speaks HTTP/1.0, which no client does."""
+    """Unless it is told to, nginx adds no header. Many of its versions then speak HTTP/1.0, which clients do not."""
     return request.scope.get("http_version") == "1.0" or any(map(_OF_PROXIES.fullmatch, request.headers))
 
 

@@ -30,7 +30,7 @@ class SignIn(Model):
 
 @router.get("")
 async def session(request: Request) -> Session:
-    """Whether this request would be let in. It is an error only where signing in with a token is not what is missing."""
+    """Whether this request would be let in. Where signing in with a token would not help, it gives the error."""
     site: Site = request.app.state.site
     is_open = await asyncio.to_thread(site.is_open)
     try:

@@ -40,7 +40,8 @@ class Stream(EventSourceResponse):
     """Server-sent events about a job, with a comment now and then so that proxies keep the line open."""
 
     def __init__(self, job: Job[Any], messages: AsyncIterator[ServerSentEvent]) -> None:
-        super().__init__(messages, sep="\n", send_timeout=60)
+        # When the server stops it cancels the job, and the stream is given time to say so.
+        super().__init__(messages, sep="\n", send_timeout=60, shutdown_grace_period=2)
         self._job = job
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
