@@ -21,6 +21,7 @@ PROXIED = [
     {"Via": "1.1 proxy"},
     {"Host": "plans.example"},
     {"Host": "192.0.2.1"},
+    {"Origin": "https://plans.example"},
 ]
 
 

@@ -61,7 +61,8 @@ def test_another_sites_page_is_refused(client, headers):
 
 def test_a_link_and_the_servers_own_page_pass(client):
     own = {"Origin": client.url, "Sec-Fetch-Site": "same-origin"}
-    assert [me(client, each) for each in (LINK, own, {"Origin": "https://plans.example"})] == [None] * 3
+    assert [me(client, each) for each in (LINK, own)] == [None] * 2
+    assert client.get("/healthz", headers={"Origin": "https://plans.example"}).status_code == 200
     assert refused(client.post("/v1/sync", headers=LINK)) == (403, "cross_site")
 
 

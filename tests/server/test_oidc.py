@@ -1,14 +1,18 @@
 """JWTs from a mock identity provider with real keys."""
 
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import jwt
 import pytest
+import yaml
 from offices import BARE, NAMES, OFFICE, Provider, bearer, configure, me, names, refused
 from serving import served, until
 
 from groundplan import GroundplanError, Workspace
+from groundplan.config import Config
 from groundplan.core.server import Oidc
 from groundplan.interfaces.http import issuer
 from groundplan.interfaces.http.claims import Person
@@ -156,6 +160,14 @@ def test_runs_are_read_reviewed_and_replayed_after_a_restart(provider, tmp_path)
     with Workspace.load(path) as workspace:
         assert workspace.replay(run["id"]).differences[0].what == "the run is now denied"
         assert (workspace.verify_audit().valid, "North" in next(workspace.export_audit())) == (True, False)
+
+
+def test_the_manuals_examples_are_valid():
+    hosts, oidc = re.findall(
+        r"```yaml\n(.*?)```", (Path(__file__).parents[2] / "docs/server.md").read_text(), re.DOTALL
+    )
+    assert Config.model_validate(yaml.safe_load(hosts)).server.hosts
+    assert Config.model_validate(yaml.safe_load(oidc)).server.oidc
 
 
 def test_claims_may_be_nested_and_an_email_must_not_be_unverified(provider):

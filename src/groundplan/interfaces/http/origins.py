@@ -29,8 +29,10 @@ def is_forwarded(request: HTTPConnection) -> bool:
 
 def is_local(request: HTTPConnection) -> bool:
     """Made on this machine, and not passed on by a proxy that runs on it."""
-    host, _ = authority(request.headers.get("host", ""))
-    return is_loopback(address_of(request)) and is_loopback(host) and not is_forwarded(request)
+    called = request.headers.get("host", "")
+    shown = request.headers.get("origin", called).rpartition("://")[2]  # a proxy that rewrites Host leaves this
+    names = (address_of(request), authority(called)[0], authority(shown)[0])
+    return all(map(is_loopback, names)) and not is_forwarded(request)
 
 
 def is_scraper(request: HTTPConnection, settings: ServerSettings) -> bool:

@@ -6,25 +6,25 @@ from datetime import UTC, datetime, timedelta
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
-from groundplan.core.model import Model
 from groundplan.core.tokens import new_secret, tenant_of
 from groundplan.interfaces.http.credentials import Credential, cookie_name, credential_of
 from groundplan.interfaces.http.errors import Refusal
 from groundplan.interfaces.http.identity import caller_of, identify, token_behind
 from groundplan.interfaces.http.origins import is_https
+from groundplan.interfaces.http.payload import Payload
 from groundplan.interfaces.http.site import Site
 
 LIFETIME = timedelta(days=30)
 router = APIRouter(prefix="/v1/session", tags=["session"])
 
 
-class Session(Model):
+class Session(Payload):
     open: bool
     """Whether the server needs no authentication."""
     signed_in: bool
 
 
-class SignIn(Model):
+class SignIn(Payload):
     token: str = Field(max_length=1000)
 
 
