@@ -3,13 +3,14 @@
 import re
 
 from groundplan.core.plan import DecideStep
-from groundplan.core.run import Run
+from groundplan.core.run import Claim, Run
 from groundplan.report import assurance, graph, record, standing
 from groundplan.report.account import accounts
 from groundplan.report.charts import chart
 from groundplan.report.links import Links
-from groundplan.report.prose import blocks
+from groundplan.report.prose import blocks, checked
 from groundplan.report.steps import exhibits
+from groundplan.report.tables import Order
 
 # Control codes, half characters, and the marks that would reorder the text around them.
 _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -18,7 +19,7 @@ _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 class Contents:
     """With `brief`, the evidence is only the start of the answer's rows and what a link leads to."""
 
-    def __init__(self, run: Run, brief: bool = False) -> None:
+    def __init__(self, run: Run, brief: bool = False, order: Order | None = None) -> None:
         links, answer, plan = Links(run), run.answer, run.plans[-1] if run.plans else None
         self.run, self.id = run, links.id
         self.title = run.question or (plan and (plan.description or plan.answer_step.goal)) or f"Run {run.id}"
@@ -41,7 +42,32 @@ class Contents:
         self.findings, self.passed, self.gaps = assurance.findings(run), assurance.passed(run), assurance.gaps(run)
         self.provenance, self.exchanges = record.provenance(run), record.exchanges(run)
         self.workings = links.workings
-        self.exhibits = exhibits(run, links, brief) if plan else []
+        self.exhibits = exhibits(run, links, brief, order) if plan else []
+
+    @property
+    def sections(self) -> dict[str, str]:
+        """By name, the title of each section after the answer that has something to say."""
+        sections = (
+            ("confidence", "Confidence", self.reasons),
+            ("choice", "The decision in detail", self.accounts),
+            ("plan", "Plan", self.boxes),
+            ("checks", "Findings and checks", self.boxes or self.run.notices),
+            ("provenance", "Provenance", self.provenance),
+            ("evidence", "Queries and evidence", self.exhibits),
+            ("workings", "Workings", self.workings),
+            ("sent", "What was sent to a model", self.exchanges),
+        )
+        return {name: title for name, title, content in sections if content}
+
+
+class CheckedText:
+    """Someone's own text about a run, marked and linked as an answer is, with the evidence that its links lead to."""
+
+    def __init__(self, run: Run, text: str, claims: list[Claim]) -> None:
+        links = Links(run, "gp-text")
+        self.claims, self.blocks = claims, checked(text, claims, links)
+        self.workings = links.workings
+        self.exhibits = exhibits(run, links, brief=True) if run.plans else []
 
 
 def visible(text: str) -> str:

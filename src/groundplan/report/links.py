@@ -78,8 +78,8 @@ def _rows(numbers: list[int]) -> str:
 
 
 class Links:
-    def __init__(self, run: Run) -> None:
-        self._prefix = f"gp-{run.id}"
+    def __init__(self, run: Run, prefix: str = "gp") -> None:
+        self._prefix = f"{prefix}-{run.id}"
         self._evidence = {each.step.lower(): each for each in run.latest_evidence}
         self.cells: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
         self.passages: defaultdict[str, set[int]] = defaultdict(set)

@@ -27,14 +27,14 @@ def page(contents: Contents) -> str:
     # Only a stylesheet can write in the margin of each printed page.
     run = re.sub(r"\W", "", contents.run.id)
     footer = f'@page {{ @bottom-center {{ content: "Groundplan run {run}"; }} }}'
-    return _render("page.html", contents, _style("sections.css") + _style("page.css") + footer)
+    return _render("page.html", contents, stylesheet("sections.css") + stylesheet("page.css") + footer)
 
 
 def fragment(contents: Contents) -> str:
-    return _render("notebook.html", contents, _style("sections.css"))
+    return _render("notebook.html", contents, stylesheet("sections.css"))
 
 
-def _style(name: str) -> str:
+def stylesheet(name: str) -> str:
     return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
 
 

@@ -24,14 +24,23 @@ class Block:
 
 
 def blocks(run: Run, answer: Answer, links: Links) -> list[Block]:
+    return _blocks(_spans(run, answer, links), answer.writer == "engine")
+
+
+def checked(text: str, claims: list[Claim], links: Links) -> list[Block]:
+    """Any text that has been verified against the run."""
+    return _blocks(_claims(text, claims, links), False)
+
+
+def _blocks(spans: Iterator[Span], may_tabulate: bool) -> list[Block]:
     lines: list[Line] = [[]]
-    for span in _spans(run, answer, links):
+    for span in spans:
         first, *others = span.text.split("\n")
         lines[-1].append(replace(span, text=first))
         lines += [[replace(span, text=text)] for text in others]
     found = []
     for kind, group in groupby(_without_leads(lines), lambda pair: pair[0]):
-        own, is_list = [each for _, each in group], kind in ("bullets", "numbers") and answer.writer == "engine"
+        own, is_list = [each for _, each in group], kind in ("bullets", "numbers") and may_tabulate
         found.append(Block(kind, own, tabulated(own, kind == "numbers") if is_list else None))
     return [block for block in found if block.kind]
 
@@ -55,7 +64,15 @@ def _spans(run: Run, answer: Answer, links: Links) -> Iterator[Span]:
     for finding in run.findings:  # the report gives these a place of their own, above the answer
         if finding.is_open and text.startswith(caveat := f"Caveat: {finding.message}\n", done):
             done += len(caveat)
-    for claim in answer.claims:
+    yield from _claims(text, answer.claims, links, done)
+    step = run.plans[-1].answer_step
+    if not isinstance(step, SearchStep) and len(answer.rows) > max(1, len({row for row, _ in links.cells[step.id]})):
+        yield Span("\n\n")
+        yield replace(links.step(step.id), text=f"See the result's {len(answer.rows):,} rows.")
+
+
+def _claims(text: str, claims: list[Claim], links: Links, done: int = 0) -> Iterator[Span]:
+    for claim in claims:
         is_placed = claim.start is not None and claim.start >= done and text.startswith(claim.text, claim.start)
         start = (claim.start or 0) if is_placed else text.find(claim.text, done)
         if start < 0:
@@ -66,10 +83,6 @@ def _spans(run: Run, answer: Answer, links: Links) -> Iterator[Span]:
         if text.startswith(claim.mark, done):
             done += len(claim.mark)
     yield Span(text[done:])
-    step = run.plans[-1].answer_step
-    if not isinstance(step, SearchStep) and len(answer.rows) > max(1, len({row for row, _ in links.cells[step.id]})):
-        yield Span("\n\n")
-        yield replace(links.step(step.id), text=f"See the result's {len(answer.rows):,} rows.")
 
 
 def _claim(claim: Claim, whole: str, links: Links) -> Iterator[Span]:

@@ -7,7 +7,7 @@ from groundplan.core.plan import ComputeStep, DecideStep, ExtractStep, Plan, Sea
 from groundplan.core.run import Evidence, Passage, Run, StepRecord
 from groundplan.core.words import counted
 from groundplan.report.links import Line, Links, line, series
-from groundplan.report.tables import Table, table
+from groundplan.report.tables import Order, Table, table
 
 _KINDS = {"sql": "Query", "compute": "Calculation", "search": "Search", "extract": "Reading", "decide": "Decision"}
 _ANSWER_ROWS, _OTHER_ROWS, _FEWEST_ROWS = 500, 100, 5
@@ -92,7 +92,7 @@ def outcome(step: Step, evidence: Evidence | None, record: StepRecord | None) ->
     return counted(len(evidence.rows), "row")
 
 
-def exhibits(run: Run, links: Links, brief: bool) -> list[Exhibit]:
+def exhibits(run: Run, links: Links, brief: bool, order: Order | None = None) -> list[Exhibit]:
     """Call it last, when every link is made. `brief` keeps only what is linked to."""
     plan, recorded, used = run.plans[-1], records(run), needs(run)
 
@@ -109,7 +109,7 @@ def exhibits(run: Run, links: Links, brief: bool) -> list[Exhibit]:
         if evidence and (is_tabular or links.cells[step.id]):
             most, cells = (_ANSWER_ROWS, _CELLS) if is_answer else (_OTHER_ROWS, _CELLS // len(plan.steps))
             first = min(most, max(_FEWEST_ROWS, cells // max(1, len(evidence.columns))))
-            rows = table(evidence, links, 10 * is_answer if brief else first)
+            rows = table(evidence, links, 10 * is_answer if brief else first, order)
         if evidence:
             passages = _passages(evidence, links, 0 if brief else _PASSAGES)
             if len(passages) < len(evidence.passages):

@@ -1,8 +1,11 @@
 """A step's rows, cut to a length that can be read and split to a width that can be printed."""
 
 import json
+import re
 from dataclasses import dataclass
-from typing import Any
+from decimal import Decimal
+from itertools import pairwise
+from typing import Any, Literal
 from unicodedata import east_asian_width
 
 from groundplan.core.run import Evidence
@@ -12,6 +15,17 @@ from groundplan.report.links import Links, shown
 _PAGE_WIDTH = 105  # in characters
 _WIDEST_COLUMN = 30
 _LONGEST_CELL = 1000
+_DECIMAL = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
+Direction = Literal["ascending", "descending"]
+
+
+@dataclass(frozen=True)
+class Order:
+    """A reader's own order for the rows of one step."""
+
+    step: str
+    column: int
+    direction: Direction
 
 
 @dataclass(frozen=True)
@@ -20,6 +34,7 @@ class Column:
     is_numeric: bool
     is_masked: bool
     width: int
+    order: Direction | None
 
     @property
     def wraps(self) -> bool:
@@ -53,6 +68,10 @@ class Table:
     notes: list[str]
 
     @property
+    def whole(self) -> slice:
+        return slice(None)
+
+    @property
     def abreast(self) -> int:
         """How many lengths of a long, narrow table fit side by side on paper."""
         width = sum(column.width + 3 for column in self.columns) + 7
@@ -68,23 +87,41 @@ def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def table(evidence: Evidence, links: Links, first: int) -> Table:
-    """Its `first` rows, and every row that a link leads to."""
-    linked, total = links.cells[evidence.step], len(evidence.rows)
-    numbers = sorted({*range(min(first, total)), *(row for row, _ in linked)})
+def table(evidence: Evidence, links: Links, first: int, order: Order | None = None) -> Table:
+    """Its `first` rows, and every row that a link leads to. An `order` sorts all of them before they are cut."""
+    linked, total = {row for row, _ in links.cells[evidence.step]}, len(evidence.rows)
+    order = order if order and order.step == evidence.step and order.column < len(evidence.columns) else None
+    numbers = _sorted(evidence, order) if order else range(total)
+    kept = [place for place, row in enumerate(numbers) if place < first or row in linked]
+    across = range(len(evidence.columns))
     rows = [
-        Row(row, [_cell(evidence, links, row, at) for at in range(len(evidence.columns))], row - before - 1)
-        for before, row in zip([-1, *numbers], numbers, strict=False)
+        Row(numbers[place], [_cell(evidence, links, numbers[place], at) for at in across], place - before - 1)
+        for before, place in pairwise([-1, *kept])
     ]
-    columns = [_column(evidence, rows, at) for at in range(len(evidence.columns))]
+    columns = [_column(evidence, rows, at, order) for at in across]
     notes = [] if total else ["No rows."]
     if len(rows) < total:
         more = f", and {len(rows) - first:,} more that are linked to" if len(rows) > first else ""
         which = f"the first {first:,} of {total:,} rows{more}" if first else f"{len(rows):,} of {total:,} rows"
-        notes.append(f"Showing {which}. A CSV report of this step has them all.")
+        sorting = f"All {total:,} rows were sorted. " if order else ""
+        notes.append(f"{sorting}Showing {which}. A CSV report of this step has them all.")
     if evidence.truncated:
         notes.append(f"The query itself was stopped at {counted(total, 'row')}, so this is not its whole result.")
     return Table(columns, rows, _parts(columns), notes)
+
+
+def _sorted(evidence: Evidence, order: Order) -> list[int]:
+    """NULLs come last either way. A decimal too long for a float is text in a run, and still a number."""
+    values = [row[order.column] for row in evidence.rows]
+
+    def key(row: int) -> tuple[bool, Any]:
+        if is_number(value := values[row]):
+            return False, value
+        return (False, Decimal(text)) if _DECIMAL.fullmatch(text := str(value)) else (True, text.casefold())
+
+    known = [row for row, value in enumerate(values) if value is not None]
+    known.sort(key=key, reverse=order.direction == "descending")
+    return known + [row for row, value in enumerate(values) if value is None]
 
 
 def _cell(evidence: Evidence, links: Links, row: int, column: int) -> Cell:
@@ -101,13 +138,13 @@ def _cell(evidence: Evidence, links: Links, row: int, column: int) -> Cell:
     )
 
 
-def _column(evidence: Evidence, rows: list[Row], at: int) -> Column:
+def _column(evidence: Evidence, rows: list[Row], at: int, order: Order | None) -> Column:
     name = evidence.columns[at]
     values = [value for row in rows if (value := evidence.rows[row.number][at]) is not None]
     width = max(_width(text[:_WIDEST_COLUMN]) for text in (name, *(row.cells[at].text for row in rows)))
-    return Column(
-        name, bool(values) and all(map(is_number, values)), name in evidence.masked, min(width, _WIDEST_COLUMN)
-    )
+    is_numeric = bool(values) and all(map(is_number, values))
+    direction = order.direction if order and order.column == at else None
+    return Column(name, is_numeric, name in evidence.masked, min(width, _WIDEST_COLUMN), direction)
 
 
 def _width(text: str) -> int:
