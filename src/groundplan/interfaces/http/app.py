@@ -36,8 +36,9 @@ def create_app(site: Site) -> FastAPI:
     app.state.site = site
     handle_errors(app)
     app.router.routes.append(Route("/mcp", agents))
-    for router in (api.router, session.router, completions.router, monitoring.router, web.router):
+    for router in (api.router, session.router, completions.router, monitoring.router):
         app.include_router(router)
+    web.add_to(app)
     app.add_middleware(Guards, site)
     monitoring.monitor(app, site)
     return app

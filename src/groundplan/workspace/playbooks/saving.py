@@ -14,7 +14,7 @@ from groundplan.core.playbooks import SavedPlaybook
 from groundplan.core.provenance import digest_of
 from groundplan.core.run import Run
 from groundplan.core.words import listing
-from groundplan.core.yamltext import as_yaml
+from groundplan.core.yamltext import plan_text
 from groundplan.planning.playbooks import PlaybookPlanner
 from groundplan.planning.playbooks.english import terms
 from groundplan.planning.playbooks.lifting import Lifted, Lifter
@@ -26,7 +26,6 @@ from groundplan.workspace.wiring import Parts
 from groundplan.yamlfile import PlanFile
 
 _LONGEST_NAME = 80
-_FIRST = ("id", "goal", "kind", "source", "from", "query")
 
 
 def check_is_good(run: Run, force: bool) -> None:
@@ -153,7 +152,7 @@ class Saver:
             version = self.folder.versions.note(name, current.path, current.text, "found")
             return SavedPlaybook(**version.model_dump(), path=str(current.path), text=current.text)
         return self.folder.write(
-            name, f"# Saved from the run {self.run.id}.\n{text_of(playbook)}", f"saved from the run {self.run.id}"
+            name, f"# Saved from the run {self.run.id}.\n{plan_text(playbook)}", f"saved from the run {self.run.id}"
         )
 
     def _remarks(self, expected: Rerun) -> Iterator[str]:
@@ -180,11 +179,5 @@ def _name_for(ask: str) -> str:
     return slug(" ".join(list(dict.fromkeys(said))[:7])) or "playbook"
 
 
-def text_of(playbook: Plan) -> str:
-    fields = playbook.model_dump(mode="json", exclude_defaults=True)
-    fields["steps"] = [{key: step[key] for key in _FIRST if key in step} | step for step in fields["steps"]]
-    return as_yaml(fields)
-
-
 def read_back(playbook: Plan) -> Plan:
-    return PlanFile.of(Path("The playbook"), text_of(playbook)).plan
+    return PlanFile.of(Path("The playbook"), plan_text(playbook)).plan
