@@ -6,6 +6,7 @@ import json
 import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import psutil
 import pytest
@@ -178,3 +179,69 @@ def test_work_waits_its_turn_and_past_the_queue_is_refused(tmp_path):
             second.close()
         assert ok(waiting.result())["status"] == "answered"
         first.close()
+
+
+@pytest.fixture(scope="module")
+def team(tmp_path_factory):
+    """A client, and the headers of each user."""
+    depots = {"tables": ["depots"], "rows": {"depots": "region = $user.region"}}
+    roles = {"clerk": {"ops": depots}, "head": {"ops": {"tables": ["depots"]}, "may_review": True}}
+    users = {region.lower(): {"roles": "clerk", "attributes": {"region": region}} for region in ("North", "South")}
+    fields = {"users": {**users, "head": {"roles": "head"}}, "review": {"user": "north"}, "server": {"per_user": 1}}
+    with served(configuration(tmp_path_factory.mktemp("team"), roles=roles, **fields)) as client:
+        tokens = {user: client.site.workspace.create_token(user).secret for user in fields["users"]}
+        yield client, {user: {"Authorization": f"Bearer {token}"} for user, token in tokens.items()}
+
+
+def test_a_held_run_is_reviewed_by_another_and_is_nothing_to_a_third(team):
+    client, by = team
+    run = ok(client.post("/v1/ask", json={"question": "Count the depots"}, headers=by["north"]))
+    assert (run["user"], run["answer"]["rows"], run["review"]) == ("north", [[2]], "pending")
+    at, verdict = f"/v1/runs/{run['id']}", {"outcome": "approved", "comment": "Sound."}
+    for path, body in {
+        "/verify": {"text": "2."},
+        "/replay": None,
+        "/cancel": None,
+        "/feedback": {"rating": "bad"},
+    }.items():
+        assert refused(client.post(at + path, json=body, headers=by["south"])) == (404, "not_found")
+    for path in (at, f"{at}/report", f"{at}/feedback", f"/v1/runs?before={run['id']}"):
+        assert refused(client.get(path, headers=by["south"])) == (404, "not_found")
+    following = {"question": "And now?", "follows": run["id"]}
+    assert refused(client.post("/v1/ask", json=following, headers=by["south"])) == (404, "not_found")
+    assert refused(client.post(f"{at}/review", json=verdict, headers=by["north"])) == (403, "denied")
+    assert [each["id"] for each in ok(client.get("/v1/reviews", headers=by["head"]))] == [run["id"]]
+    assert ok(client.post(f"{at}/review", json=verdict, headers=by["head"]))["verdict"]["by"] == "head"
+    ok(client.post(f"{at}/feedback", json={"rating": "good", "comment": "Clear."}, headers=by["north"]))
+    assert [(each["by"], each["comment"]) for each in ok(client.get(f"{at}/feedback", headers=by["head"]))] == [
+        ("north", "Clear.")
+    ]
+
+
+def test_a_user_gets_only_what_is_granted_and_nothing_of_the_owners(team):
+    client, by = team
+    get = partial(client.get, headers=by["south"])
+    assert ok(get("/v1/me")) == {"user": "south", "tenant": None, "owner": False, "may_review": False}
+    assert [each["name"] for each in ok(get("/v1/playbooks"))] == ["count"]
+    assert get("/v1/playbooks/pay").text == get("/v1/playbooks/zzz").text.replace("zzz", "pay")
+    assert [table["name"] for source in ok(get("/v1/sources")) for table in source["tables"]] == ["depots"]
+    paths = ok(get("/openapi.json"))["paths"].items()
+    owners = [
+        (verb, path) for path, each in paths for verb in each if "For the owner" in each[verb].get("description", "")
+    ]
+    assert len(owners) == 7
+    for verb, path in owners:
+        response = client.request(verb, path.format(name="count", run_id="a"), json={}, headers=by["south"])
+        assert refused(response) == (403, "denied")
+
+
+def test_one_user_can_neither_take_all_places_nor_cancel_another(team):
+    client, by = team
+    with client.stream("POST", "/v1/run", json=ENDLESS, headers=by["south"]) as response:
+        at = f"/v1/runs/{next(heard := events(response))['id']}/cancel"
+        assert refused(client.post("/v1/run", json={"plan": COUNT}, headers=by["south"])) == (429, "busy")
+        assert ok(client.post("/v1/run", json={"plan": COUNT}, headers=by["head"]))["answer"]["rows"] == [[4]]
+        assert refused(client.post(at, headers=by["head"])) == (404, "not_found")
+        assert ok(client.post(at, headers=by["south"]))["cancelled"]
+        assert list(heard)[-1]["run"]["status"] == "failed"
+    assert ok(client.post("/v1/run", json={"plan": COUNT}, headers=by["south"]))["answer"]["rows"] == [[2]]

@@ -58,7 +58,10 @@ def _mode(site: Site) -> str:
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        # Connections inherit it. asyncio sets it only on sockets that it made, and without it each reply waits 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
     except (TypeError, UnicodeError):
         raise GroundplanError(f"Cannot listen on {host!r}: it is not an address.") from None
     except OSError as error:

@@ -7,6 +7,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
 from groundplan.core.audit import ListedRun
+from groundplan.core.feedback import Feedback, Rating
 from groundplan.core.model import Model
 from groundplan.core.replay import Replay
 from groundplan.core.run import Claim, Run
@@ -16,7 +17,6 @@ from groundplan.interfaces.http.streams import perform
 
 router = APIRouter(tags=["runs"])
 _REPORTS = {"html": ("text/html", "html"), "markdown": ("text/markdown", "md"), "csv": ("text/csv", "csv")}
-_NO_SCRIPT = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
 
 
 class Me(Model):
@@ -33,6 +33,11 @@ class Draft(Payload):
 class Review(Payload):
     outcome: Literal["approved", "rejected"]
     comment: str
+
+
+class Opinion(Payload):
+    rating: Rating
+    comment: str | None = None
 
 
 class Cancellation(Model):
@@ -74,7 +79,7 @@ def report(
     """The run as a file to hand on or, as CSV, the rows of one step: by default the answer's."""
     run, (kind, suffix) = who.workspace.get_run(run_id, who.user), _REPORTS[format]
     text, name = run.report(format, step), "-".join([run.id, *([step] if step and step.isascii() else [])])
-    headers = {"Content-Disposition": f'attachment; filename="{name}.{suffix}"', "Content-Security-Policy": _NO_SCRIPT}
+    headers = {"Content-Disposition": f'attachment; filename="{name}.{suffix}"'}
     return Response(text, media_type=kind, headers=headers)
 
 
@@ -110,3 +115,15 @@ def review(run_id: str, body: Review, who: Who) -> Run:
     """Approve or reject a pending run that someone else asked. A verdict is final."""
     decide = who.workspace.approve if body.outcome == "approved" else who.workspace.reject
     return decide(run_id, body.comment, who.user)
+
+
+@router.post("/runs/{run_id}/feedback")
+def give_feedback(run_id: str, body: Opinion, who: Who) -> Feedback:
+    """Rate a run. It takes the place of your earlier feedback on it."""
+    return who.workspace.give_feedback(run_id, body.rating, body.comment, who.user)
+
+
+@router.get("/runs/{run_id}/feedback")
+def list_feedback(run_id: str, who: Who) -> list[Feedback]:
+    """Everyone's latest feedback on a run, oldest first."""
+    return who.workspace.feedback(run_id, who.user)
