@@ -62,7 +62,7 @@ class Tools:
     async def search_catalog(self, call: Call, query: Words) -> Annotated[CallToolResult, CatalogMatches]:
         """Finds the tables that a question or a few words need, by names, meanings and stored values, best first.
         `values` says which column holds a thing and how it is spelt there. To look one up, give just a part of it."""
-        return await answer(self._perform, call, lambda agent: agent.catalog.search(agent.veil.restore(query)))
+        return await answer(self._perform, call, lambda agent: agent.catalog.search(query))
 
     async def search_documents(
         self,

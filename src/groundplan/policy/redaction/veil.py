@@ -16,6 +16,7 @@ from groundplan.policy.redaction.tokens import TOKEN, Vault
 
 _MOST_CHARACTERS = 20_000_000
 _PER_ENTRY = 200  # what one costs beyond its text
+_SAMPLE, _LEAST_DIGITS = 50, 6
 _ALONE = re.compile(r"(?<![\w.,-])-?\w+(?:[.,]\d+)*(?![\w-])")
 
 
@@ -103,9 +104,14 @@ class TokenVeil(Veil):
         return value if hidden == text else hidden
 
     def note(self, run: Run) -> None:
-        columns = ((each.rows, each.position(name)) for each in run.evidence for name in each.personal)
-        cells = (row[at] for rows, at in columns for row in rows if row[at] not in (None, MASK))
-        self._watch_for({_as_text(cell) if isinstance(cell, list | dict) else cell for cell in cells})
+        cells = []
+        for evidence in run.evidence:
+            for at, name in enumerate(evidence.columns):
+                own = (row[at] for row in evidence.rows if row[at] not in (None, MASK))
+                sample = (row[at] for row in evidence.rows[:_SAMPLE])
+                if name in evidence.personal or any(self._is_a_personal_number(name, cell) for cell in sample):
+                    cells += [_as_text(cell) if isinstance(cell, list | dict) else cell for cell in own]
+        self._watch_for(dict.fromkeys(cells))
 
     def restore(self, text: str) -> str:
         return self._vault.restore(text) if self._recall(text) else text
@@ -116,6 +122,11 @@ class TokenVeil(Veil):
 
     def close(self) -> None:
         self._memory.keep(self._reader, self._vault.values)
+
+    def _is_a_personal_number(self, column: str, cell: Any) -> bool:
+        """An answer may group its digits, or leave out the column's name, and then no detector would know it."""
+        is_long = sum(map(str.isdigit, str(cell))) >= _LEAST_DIGITS
+        return is_long and bool(TOKEN.fullmatch(str(self.cell(column, cell, is_personal=False))))
 
     def _recall(self, text: str) -> bool:
         """A token that stayed a token would match no row, and the result would look like a true nothing."""

@@ -49,7 +49,7 @@ class Agent:
         self.veil = Veil()
         if parts.config.redact:
             self.veil = TokenVeil(vault_for(door, parts.store), parts.token_memory, door.rights)
-        self.catalog = Guide(parts, door, emit)
+        self.catalog = Guide(parts, door, self.veil, emit)
 
     def playbooks(self) -> dict[str, Plan]:
         plans, unsure = offered([file.plan for file in self._folder.files() if file.plan], self._door)

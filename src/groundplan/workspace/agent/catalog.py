@@ -1,35 +1,35 @@
 """The catalog as an agent reads it: an overview that costs no profile, and tables in depth. Every cut is stated."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 
 from groundplan.core.catalog import SourceSummary, Table
 from groundplan.core.errors import GroundplanError, NotFound, SourceError
 from groundplan.core.events import Emit
-from groundplan.core.guide import CatalogMatches, Overview, SourceGuide, TableGuide, TableGuides
+from groundplan.core.guide import CatalogMatches, Overview, SourceGuide, StoredValues, TableGuides
 from groundplan.core.paging import fitting, page, shown
 from groundplan.core.words import clipped, counted, did_you_mean, listing
 from groundplan.planning.model.entry import Entry
 from groundplan.planning.model.linking import Linker
-from groundplan.planning.model.linking.joins import neighbours_of
 from groundplan.planning.model.linking.vectors import TableVectors
-from groundplan.planning.model.tables import in_full
-from groundplan.planning.model.wide import IN_BRIEF, brief_of, narrowed
+from groundplan.planning.model.wide import IN_BRIEF, brief_of
 from groundplan.policy.door import ScopedDoor
+from groundplan.policy.redaction.veil import Veil
 from groundplan.sql.dialects import dialect_of
-from groundplan.sql.keys import summarise
+from groundplan.workspace.agent.tables import in_depth
 from groundplan.workspace.agent.values import values_in
 from groundplan.workspace.summaries import with_freshness
 from groundplan.workspace.wiring import Parts
 
 _FOR_NAMES, _FOR_RULES, _FOR_TABLES = 10_000, 12_000, 20_000  # characters
-_MOST_SOURCES, _FEW_SOURCES, _MOST_MATCHES, _MOST_COLUMNS, _MOST_JOINS, _MOST_PROFILED = 30, 3, 10, 100, 20, 8
+_MOST_SOURCES, _FEW_SOURCES, _MOST_MATCHES = 30, 3, 10
 _MANY_TABLES = 40  # from which nearness in meaning is worth an encoder
 
 
 class Guide:
-    def __init__(self, parts: Parts, door: ScopedDoor, emit: Emit) -> None:
-        self._parts, self._door, self._emit = parts, door, emit
+    def __init__(self, parts: Parts, door: ScopedDoor, veil: Veil, emit: Emit) -> None:
+        self._parts, self._door, self._veil, self._emit = parts, door, veil, emit
         self._names = [name for name in door.rights.sources if name in (*door.names, *door.documents.names)]
         self._dead: dict[str, str] = {}
 
@@ -47,7 +47,7 @@ class Guide:
         guides, sources = [], []
         for name in dict.fromkeys(each.view.name for each in entries):
             own = [each for each in entries if each.view.name == name]
-            described, summary = self._in_depth(own, offset)
+            described, summary = in_depth(own, self._entries, offset)
             guides += described
             sources.append(self._about(name, summary, with_rules=True))
         taken = fitting(guides, _FOR_TABLES)
@@ -56,7 +56,7 @@ class Guide:
         return TableGuides(caveats=caveats, sources=sources, tables=taken)
 
     def search(self, query: str) -> CatalogMatches:
-        entries = self._entries
+        entries, query = self._entries, self._veil.restore(query)
         embedder = self._parts.embedder if len(entries) > _MANY_TABLES else None
         vectors = TableVectors(embedder, self._parts.store, self._door.rights.user, self._emit) if embedder else None
         linker = Linker(entries, vectors)
@@ -77,7 +77,14 @@ class Guide:
         best = (found or (ranked if vectors else []))[:_MOST_MATCHES]
         cut = f"the best {len(best)} of {counted(len(found), 'table')}" if len(found) > len(best) else None
         tables = [f"{each.view.name}: {_line(each.table, query)}" for each in best]
-        return CatalogMatches(caveats=caveats, shown=cut, tables=tables, values=values[:_MOST_MATCHES])
+        return CatalogMatches(
+            caveats=caveats, shown=cut, tables=tables, values=[*map(self._veiled, values[:_MOST_MATCHES])]
+        )
+
+    def _veiled(self, found: StoredValues) -> StoredValues:
+        """As cells, since some personal data is known only by its column's name."""
+        spellings = [self._veil.cell(found.column, each, is_personal=False) for each in found.spellings]
+        return found.model_copy(update={"spellings": spellings})
 
     @cached_property
     def _entries(self) -> list[Entry]:
@@ -138,7 +145,9 @@ class Guide:
         if summary.documents and summary.documents.problems:
             caveats.append(f"{counted(len(summary.documents.problems), 'file')} could not be read.")
         stated = self._parts.config.sources[name].business_rules
-        allowed = [rule for rule in stated if self._door.is_discreet(name, rule)]
+        allowed = []
+        with suppress(SourceError):  # its documents can be read though its tables cannot
+            allowed = [rule for rule in stated if self._door.is_discreet(name, rule)]
         rules = fitting([clipped(rule, _FOR_RULES) for rule in allowed], _FOR_RULES) if with_rules else []
         if len(allowed) < len(stated):
             caveats.append("It has a business rule that is not open to this user.")
@@ -156,43 +165,6 @@ class Guide:
             business_rules=rules,
         )
 
-    def _in_depth(self, asked: Sequence[Entry], offset: int) -> tuple[list[TableGuide], SourceSummary]:
-        """Their neighbours are profiled too, by their keys alone, so that joins which no one declared are found."""
-        view, names = asked[0].view, {each.table.name for each in asked}
-        own = [each for each in self._entries if each.view is view]
-        around = dict(zip(own, neighbours_of(own), strict=True))
-        near = [own[at].table.name for each in asked for at in sorted(around[each])[:_MOST_PROFILED]]
-
-        def cut(table: Table) -> Table:
-            if table.name not in names:
-                return narrowed(table, " ".join(names), _MOST_PROFILED)
-            columns = page(table.columns, offset, _MOST_COLUMNS, "column")
-            return table.model_copy(update={"columns": tuple(columns)})
-
-        summary = summarise(view, {*names, *near}, cut)
-        if summary.problem:
-            raise SourceError(summary.problem)
-        known, guides = {each.table.name: each.table for each in own} | {t.name: t for t in summary.tables}, []
-        for whole, others in ((each.table, around[each]) for each in asked):
-            table, joins = known[whole.name], list(_joins(whole.name, known))
-            caveats = [*filter(None, [table.problem]), *table.notices[:5]]
-            caveats += ["Its key is inferred from the data, not declared."] * table.key_inferred
-            caveats += ["Its history continues in a table that this user may not see."] * table.curtailed
-            caveats += ["It may have further joins that are not declared."] * (len(others) > _MOST_PROFILED)
-            caveats += [f"{len(joins) - _MOST_JOINS:,} more joins are not shown."] * (len(joins) > _MOST_JOINS)
-            guide = TableGuide(
-                source=view.name,
-                table=table.name,
-                caveats=caveats,
-                shown=shown(offset, len(table.columns), len(whole.columns), "column"),
-                definition=in_full(view, table, summary.profiles.get(table.name), "", simple=False),
-                joins=joins[:_MOST_JOINS],
-            )
-            guides.append(guide)
-        return guides, summary.model_copy(
-            update={"profiles": {n: p for n, p in summary.profiles.items() if n in names}}
-        )
-
 
 def _place(entry: Entry) -> str:
     return f"{entry.view.name}.{entry.table.name}"
@@ -202,11 +174,3 @@ def _line(table: Table, words: str) -> str:
     about = clipped(" ".join((table.meaning.description or "").split()), 100)
     line = brief_of(table, words, IN_BRIEF).removeprefix("CREATE TABLE ").replace(");", ")", 1)
     return f"{line} -- {about}" if about else line
-
-
-def _joins(name: str, tables: dict[str, Table]) -> Iterator[str]:
-    """Each from the many to the one."""
-    for child in sorted(tables.values(), key=lambda table: table.name != name):
-        for key in (key for key in child.foreign_keys if name.lower() in (child.name.lower(), key.table.lower())):
-            ends = f"{child.name}({', '.join(key.columns)}) -> {key.table}({', '.join(key.references)})"
-            yield f"{ends}, inferred" if key.inferred else ends

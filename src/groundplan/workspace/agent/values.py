@@ -13,14 +13,14 @@ from groundplan.text.terms import STOP_WORDS
 
 _MOST_COLUMNS, _MOST_VALUES, _MOST_ROWS = 100, 5, 300
 _SHORTEST, _LONGEST = 2, 100
-_SECONDS, _SECONDS_EACH = 3, 2
+_SECONDS, _SECONDS_EACH, _LEAST_TABLES = 3, 2, 3
 
 
 def values_in(ranked: Sequence[Entry], text: str) -> tuple[list[StoredValues], int]:
     """The closest first, and how many of the tables there was time to search."""
     found: list[StoredValues] = []
     searched, deadline, text = 0, time.monotonic() + _SECONDS, " ".join(text.split())
-    for entry in (entry for entry in ranked if time.monotonic() < deadline):
+    for entry in (entry for at, entry in enumerate(ranked) if at < _LEAST_TABLES or time.monotonic() < deadline):
         try:
             for column, every in _matches(entry, text):
                 some = every[:_MOST_VALUES]

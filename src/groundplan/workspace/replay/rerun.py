@@ -42,7 +42,7 @@ def final_plan(run: Run) -> Plan:
 
 def rerun(parts: Parts, run: Run, plan: Plan, emit: Emit, *, checked: bool = True) -> Rerun:
     """Raises Denied if the run's user is no longer let in."""
-    record = Recorder(run.question, run.user, run.as_of, emit)
+    record = Recorder(run.whole_question, run.user, run.as_of, emit)
     door = RecallingDoor(run, parts.estate, record, CANCEL.get() or threading.Event()).without(_unseen(parts, run))
     local = LocalReader(parts.reader, parts.embedder, record)
     extractor = RecallingExtractor(run, local, door.documents.priority, record)
@@ -62,8 +62,9 @@ def rerun(parts: Parts, run: Run, plan: Plan, emit: Emit, *, checked: bool = Tru
 
 
 def _unseen(parts: Parts, run: Run) -> list[str]:
-    """A run with a remote model did without the sources that are kept from one, and so must its replay."""
-    if run.provenance is None or not run.exchanges:
+    """A run with a remote model or an agent did without the sources that are kept from one, and so must its replay."""
+    if run.provenance is None:
         return []
     kept = (name for name, source in parts.config.sources.items() if not source.remote_models)
-    return [name for name in kept if name not in run.provenance.sources]
+    had = run.provenance.sources if run.exchanges else dict(*(then for _, then in parts.store.summaries(run.id)))
+    return [name for name in kept if name not in had]
