@@ -47,7 +47,7 @@ class Config(Model):
     review: ReviewRules = ()
     """An answer that meets any of these waits for a second person."""
     server: ServerSettings = ServerSettings()
-    tenants: dict[str, dict[str, Any]] = Field({}, repr=False)
+    tenants: dict[str, Any] = Field({}, repr=False)
     """Each is a configuration, which is read only when it is chosen."""
 
     @field_validator("sources", mode="before")
@@ -123,7 +123,8 @@ def chosen_config(file: ConfigFile, tenant: str | None) -> Config:
         return config
     if tenant not in config.tenants:
         raise ConfigError(f"{path} has no tenant {tenant}.")
-    own = _with_environment(config.tenants[tenant], path)
+    if not isinstance(own := _with_environment(config.tenants[tenant], path), dict):
+        raise ConfigError(f"The tenant {tenant} in {path} must be a mapping of settings, such as `sources`.")
     if "tenants" in own:
         raise ConfigError(f"The tenant {tenant} in {path} cannot have tenants of its own.")
     if "server" in own:

@@ -69,6 +69,8 @@ def test_a_broken_tenant_leaves_the_others_served(two, tmp_path, caplog, monkeyp
         (tmp_path / "west.sqlite").rename(tmp_path / "later.sqlite")
         monkeypatch.setattr(hosting, "RETRY_SECONDS", 0)
         assert (me(client, west), kept in client.site.workspaces) == ("north", True)
+        two(None)
+        assert (me(client, east), me(client, west)) == ("north", BROKEN)
         configure(tmp_path, {"tenants": {"east": OFFICE}})
         assert (me(client, east), me(client, west)) == ("north", INVALID)
     with pytest.raises(GroundplanError, match="cannot have a server of its own"):

@@ -77,6 +77,7 @@ class FileHosting(Hosting):
             if not self.is_stale:
                 return
             stamp, before = self._stamp_now(), {name: each.fault for name, each in self.tenancies.items()}
+            self._tried = time.monotonic()  # now, so that a mere retry holds up no other request
             try:
                 self._apply(ConfigFile(self._path))
             except GroundplanError as error:
@@ -85,7 +86,7 @@ class FileHosting(Hosting):
             self._report(before)
             if stamp != self._stamp and any(each.workspace for each in self.tenancies.values()):
                 _log.warning("%s has changed, and was read again.", self._path.name)
-            self._stamp, self._tried = stamp, time.monotonic()
+            self._stamp = stamp
 
     def tidy(self, is_used: Callable[[Workspace], bool]) -> None:
         for tenancy in list(self._known.values()):
@@ -109,6 +110,8 @@ class FileHosting(Hosting):
                     tenancy.install(self._opened(config, name), config)
             except GroundplanError as error:
                 tenancy.suspend(str(error))
+            except Exception as error:  # even a crash is this tenant's alone
+                tenancy.suspend(f"It cannot be opened: {error!r}.")
         self.settings, self.chooses_tenant = file.outer.server, chooses
         self.tenancies = {name: self._known[name] for name in names}
         for name in self._known.keys() - set(names):
