@@ -88,9 +88,9 @@ development:
       ok, now list the media types: SELECT Name FROM MediaType
     - How many dragons are there?: null
       and in Canada?: null
-      How many invoices were there since 2024?: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate >= '2024'
-      with a total over 10: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate >= '2024' AND Total > 10
-      before 2023: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate < '2023' AND Total > 10
+      How many invoices were there since 2024?: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate >= '2024-01'
+      with a total over 10: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate >= '2024-01' AND Total > 10
+      before 2023: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate < '2023-01' AND Total > 10
 
 held_out:
   traps/databases/university.sqlite:
@@ -138,8 +138,8 @@ held_out:
       in Cardiology?: SELECT COUNT(*) FROM WRD_MST WHERE SPCLTY = 'Cardiology'
     - How many staff are there by role?: SELECT ROLE_NM, COUNT(*) FROM STF_MST GROUP BY 1
       without the porters: SELECT ROLE_NM, COUNT(*) FROM STF_MST WHERE ROLE_NM <> 'Porter' GROUP BY 1
-      hired since 2020: SELECT ROLE_NM, COUNT(*) FROM STF_MST WHERE ROLE_NM <> 'Porter' AND HIRE_DT >= '2020' GROUP BY 1
-      by site as well: SELECT ROLE_NM, SITE_NM, COUNT(*) FROM STF_MST JOIN WRD_MST USING (WRD_CD) WHERE ROLE_NM <> 'Porter' AND HIRE_DT >= '2020' GROUP BY 1, 2
+      hired since 2020: SELECT ROLE_NM, COUNT(*) FROM STF_MST WHERE ROLE_NM <> 'Porter' AND HIRE_DT >= '2020-01' GROUP BY 1
+      by site as well: SELECT ROLE_NM, SITE_NM, COUNT(*) FROM STF_MST JOIN WRD_MST USING (WRD_CD) WHERE ROLE_NM <> 'Porter' AND HIRE_DT >= '2020-01' GROUP BY 1, 2
       what about night shifts?: null
     - Top 3 wards by number of admissions: SELECT WRD_NM FROM ADM_TRN JOIN WRD_MST USING (WRD_CD) GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 3
       2024 only: SELECT WRD_NM, COUNT(*) FROM ADM_TRN JOIN WRD_MST USING (WRD_CD) WHERE ADM_DT LIKE '2024%' GROUP BY 1 ORDER BY 2 DESC LIMIT 3

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from groundplan.answering import write_answer
 from groundplan.answering.confidence import with_confidence
-from groundplan.answering.passages import weakness
+from groundplan.answering.passages import check_mentions, weakness
 from groundplan.checks import check
 from groundplan.core.errors import RunError
 from groundplan.core.events import Checked, Planned, Replanned
@@ -54,6 +54,7 @@ def answer(
         back = attempt.draft.changed_to(last_good.draft.plan, why, "engine", attempt.version + 1)
         attempt = _attempt(replace(back, doubts=last_good.draft.doubts), last_good, means, limits, record)
     attempt.execution.raise_errors()
+    check_mentions(record.run, attempt.draft.stressed)
     if weak := weakness(record.run):
         record(Checked(findings=[doubt(attempt.execution.schedule, weak, "weak_match")], checks=[]))
     with stage("answer", writer="engine"):

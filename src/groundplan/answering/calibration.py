@@ -39,7 +39,7 @@ def query_signals(run: Run, answer: Answer, step: SqlStep, dialect: str) -> Sign
     return {
         "doubt": _is_in_doubt(run, answer),
         "joins": min(len(tables) - 1, 2),
-        "length": len((run.question or "").split()) > _LONG_QUESTION,
+        "length": len((run.whole_question or "").split()) > _LONG_QUESTION,
     }
 
 

@@ -42,7 +42,7 @@ def write_from_passages(chat: Chat, run: Run, tables: Sequence[str] | None) -> A
             "Passages": passages_text([passage for _, passage in shown], room.characters) or "None were found.",
             "How a plan read the question, and searched": "" if run.planner == "rules" else plan_text(run.plans[-1]),
             "Caveats": "\n".join(f"- {finding.message}" for finding in run.findings if finding.is_open),
-            "Question": f"Today is {run.as_of}.\n\n{run.question}",
+            "Question": f"Today is {run.as_of}.\n\n{run.whole_question}",
         }
         escalation = "" if tables is None else _ESCALATION.format(tables=named)
         turns = (sections(parts), *(turn for each in wordings for turn in each.rewrite))

@@ -83,7 +83,7 @@ class _Text:
         run, plan = self._run, self._run.plans[-1]
         self._results = digest(run, room.characters // 2)
         parts = {
-            "Question": f"Today is {run.as_of}.\n\n{run.question}",
+            "Question": f"Today is {run.as_of}.\n\n{run.whole_question}",
             "Business rules": "\n".join(self._rules),
             f"The plan, whose answer step is {plan.answer_step.id}": plan_text(plan),
             "Its definitions, which the engine lists after your text": definitions_text(plan),

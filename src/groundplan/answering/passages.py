@@ -1,10 +1,13 @@
 """Answers that rest on passages: a look-up's quotes, and the words that a plan read its values from."""
 
+from collections.abc import Sequence
+
 from groundplan.answering.writer import Writer
 from groundplan.core.errors import Unanswered
 from groundplan.core.plan import ExtractStep, SearchStep
 from groundplan.core.run import Evidence, Passage, Run
 from groundplan.core.words import listing
+from groundplan.text.terms import terms_of
 
 MOST_QUOTED = 3
 _NEARLY = 0.7  # of the best one's score
@@ -34,6 +37,16 @@ def weakness(run: Run) -> str | None:
     if all(each.match != "strong" for each in quoted):
         return "No passage matches the question well. These are the closest, and they may not hold the answer."
     return None
+
+
+def check_mentions(run: Run, words: Sequence[str]) -> None:
+    """Raises Unanswered unless a passage that would be quoted holds all the words."""
+    if not words:
+        return
+    quoted = [_found(run).passages[at] for at in to_quote(run)]
+    if not any({*terms_of(" ".join(words))} <= {*terms_of(f"{each.document} {each.text}")} for each in quoted):
+        closest = listing([each.place for each in quoted])
+        raise Unanswered(f'The closest passages do not mention "{" ".join(words)}". They are {closest}.')
 
 
 def write_quotes(writer: Writer, run: Run) -> None:

@@ -13,6 +13,15 @@ from groundplan.core.run import CheckRecord, Finding, Passage, PlannerName, Repl
 
 
 @dataclass(frozen=True)
+class Turn:
+    """An earlier question of a conversation, whole."""
+
+    question: str
+    declined: str | None = None
+    """What a model said instead of planning it."""
+
+
+@dataclass(frozen=True)
 class Request:
     """A question, as a planner gets it."""
 
@@ -25,6 +34,14 @@ class Request:
     """For a model, what the rules made of the question."""
     meanings: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """By `table` or `table.column`, in lower case, what the asker calls it."""
+    earlier: Sequence[Turn] = ()
+    last_plan: Plan | None = None
+    """For a model, the conversation that the question leans on, oldest first, and the plan that it last came to."""
+
+    @property
+    def topic(self) -> str:
+        """All the words that tell which tables, rules and playbooks may matter."""
+        return " ".join([*(turn.question for turn in self.earlier[-2:]), self.question])
 
 
 class Unplanned(Unanswered):
@@ -46,6 +63,8 @@ class Draft:
     """Reasons to distrust it that no check would find."""
     otherwise: "Callable[[], Draft] | None" = None
     """For a look-up, the planner to turn to if one search is not enough."""
+    stressed: tuple[str, ...] = ()
+    """For a look-up, the words that a follow-up added. Passages that lack them answer the earlier question."""
 
     @property
     def is_lookup(self) -> bool:
@@ -55,6 +74,11 @@ class Draft:
     def authored(self) -> bool:
         """Whether a person or the rules wrote it, as with a playbook that a model only chose."""
         return self.planner != "model" or self.plan.name is not None
+
+    def held(self) -> "Draft":
+        """For review, and so is any plan that takes its place."""
+        otherwise, plan = self.otherwise, self.plan.model_copy(update={"review": "required"})
+        return replace(self, plan=plan, otherwise=otherwise and (lambda: otherwise().held()))
 
     def changed_to(self, plan: Plan, reason: str, by: Literal["model", "engine"], version: int) -> "Draft":
         steps = [step.id for step in plan.steps if step != self.plan.find(step.id)] or [plan.answer_step.id]

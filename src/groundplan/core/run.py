@@ -221,6 +221,8 @@ class Run(RunSummary):
     """The id of the run before it in a conversation."""
     read_as: str | None = None
     """The whole question, as a follow-up was understood. None where the question stood alone."""
+    meanings: dict[str, str] = {}
+    """What the asker said that words stand for, here or earlier in the conversation."""
     reason: str | None = None
     unsettled: Unsettled | None = None
     planner: PlannerName | None = None

@@ -47,33 +47,37 @@ class Tiers:
         self,
         request: Request,
         playbooks: Sequence[Plan],
+        every_playbook: Sequence[Plan],
         door: Door,
         model: "ModelPlanner | None",
         embedder: Embedder | None,
         emit: Emit,
     ) -> None:
-        self._request, self._playbooks, self._door = request, playbooks, door
+        """Those of `every_playbook` that the asker is not offered still say what must be reviewed."""
+        self._request, self._playbooks, self._every, self._door = request, playbooks, every_playbook, door
         self._model, self._embedder, self._emit = model, embedder, emit
 
-    def plan(self, only: str | None, every_playbook: Sequence[Plan]) -> Draft:
-        """Those of `every_playbook` that the asker is not offered still say what must be reviewed."""
-        return self._held(self._first_sure(only), every_playbook)
+    def plan(self, only: str | None, home: Home | None = None) -> Draft:
+        """`home` is where the answer is, if the question that this one follows has shown that."""
+        if home:
+            self._home = home
+        return self._held(self._first_sure(only))
 
-    def _held(self, draft: Draft, playbooks: Sequence[Plan]) -> Draft:
+    def playbook(self, name: str | None) -> Plan | None:
+        """If the asker is offered it."""
+        return next((each for each in self._playbooks if each.name == name), None)
+
+    def _held(self, draft: Draft) -> Draft:
         """Other words, or another planner, are no way round a playbook's review."""
         if draft.planner == "playbook" or draft.plan.review:
             return draft
-        near = PlaybookPlanner(playbooks, self._embedder).nearest_held(self._request.question, self._emit)
+        question = draft.plan.question or self._request.question
+        near = PlaybookPlanner(self._every, self._embedder).nearest_held(question, self._emit)
         if near is None:
             return draft
         which = f"the playbook {near.name}" if near in self._playbooks else "a playbook"
         self._emit(Notice(message=f"The question is close to {which}, which requires review. So does this answer."))
-
-        def held(each: Draft) -> Draft:
-            return replace(each, plan=each.plan.model_copy(update={"review": "required"}))
-
-        otherwise = draft.otherwise
-        return replace(held(draft), otherwise=otherwise and (lambda: held(otherwise())))
+        return draft.held()
 
     def _first_sure(self, only: str | None) -> Draft:
         if only == "model":

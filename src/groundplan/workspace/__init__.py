@@ -33,6 +33,7 @@ from groundplan.policy.door import ScopedDoor
 from groundplan.policy.playbooks import offered
 from groundplan.workspace.admission import Admission
 from groundplan.workspace.assistants import Assistants
+from groundplan.workspace.conversation import Conversation
 from groundplan.workspace.feedback import Opinions
 from groundplan.workspace.origins import recalled_sources
 from groundplan.workspace.playbooks.folder import Folder
@@ -136,9 +137,9 @@ class Workspace(Running, Opinions, Admission):
         `meanings` tells the rules what words stand for, such as `{"revenue": "sales.Amount"}`. `follows` is the id
         of an earlier run, in the light of which a question such as "and in 2023?" is read.
         """
-        follows = None if follows is None else self.get_run(follows, user).id
-        planning, playbooks = self._planning(question, as_of, planner, params, meanings)
-        return self._answer(question, planning, playbooks, user, as_of, replan, on_event, follows=follows)
+        conversation = self._conversation(follows, user, meanings)
+        planning, playbooks = self._planning(question, as_of, planner, params, conversation)
+        return self._answer(question, planning, playbooks, user, as_of, replan, on_event, **conversation.fields)
 
     def run(
         self,
@@ -189,7 +190,7 @@ class Workspace(Running, Opinions, Admission):
         on_event: Emit | None = None,
     ) -> Plan:
         """The approved plan that `ask` would start with. Raises GroundplanError if there is none."""
-        planning, _ = self._planning(question, as_of, planner, params, meanings)
+        planning, _ = self._planning(question, as_of, planner, params, self._conversation(follows, user, meanings))
         with traced("explain"), self._audited("plan", user), self._door(user, on_event) as door:
             emit = announcing(on_event or ignore)
             assistants = Assistants(self._parts, door, emit)
@@ -357,13 +358,19 @@ class Workspace(Running, Opinions, Admission):
         with other:
             yield other
 
+    def _conversation(self, follows: str | None, user: str | None, meanings: Mapping[str, str] | None) -> Conversation:
+        def read(run_id: str) -> Run:
+            return self.get_run(run_id, user)
+
+        return Conversation(None if follows is None else read(follows), read, meanings or {})
+
     def _planning(
         self,
         question: str,
         as_of: date | str | None,
         planner: str | None,
         params: Mapping[str, Any] | None,
-        meanings: Mapping[str, str] | None,
+        conversation: Conversation,
     ) -> tuple[Planning, dict[str, PlanFile]]:
         _check_text(question, "question")
         files = read_playbooks(self._playbooks) if self._playbooks else {}
@@ -373,15 +380,19 @@ class Workspace(Running, Opinions, Admission):
 
         def planning(door: ScopedDoor, assistants: Assistants, emit: Emit) -> Draft:
             usable, unsure = offered(playbooks, door)
+
+            def tiers(asked: Request) -> Tiers:
+                return Tiers(asked, usable, playbooks, door, assistants.planner, self._parts.embedder, emit)
+
             try:
-                asked = replace(request, meanings=self._parts.synonyms.meanings(meanings or {}, door))
-                draft = Tiers(asked, usable, door, assistants.planner, self._parts.embedder, emit).plan(
-                    planner, playbooks
-                )
+                meanings = self._parts.synonyms.meanings(conversation.given, door, conversation.meanings)
+                draft = conversation.plan(replace(request, meanings=meanings), planner, tiers, door, assistants, emit)
             except Unanswered:
                 assistants.explain()
                 raise
-            if draft.plan.name in unsure:
+            if draft.planner == "supplied":
+                files.clear()  # a follow-up to someone's own plan is no run of the playbook whose name it bears
+            elif draft.plan.name in unsure:
                 raise unsure[draft.plan.name]
             return draft
 

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -26,10 +27,14 @@ class Synonyms:
     def __init__(self, home: Path) -> None:
         self.path, self._lock = home / "synonyms.yaml", threading.Lock()
 
-    def meanings(self, given: Mapping[str, str], door: Door) -> dict[str, list[str]]:
-        """The words for each table and column. Those `given` take the place of saved ones."""
+    def meanings(self, given: Mapping[str, str], door: Door, earlier: Mapping[str, str]) -> dict[str, list[str]]:
+        """The words for each table and column. Those `given` outrank `earlier` ones, which outrank saved ones."""
         found: dict[str, list[str]] = {}
-        for word, place in (self._read() | _checked(given, door)).items():
+        kept = self._read()
+        for word, place in earlier.items():
+            with suppress(GroundplanError):  # its column has gone since
+                kept |= _checked({word: place}, door)
+        for word, place in (kept | _checked(given, door)).items():
             found.setdefault(place.lower(), []).append(word)
         return found
 

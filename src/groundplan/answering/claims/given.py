@@ -50,7 +50,7 @@ class Given:
         same = [other for other in given.figures if _is_same_number(figure, other)]
         if not same:
             return False
-        if figure.is_limit or (self.is_a_rule(figure) and text != self._facts.run.question):
+        if figure.is_limit or (self.is_a_rule(figure) and text != self._facts.run.whole_question):
             return True
         ours = _beside(self._sentence, figure)
         return any((figure.unit and figure.unit == other.unit) or ours & _beside(given, other) for other in same)

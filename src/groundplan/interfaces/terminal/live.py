@@ -4,7 +4,18 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from groundplan.core.events import Checked, Event, Notice, Planned, Progress, Replanned, StepEnded, StepStarted, Writing
+from groundplan.core.events import (
+    Checked,
+    Event,
+    Notice,
+    Planned,
+    Progress,
+    Replanned,
+    StepEnded,
+    StepStarted,
+    Understood,
+    Writing,
+)
 from groundplan.core.plan import SEARCH_COLUMNS
 from groundplan.core.run import Run
 from groundplan.core.words import counted
@@ -16,7 +27,7 @@ _STYLES = {"done": "green", "failed": "red", "skipped": "dim", "note": "dim", "w
 class LiveView:
     def __init__(self, console: Console | None = None) -> None:
         self._console = console or output(stderr=True)
-        self._width = 0
+        self._width, self._read_as = 0, ""
         self._draft: Live | None = None
 
     def __call__(self, event: Event) -> None:
@@ -25,6 +36,9 @@ class LiveView:
                 self._console.print(text(f"{event.message} ...", "dim"))
             case Notice():
                 self._console.print(text(f"Notice: {event.message}", "yellow"))
+            case Understood():
+                self._read_as = event.read_as
+                self._console.print(Text.assemble("Understood as: ", text(event.read_as, "bold")))
             case Planned():
                 self._plan(event)
             case StepStarted():
@@ -58,7 +72,7 @@ class LiveView:
     def _plan(self, event: Planned) -> None:
         plan = event.plan
         self._width = max(11, *map(len, plan.ids))
-        if plan.question:
+        if plan.question and plan.question != self._read_as:
             self._console.print(text(plan.question, "bold"))
         chosen = f"playbook {plan.name}, chosen by the model" if plan.name else "model"
         compiled = "a look-up" if plan.answer_step.kind == "search" else "rules"

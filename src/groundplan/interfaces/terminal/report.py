@@ -45,6 +45,8 @@ def _print_standing(console: Console, run: Run) -> None:
     style = "red" if run.review == "rejected" else _STYLES[run.status]
     heading = f"{run.status.capitalize()}{_REVIEWS[run.review]}"
     console.print(Text.assemble("\n", (heading, f"bold {style}"), (f"  run {run.id}", "dim")))
+    if run.read_as:
+        print_indented(console, text(f"Understood as: {run.read_as}", "cyan"), 2, hanging=2)
     for reason in run.held_because:
         print_indented(console, text(reason, "yellow" if run.review == "pending" else "dim"), 2)
     if said := run.verdict:

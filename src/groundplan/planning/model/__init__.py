@@ -18,7 +18,7 @@ from groundplan.core.run import Run
 from groundplan.core.words import clipped as clipped
 from groundplan.core.words import listing as listing
 from groundplan.core.words import sentence
-from groundplan.planning.model.assemble import first_plan, next_plan
+from groundplan.planning.model.assemble import first_plan, made_whole, next_plan
 from groundplan.planning.model.catalog import Shelf
 from groundplan.planning.model.dialogue import converse, in_short
 from groundplan.planning.model.examples import nearest
@@ -52,7 +52,7 @@ class ModelPlanner:
     ) -> None:
         self.is_redacted = is_redacted
         self._chat, self._door, self._rules, self._row_limit, self._emit = chat, door, rules, row_limit, emit
-        self._may_show, self._vectors = may_show, vectors
+        self.may_show, self._vectors = may_show, vectors
         self._all_rules = [rule for own in rules.values() for rule in own]
         self._request: Request | None = None
 
@@ -64,8 +64,8 @@ class ModelPlanner:
     def plan(self, request: Request, playbooks: Sequence[Plan], embedder: Embedder | None) -> Draft:
         """Raises Unanswered if the model declines, and ModelError if no model gives a plan."""
         self._request = request
-        usable = list(filter(self._may_show, playbooks))
-        briefing = self._briefing(request, nearest(request.question, usable, embedder, self._emit), set())
+        usable = list(filter(self.may_show, playbooks))
+        briefing = self._briefing(request, nearest(request.topic, usable, embedder, self._emit), set())
         if not (briefing.shelf.entries or briefing.shelf.documents):
             raise next(iter(briefing.shelf.dead.values()), Unanswered("The sources hold no tables or documents."))
         while True:
@@ -76,13 +76,14 @@ class ModelPlanner:
                     "plan",
                     briefing,
                     Briefing.planning,
-                    lambda r: first_plan(r, request, briefing.playbooks, self._all_rules, self._door),
+                    lambda r: first_plan(r, made_whole(r, request), briefing.playbooks, self._all_rules, self._door),
                 )
                 break
             except PlanError as fault:
                 self._chat.dismiss(f"wrote no valid plan ({in_short(fault)})")
         if plan is None:
             raise _declined(reply, briefing.shelf)
+        self._request = made_whole(reply, request)
         return Draft(plan, "model", request.as_of, doubts=self._doubts)
 
     def revise(self, attempt: Attempt, run: Run) -> Draft | None:
@@ -90,7 +91,9 @@ class ModelPlanner:
         old, authored = attempt.draft, attempt.draft.authored
         if self._chat.simple and (authored or attempt.ran or len(old.plan.steps) > 1):
             return None
-        request = self._request or Request(run.question or "What the plan was written to find.", old.as_of, True, {})
+        request = self._request or Request(
+            run.whole_question or "What the plan was written to find.", old.as_of, True, {}
+        )
         briefing = self._briefing(request, (), self._sources_of(old.plan))
         is_a_persons = authored and old.planner != "rules"  # what the rules wrote, the model takes over
         try:
@@ -126,7 +129,7 @@ class ModelPlanner:
 
     def _briefing(self, request: Request, playbooks: Sequence[Plan], in_use: set[str]) -> Briefing:
         shelf = Shelf(self._door, self._vectors, in_use)
-        rules = rules_for(request.question, self._rules, shelf, in_use)
+        rules = rules_for(request.topic, self._rules, shelf, in_use)
         return Briefing(request, shelf, rules, playbooks, self._row_limit)
 
     def _converse(

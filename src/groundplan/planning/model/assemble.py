@@ -3,15 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
 from groundplan.core.errors import GroundplanError, PlanError, RunError
 from groundplan.core.flow import Request, work_of
 from groundplan.core.model import validated
-from groundplan.core.plan import ComputeStep, DecideStep, Expect, Plan, QueryStep, SearchStep, SqlStep, Step
+from groundplan.core.plan import MAX_QUERY, ComputeStep, DecideStep, Expect, Plan, QueryStep, SearchStep, SqlStep, Step
 from groundplan.core.protocols import Door
-from groundplan.core.words import did_you_mean
+from groundplan.core.words import clipped, did_you_mean
 from groundplan.planning.model.definitions import with_definitions
 from groundplan.planning.model.reply import Reply
 from groundplan.planning.playbooks import choices_at
@@ -22,6 +23,14 @@ from groundplan.sql.steps import step_query
 from groundplan.sql.tables import tables_used
 
 _CLOCK = re.compile(r"'now'|\bcurrent_(date|timestamp)\b|\b(now|today)\(\)", re.IGNORECASE)
+
+
+def made_whole(reply: Reply, request: Request) -> Request:
+    """A follow-up as the model understood it or, if it does not say, joined to the question before it."""
+    if not request.earlier:
+        return request
+    question = " ".join((reply.read_as or "").split()) or f"{request.earlier[-1].question} Then: {request.question}"
+    return replace(request, question=clipped(question, MAX_QUERY), earlier=(), last_plan=None)
 
 
 def first_plan(reply: Reply, request: Request, playbooks: Sequence[Plan], rules: Sequence[str], door: Door) -> Plan:
@@ -95,7 +104,8 @@ def _from_playbook(reply: Reply, request: Request, playbooks: Sequence[Plan], do
         raise PlanError(f"There is no playbook {name}.{did_you_mean(name, named)}")
     plan = _filled(named[name], {**reply.params, **request.params})
     for param, value in plan.arguments.items():
-        if param in reply.params and (path := plan.params[param].values):
+        is_usual = value == named[name].arguments.get(param)  # such as "all"
+        if param in reply.params and not is_usual and (path := plan.params[param].values):
             known = [str(each) for spellings in choices_at(door, plan.params[param]).values() for each in spellings]
             for given in map(str, value if isinstance(value, list) else [value]):
                 if given not in known:

@@ -61,7 +61,7 @@ def converse(
                 raise PlanError("There are no more looks. Reply with a plan, or with cannot.")
             looks, corrected = looks - 1, []
             emit(Progress(message=f"The model looks at {clipped(listing(reply.look, most=5), 200)}"))
-            looked += [text, look(briefing.shelf, reply.look, briefing.request.question, characters // 2)]
+            looked += [text, look(briefing.shelf, reply.look, briefing.request.topic, characters // 2)]
         except PlanError as fault:
             if not corrections:
                 raise

@@ -45,7 +45,7 @@ class Briefing:
 
     def replanning(self, room: Room, attempt: Attempt, run: Run) -> Prompt:
         plan, errors = attempt.draft.plan, attempt.execution.errors
-        queries = [step.query for step in plan.steps if isinstance(step, SqlStep)]
+        queries = _queries(plan)
         if room.simple:  # shown its failed query, a small model writes it again
             return self._prompt(room, " ".join(queries), (), clipped(" ".join(map(str, errors.values())), 300))
         problems = [f"- Step {step} failed: {clipped(str(errors[step]), 600)}" for step in plan.ids if step in errors]
@@ -67,7 +67,9 @@ class Briefing:
     def _prompt(self, room: Room, related: str, playbooks: Sequence[Plan], ending: str) -> Prompt:
         request, rules = self.request, "\n".join(self.rules.values())
         examples = [text for playbook in playbooks if len(text := _example(playbook)) <= room.characters // 3]
-        catalog = self.shelf.describe(request.question, " ".join([related, *examples, rules]), room)
+        catalog = self.shelf.describe(
+            request.topic, " ".join([related, *_queries(request.last_plan), *examples, rules]), room
+        )
         written = {name: json.dumps(value, default=str, ensure_ascii=False) for name, value in request.params.items()}
         given = listing([f"${name} = {value}" for name, value in written.items()])
         setting = f"Today is {request.as_of}." + (f" The caller set {given}, which you must use." if given else "")
@@ -77,8 +79,10 @@ class Briefing:
             shape = '{"source": "...", "query": "SELECT ..."}' if len(sources) > 1 else '{"query": "SELECT ..."}'
             dialect = listing(list(dict.fromkeys(self.shelf.dialects.values())), last="or")
             # A small model copies what it is shown, so it gets no examples, and the date only if it needs it.
-            needed = given or _RELATIVE.search(request.question)
+            needed = given or _RELATIVE.search(request.topic)
             parts = [catalog, rules, setting if needed else ""]
+            parts += [f"Earlier question: {turn.question}" for turn in request.earlier[-1:]]
+            parts += [f"Its query: {clipped(query, room.characters // 4)}" for query in _queries(request.last_plan)[:1]]
             parts += [f"Take care: {ending}" if ending else sketch, f"Question: {request.question}"]
             instructions = _template("simple").replace("{dialect}", dialect).replace("{shape}", shape)
             return Prompt(instructions, ("\n\n".join(filter(None, parts)),), query_schema(sources), closed=True)
@@ -86,6 +90,7 @@ class Briefing:
         parts = [
             sections({"Sources": catalog, "Business rules": numbered}),
             "\n\n".join([_PLAYBOOKS, *examples]) if examples else "",
+            _conversation(request, room),
             sections({"Question": f"{setting}\n\n{request.question}", "Draft": sketch}),
             ending,
         ]
@@ -93,7 +98,25 @@ class Briefing:
         instructions = instructions.replace(
             "{documents}\n", f"{_template('documents')}\n" if self.shelf.documents else ""
         )
-        return Prompt(instructions, ("\n\n".join(filter(None, parts)),), plan_schema())
+        return Prompt(instructions, ("\n\n".join(filter(None, parts)),), plan_schema(follows=bool(request.earlier)))
+
+
+def _queries(plan: Plan | None) -> list[str]:
+    return [step.query for step in (plan.steps if plan else ()) if isinstance(step, SqlStep)]
+
+
+def _conversation(request: Request, room: Room) -> str:
+    lines = [
+        f"{number}. {clipped(' '.join(turn.question.split()), 1000)}"
+        + (f" (Not answered: {clipped(turn.declined, 400)})" if turn.declined else "")
+        for number, turn in enumerate(request.earlier, 1)
+    ]
+    parts = {
+        "Earlier questions": "\n".join(lines),
+        "The last plan": clipped(plan_text(request.last_plan), room.characters) if request.last_plan else "",
+        "A follow-up": _template("conversation") if lines else "",
+    }
+    return sections(parts)
 
 
 def _example(playbook: Plan) -> str:

@@ -20,6 +20,8 @@ _BARE_SQL = re.compile(r"```(?:sql\w*)?\s*((?:select|with)\b.*?)```|\A\s*((?:sel
 
 
 class Reply(Model):
+    read_as: str | None = None
+    """For a follow-up, the whole question."""
     why: str | None = None
     reading: str | None = None
     uses: OneOrMany | None = None
@@ -100,7 +102,7 @@ def _find_object(text: str) -> dict[str, Any]:
 
 
 @cache
-def plan_schema() -> dict[str, Any]:
+def plan_schema(*, follows: bool = False) -> dict[str, Any]:
     plan = _bare(Plan.model_json_schema())
     text, steps = {"type": "string"}, plan["properties"]["steps"]["items"]["anyOf"]
     for part in plan["$defs"].values():  # a grammar fixes the order of fields, and a query should come before these
@@ -108,7 +110,8 @@ def plan_schema() -> dict[str, Any]:
             part["properties"]["expect"] = part["properties"].pop("expect")
             del part["properties"]["accept"]
     del plan["$defs"]["Param"]
-    fields: dict[str, Any] = {name: text for name in Reply.model_fields if name not in ("source", "query")}
+    unasked = ("source", "query", *["read_as"] * (not follows))
+    fields: dict[str, Any] = {name: text for name in Reply.model_fields if name not in unasked}
     fields["params"] = {"type": "object", "additionalProperties": True}
     fields["steps"] = {"type": "array", "items": {"anyOf": [*steps, text]}}
     fields["look"] = fields["uses"] = {"type": "array", "items": text}

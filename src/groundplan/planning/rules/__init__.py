@@ -53,7 +53,7 @@ class RulesPlanner:
 
     @cached_property
     def compiled(self) -> Compiled | None:
-        if not (best := _winner(self._rivals)):
+        if not (best := winner(self._rivals)):
             return None
         very_sure = len(self._rivals) == 1 and all(link.doubt <= _VERY_SURE for link in best.linking.links)
         return Compiled(
@@ -96,7 +96,7 @@ class RulesPlanner:
         return Unplanned(reason + unread, unsettled.model_copy(update={"suggestions": suggestions}))
 
 
-def _winner(rivals: Sequence[Candidate]) -> Candidate | None:
+def winner(rivals: Sequence[Candidate]) -> Candidate | None:
     """Readings that give the same rows need not be told apart. Of those, the one that shows most is taken."""
     if len(rivals) < 2 or len(rivals) > _MOST_RIVALS or len({each.source for each in rivals}) > 1:
         return rivals[0] if len(rivals) == 1 else None

@@ -63,7 +63,7 @@ class Decisions:
 
     def _advice(self) -> list[Span]:
         """As in "the ones to audit", where the question is which we should audit."""
-        asked = _ASKED_VERB.search(self._facts.run.question or "")
+        asked = _ASKED_VERB.search(self._facts.run.whole_question or "")
         if asked is None or not (verb := stems_of(asked[1])):
             return []
         return [Span(*each.span()) for each in _ADVISED_VERB.finditer(self._sentence.text) if stems_of(each[1]) == verb]

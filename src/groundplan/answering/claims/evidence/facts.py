@@ -86,7 +86,7 @@ class Facts:
 
     @cached_property
     def asked(self) -> frozenset[str]:
-        return stems_of(self.run.question or "")
+        return stems_of(self.run.whole_question or "")
 
     @cached_property
     def periods(self) -> list[Period]:
@@ -102,7 +102,7 @@ class Facts:
     def given(self) -> list[str]:
         """What the run was told or tells of itself, as opposed to what it found."""
         run = self.run
-        texts = [run.question or "", f"as of {run.as_of}", *self._rules, *run.notices]
+        texts = [run.whole_question or "", f"as of {run.as_of}", *self._rules, *run.notices]
         texts += [each.message for each in run.findings] + [each.reason for each in run.replans if each.by == "data"]
         for plan in run.plans[-1:]:
             texts += [plan.description or "", *plan.definitions.values(), *(step.goal or "" for step in plan.steps)]

@@ -5,8 +5,10 @@ asks:
   - Which branches are at the highest money laundering risk and need an audit?
   - Where should the AML auditors go next?
   - Which bank branches should the internal compliance team audit for suspicious transactions?
+  - Which five branches should we prioritise for the next AML audit in the North region?
 params:
   n: {type: integer, default: 5, description: how many branches}
+  region: {default: all, values: bank.branches.region, description: choose only among this region's branches}
 steps:
   - id: branches
     goal: Active accounts in each branch
@@ -17,6 +19,7 @@ steps:
       FROM branches b
       LEFT JOIN accounts a ON a.branch_id = b.branch_id AND a.opened_on < $as_of
         AND (a.closed_on IS NULL OR a.closed_on >= $as_of)
+      WHERE b.region = COALESCE(NULLIF($region, 'all'), b.region)
       GROUP BY b.branch_id, b.name
     expect: {unique: [branch_id], min_rows: 1}
   - id: quarters

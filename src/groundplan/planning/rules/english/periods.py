@@ -46,8 +46,8 @@ class Period:
         whole = (unit for unit in MONTHS if self.start and _around(self.start, unit) == Period(self.start, self.end))
         return next(whole, None)
 
-    def earlier(self, unit: str) -> "Period":
-        start, end = (day and _shifted(day, -MONTHS[unit]) for day in (self.start, self.end))
+    def earlier(self, unit: str, count: int = 1) -> "Period":
+        start, end = (day and _shifted(day, -count * MONTHS[unit]) for day in (self.start, self.end))
         return replace(self, start=start, end=end)
 
     def __str__(self) -> str:

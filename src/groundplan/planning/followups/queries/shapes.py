@@ -1,0 +1,138 @@
+"""Changes how a question groups, ranks or sorts."""
+
+import re
+from collections.abc import Iterator, Set
+
+from groundplan.planning.followups.english import WORDS, appended, end_of, plural, spliced
+from groundplan.planning.followups.queries.figures import subject_of, with_figure
+from groundplan.planning.followups.queries.filters import with_bound
+from groundplan.planning.followups.queries.marks import FIGURE, GROUP, Phrase
+from groundplan.planning.followups.queries.question import Question, Unclear
+from groundplan.planning.rules.items import Rank
+
+_OPPOSITES: dict[str, str] = {b: a for a, b in reversed(WORDS["opposites"].items())} | WORDS["opposites"]
+
+
+def with_group(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
+    """In the place of the earlier grouping, or with "also" beside it. In a ranking, "by" gives the measure."""
+    noun = new.first("[TFU].*")
+    if old.take:
+        return with_figure(old, noun, cues - {"them"}) if noun and new.items[0].tag == "by" else None
+    keeps = not old.facets.groups or not cues.isdisjoint({"also", "further"})
+
+    def fits(other: Question) -> bool:
+        is_kept = old.facets.groups < other.facets.groups
+        return old.changes(other) == {"groups"} and bool(other.facets.groups) and is_kept == keeps
+
+    words = f"by {new.items[-1].value}" if not noun else new.text
+    groups = list(old.said.find(GROUP))
+    if keeps:
+        texts = [old.swapped(e, f"{e.text} and {words.split(' ', 1)[-1] if not noun else noun.bare}") for e in groups]
+        texts += [
+            spliced(old.text, at, at, words) for at in (*(e.start for e in old.said.find("&[xs]")), end_of(old.text))
+        ]
+        return old.reworded(texts, fits)
+    texts = [each for e in groups for each in (old.swapped(e, words), appended(old.renamed(e, ""), words))]
+    found = old.reworded(texts, fits)
+    return found or old.reworded(texts, lambda other: old.changes(other) == {"groups"} and other.facets.groups)
+
+
+def without_group(old: Question, named: Phrase | None = None) -> Question | None:
+    def fits(other: Question) -> bool:
+        gone = old.facets.groups - other.facets.groups
+        return old.changes(other) == {"groups"} and bool(gone) and bool(named or not other.facets.groups)
+
+    def is_named(part: Phrase) -> bool:
+        said = {item.value for each in part.find("[TFUE]") for item in each.items}
+        return named is None or said == {item.value for item in named.items}
+
+    parts = [*old.said.find(GROUP), *old.said.find("(?<=[TFU])&b*[TFU]+"), *old.said.find("b([TFU]+&)")]
+    return old.reworded((old.renamed(each, "") for each in filter(is_named, parts)), fits)
+
+
+def with_rank(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
+    """Another number of results, the other end, or the top of what was only grouped."""
+    number, most = new.first("N"), new.first("R")
+    take = number.items[0].value if number else old.take or 1
+    if not isinstance(take, int) or take < 1 or ("them" in cues and old.take):
+        return None
+    if not old.take:
+        return _ranked(old, new, take, most) if most else with_bound(old, new)
+    if not (word := old.said.first("R")):
+        return None
+    was = old.facets.descending[0]
+    descending = Rank(None, most.items[0].value).descending if most else was
+    is_turned = descending != was
+    if most and most.items[0].value in ("top", "early") and word.items[0].value not in ("top", "bottom", "late"):
+        if is_turned and most.items[0].value == "top":  # the top of the cheapest, or the dearest?
+            raise Unclear(f"just {take}", f"the highest {take}")
+        descending, is_turned = was, False
+
+    def fits(other: Question) -> bool:
+        is_alike = old.changes(other) <= {"take", "descending"} and other.facets.take[1] == old.facets.take[1]
+        return is_alike and (other.take, other.facets.descending[0]) == (take, descending)
+
+    words = [_OPPOSITES.get(word.bare.lower()), most and most.bare, "highest" if descending else "lowest"]
+    turned = [old.renamed(word, each) for each in words if each] if is_turned else [old.text]
+    if take == old.take:
+        return old.reworded(turned, fits)
+    either = old.reworded(turned, lambda other: other.facets.descending[:1] == (descending,))
+    return either and either.reworded(_with_take(either, take), fits)
+
+
+def with_extreme(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
+    """For "the most expensive" after "the cheapest": another end, and perhaps of another measure."""
+    if not old.take or "them" in cues:
+        return with_figure(old, new, cues)
+
+    def fits(other: Question) -> bool:
+        return {"descending", "order", "figures"} >= old.changes(other) != set()
+
+    return old.reworded((old.renamed(each, new.bare) for each in old.said.find("R[AC]*[TFM]")), fits)
+
+
+def with_order(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
+    if old.take:
+        return None
+    key, direction = new.first("[TFMAC]+"), new.first("D")
+    sorting = old.said.first("&?s.*|&?i?D")
+    key = key or (sorting and sorting.first("[TFMAC]+")) or (old.said.first(FIGURE) if old.facets.groups else None)
+    words = f"sorted by {subject_of(key.bare)}" if key else ""
+    words = f"{words} {direction.bare}".strip() if direction else words
+    text = old.swapped(sorting) if sorting else old.text
+
+    def fits(other: Question) -> bool:
+        return {"order", "descending"} >= old.changes(other) != set()
+
+    return old.reworded([appended(text, f", {words}")], fits) if words else None
+
+
+def _with_take(old: Question, take: int) -> Iterator[str]:
+    yield from (old.renamed(each, str(take)) for each in old.said.find("N"))
+    for noun in old.said.find("[TFU]"):
+        text = spliced(old.text, noun.places[0][0], noun.end, f"{take} {plural(noun.bare)}")
+        yield re.sub(r"\b(has|is|was)\b", lambda verb: {"has": "have", "is": "are"}.get(verb[0], "were"), text, count=1)
+    yield from (spliced(old.text, e.end, e.end, str(take)) for e in old.said.find("R"))
+
+
+def _ranked(old: Question, new: Phrase, take: int, most: Phrase) -> Question | None:
+    descending = Rank(None, most.items[0].value).descending
+    functions = {total.fn for total in old.facets.totals}
+    if new.marks == "R" and (not old.facets.groups or functions <= {"min", "max"}):
+        return with_figure(old, most, set())
+    if len(groups := list(old.said.find(GROUP))) != 1 or len(old.facets.figures) != 1:
+        return None
+    noun = groups[0].first("[TFU]+")
+    name = noun.bare if noun else str(groups[0].items[-1].value)
+    figure = subject_of(old.renamed(groups[0], ""))
+    asked = f"Which {name} has" if take == 1 else f"Which {take} {plural(name)} have"
+    text = f"{asked} the {'highest' if descending else 'lowest'} {figure}?"
+
+    def fits(other: Question) -> bool:
+        is_alike = old.changes(other) <= {"take", "order", "descending"}
+        return is_alike and (other.facets.take, other.facets.descending) == ((take, False), (descending,))
+
+    found = old.reworded([text], fits)
+    if found and new.marks == "R" and functions <= {"avg", "median"}:
+        raise Unclear(found.text, f"the {most.bare} of each {name}")
+    return found

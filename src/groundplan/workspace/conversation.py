@@ -1,0 +1,57 @@
+"""What a question takes from the runs that it follows: their words, date, parameters and meanings, never their rows."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from groundplan.core.errors import Denied, GroundplanError
+from groundplan.core.events import Emit
+from groundplan.core.flow import Draft, Request
+from groundplan.core.run import Run
+from groundplan.planning.tiers import Tiers
+from groundplan.policy.door import ScopedDoor
+from groundplan.workspace.assistants import Assistants
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """`read` gives a run as the asker may read it. `last` is None where a question follows none."""
+
+    last: Run | None
+    read: Callable[[str], Run]
+    given: Mapping[str, str]
+
+    @property
+    def meanings(self) -> dict[str, str]:
+        return {**(self.last.meanings if self.last else {}), **self.given}
+
+    @property
+    def fields(self) -> dict[str, object]:
+        """Those of the new run."""
+        return {"follows": self.last and self.last.id, "meanings": self.meanings}
+
+    def runs(self) -> Iterator[Run]:
+        """The latest first, as far back as they can still be read."""
+        run = self.last
+        with suppress(GroundplanError):
+            while run:
+                yield run
+                run = self.read(run.follows) if run.follows else None
+
+    def plan(
+        self,
+        request: Request,
+        only: str | None,
+        tiers: Callable[[Request], Tiers],
+        door: ScopedDoor,
+        assistants: Assistants,
+        emit: Emit,
+    ) -> Draft:
+        if self.last is None:
+            return tiers(request).plan(only)
+        from groundplan.planning.followups import FollowUp  # slow to import, and most questions follow none
+
+        draft = FollowUp(request, self.runs, tiers, only, door, assistants.planner, emit).plan()
+        if draft.planner == "supplied" and draft.plan.asks and not door.rights.may_use(draft.plan.name or ""):
+            raise Denied(f"The user {door.rights.user} has no grant on the playbook {draft.plan.name}.")
+        return draft
