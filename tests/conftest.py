@@ -1,14 +1,17 @@
+import gc
 import os
-from contextlib import ExitStack
+import sys
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 import yaml
+from forking import Forking
 from hypothesis import HealthCheck, settings
 from servers import SERVERS, Databases
 from support import DEPOTS, ENGINES, database, write
 
-from groundplan import Workspace
+from groundplan import Workspace, process
 from groundplan.config import Config
 from groundplan.models.encoders import OnnxEmbedder, OnnxReader, OnnxReranker
 
@@ -17,6 +20,20 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ.pop("GROUNDPLAN_HOME", None)
+gc.set_threshold(50_000)  # as the commands do: imports and parsing make many objects and little garbage
+
+
+def pytest_collection_finish():
+    """What was imported and collected stays to the end, so the collector need not walk it again and again."""
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _forked_workers():
+    with closing(Forking(Config().limits.memory_mb)) as forking, pytest.MonkeyPatch.context() as patch:
+        if sys.platform == "linux":
+            patch.setattr(process, "subprocess", forking)
+        yield
 
 
 @pytest.hookimpl(wrapper=True)

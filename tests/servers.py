@@ -28,19 +28,26 @@ def text_of(url):
 
 def direct(url, script):
     """Run SQL as the URL's user, with no guard, and give the rows of its first statement."""
-    url = make_url(url)
+    return each_direct(url, [script])[0]
+
+
+def each_direct(url, scripts):
+    """The same for several, on one connection."""
+    url, found = make_url(url), []
     if url.drivername == "postgresql":
-        with psycopg.connect(text_of(url), autocommit=True) as connection:
-            cursor = connection.execute(script)
-            return cursor.fetchall() if cursor.description else []
-    options = {"autocommit": True, "client_flag": pymysql.constants.CLIENT.MULTI_STATEMENTS}
-    with closing(pymysql.connect(**url.translate_connect_args(username="user"), **options)) as connection:
-        cursor = connection.cursor()
-        cursor.execute(script)
-        found = list(cursor.fetchall())
-        while cursor.nextset():
-            pass
-        return found
+        connection = psycopg.connect(text_of(url), autocommit=True)
+    else:
+        # To offer TLS, PyMySQL would read all the system's certificates for each connection.
+        options = {"autocommit": True, "client_flag": pymysql.constants.CLIENT.MULTI_STATEMENTS, "ssl_disabled": True}
+        connection = pymysql.connect(**url.translate_connect_args(username="user"), **options)
+    with closing(connection):
+        for script in scripts:
+            cursor = connection.cursor()
+            cursor.execute(script)
+            found.append(list(cursor.fetchall()) if cursor.description else [])
+            while cursor.nextset():
+                pass
+    return found
 
 
 def sessions(url, condition="1 = 1"):

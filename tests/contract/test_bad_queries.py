@@ -7,7 +7,7 @@ from pathlib import Path
 
 import firm
 import pytest
-from servers import SERVERS, direct, eventually, running
+from servers import SERVERS, direct, each_direct, eventually, running
 from sqlalchemy import make_url
 from support import DEPOTS, ENGINES, compute, plan, rows, sql
 
@@ -43,7 +43,7 @@ class Target:
         columns = f"SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = {ours}"
         queries = [f"SELECT * FROM {table}" for table in ("depots", "shipments", "payroll")]
         queries += ["SELECT last_value, is_called FROM s"] * (self.engine == "postgres")
-        return sorted(self.folder.iterdir()), [sorted(direct(self.url, query)) for query in (*queries, columns)]
+        return sorted(self.folder.iterdir()), list(map(sorted, each_direct(self.url, [*queries, columns])))
 
     def filled(self, query):
         name = make_url(self.url).database if self.engine in SERVERS else Path(self.url).stem

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from groundplan.core.protocols import Selector
+if TYPE_CHECKING:  # each worker that reads documents would wait for all of core
+    from groundplan.core.protocols import Selector
 
 LABEL_FIELDS = ("label", "labels", "classification", "sensitivity")
 
@@ -24,7 +26,7 @@ def fields_of(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 
 class Sieve:
-    def __init__(self, selectors: Sequence[Selector], by_path: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, selectors: Sequence["Selector"], by_path: Mapping[str, Sequence[str]]) -> None:
         self._by_path = {_plain(label): _pattern(paths) for label, paths in by_path.items()}
         self._selectors = [
             (_pattern(each.paths), None if each.labels is None else set(map(_plain, each.labels))) for each in selectors
