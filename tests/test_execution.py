@@ -1,9 +1,13 @@
 import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
+from serving import until
 from support import DEPOTS, compute, database, open_findings, plan, rows, sql
+
+from groundplan.sources import pool
 
 NORTH = sql("SELECT depot_id, name AS \"A name\" FROM depots WHERE region = 'North'", id="north")
 NOBODY = sql("SELECT depot_id FROM depots WHERE region = 'West'", id="nobody")
@@ -138,3 +142,16 @@ def test_unordered_rows_come_in_the_same_order_each_time(calculator):
         "SELECT k, COUNT(*) FROM (FROM r UNION ALL SELECT k + 100, n FROM r) GROUP BY 1"
     )
     assert len({str(rows(calculator.run(plan(walk)))) for _ in range(30)}) == 1
+
+
+def test_workers_that_a_burst_needed_are_reused_and_then_let_go(monkeypatch):
+    monkeypatch.setattr(pool, "_IDLE_WORKERS", 1)
+    monkeypatch.setattr(pool, "_SPARE_SECONDS", 0.5)
+    with closing(pool.WorkerPool(64)) as workers:
+        burst = [workers._take("sqlite") for _ in range(3)]
+        for worker in burst:
+            workers._put_back(worker)
+        assert all(worker.alive for worker in burst)
+        assert workers._take("sqlite") is burst[2]
+        until(lambda: not burst[0].alive)
+        assert burst[1].alive

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -53,12 +54,15 @@ class PlanFile:
 
     @classmethod
     def read(cls, path: Path) -> "PlanFile":
-        return cls.of(path, read_text(path, PlanError))
+        return _remembered(path, read_text(path, PlanError))
 
     @classmethod
     def of(cls, path: Path, text: str) -> "PlanFile":
         """As it would be read if it held this text."""
         return cls(path, text, validated(Plan, _parsed(text, path, PlanError), str(path), PlanError))
+
+
+_remembered = lru_cache(256)(PlanFile.of)  # playbooks are read for every question
 
 
 def read_plan(path: Path) -> Plan:
