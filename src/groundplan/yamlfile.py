@@ -54,15 +54,18 @@ class PlanFile:
 
     @classmethod
     def read(cls, path: Path) -> "PlanFile":
-        return _remembered(path, read_text(path, PlanError))
+        return cls.remembered(path, read_text(path, PlanError))
+
+    @staticmethod
+    @lru_cache(256)
+    def remembered(path: Path, text: str) -> "PlanFile":
+        """Playbooks are read for every question, and seldom change."""
+        return PlanFile.of(path, text)
 
     @classmethod
     def of(cls, path: Path, text: str) -> "PlanFile":
         """As it would be read if it held this text."""
         return cls(path, text, validated(Plan, _parsed(text, path, PlanError), str(path), PlanError))
-
-
-_remembered = lru_cache(256)(PlanFile.of)  # playbooks are read for every question
 
 
 def read_plan(path: Path) -> Plan:

@@ -133,6 +133,25 @@ def test_history_is_searched_and_paged(client):
     assert [[run["id"] for run in page] for page in (first, rest)] == [ids[:0:-1], ids[:1]]
 
 
+def test_a_playbook_that_is_sent_back_unchanged_is_recorded_as_that_version(client):
+    given = ok(client.get("/v1/playbooks/count"))
+    runs = (ok(client.post("/v1/run", json={"plan": given | edit})) for edit in ({}, plan(sql("SELECT 1"))))
+    same, edited = (run["provenance"]["playbook"] for run in runs)
+    assert (given, same["name"], same["version"], edited) == (PLAYBOOK, "count", 1, None)
+
+
+def test_the_operators_troubles_are_not_the_callers_fault_nor_theirs_to_read(tmp_path):
+    policy = {"roles": {"all": {"ops": {"tables": "depots"}}}, "users": {"clerk": {"roles": "all"}}}
+    with served(configuration(tmp_path, **policy)) as client:
+        client.headers["Authorization"] = f"Bearer {client.site.workspace.create_token('clerk').secret}"
+        write(tmp_path, {"playbooks/pay.json": json.dumps({**PLAYBOOK, "name": "pay", "salary": 1})})
+        broken = client.post("/v1/ask", json={"question": "Count the depots"})
+        database(tmp_path / ".groundplan" / "store.sqlite", "DROP TABLE runs")
+        unstored = client.post("/v1/run", json={"plan": COUNT})
+    assert (refused(broken), refused(unstored)) == ((424, "misconfigured"), (503, "unavailable"))
+    assert not any(word in broken.text + unstored.text for word in (tmp_path.name, "salary"))
+
+
 def test_search_sources_playbooks_and_uploads(client):
     assert "nine months" in ok(client.post("/v1/search", json={"query": "inspected"}))[0]["text"]
     assert ok(client.post("/v1/run", json={"plan": ok(client.get("/v1/playbooks/count"))}))["answer"]["rows"] == [[4]]

@@ -23,6 +23,10 @@ class ConfigError(GroundplanError):
     """A malformed configuration. The operator acts."""
 
 
+class StoreError(GroundplanError):
+    """The store cannot be read or written. The operator acts."""
+
+
 class RunError(GroundplanError):
     """Ends a run with a status and a reason. `ask` and `run` record it instead of raising it."""
 

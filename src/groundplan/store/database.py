@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from groundplan.core.errors import GroundplanError
+from groundplan.core.errors import GroundplanError, StoreError
 from groundplan.store.schema import FORMAT, format_of, migrate
 
 FILE_NAME = "store.sqlite"
@@ -87,7 +87,7 @@ class Database:
 
     def _format(self, connection: sqlite3.Connection) -> int:
         if (found := format_of(connection)) > FORMAT:
-            raise GroundplanError(f"{self.path} was written by a newer Groundplan (format {found}). Upgrade.")
+            raise StoreError(f"{self.path} was written by a newer Groundplan (format {found}). Upgrade.")
         return found
 
     @contextmanager
@@ -104,11 +104,11 @@ class Database:
         except sqlite3.Error as error:
             name = getattr(error, "sqlite_errorname", "")
             if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
-                raise GroundplanError(
+                raise StoreError(
                     f"The store {self.path} is damaged: {error}. Restore it from a backup, or move it aside to start "
                     "an empty one."
                 ) from error
-            raise GroundplanError(f"The store {self.path} cannot be used: {error}.") from error
+            raise StoreError(f"The store {self.path} cannot be used: {error}.") from error
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self.path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False)

@@ -42,7 +42,7 @@ from groundplan.workspace.summaries import summary_of
 from groundplan.workspace.tracing import traced
 from groundplan.workspace.uploads import Uploads
 from groundplan.workspace.wiring import Parts, state_folder, tenant_folder
-from groundplan.yamlfile import PlanFile, read_playbooks
+from groundplan.yamlfile import PlanFile
 
 if TYPE_CHECKING:
     from groundplan.workspace.agent import Agent
@@ -138,7 +138,7 @@ class Workspace(Running, Opinions, Admission):
         of an earlier run, in the light of which a question such as "and in 2023?" is read.
         """
         conversation = self._conversation(follows, user, meanings)
-        planning, playbooks = self._planning(question, as_of, planner, params, conversation)
+        planning, playbooks = self._planning(question, as_of, planner, params, conversation, user)
         return self._answer(question, planning, playbooks, user, as_of, replan, on_event, **conversation.fields)
 
     def run(
@@ -158,6 +158,7 @@ class Workspace(Running, Opinions, Admission):
             playbooks = {plan.name: file} if plan.name and plan.asks else {}
         elif not isinstance(plan, Plan):
             plan = validated(Plan, plan, "The plan", PlanError)
+        playbooks = playbooks or self._folder.holding(plan)
         draft = Draft(plan.with_arguments(params or {}), "supplied", self._date(as_of))
 
         def supplied(door: ScopedDoor, *_: object) -> Draft:
@@ -190,7 +191,8 @@ class Workspace(Running, Opinions, Admission):
         on_event: Emit | None = None,
     ) -> Plan:
         """The approved plan that `ask` would start with. Raises GroundplanError if there is none."""
-        planning, _ = self._planning(question, as_of, planner, params, self._conversation(follows, user, meanings))
+        conversation = self._conversation(follows, user, meanings)
+        planning, _ = self._planning(question, as_of, planner, params, conversation, user)
         with traced("explain"), self._audited("plan", user), self._door(user, on_event) as door:
             emit = announcing(on_event or ignore)
             assistants = Assistants(self._parts, door, emit)
@@ -371,9 +373,10 @@ class Workspace(Running, Opinions, Admission):
         planner: str | None,
         params: Mapping[str, Any] | None,
         conversation: Conversation,
+        user: str | None,
     ) -> tuple[Planning, dict[str, PlanFile]]:
         _check_text(question, "question")
-        files = read_playbooks(self._playbooks) if self._playbooks else {}
+        files = self._folder.sound(user)
         playbooks = [file.plan for file in files.values()]
         check_planner(planner)
         request = Request(question, self._date(as_of), as_of is not None, params or {})

@@ -67,7 +67,7 @@ class History(Audit):
             if run.review and run.user == user:
                 raise Denied(
                     f"The run {run.id} must be reviewed by someone other than {user or 'the owner'}, who asked it: "
-                    "a user whose role has `may_review: true`, named with --as."
+                    "a user whose role has `may_review: true`. On the command line, name them with --as."
                 )
         self._parts.store.review(run.id, outcome, user, whole_characters(comment.strip()))
         return self._parts.store.run(run.id)

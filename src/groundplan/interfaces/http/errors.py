@@ -17,6 +17,7 @@ from groundplan.core.errors import (
     NotFound,
     PlanError,
     RunError,
+    StoreError,
     Unanswered,
 )
 from groundplan.core.model import Model
@@ -72,6 +73,9 @@ def refusal_of(error: Exception) -> Refusal:
     if isinstance(error, RequestValidationError):
         lines = (f"{'.'.join(map(str, each['loc'][1:] or each['loc']))}: {each['msg']}" for each in error.errors()[:10])
         return Refusal(400, "invalid_request", f"The request is not valid. {'; '.join(lines)}.")
+    if isinstance(error, StoreError):
+        logging.getLogger("groundplan").error("%s", error)
+        return Refusal(503, "unavailable", "The server cannot use its store, so nothing was kept. Its log says why.")
     for kind, status, code in _KINDS:
         if isinstance(error, kind):
             return Refusal(status, code, str(error))

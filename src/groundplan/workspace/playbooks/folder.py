@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from groundplan.core.errors import GroundplanError, NotFound, PlanError
+from groundplan.core.errors import ConfigError, GroundplanError, NotFound, PlanError
 from groundplan.core.plan import Plan
 from groundplan.core.playbooks import ListedPlaybook, PlaybookRevision, SavedPlaybook
 from groundplan.core.provenance import PlaybookVersion, digest_of
@@ -17,7 +17,7 @@ from groundplan.core.words import did_you_mean
 from groundplan.store.sqlite import Store
 from groundplan.workspace.playbooks.versions import Versions
 from groundplan.workspace.writing import replace_file
-from groundplan.yamlfile import PlanFile, plan_paths, read_text
+from groundplan.yamlfile import PlanFile, plan_paths, read_playbooks, read_text
 
 _NAME_LINE = re.compile(r"""^(?:name|\W*"name"):[ \t]*["']?(.+?)["']?,?[ \t]*(?: #.*)?\r?$""", re.MULTILINE)
 _REVIEW_LINE = re.compile(r"""^[^#\n]*\breview"?:\W*required""", re.MULTILINE)  # the file may be broken
@@ -52,7 +52,7 @@ class Folder:
         for path in plan_paths(self._path) if self._path and self._path.exists() else ():
             text = None
             try:
-                plan = PlanFile.of(path, text := read_text(path, PlanError)).plan
+                plan = PlanFile.remembered(path, text := read_text(path, PlanError)).plan
                 if plan.name and plan.asks:
                     found.append(Found(plan.name, path, text, plan))
                 elif plan.name or plan.asks:
@@ -62,6 +62,27 @@ class Folder:
                 name = (had[-1:] or _NAME_LINE.findall(text or "") or [path.stem])[0]
                 found.append(Found(name, path, text, None, str(error)))
         return found
+
+    def sound(self, user: str | None) -> dict[str, PlanFile]:
+        """By name. While one is broken none is used, since a question might have been for that one."""
+        try:
+            return read_playbooks(self._path) if self._path else {}
+        except GroundplanError:
+            if user is None:
+                raise
+            # The cause quotes a file that may not be theirs to see.
+            raise ConfigError(
+                "A playbook cannot be read. Its owner sees why with `groundplan playbook list`."
+            ) from None
+
+    def holding(self, plan: Plan) -> dict[str, PlanFile]:
+        """The playbook that is this very plan, if any, so that a run of it names its version."""
+        same = (each for each in (self.files() if plan.asks else ()) if each.plan and each.name == plan.name)
+        return {
+            each.name: PlanFile(each.path, each.text or "", plan)
+            for each in same
+            if each.plan and each.plan.model_dump(mode="json") == plan.model_dump(mode="json")
+        }
 
     def find(self, name: str) -> Found | None:
         own = [each for each in self.files() if each.name == name]

@@ -29,7 +29,7 @@ def list_playbooks(who: Who) -> list[ListedPlaybook]:
     return who.workspace.playbooks(who.user)
 
 
-@router.get("/playbooks/{name}")
+@router.get("/playbooks/{name}", response_model_exclude_unset=True)  # a role has its own defaults for a search
 def get_playbook(name: str, who: Who) -> Plan:
     """A playbook, in the form that `/v1/run` takes."""
     return who.workspace.playbook(name, who.user)
