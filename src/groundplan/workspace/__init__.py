@@ -351,7 +351,8 @@ class Workspace(Running, Opinions, Admission):
     @contextmanager
     def _with_sources_of(self, run: Run) -> Iterator["Workspace"]:
         """This workspace or, if it was given no sources, one on the files that the run was made on."""
-        if self._uploads.configured.sources or not (config := recalled_sources(run, self._parts.store)):
+        has_own = self._uploads.configured.sources or (self._is_configured and self._config.sources)
+        if has_own or not (config := recalled_sources(run, self._parts.store)):
             yield self
             return
         other = Workspace.__new__(Workspace)
