@@ -35,6 +35,10 @@ class _Loader(yaml.SafeLoader):
         None: [(_TAG + name, re.compile(rf"(?:{pattern})\Z")) for name, pattern in _SCALARS.items()]
     }
 
+    def construct_scalar(self, node: Any) -> str:
+        """JSON, which is YAML too, spells an emoji as two escapes."""
+        return str(super().construct_scalar(node)).encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
         for key, _ in node.value:
@@ -65,7 +69,10 @@ class PlanFile:
     @classmethod
     def of(cls, path: Path, text: str) -> "PlanFile":
         """As it would be read if it held this text."""
-        return cls(path, text, validated(Plan, _parsed(text, path, PlanError), str(path), PlanError))
+        plan = validated(Plan, _parsed(text, path, PlanError), str(path), PlanError)
+        if half := re.search("[\ud800-\udfff]", json.dumps(plan.model_dump(), default=str, ensure_ascii=False)):
+            raise PlanError(f"{path} holds the escape {half[0]!a}, which is half of a character.")
+        return cls(path, text, plan)
 
 
 def read_plan(path: Path) -> Plan:

@@ -91,12 +91,18 @@ def test_a_bad_plan_is_explained_and_text_is_never_a_path(client, tmp_path):
         ("steps: [", "line 1: not valid YAML"),
         (plan(sql("SELECT 1", qeury="")), "Did you mean query?"),
         (7, "not a mapping"),
+        (json.dumps({**COUNT, "question": "\ud83d"}), "half of a character"),
     ):
         response = client.post("/v1/run", json={"plan": given})
         assert refused(response) == (400, "invalid_plan")
         assert cause in response.json()["error"]["message"]
         with client.stream("POST", "/v1/run", json={"plan": given, "stream": True}) as stream:
             assert list(events(stream)) == [{"event": "error", **response.json()}]
+
+
+def test_a_plan_as_json_text_keeps_its_escaped_characters(client):
+    text = json.dumps(plan(sql("SELECT '\U0001f69a é' AS sign")), indent="\t")
+    assert ok(client.post("/v1/run", json={"plan": text}))["answer"]["rows"] == [["\U0001f69a é"]]
 
 
 def test_errors_have_one_shape(client):

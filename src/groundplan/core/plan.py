@@ -229,7 +229,9 @@ class Plan(Model):
             except ValueError as error:
                 raise GroundplanError(f"Parameter {name}: {error}.") from None
         if missing := next((name for name, param in params.items() if param.default is None), None):
-            raise GroundplanError(f"Parameter {missing} has no default. Give it a value: --param {missing}=VALUE.")
+            raise GroundplanError(
+                f"Parameter {missing} has no default. Give it one in `params`, or with --param {missing}=VALUE."
+            )
         return self.model_copy(update={"params": params})
 
     def with_step(self, changed: Step) -> "Plan":
