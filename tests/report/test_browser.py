@@ -1,15 +1,14 @@
 """The page in a real browser: the system's Chromium, on local files."""
 
 import re
-import shutil
 
 import pytest
+from browsing import chromium
 from pdf_oxide import PdfDocument
 from support import compute, plan
 
 from groundplan.report import html, notebook
 
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 IS_UNCOVERED = """cell => {
     const box = cell.getBoundingClientRect();
     return cell.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
@@ -18,12 +17,8 @@ IS_UNCOVERED = """cell => {
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("There is no chromium on PATH.")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from groundplan.core.run import Run
 from groundplan.report import pages, plain, spreadsheet
 from groundplan.report.contents import Contents
 
-__all__ = ["csv", "html", "markdown", "notebook"]
+__all__ = ["csv", "html", "markdown", "notebook", "reply"]
 
 
 def html(run: Run) -> str:
@@ -19,6 +19,11 @@ def notebook(run: Run) -> str:
 
 def markdown(run: Run) -> str:
     return plain.write(Contents(run))
+
+
+def reply(run: Run) -> str:
+    """A chat's message, in Markdown with no link and no image."""
+    return plain.write_reply(Contents(run, brief=True))
 
 
 def csv(run: Run, step: str | None = None) -> str:

@@ -22,8 +22,11 @@ class Contents:
     def __init__(self, run: Run, brief: bool = False, order: Order | None = None) -> None:
         links, answer, plan = Links(run), run.answer, run.plans[-1] if run.plans else None
         self.run, self.id = run, links.id
-        self.title = run.question or (plan and (plan.description or plan.answer_step.goal)) or f"Run {run.id}"
+        purpose = plan and (plan.description or plan.answer_step.goal)
+        self.title = run.read_as or run.question or purpose or f"Run {run.id}"
         self.byline = f"As of {run.as_of}. Asked by {standing.person(run.user)} on {standing.moment(run.started)}."
+        if run.read_as:
+            self.byline += f" It follows the run {run.follows}, and was put as “{run.question}”."
         self.badges, self.banners = standing.badges(run), standing.banners(run)
         self.heading = "Recommendation" if plan and isinstance(plan.answer_step, DecideStep) else "Answer"
         self.answer = blocks(run, answer, links) if answer else []

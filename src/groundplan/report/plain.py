@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from groundplan.core.words import clipped
 from groundplan.report.contents import Contents, visible
 from groundplan.report.graph import Box
 from groundplan.report.grids import Grid
-from groundplan.report.links import Facts, Line, Working
+from groundplan.report.links import Facts, Line, Working, facts, shown
 from groundplan.report.prose import Block
 from groundplan.report.record import Sent
+from groundplan.report.standing import Banner
 from groundplan.report.steps import Exhibit
 from groundplan.report.tables import Table
 
+_ROWS_IN_TEXT, _ROWS_IN_REPLY = 10, 50
 _WORD = re.compile(r"([\w/](?:[.+\-@:%?=]{0,3}[\w/])*)")
 _ADDRESS = re.compile(r"(?i)://|www\.|\w@\w")
 _MARKUP = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])")
@@ -23,12 +26,60 @@ def write(report: Contents) -> str:
     return visible("\n\n".join(filter(None, _document(report))) + "\n")
 
 
+def write_reply(report: Contents) -> str:
+    """For a chat: the answer, and all that a reader must know beside it."""
+    return visible("\n\n".join(filter(None, _reply(report))))
+
+
+def _reply(report: Contents) -> Iterator[str]:
+    run = report.run
+    yield f"**Understood as:** {_text(run.read_as)}" if run.read_as else ""
+    yield from map(_banner, report.banners)
+    yield from _with_rows(report)
+    yield _facts(report.ways_on)
+    unchecked = [each for each in run.checks if each.plan == len(run.plans) and each.outcome == "not_run"]
+    places = [each.place for each in run.answer.passages] if run.answer else []
+    sources = [each.source for each in run.latest_evidence if each.source] if run.answer else []
+    yield _facts(
+        facts(
+            ("Sources", ", ".join(dict.fromkeys([*sources, *places]))),
+            ("Notices", run.notices),
+            ("Checks that could not run", list(dict.fromkeys(f"{each.check}: {each.reason}" for each in unchecked))),
+            ("Confidence", report.reasons),
+        )
+    )
+    yield _text(". ".join([*(f"{each.name}: {each.value}" for each in report.badges), f"As of {run.as_of}."]))
+
+
+def _with_rows(report: Contents) -> list[str]:
+    """The answer and, unless its text has them all, its rows."""
+    run, parts = report.run, [*map(_block, report.answer)]
+    if not run.answer or (step := run.plans[-1].answer_step).kind == "search":
+        return parts
+    evidence = next(each for each in run.latest_evidence if each.step == step.id)
+    count, columns = len(evidence.rows), range(len(evidence.columns))
+    if count <= (1 if run.answer.writer == "model" else _ROWS_IN_TEXT):
+        return parts
+    numeric = [any(isinstance(row[at], int | float) for row in evidence.rows) for at in columns]
+    rows = range(min(count, _ROWS_IN_REPLY))
+    cells = ([_text(clipped(shown(evidence, row, at), 200)) for at in columns] for row in rows)
+    some = f", the first {len(rows)} shown" if count > len(rows) else ""
+    heading = _text(f"{(step.goal or 'The result').strip().rstrip('.:')} ({count:,} rows{some}):")
+    table = [heading, _piped([*map(_text, evidence.columns)], numeric, cells)]
+    parts = [each for each in parts if not each.startswith("See the result's ")]
+    is_listed = run.answer.writer == "engine" and step.kind != "decide"  # it begins with a heading and the first rows
+    return [*table, *parts[2:]] if is_listed else [*parts, *table]
+
+
+def _banner(banner: Banner) -> str:
+    return f"> **{banner.title}**\n>\n" + "\n".join(f"> - {_text(each)}" for each in banner.lines)
+
+
 def _document(report: Contents) -> Iterator[str]:
     yield f"# {_text(report.title)}"
     yield _text(report.byline)
     yield "\n".join(f"- **{each.name}: {each.value}.** {_text(each.detail)}".rstrip() for each in report.badges)
-    for banner in report.banners:
-        yield f"> **{banner.title}**\n>\n" + "\n".join(f"> - {_text(each)}" for each in banner.lines)
+    yield from map(_banner, report.banners)
     yield from _section(report.heading, map(_block, report.answer))
     yield from _section("What would help", [_facts(report.ways_on)])
     yield from _section("Confidence", ["\n".join(f"- {_text(each)}" for each in report.reasons)])

@@ -39,6 +39,7 @@ class Exhibit:
     about: Line
     query: str
     problem: str | None
+    is_skipped: bool
     table: Table | None
     passages: list[Quoted]
     notes: list[str]
@@ -120,9 +121,8 @@ def exhibits(run: Run, links: Links, brief: bool, order: Order | None = None) ->
             about += line(" Uses ", series(map(links.step, used[step.id]), 0), ".")
         query = evidence.query.strip() if evidence and evidence.query else wording(step)
         problem = record.reason if record and record.status != "done" else None
-        found.append(
-            Exhibit(links.step(step.id).target, step.id, step.goal, about, query, problem, rows, passages, notes)
-        )
+        is_skipped, target = bool(record and record.status == "skipped"), links.step(step.id).target
+        found.append(Exhibit(target, step.id, step.goal, about, query, problem, is_skipped, rows, passages, notes))
     return found
 
 

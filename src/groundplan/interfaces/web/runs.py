@@ -15,7 +15,7 @@ from groundplan.interfaces.web.rendering import page
 from groundplan.report.contents import Contents
 
 router = APIRouter(route_class=PageRoute)
-_EXAMPLES, _EARLIER, _PAGE = 6, 10, 25
+_EXAMPLES, _EARLIER, _PAGE = 4, 10, 25
 
 
 @router.get("/")

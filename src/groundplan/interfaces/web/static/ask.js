@@ -13,8 +13,12 @@ function send(body, typed) {
 }
 
 export async function ask(form) {
-  const typed = form.elements.question.value;
-  if (typed.trim()) await send({ question: typed.trim(), follows: form.dataset.follows, ...optionsOf(form) }, typed);
+  const field = form.elements.question;
+  const typed = field.value;
+  if (!typed.trim()) return;
+  field.value = "";
+  await send({ question: typed.trim(), follows: form.dataset.follows, ...optionsOf(form) }, typed);
+  field.value ||= typed; // if the page is still there, the question was not answered
 }
 
 export function suggest(button) {

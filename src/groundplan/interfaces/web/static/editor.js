@@ -1,7 +1,7 @@
 // The plan editor. Its text is kept in the browser at every key, and no outcome replaces it.
 import { button, confirmed, el, find, keep, kept, notice, on } from "./dom.js";
 import { optionsOf, watch } from "./live.js";
-import { load } from "./page.js";
+import { load, refreshFrame } from "./page.js";
 
 const form = find("#editor");
 const field = form?.elements.plan;
@@ -44,9 +44,9 @@ export function runPlan() {
   async function done(run) {
     const part = find("#result").appendChild(el("div"));
     part.dataset.load = `/parts/runs/${run.id}`;
-    await load(part);
-    if (!run.answer) return complain(run.reason, run.steps.findLast((step) => step.status === "failed")?.step);
+    await Promise.all([load(part), refreshFrame()]);
     find("#live").replaceChildren();
+    if (!run.answer) return complain(run.reason, run.steps.findLast((step) => step.status === "failed")?.step);
     part.scrollIntoView();
     find(".question", part)?.focus({ preventScroll: true });
   }

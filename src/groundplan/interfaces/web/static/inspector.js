@@ -16,9 +16,9 @@ function copy(element) {
 }
 
 function step(exhibit, title) {
-  const [name, goal] = find("h3", exhibit).childNodes.length > 1 ? [find("h3", exhibit).firstChild, find("h3 bdi", exhibit)] : [find("h3", exhibit)];
+  const heading = find("h3", exhibit);
   return [
-    part("Step", el("p", el("b", name.textContent), " ", copy(goal)), copy(find(".gp-about", exhibit))),
+    part("Step", el("p", el("b", heading.firstChild.textContent), " ", copy(find("bdi", heading))), copy(find(".gp-about", exhibit))),
     part(title, copy(find("pre", exhibit))),
   ];
 }
@@ -73,6 +73,8 @@ function draw() {
   const { top } = trail[0].getBoundingClientRect();
   panel.hidden = false;
   scrollBy(0, trail[0].getBoundingClientRect().top - top);
+  const [figure, sheet] = [trail[0].getBoundingClientRect(), panel.getBoundingClientRect()];
+  if (sheet.top > 0 && figure.bottom > sheet.top) scrollBy(0, figure.bottom - sheet.top + 24);
   panel.scrollTop = 0;
   panel.focus({ preventScroll: true });
 }

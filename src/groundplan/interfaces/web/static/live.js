@@ -36,7 +36,7 @@ class View {
   }
 
   understood({ read_as }) {
-    this.reading.replaceChildren(el("span", "Read as"), " ", el("bdi", read_as));
+    this.reading.replaceChildren(el("span", "Understood as"), " ", el("bdi", read_as));
     this.reading.hidden = false;
   }
 
@@ -113,14 +113,13 @@ async function follow(view, url, body, signal) {
   throw new Problem(CUT, "cut");
 }
 
-/**
- * Starts a run and shows it in `#live`. `done` gets the run, and is called again if the user retries.
- * `refused` may take over the showing of an error by giving true.
- */
+/** Starts a run, shows it in `#live`, and hands it to `done`. `refused` gives true if it has shown an error itself. */
 export async function watch(url, body, { title, done, refused }) {
   if (isRunning) return toast("A run is under way. Wait for it, or stop it first.");
   const line = new AbortController();
+  let isStopped = false;
   const view = new View(title, async () => {
+    isStopped = true;
     view.say("Stopping");
     // Dropping the line stops it too, but then the page would not get its record.
     if (view.id) await post(`/v1/runs/${view.id}/cancel`).catch(() => line.abort());
@@ -134,6 +133,7 @@ export async function watch(url, body, { title, done, refused }) {
   try {
     isRunning = true;
     run = await follow(view, url, body, line.signal);
+    if (isStopped && run.status === "failed") throw new Problem(run.reason);
     view.say("Loading the result");
     await done(run);
     place.replaceChildren();
@@ -141,7 +141,7 @@ export async function watch(url, body, { title, done, refused }) {
   } catch (error) {
     if (refused?.(error)) return place.replaceChildren();
     const next = run ? el("a.button.small", { href: `/runs/${run.id}` }, "Open the run") : button("Try again", () => watch(url, body, { title, done, refused }));
-    const isStopped = line.signal.aborted || error.code === "cancelled";
+    if (isStopped) announce("Stopped.");
     view.end(notice(`${isStopped ? "plain" : "bad"}.row`, el("span.grow.lines", isStopped ? "Stopped." : error.message), next));
     next.scrollIntoView({ block: "nearest" });
     if (document.activeElement === document.body) next.focus();

@@ -35,12 +35,20 @@ export async function show(url = shown) {
   if (url !== shown) history.pushState(null, "", (shown = url));
   document.title = fetched.title;
   document.dispatchEvent(new Event("leaving"));
-  for (const selector of ["main", "#menu > nav", "#recent"]) find(selector).replaceWith(find(selector, fetched));
+  find("main").replaceWith(find("main", fetched));
   ready(find("main"));
-  countReviews();
+  reframe(fetched);
   scrollTo(0, 0);
   find("h1")?.focus();
 }
+
+function reframe(fetched) {
+  for (const selector of ["#menu > nav", "#recent"]) find(selector).replaceWith(find(selector, fetched));
+  countReviews();
+}
+
+/** The side bar alone, which can do without if the server does not answer. */
+export const refreshFrame = () => rendered(shown).then(reframe, () => {});
 
 /** The queue can take a while to read, so no page waits for it. */
 export async function countReviews() {

@@ -16,9 +16,12 @@ export async function copyLink(button) {
   }
 }
 
+/** Only within a whole row. A value that differs keeps every digit, or the difference might not show. */
+const rounded = (value) => (typeof value === "number" && Math.abs(value) > 1 ? Number(value.toFixed(2)) : value);
+
 function written(value) {
   if (Array.isArray(value)) return value.map(written).join(", ") || "none";
-  if (value?.constructor === Object) return Object.entries(value).map(([name, each]) => `${name} ${written(each)}`).join(", ");
+  if (value?.constructor === Object) return Object.entries(value).map(([name, each]) => `${name} ${written(rounded(each))}`).join(", ");
   return String(value ?? "none");
 }
 
