@@ -64,7 +64,8 @@ def test_an_unknown_user_fails_at_the_start(demo):
     assert (done.returncode, done.stdout, done.stderr) == (4, "", "Error: The user nobody is not known.\n")
 
 
-def test_started_in_the_root_it_speaks_only_protocol_and_ends_with_its_input(tmp_path, monkeypatch):
+@pytest.mark.parametrize("by_signal", [False, True])
+def test_started_in_the_root_it_speaks_only_protocol_and_stores_its_run_at_the_end(tmp_path, monkeypatch, by_signal):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
@@ -81,9 +82,13 @@ def test_started_in_the_root_it_speaks_only_protocol_and_ends_with_its_input(tmp
         said = [process.stdout.readline()]
         while said[-1] and "Running q" not in said[-1]:
             said.append(process.stdout.readline())
+        if by_signal:
+            process.terminate()
+            process.wait(60)
         rest, errors = process.communicate(timeout=60)
     assert {json.loads(line)["jsonrpc"] for line in (*said, *rest.splitlines())} == {"2.0"}
     (store,) = tmp_path.glob("**/groundplan")
-    assert (process.returncode, errors) == (0, f"Runs are kept in {store}. Choose another folder with --home.\n")
+    assert errors == f"Runs are kept in {store}. Choose another folder with --home.\n" + "Cancelled.\n" * by_signal
+    assert process.returncode == (143 if by_signal else 0)
     with Workspace(home=store) as workspace:
         assert "cancelled" in workspace.get_run(workspace.runs()[0].id).reason
