@@ -38,6 +38,10 @@ revenue by region: >
 total shipping fee and total quantity for each store: >
   SELECT store_name, (SELECT TOTAL(shipping_fee) FROM orders o WHERE o.store_id = s.store_id),
   (SELECT TOTAL(quantity) FROM order_items JOIN orders o USING (order_id) WHERE o.store_id = s.store_id) FROM stores s
+number of staff by job title without the buyers: >
+  SELECT job_title, COUNT(*) FROM staff WHERE job_title <> 'Buyer' GROUP BY 1
+number of stores by region in the North or the South: >
+  SELECT region, COUNT(*) FROM stores WHERE region <> 'West' GROUP BY 1
 number of orders for each of the stores: >
   SELECT store_name, COUNT(*) FROM orders JOIN stores USING (store_id) GROUP BY store_id
 number of orders and number of staff by region: >
