@@ -166,3 +166,9 @@ def test_the_wheel_holds_all_that_the_demo_needs(tmp_path):
     assert (tmp_path / "groundplan" / "py.typed").exists()
     # `python -m` prefers the package in the current folder to the installed one.
     assert json.loads(cli("demo", "--json", cwd=tmp_path).stdout)["status"] == "answered"
+
+
+def test_a_follow_up_chooses_afresh_within_one_region(bank, folder):
+    run = bank.ask("and only the North?", follows=bank.ask(QUESTION).id)
+    assert run.status == "answered"
+    assert [row[:4] for row in rows(run)] == recomputed(folder, ["core_audit", "core_audit_old"], "North")

@@ -23,7 +23,8 @@ from groundplan.planning.tiers import Tiers
 if TYPE_CHECKING:
     from groundplan.planning.model import ModelPlanner
 
-_MOST_SKIPPED, _MOST_SHOWN, _FEW_WORDS = 20, 6, 4
+_MOST_SKIPPED, _MOST_SHOWN = 20, 6
+_REFUSED = "This was not understood as a follow-up"
 
 
 class FollowUp:
@@ -76,7 +77,8 @@ class FollowUp:
         runs = []
         for run in islice(self._earlier(), _MOST_SKIPPED):
             runs.append(run)
-            if run.plans or not run.follows or not Fragment.of(run.question or "").leans:
+            is_a_fragment = (run.reason or "").startswith(_REFUSED) or Fragment.of(run.question or "").leans
+            if run.plans or not (run.follows and is_a_fragment):
                 break
         return runs[-1], runs[:-1]
 
@@ -113,8 +115,8 @@ class FollowUp:
 
     def _looked_up(self, question: str) -> Draft | None:
         fragment = self._fragment
-        is_short = fragment.form == "phrase" and len(fragment.text.split()) == 2 and not fragment.asks_for_figures
-        if not (fragment.leans or is_short):
+        is_akin = fragment.is_a_scrap and fragment.text.lower().split()[-1] in question.lower()  # as "sick leave" is
+        if not (fragment.leans or is_akin):
             return None
         whole = replace(self._request, question=passages.reworded(question, fragment))
         draft = self._tiers(whole).plan(self._only, home_of(question, self._door))
@@ -136,23 +138,28 @@ class FollowUp:
     def _otherwise(self, base: Run, refusal: Unanswered) -> Draft | None:
         """By a model, or None if it may be taken for a new question."""
         fragment, model = self._fragment, self._model if self._only in (None, "model") else None
-        is_clear = not (fragment.leans or isinstance(refusal, Unclear))
-        # A few words such as "web orders" more likely narrow the earlier question than ask for a list.
-        is_few = (
-            fragment.form == "phrase" and not fragment.asks_for_figures and len(fragment.text.split()) <= _FEW_WORDS
-        )
-        if is_clear and not is_few and not (model and (fragment.cues or fragment.form == "command")):
-            return None
-        if model and all(map(model.may_show, base.plans)):
+        may_be_new = not (fragment.leans or isinstance(refusal, Unclear))
+        is_new = may_be_new and (not fragment.is_a_scrap or is_about_rules(fragment.text) or self._names_a_playbook())
+        is_in_doubt = not is_new or fragment.cues or fragment.form == "command"
+        if model and is_in_doubt and all(map(model.may_show, base.plans)):
             return self._by_model(model, base, refusal)
-        if is_clear and (not is_few or is_about_rules(fragment.text)):
+        if is_new:
             return None
-        helps = " Ask the whole question, or name a language model with --model."
-        if model:
-            helps = " No model was asked, since it may not be shown what that run read. Ask the whole question."
+        advice = " Ask the whole question."
+        if isinstance(refusal, Unclear):
+            advice = ""
+        elif model:
+            advice = f" No model was asked, since it may not be shown what that run read.{advice}"
+        elif self._only is None:
+            advice = " Ask the whole question, or name a language model with --model."
         about = f' to "{clipped(base.whole_question, 200)}"' if base.whole_question else ""
-        advice = "" if isinstance(refusal, Unclear) else helps if self._only is None else " Ask the whole question."
-        raise Unanswered(f"This was not understood as a follow-up{about}. {refusal}{advice}") from None
+        raise Unanswered(f"{_REFUSED}{about}. {refusal}{advice}") from None
+
+    def _names_a_playbook(self) -> bool:
+        try:
+            return bool(self._tiers(self._alone).plan("playbook"))
+        except Unanswered:
+            return False
 
     def _by_model(self, model: "ModelPlanner", base: Run, refusal: Unanswered) -> Draft:
         runs = {run.id: run for run in chain(islice(self._earlier(), _MOST_SHOWN), [base])}

@@ -9,7 +9,12 @@ from typing import Any
 from groundplan.planning.rules.english import phrases
 from groundplan.planning.rules.english.tokens import Token
 
+_UNIT = "(year|quarter|month)"
 WORDS: dict[str, Any] = tomllib.loads((files(__package__) / "english.toml").read_text(encoding="utf-8"))
+STEPS = {
+    way: re.compile(rf"(?i)\b(?:{'|'.join(sorted(phrases(text), key=len, reverse=True))})\b".replace("_", _UNIT))
+    for way, text in WORDS["steps"].items()
+}
 
 
 def listed(name: str) -> list[str]:

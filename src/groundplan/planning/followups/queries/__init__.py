@@ -11,7 +11,7 @@ from groundplan.core.errors import Unanswered
 from groundplan.core.flow import Request
 from groundplan.core.protocols import Door
 from groundplan.core.words import listing
-from groundplan.planning.followups.english import spliced
+from groundplan.planning.followups.english import STEPS, listed, spliced
 from groundplan.planning.followups.fragment import Fragment
 from groundplan.planning.followups.queries import figures, filters, periods, shapes
 from groundplan.planning.followups.queries.marks import BOUND, GROUP, PERIOD, VALUE, Phrase
@@ -54,8 +54,9 @@ _EDITS: tuple[tuple[str, Edit, int], ...] = (
         lambda old, new, cues: figures.with_figure(old, new.part(1, None), cues) if old.take else None,
         1,
     ),
+    ("^wN?[TFU]+i+R$", shapes.with_leader, 4),
     (GROUP, shapes.with_group, 3),
-    ("(?:wi*)?(?:RN|NR|R(?![FM])|N)", shapes.with_rank, 4),
+    ("(?:wN?i*)?(?:RN|NR|R(?![FM]))|N", shapes.with_rank, 4),
     ("R[AC]*[FM]", shapes.with_extreme, 4),
     ("[ACR]+d?i?[TFM]+|A+|[TFMU]+", figures.with_figure, 1),
     ("C", lambda old, _, cues: figures.as_count(old, cues), 1),
@@ -79,6 +80,8 @@ class Rewriter:
         if (old := self._old) is None:
             raise Unanswered("The rules can no longer read the two together.")
         text = periods.with_steps_taken(self._fragment.text, old)
+        if text.lower() in listed("reversals"):
+            text = "lowest" if old.facets.descending[:1] == (True,) else "highest" if old.take else text
         if swap := _INSTEAD_OF.fullmatch(text):
             return self._swapped(old, swap[1], swap[2])
         readings = self._readings(old, re.sub(r"(?i) (filter|condition|restriction|grouping)$", "", text))
@@ -139,9 +142,11 @@ class Rewriter:
         cues = self._fragment.cues | ({"whole"} if self._fragment.form in ("question", "command") else set())
         if sum(edit is figures.with_figure for edit, _ in edits) > 1:
             return None
+        is_tied = self._fragment.leans or any(step.search(self._fragment.text) for step in STEPS.values())
         new: Question | None = old
         for edit, phrase in edits:
-            new = new and (new if _repeats(new, phrase) else edit(new, phrase, cues))
+            is_as_before = is_tied and len(edits) > 1 and edit is figures.with_figure and old.names(phrase)
+            new = new and (new if is_as_before or _repeats(new, phrase) else edit(new, phrase, cues))
         return new
 
     def _swapped(self, old: Question, new: str, gone: str) -> Question:

@@ -31,6 +31,10 @@ class Filter:
     is_inner: bool = field(default=False, compare=False)
     """Whether it narrows what something must lack, as "web" does in "with no web orders"."""
 
+    @property
+    def is_one_value(self) -> bool:
+        return self.holds and isinstance(self.test, tuple) and self.test[0] == "in" and len(self.test[1]) == 1
+
 
 @dataclass(frozen=True)
 class Facets:

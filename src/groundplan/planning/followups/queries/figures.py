@@ -56,7 +56,10 @@ def as_listing(old: Question, cues: Set[str]) -> Question | None:
 
 
 def with_figure(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
-    """`new` is a function such as "average", a noun, or both. A noun alone may also be what is grouped by."""
+    """`new` is a function such as "average", a noun, or both. A noun alone may also be what is grouped by.
+
+    Two cues are the caller's own: `groups` says that it is, and `whole` that the follow-up is a whole sentence.
+    """
     is_a_noun = re.fullmatch("[TFMU]+", new.marks) is not None
     if is_a_noun and old.names(new) and cues.isdisjoint({"them", "only"}):
         return old
@@ -84,7 +87,7 @@ def with_figure(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
     def is_relisted(other: Question) -> bool:
         return old.take is not None and old.changes(other) <= {"listed", "order"} and "listed" in old.changes(other)
 
-    measured = old.reworded(_wordings(old, new, cues), is_measured)
+    measured = None if "groups" in cues else old.reworded(_wordings(old, new, cues), is_measured)
     nouns = list(_renamings(old, new)) if is_a_noun and "them" not in cues else []
     regrouped = old.reworded(nouns, lambda other: is_regrouped(other) or is_relisted(other))
     is_a_number = new.items[-1].kind == "number" or new.marks[-1] == "M"

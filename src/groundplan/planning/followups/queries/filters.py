@@ -163,7 +163,9 @@ def _wordings(new: Phrase, kind: str) -> Iterator[str]:
         new = new.part(1, len(new.marks))
     if new.marks[0] == "x" and new.items[0].tag == "except":
         yield f", {new.text}"
-    if new.marks[0] in "xiSc":
+    if new.items[0].words == ("within",) and kind != "N":
+        new = new.part(1, None)
+    if new.marks[0] in "xiSc" or new.items[0].verb:
         yield new.text
     if new.marks[0] == "x" and kind != "N":
         yield f", excluding {re.sub('(?i)^(in|for|from) ', '', new.part(1, len(new.marks)).text)}"
@@ -193,7 +195,8 @@ def _says(old: Question, new: Question, said: Phrase) -> bool:
 
 def _is_otherwise_alike(old: Question, new: Question) -> bool:
     """There are no groups by a column that has one value."""
-    fixed = {each.on.entity for each in old.facets.filters ^ new.facets.filters if isinstance(each.on, Field)}
+    single = (each for each in old.facets.filters ^ new.facets.filters if each.is_one_value)
+    fixed = {each.on.entity for each in single if isinstance(each.on, Field)}
     regrouped = {each.entity for each in old.facets.groups ^ new.facets.groups}
     is_nested = old.facets.groups <= new.facets.groups or new.facets.groups <= old.facets.groups
     return old.changes(new) <= {"filters", "groups"} and regrouped <= fixed and is_nested

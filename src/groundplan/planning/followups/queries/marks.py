@@ -63,6 +63,9 @@ class Phrase:
         for link in linking.links:
             place = tokens[link.start].start, tokens[link.end - 1].end
             said = " ".join(token.word for token in tokens[link.start : link.end])
+            if said == "within" and not any(each.tag == "NUMBER" for each in linking.items):
+                found.append(("i", link.items[0], place))
+                continue
             if not found and said in ("which", "who") and link.items:  # at the start it asks, and joins nothing
                 found.append(("w", link.items[0], place))
                 continue

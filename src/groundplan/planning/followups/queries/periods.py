@@ -4,19 +4,16 @@ import re
 from dataclasses import replace
 from datetime import timedelta
 
-from groundplan.planning.followups.english import WORDS, spliced
+from groundplan.planning.followups.english import STEPS, spliced
 from groundplan.planning.followups.queries.marks import Phrase
 from groundplan.planning.followups.queries.question import Question, Unclear
-from groundplan.planning.rules.english import phrases
 from groundplan.planning.rules.english.periods import MONTHS, Period
 
 
 def with_steps_taken(text: str, old: Question) -> str:
     """With "the year before" as that year. Alone, the rules would count from today."""
-    for way, patterns in WORDS["steps"].items():
-        longest = sorted(phrases(patterns), key=len, reverse=True)
-        either = "|".join(each.replace("_", "(year|quarter|month)") for each in longest)
-        if (found := re.search(rf"(?i)\b(?:{either})\b", text)) and (period := _only_period(old)):
+    for way, pattern in STEPS.items():
+        if (found := pattern.search(text)) and (period := _only_period(old)):
             unit = next(filter(None, found.groups())).lower()
             if period.start and period.end and period.unit and MONTHS[period.unit] <= MONTHS[unit]:
                 moved = period.earlier(unit) if way == "back" else period.earlier(unit, -1)

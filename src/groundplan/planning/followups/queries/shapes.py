@@ -18,23 +18,35 @@ def with_group(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
     noun = new.first("[TFU].*")
     if old.take:
         return with_figure(old, noun, cues - {"them"}) if noun and new.items[0].tag == "by" else None
-    keeps = not old.facets.groups or not cues.isdisjoint({"also", "further"})
+    name = noun.bare if noun else str(new.items[-1].value)
+    return _grouped(old, name, new.text if noun else f"by {name}", keeps=not cues.isdisjoint({"also", "further"}))
 
+
+def with_leader(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
+    """For "which region had the most?"."""
+    noun, most = new.first("[TFU]+"), new.first("R")
+    assert noun
+    assert most
+    if old.take or (old.facets.groups and old.names(noun)):
+        grouped = with_figure(old, noun, {"groups"})
+    else:
+        grouped = _grouped(old, noun.bare, f"by {noun.bare}", keeps=False)
+    return grouped and with_rank(grouped, new, cues)
+
+
+def _grouped(old: Question, name: str, words: str, *, keeps: bool) -> Question | None:
     def fits(other: Question) -> bool:
-        is_kept = old.facets.groups < other.facets.groups
-        return old.changes(other) == {"groups"} and bool(other.facets.groups) and is_kept == keeps
+        is_wider = old.facets.groups < other.facets.groups
+        return old.changes(other) == {"groups"} and bool(other.facets.groups) and (is_wider or not keeps)
 
-    words = f"by {new.items[-1].value}" if not noun else new.text
     groups = list(old.said.find(GROUP))
-    if keeps:
-        texts = [old.swapped(e, f"{e.text} and {words.split(' ', 1)[-1] if not noun else noun.bare}") for e in groups]
-        texts += [
-            spliced(old.text, at, at, words) for at in (*(e.start for e in old.said.find("&[xs]")), end_of(old.text))
-        ]
-        return old.reworded(texts, fits)
-    texts = [each for e in groups for each in (old.swapped(e, words), appended(old.renamed(e, ""), words))]
-    found = old.reworded(texts, fits)
-    return found or old.reworded(texts, lambda other: old.changes(other) == {"groups"} and other.facets.groups)
+    if groups and not keeps:
+        return old.reworded(
+            (t for e in groups for t in (old.swapped(e, words), appended(old.renamed(e, ""), words))), fits
+        )
+    places = [*(each.start for each in old.said.find("&[xs]")), end_of(old.text)]
+    texts = [old.swapped(each, f"{each.text} and {name}") for each in groups]
+    return old.reworded([*texts, *(spliced(old.text, at, at, words) for at in places)], fits)
 
 
 def without_group(old: Question, named: Phrase | None = None) -> Question | None:

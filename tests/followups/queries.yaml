@@ -1,0 +1,69 @@
+# Under a question about the shop, follow-ups to it, each with the whole question that it must be taken for.
+# `alone` marks a new question, and null one that must be refused.
+
+How many orders were there in 2024?:
+  and only the North?: How many orders were there in 2024 in the North?
+  what about 2025?: How many orders were there in 2025?
+  and the following year?: How many orders were there in 2025?
+  in March: How many orders were there in March 2024?
+  compared to 2025: How many orders were there in 2024 vs 2025?
+  all years: How many orders were there?
+  by month: How many orders were there in 2024 by month?
+  by channel in the South: How many orders were there in 2024 in the South by channel?
+  excluding phone orders: How many orders were there in 2024, excluding phone orders?
+  what was their average shipping fee?: What is the average shipping fee of orders in 2024?
+  Which region had the most?: Which region has the highest number of orders in 2024?
+  How many orders were there in the following year?: How many orders were there in 2025?
+  list them: List the orders in 2024
+  2025 instead of 2024: How many orders were there in 2025?
+  How many customers are there?: alone
+  OK, and how many products are there?: alone
+  Which is the largest store by floor sqm?: alone
+  revenue by region: alone
+  total revenue: null  # of 2024, or of all time?
+  what percentage were web?: null
+  and the urgent ones?: null
+  how many customers placed them?: null
+  top 3: null
+  and: null
+
+How many orders in the North?:
+  the South too: How many orders in the North or the South?
+  Abbey instead: How many orders in Abbey?
+  what about Harbour?: How many orders in the North in Harbour?
+  what about Abbey?: null  # which is not in the North
+  outside the North: How many orders, outside the North?
+
+How many orders in March 2024?:
+  and the year before?: How many orders in March 2023?
+  and the month after?: How many orders in April 2024?
+  what about 2025?: null  # its March, or all of it?
+
+Revenue by region:
+  by month: Revenue by month
+  also by channel: Revenue by region and channel
+  without the North: Revenue by region, excluding the North
+  top 2: Which 2 regions have the highest revenue?
+  which one is the lowest?: Which region has the lowest revenue?
+  quantity too: Revenue and quantity by region
+  overall: Revenue
+
+Which 3 stores have the most orders?:
+  top 2 instead: Which 2 stores have the most orders?
+  the other way round: Which 3 stores have the fewest orders?
+  by revenue: Which 3 stores have the most revenue?
+  in the South: Which 3 stores have the most orders in the South?
+  which of those are in the South?: null
+  how many?: null
+  what about the rest?: null
+  How many staff does that store have?: null
+
+Which 3 products are the cheapest?:
+  most expensive: Which 3 products are the most expensive?
+  top 2: null  # of the cheapest, or the dearest?
+
+List the customers with an age over 40:
+  how many of them are in France?: What is the number of customers with an age over 40 in France?
+  under 30?: List the customers with an age under 30
+  "50": List the customers with an age over 50
+  what are their emails?: What are the emails of customers with an age over 40?
