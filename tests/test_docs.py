@@ -36,7 +36,9 @@ def test_the_plan_and_the_playbook_run(demo):
         assert len(rows(workspace.ask("Which two branches in the South had the most alerts since March 2024?"))) == 2
 
 
-@pytest.mark.parametrize(("page", "folder"), [("README.md", ".."), ("docs/usage.md", ".")])
+@pytest.mark.parametrize(
+    ("page", "folder"), [("README.md", ".."), ("docs/usage.md", "."), ("docs/conversations.md", ".")]
+)
 def test_the_python_examples_run(demo, monkeypatch, capsys, page, folder):
     monkeypatch.chdir(demo / folder)
     exec(block(page, "python"), {})
