@@ -20,7 +20,7 @@ check: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# pip compiles the dependencies, but not an editable package. Where Python may not write bytecode, each start would.
+# An editable package is not compiled with its dependencies. Where Python may not write bytecode, each start would.
 install: $(INSTALLED)
 	$(BIN)/python -m compileall -q src
 
@@ -36,7 +36,8 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Groundplan needs Python 3.11 or newer: make PYTHON=python3.11")'
 	@echo "Setting up .venv; the first time takes a minute or two."
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
+	@$(BIN)/python -m compileall -qq -j 0 .venv/lib || true  # pip would use one core, and also pass over what fails
 	@touch $@
 
 # Pins the newest versions that pyproject.toml allows. Run it with the oldest supported Python.
