@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -116,9 +117,15 @@ def read_text(path: Path, error: type[GroundplanError]) -> str:
     return decode(data)
 
 
+def is_json(text: str) -> bool:
+    with suppress(ValueError, RecursionError):
+        return isinstance(json.loads(text), dict)
+    return False
+
+
 def _parsed(text: str, path: Path, error: type[GroundplanError]) -> Any:
     try:
-        return _parse(text.removesuffix("\x1a"), is_json=path.suffix.lower() == ".json")
+        return _parse(text.removesuffix("\x1a"), path.suffix.lower() == ".json" if path.suffix else is_json(text))
     except yaml.MarkedYAMLError as problem:
         line = f", line {problem.problem_mark.line + 1}" if problem.problem_mark else ""
         raise error(f"{path}{line}: not valid YAML: {problem.problem}.") from None
@@ -132,8 +139,8 @@ def _parsed(text: str, path: Path, error: type[GroundplanError]) -> Any:
         raise error(f"{path}: {problem}.") from None
 
 
-def _parse(text: str, is_json: bool) -> Any:
-    if is_json:
+def _parse(text: str, as_json: bool) -> Any:
+    if as_json:
         return json.loads(text, object_pairs_hook=without_repeats)
     loader = _Loader(text)
     if (root := loader.get_single_node()) is None:

@@ -1,6 +1,5 @@
 """The playbook folder, with its history. Unlike a run, this works while some of its files are broken."""
 
-import json
 import os
 import re
 import unicodedata
@@ -17,7 +16,7 @@ from groundplan.core.words import did_you_mean
 from groundplan.store.sqlite import Store
 from groundplan.workspace.playbooks.versions import Versions
 from groundplan.workspace.writing import replace_file
-from groundplan.yamlfile import PlanFile, plan_paths, read_playbooks, read_text
+from groundplan.yamlfile import PlanFile, is_json, plan_paths, read_playbooks, read_text
 
 _NAME_LINE = re.compile(r"""^(?:name|\W*"name"):[ \t]*["']?(.+?)["']?,?[ \t]*(?: #.*)?\r?$""", re.MULTILINE)
 _REVIEW_LINE = re.compile(r"""^[^#\n]*\breview"?:\W*required""", re.MULTILINE)  # the file may be broken
@@ -154,7 +153,7 @@ class Folder:
             self.history(name)
         path = current.path if current else self._free(name, file)
         try:
-            if current and path.suffix.lower() == ".json" and not _is_json(text):
+            if current and path.suffix.lower() == ".json" and not is_json(text):
                 path = path.rename(self._free(name, None))  # JSON is YAML too, so it is never missing
             path.resolve().parent.mkdir(parents=True, exist_ok=True)
             replace_file(path, text.encode())
@@ -190,14 +189,8 @@ def slug(text: str) -> str:
     return "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).lower()))[:60].strip("-")
 
 
-def _is_json(text: str) -> bool:
-    with suppress(ValueError, RecursionError):
-        return isinstance(json.loads(text), dict)
-    return False
-
-
 def _is_sound(revision: PlaybookRevision) -> bool:
     with suppress(GroundplanError):
-        plan = PlanFile.of(Path(revision.file or ("it.json" if _is_json(revision.text) else "it")), revision.text).plan
+        plan = PlanFile.of(Path(revision.file or "it"), revision.text).plan
         return plan.name == revision.name and bool(plan.asks)
     return False
