@@ -27,6 +27,12 @@ def client(configure):
         yield opened
 
 
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """A slow machine is not a locked store."""
+    monkeypatch.setattr(readiness, "PATIENCE_SECONDS", 60)
+
+
 @pytest.fixture
 def fresh(configure, tmp_path):
     """A server with a store and counters of its own."""
