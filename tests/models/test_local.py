@@ -1,10 +1,14 @@
 """On-device, with a real model that is too small to plan well. These tests prove the path, not the answers."""
 
 import json
+import warnings
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
+from safetensors.numpy import save_file
+from support import write
 
 from groundplan.core.chat import Prompt
 from groundplan.models import local
@@ -29,16 +33,44 @@ def runtime():
 
 
 @pytest.fixture(scope="module")
-def folder(runtime):
+def name(runtime, tmp_path_factory):
+    """Not every mirror of the hub has a chat model. The runtime is the same with an untrained one."""
     try:
-        return weights(TINY, Path(), ignore)
+        weights(TINY, Path(), ignore)
+        return TINY
     except Failure as failure:
-        pytest.skip(f"{TINY} {failure}")
+        warnings.warn(f"{TINY} {failure}, so an untrained model takes its place.", stacklevel=1)
+        return str(untrained(tmp_path_factory.mktemp("untrained")))
+
+
+def untrained(folder):
+    """A Llama of one layer, with seeded weights and a token for each byte."""
+    codes = [*range(33, 127), *range(161, 173), *range(174, 324)]  # how byte-level tokenizers spell the bytes
+    letters = {chr(code): number for number, code in enumerate(codes)}
+    by_bytes = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}
+    end = {"id": 256, "content": "</s>", "special": True}
+    end |= dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized"], False)
+    tokenizer = {"model": {"type": "BPE", "vocab": letters, "merges": []}, "added_tokens": [end]}
+    write(folder, {"tokenizer.json": json.dumps(tokenizer | {"pre_tokenizer": by_bytes, "decoder": by_bytes})})
+    size, words, layer = 256, 257, "model.layers.0"
+    squares = [*(f"self_attn.{each}_proj" for each in "qkvo"), *(f"mlp.{each}_proj" for each in ("gate", "up", "down"))]
+    shapes = {f"{layer}.{each}": (size, size) for each in squares}
+    shapes |= dict.fromkeys(["model.embed_tokens", "lm_head"], (words, size))
+    shapes |= dict.fromkeys(["model.norm", f"{layer}.input_layernorm", f"{layer}.post_attention_layernorm"], size)
+    chance = np.random.default_rng(1)
+    tensors = {f"{key}.weight": chance.normal(0, 0.3, shape).astype("float32") for key, shape in shapes.items()}
+    tensors["lm_head.weight"][[n for letter, n in letters.items() if not "a" <= letter <= "z"] + [-1]] = 0
+    save_file(tensors, folder / "model.safetensors")
+    config = {"architectures": ["LlamaForCausalLM"], "hidden_act": "silu", "rms_norm_eps": 1e-5, "rope_theta": 1e4}
+    config |= {"hidden_size": size, "intermediate_size": size, "vocab_size": words, "max_position_embeddings": 8192}
+    config |= {"num_hidden_layers": 1, "num_attention_heads": 4, "num_key_value_heads": 4}
+    chat = {"eos_token": "</s>", "chat_template": "{% for each in messages %}{{ each.content }}</s>{% endfor %}"}
+    return write(folder, {"config.json": json.dumps(config), "tokenizer_config.json": json.dumps(chat)})
 
 
 @pytest.fixture(scope="module")
-def model(folder):
-    loaded = local.LocalModel(ModelSettings(name=f"local:{folder}", max_tokens=20), Path())
+def model(name):
+    loaded = local.LocalModel(ModelSettings(name=f"local:{weights(name, Path(), ignore)}", max_tokens=20), Path())
     yield loaded
     loaded.close()
 
@@ -69,14 +101,14 @@ def test_an_interrupted_model_stops_and_leaves_nothing_for_the_next_request(mode
     assert model.complete(Prompt("Agree.", ("Yes?",), {"const": "aye"}), True, ignore, ignore).text.strip() == '"aye"'
 
 
-def test_a_question_by_hub_name_shows_progress_and_is_never_plainly_answered(folder, configured, ops, monkeypatch):
+def test_a_question_shows_progress_and_is_never_plainly_answered(name, configured, ops, monkeypatch):
     monkeypatch.setattr(local, "_REPORT_SECONDS", 0)
     events = []
-    workspace = configured(sources={"ops": str(ops)}, model={"name": f"local:{TINY}", "max_tokens": 60})
+    workspace = configured(sources={"ops": str(ops)}, model={"name": f"local:{name}", "max_tokens": 60})
     run = workspace.ask("List the names of all depots.", planner="model", replan=False, on_event=events.append)
     assert run.status != "answered" and run.calls[0].output_tokens > 0
     progress = " ".join(event.message for event in events if event.event == "progress")
-    assert f"Loading {TINY}" in progress and "tokens so far" in progress
+    assert f"Loading {name}" in progress and "tokens so far" in progress
 
 
 @pytest.mark.parametrize(
