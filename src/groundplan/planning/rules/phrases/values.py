@@ -30,13 +30,15 @@ def from_one_port_to_another(role: Item, value: Item) -> Item | None:
     return Item("COND", Through(role.edge, value.value)) if role.edge and is_of_it else None
 
 
-@passes.rule("@by|per|each FIELD be|of|named|that|verb|in* @not|except? be|in? COND")
-def groups_and_their_values(word: Item, column: Item, negation: Item | None, value: Item) -> Items | None:
-    """In "by role, without porters" the column still groups, since more than one of its values is left."""
-    found = value.value
-    if not isinstance(found, Compare) or found.cell != column.value or not (negation or len(found.values) > 1):
+@passes.rule("@by|per|each FIELD be|of|named|that|verb|in* @not|except? be|in? COND @or|and|comma? @in? COND?")
+def groups_and_their_values(
+    word: Item, column: Item, negation: Item | None, value: Item, *more: Item | None
+) -> Items | None:
+    """In "by role without porters" the column still groups, since more than one of its values is left."""
+    is_one_of_several = more[-1] is not None and more[-1].tested is column.value
+    if value.tested is not column.value or not (negation or is_one_of_several):
         return None
-    return [word, column, Item("comma"), *filter(None, [negation]), value]
+    return [word, column, Item("comma"), *filter(None, [negation, value, *more])]
 
 
 @passes.rule("FIELD|POINTER be|of|named|that|verb|in* @not|except? be|in? COND")
