@@ -25,6 +25,7 @@ How many orders were there in 2024?:
   and the urgent ones?: null
   how many customers placed them?: null
   top 3: null
+  for web, in the North, for phone: null  # the last would undo the first
   and: null
 
 How many orders in the North?:
@@ -54,6 +55,8 @@ Which 3 stores have the most orders?:
   by revenue: Which 3 stores have the most revenue?
   in the South: Which 3 stores have the most orders in the South?
   which of those are in the South?: null
+  by month: Which 3 stores have the most orders in each month?
+  by region: Which 3 stores have the most orders in each region?
   how many?: null
   what about the rest?: null
   How many staff does that store have?: null

@@ -22,6 +22,9 @@ def reworded(earlier: str, fragment: Fragment) -> str:
     if not new or fragment.form in ("question", "command") or tokens[0].word in listed("questions")[:4]:
         raise Unanswered("It does not say what to look up instead.")
     own, joint = tokenise(earlier), tokens[0].word if tokens[0].word in listed("prepositions") else None
+    leading = [each.word for each in tokens[: tokens.index(new[0][0])]]
+    if not joint and not {*leading} <= {"the", "a", "an", "our", "my"}:
+        raise Unanswered(f'It is not clear what "{" ".join(leading)}" would change.')
     runs, words = _nouns(own), fragment.text[new[0][0].start :]
     for run in runs if len(new) == 1 else ():
         heads = [at for at, each in enumerate(run) if _is_alike(each, new[0][-1])]

@@ -143,11 +143,16 @@ class Rewriter:
         if sum(edit is figures.with_figure for edit, _ in edits) > 1:
             return None
         is_tied = self._fragment.leans or any(step.search(self._fragment.text) for step in STEPS.values())
-        new: Question | None = old
+        new = old
         for edit, phrase in edits:
-            is_as_before = is_tied and len(edits) > 1 and edit is figures.with_figure and old.names(phrase)
-            new = new and (new if is_as_before or _repeats(new, phrase) else edit(new, phrase, cues))
-        return new
+            if _repeats(new, phrase) or (
+                is_tied and len(edits) > 1 and edit is figures.with_figure and old.names(phrase)
+            ):
+                continue
+            if (edited := edit(new, phrase, cues)) is None or _undoes(old, new, edited):
+                return None
+            new = edited
+        return None if new is old and all(edit is figures.with_figure for edit, _ in edits) else new
 
     def _swapped(self, old: Question, new: str, gone: str) -> Question:
         """For "X instead of Y", where the earlier question says Y."""
@@ -160,6 +165,12 @@ class Rewriter:
         if found := old.reworded(texts, lambda each: each.candidate.query != old.candidate.query):
             return found
         raise Unanswered(f'The rules cannot read "{texts[0]}".')
+
+
+def _undoes(old: Question, so_far: Question, new: Question) -> bool:
+    """Whether a phrase of the follow-up has taken the place of another."""
+    own = (so_far.facets.filters - old.facets.filters, so_far.facets.groups - old.facets.groups)
+    return not (own[0] <= new.facets.filters and own[1] <= new.facets.groups)
 
 
 def _repeats(old: Question, phrase: Phrase) -> bool:

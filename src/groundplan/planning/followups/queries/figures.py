@@ -58,10 +58,10 @@ def as_listing(old: Question, cues: Set[str]) -> Question | None:
 def with_figure(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
     """`new` is a function such as "average", a noun, or both. A noun alone may also be what is grouped by.
 
-    Two cues are the caller's own: `groups` says that it is, and `whole` that the follow-up is a whole sentence.
+    Some cues are the caller's: `groups` or `measure` says which it is, and `whole` that it is in a whole sentence.
     """
     is_a_noun = re.fullmatch("[TFMU]+", new.marks) is not None
-    if is_a_noun and old.names(new) and cues.isdisjoint({"them", "only"}):
+    if is_a_noun and old.names(new) and cues.isdisjoint({"them", "only", "measure"}):
         return old
     if "them" in cues and old.take:
         return None
@@ -69,9 +69,10 @@ def with_figure(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
         return _beside(old, new)
 
     def is_measured(other: Question) -> bool:
-        is_loose = cues.isdisjoint({"them", "whole"}) and other.facets.tests == old.facets.tests
+        is_moved = other.facets.tables != old.facets.tables
+        is_loose = is_moved and cues.isdisjoint({"them", "whole"}) and other.facets.tests == old.facets.tests
         changes = old.changes(other) - ({"filters"} if is_loose else set())
-        if "them" in cues and other.facets.tables != old.facets.tables:
+        if "them" in cues and is_moved:
             return False
         if other.facets.groups != old.facets.groups or (old.take and "listed" in changes):
             return False
@@ -88,7 +89,7 @@ def with_figure(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
         return old.take is not None and old.changes(other) <= {"listed", "order"} and "listed" in old.changes(other)
 
     measured = None if "groups" in cues else old.reworded(_wordings(old, new, cues), is_measured)
-    nouns = list(_renamings(old, new)) if is_a_noun and "them" not in cues else []
+    nouns = list(_renamings(old, new)) if is_a_noun and cues.isdisjoint({"them", "measure"}) else []
     regrouped = old.reworded(nouns, lambda other: is_regrouped(other) or is_relisted(other))
     is_a_number = new.items[-1].kind == "number" or new.marks[-1] == "M"
     if measured and regrouped and not is_a_number:

@@ -14,11 +14,13 @@ _OPPOSITES: dict[str, str] = {b: a for a, b in reversed(WORDS["opposites"].items
 
 
 def with_group(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
-    """In the place of the earlier grouping, or with "also" beside it. In a ranking, "by" gives the measure."""
+    """In the place of the earlier grouping, or with "also" beside it. In a ranking, "by" may give the measure."""
     noun = new.first("[TFU].*")
-    if old.take:
-        return with_figure(old, noun, cues - {"them"}) if noun and new.items[0].tag == "by" else None
     name = noun.bare if noun else str(new.items[-1].value)
+    if old.take:
+        is_a_measure = new.items[0].tag == "by" and (new.items[-1].kind == "number" or new.items[-1].plural)
+        measured = with_figure(old, noun, {"measure"}) if noun and is_a_measure else None
+        return measured or (None if "them" in cues else _within(old, name))
     return _grouped(old, name, new.text if noun else f"by {name}", keeps=not cues.isdisjoint({"also", "further"}))
 
 
@@ -32,6 +34,15 @@ def with_leader(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
     else:
         grouped = _grouped(old, noun.bare, f"by {noun.bare}", keeps=False)
     return grouped and with_rank(grouped, new, cues)
+
+
+def _within(old: Question, name: str) -> Question | None:
+    """The same ranking within each group."""
+
+    def fits(other: Question) -> bool:
+        return other.facets.take == (old.take, True) and old.changes(other) <= {"take", "groups"}
+
+    return None if old.facets.take[1] else old.reworded([appended(old.text, f"in each {name}")], fits)
 
 
 def _grouped(old: Question, name: str, words: str, *, keeps: bool) -> Question | None:
