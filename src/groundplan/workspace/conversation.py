@@ -13,6 +13,13 @@ from groundplan.policy.door import ScopedDoor
 from groundplan.workspace.assistants import Assistants
 
 
+def stands_alone(question: str) -> bool:
+    """Whether it would be read in the same way whatever came before it."""
+    from groundplan.planning.followups.fragment import Fragment
+
+    return Fragment.of(question).is_whole
+
+
 @dataclass(frozen=True)
 class Conversation:
     """`read` gives a run as the asker may read it. `last` is None where a question follows none."""
