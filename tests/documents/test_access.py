@@ -29,7 +29,8 @@ def test_nothing_of_them_is_in_a_run_or_a_summary(library):
     seen = [workspace.ask(question, "clerk"), workspace.run(extraction(question), user="clerk")]
     assert [run.status for run in seen] == ["answered", "answered"]
     assert "SECRET" not in repr([seen, workspace.sources("clerk")])
-    assert workspace.sources("clerk")[0].documents.documents == 1
+    documents = workspace.sources("clerk")[0].documents
+    assert (documents.documents, documents.names) == (1, ("public/leave.md",))
 
 
 def test_a_hidden_successor_is_not_named(library):

@@ -163,6 +163,8 @@ class Profile(Model):
 class DocumentsSummary(Model):
     documents: int
     passages: int
+    names: tuple[str, ...] = ()
+    """Of the first 200 documents, in order."""
     problems: dict[str, str] = {}
     """By file, why it could not be read."""
     notices: dict[str, list[str]] = {}

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from groundplan.sources.documents.vectors import Vectors
 
 _STATE = "SELECT COUNT(*), MAX(id) FROM files"
+_MOST_NAMED = 200
 
 
 @dataclass(frozen=True)
@@ -148,9 +149,12 @@ class View:
         if self._sieve is None and self.edition.labels:
             names = self.shelf.rows(f"SELECT name FROM {'documents' if self.edition.is_one_file else 'files'}")
             notices |= unmatched(self.edition.labels, [name for (name,) in names])
+        where, among = ("", []) if self.documents is None else (f"WHERE id {AMONG}", [list(self.documents)])
+        listed = self.shelf.rows(f"SELECT name FROM documents {where} ORDER BY name LIMIT {_MOST_NAMED}", *among)
         return DocumentsSummary(
             documents=sum(self.languages.values()),
             passages=self.passages,
+            names=tuple(name for (name,) in listed),
             problems={name: problem for name, problem, _ in files if problem},
             notices=notices,
         )
