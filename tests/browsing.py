@@ -28,7 +28,7 @@ def ask(page, question):
     """Types it, and waits for its run."""
     page.fill("#question", question)
     page.keyboard.press("Enter")
-    page.locator("h1.question").filter(has_text=question).wait_for()
+    page.locator(".run h1").filter(has_text=question).wait_for()
 
 
 def is_narrow(page):

@@ -46,13 +46,14 @@ def downloaded(page, link):
 def test_an_example_is_planned_replanned_and_answered_in_view(visit, bank):
     page = visit(bank)
     expect(page.locator(".welcome .list")).to_contain_text("audits_archive")
+    assert "audit-policy.md" in bank.get("/parts/sources").text
     page.evaluate(WATCH)
     page.get_by_role("button", name=QUESTION).click()
     expect(lead(page)).to_contain_text("Hazelbrook, Maplehaven, Elmdale, Willowgate and Fernfield")
     seen = page.evaluate("[...seen]")
     stages = ["Plan 1", "done: audits", "audits has nothing for 40", "Re-planned. audits_archive has", "Plan 2"]
     assert [stage for stage in stages if not any(stage in each for each in seen)] == []
-    expect(page.locator("h1")).to_be_focused()
+    expect(page.locator(".run h1")).to_be_focused()
     assert page.url == f"{bank.url}/runs/{bank.get('/v1/runs').json()[0]['id']}"
     page.get_by_role("link", name="See what changed").click()
     expect(page.locator(".gp-change ins", has_text="audits_archive")).to_be_in_viewport()
@@ -124,8 +125,9 @@ def test_a_draft_is_checked_the_run_replayed_and_rated(visit, bank, run):
     page.get_by_label("Comment on the answer").fill("Too few.")
     page.keyboard.press("Enter")
     expect(page.locator(".feedback")).to_contain_text("Your comment is recorded.")
-    (given,) = bank.get(f"/v1/runs/{run}/feedback").json()
-    assert (given["rating"], given["comment"]) == ("bad", "Too few.")
+    page.reload()
+    expect(page.locator(".feedback [aria-pressed=true]")).to_have_text("No")
+    expect(page.get_by_label("Comment on the answer")).to_have_value("Too few.")
 
 
 def test_a_plan_is_edited_and_its_text_outlives_errors_and_a_reload(visit, bank, run):
@@ -171,6 +173,7 @@ def test_a_held_run_is_marked_and_reviewed(visit, bank):
     page.locator("main").get_by_role("link", name=QUESTION).click()
     expect(page.locator(".standing")).to_contain_text("Pending review: do not act on this yet")
     expect(page.locator(".standing")).to_contain_text("audits has nothing for 40")
+    page.wait_for_load_state()
     page.locator(".review textarea").fill("It misses the archive.")
     press(page, "Reject")
     expect(page.locator(".gp-banner", has_text="Rejected in review")).to_be_in_viewport()
@@ -189,4 +192,5 @@ def test_a_playbook_is_restored_and_run_with_a_parameter(visit, bank, run):
     assert is_narrow(page)
     page.get_by_label("how many branches").fill("2")
     press(page, "Run the playbook")
+    expect(page.locator(".run > header")).to_contain_text("Playbook aml-audit-priority")
     expect(lead(page)).to_contain_text("Recommended, best first: Hazelbrook and Maplehaven.")

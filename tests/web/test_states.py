@@ -40,6 +40,7 @@ def client(site):
 def test_from_no_source_to_a_saved_playbook(visit, client):
     page = visit(client, refusals=[400, 409])
     page.get_by_role("link", name="Add files").click()
+    expect(page.locator("#sources")).to_contain_text("There are no sources yet")
     with page.expect_file_chooser() as chooser:
         page.locator("#files").press("Enter")
     files = {"a.exe": b"MZ", "ledger.csv": b"Team\nRed\n"}
@@ -176,7 +177,7 @@ def test_signing_in_a_draft_a_restricted_view_and_signing_out(visit, tmp_path, m
             page = visit(client, "/#token=gp_wrong", refusals=[401])
             expect(page.get_by_role("alert")).to_contain_text("The link did not sign you in.")
             page.goto(f"{client.url}/#token={token}")
-            expect(page.locator(".side footer")).to_contain_text("north")
+            expect(page.locator(".me")).to_contain_text("north")
             assert page.url == f"{client.url}/"
 
             expect(page.locator(".welcome .list")).to_be_visible()

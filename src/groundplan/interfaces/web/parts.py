@@ -8,7 +8,6 @@ from groundplan.core.errors import NotFound
 from groundplan.interfaces.http.identity import Who
 from groundplan.interfaces.http.streams import perform
 from groundplan.interfaces.web.rendering import render
-from groundplan.interfaces.web.runs import feedback_of
 from groundplan.report.contents import CheckedText, Contents
 from groundplan.report.tables import Direction, Order
 
@@ -18,8 +17,8 @@ router = APIRouter(prefix="/parts")
 @router.get("/runs/{run_id}")
 def run_part(run_id: str, who: Who) -> Response:
     run = who.workspace.get_run(run_id, who.user)
-    known = {"may_review": who.workspace.may_review(who.user), "feedback": feedback_of(run, who)}
-    return render("parts/run.html", who=who, report=Contents(run), **known)
+    may_review, feedback = who.workspace.may_review(who.user), who.workspace.feedback(run.id, who.user)
+    return render("parts/run.html", who=who, report=Contents(run), may_review=may_review, feedback=feedback)
 
 
 @router.get("/runs/{run_id}/rows")

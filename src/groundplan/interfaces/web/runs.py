@@ -30,7 +30,8 @@ def ask_page(who: Who) -> Response:
 @router.get("/runs/{run_id}")
 def run_page(run_id: str, who: Who) -> Response:
     run = who.workspace.get_run(run_id, who.user)
-    return page("run.html", who, report=Contents(run), earlier=_earlier(run, who), feedback=feedback_of(run, who))
+    feedback = who.workspace.feedback(run.id, who.user)
+    return page("run.html", who, report=Contents(run), earlier=_earlier(run, who), feedback=feedback)
 
 
 @router.get("/runs")
@@ -42,12 +43,6 @@ def history_page(who: Who, contains: Annotated[str, Query(max_length=200)] = "",
 @router.get("/reviews")
 def reviews_page(who: Who) -> Response:
     return page("reviews.html", who, runs=who.workspace.review_queue(who.user))
-
-
-def feedback_of(run: Run, who: Caller) -> str | None:
-    """The caller's own latest rating."""
-    own = [each.rating for each in who.workspace.feedback(run.id, who.user) if each.user == who.user]
-    return own[-1] if own else None
 
 
 def _earlier(run: Run, who: Caller) -> list[Run]:

@@ -10,7 +10,9 @@ export class Problem extends Error {
 
 export async function request(method, url, body, signal) {
   const isJson = body?.constructor === Object;
-  const headers = isJson ? { "Content-Type": "application/json" } : body && { "Content-Type": "application/octet-stream" };
+  const headers = isJson
+    ? { "Content-Type": "application/json" }
+    : body && { "Content-Type": "application/octet-stream" };
   let response;
   try {
     response = await fetch(url, { method, headers, signal, body: isJson ? JSON.stringify(body) : body });
@@ -19,9 +21,14 @@ export async function request(method, url, body, signal) {
     throw new Problem("The server cannot be reached. Check that it is running, then try again.", "unreachable");
   }
   if (response.ok) return response;
-  if (response.status === 401 && url !== "/v1/session" && (await signedInAgain())) return request(method, url, body, signal);
+  if (response.status === 401 && url !== "/v1/session" && (await signedInAgain()))
+    return request(method, url, body, signal);
   const { error } = await response.json().catch(() => ({}));
-  throw new Problem(error?.message ?? `The server answered with error ${response.status}.`, error?.code, response.status);
+  throw new Problem(
+    error?.message ?? `The server answered with error ${response.status}.`,
+    error?.code,
+    response.status,
+  );
 }
 
 export const get = async (url) => (await request("GET", url)).json();
@@ -54,5 +61,7 @@ function signedInAgain() {
   if (!dialog) return false;
   dialog.returnValue = "";
   if (!dialog.open) dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }),
+  );
 }

@@ -46,7 +46,10 @@ export async function mean(button) {
   const chosen = words.map((word) => [word.dataset.word, find("[aria-pressed=true]", word)?.dataset.place]);
   if (chosen.some(([, place]) => !place)) return;
   const body = requestOf(button);
-  await send({ ...body, meanings: { ...body.meanings, ...Object.fromEntries(chosen.map((pair) => pair.map((each) => JSON.parse(each)))) } });
+  await send({
+    ...body,
+    meanings: { ...body.meanings, ...Object.fromEntries(chosen.map((pair) => pair.map((each) => JSON.parse(each)))) },
+  });
 }
 
 on("keydown", "#question", (field, event) => {
@@ -58,6 +61,8 @@ on("keydown", "#question", (field, event) => {
 // An option that is set stays in sight when its panel is closed.
 on("change", ".composer", (form) => {
   const { as_of, replan, planner } = optionsOf(form);
-  const said = [as_of && `As of ${as_of}`, !replan && "No re-planning", planner && `Planner: ${planner}`].filter(Boolean);
+  const said = [as_of && `As of ${as_of}`, !replan && "No re-planning", planner && `Planner: ${planner}`].filter(
+    Boolean,
+  );
   Object.assign(find(".chosen", form), { hidden: !said.length, textContent: said.join(" · ") });
 });

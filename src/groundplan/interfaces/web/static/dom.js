@@ -15,7 +15,8 @@ export function el(name, ...parts) {
   return element;
 }
 
-export const notice = (tone, ...parts) => el(`div.notice.${tone}`, { role: tone.startsWith("bad") ? "alert" : null }, ...parts);
+export const notice = (tone, ...parts) =>
+  el(`div.notice.${tone}`, { role: tone.startsWith("bad") ? "alert" : null }, ...parts);
 export const button = (label, onclick) => el("button.small", { type: "button", onclick }, label);
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 export const runOf = (element) => element.closest("[data-run]").dataset.run;

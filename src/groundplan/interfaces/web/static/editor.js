@@ -12,7 +12,10 @@ function changed() {
   const isEdited = field.value !== field.defaultValue;
   isUnkept = !keep(key, isEdited ? field.value : null) && isEdited;
   find("[data-edited]", form).hidden = !isEdited || isUnkept;
-  find(".code pre", form).textContent = field.value.split("\n").map((_, at) => at + 1).join("\n");
+  find(".code pre", form).textContent = field.value
+    .split("\n")
+    .map((_, at) => at + 1)
+    .join("\n");
 }
 
 function goTo(number) {
@@ -26,12 +29,18 @@ function goTo(number) {
 /** The line that a message names, or that of the step which it names. */
 function lineOf(message, step = message.match(/steps\[(\w+)\]/)?.[1]) {
   const named = message.match(/^The plan, line (\d+)/)?.[1];
-  return Number(named ?? field.value.split("\n").findIndex((line) => line.match(/\bid: *["']?(\w+)/)?.[1] === (step ?? "")) + 1);
+  return Number(
+    named ?? field.value.split("\n").findIndex((line) => line.match(/\bid: *["']?(\w+)/)?.[1] === (step ?? "")) + 1,
+  );
 }
 
 function complain(message, step) {
   const line = lineOf(message, step);
-  const said = notice("bad.row", el("span.grow.lines", message), line && button(`Go to line ${line}`, () => goTo(line)));
+  const said = notice(
+    "bad.row",
+    el("span.grow.lines", message),
+    line && button(`Go to line ${line}`, () => goTo(line)),
+  );
   find(".outcome", form).replaceChildren(said);
   field.ariaInvalid = "true";
   said.scrollIntoView({ block: "nearest" });
@@ -59,7 +68,8 @@ export function runPlan() {
 }
 
 export async function revert() {
-  if (!(await confirmed("Discard your edits?", "The plan goes back to the text that it had at first.", "Discard"))) return;
+  if (!(await confirmed("Discard your edits?", "The plan goes back to the text that it had at first.", "Discard")))
+    return;
   field.value = field.defaultValue;
   changed();
   field.focus();
@@ -68,7 +78,11 @@ export async function revert() {
 // A new line keeps its indent. Tab is left alone, since it is the keyboard's way out.
 on("keydown", "#editor textarea", (_, event) => {
   if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.isComposing) return;
-  const [indent] = field.value.slice(0, field.selectionStart).split("\n").at(-1).match(/^ *(- )?/);
+  const [indent] = field.value
+    .slice(0, field.selectionStart)
+    .split("\n")
+    .at(-1)
+    .match(/^ *(- )?/);
   // Deprecated, but the only way to insert text that Undo can take back.
   if (indent && document.execCommand("insertText", false, `\n${" ".repeat(indent.length)}`)) event.preventDefault();
 });

@@ -47,7 +47,8 @@ on("keydown", "form textarea", (field, event) => {
 
 document.addEventListener("keydown", (event) => {
   const field = find("#question, #search");
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, textarea, select") || !field) return;
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, textarea, select") || !field)
+    return;
   event.preventDefault();
   field.focus();
 });

@@ -18,7 +18,11 @@ function copy(element) {
 function step(exhibit, title) {
   const heading = find("h3", exhibit);
   return [
-    part("Step", el("p", el("b", heading.firstChild.textContent), " ", copy(find("bdi", heading))), copy(find(".gp-about", exhibit))),
+    part(
+      "Step",
+      el("p", el("b", heading.firstChild.textContent), " ", copy(find("bdi", heading))),
+      copy(find(".gp-about", exhibit)),
+    ),
     part(title, copy(find("pre", exhibit))),
   ];
 }
@@ -26,10 +30,17 @@ function step(exhibit, title) {
 function cell(target) {
   const [number, ...cells] = target.parentElement.cells;
   const names = [...target.closest("table").tHead.rows[0].cells].slice(1).map((each) => each.textContent);
-  const pairs = cells.map((each, at) => el(each === target ? "div.chosen" : "div", el("dt", names[at]), el("dd", { dir: "auto" }, each.textContent)));
+  const pairs = cells.map((each, at) =>
+    el(each === target ? "div.chosen" : "div", el("dt", names[at]), el("dd", { dir: "auto" }, each.textContent)),
+  );
   const rounding = target.title && el("p.gp-quiet", `Rounded from ${target.title}`);
   return [
-    el("div", el("p.gp-quiet", names[cells.indexOf(target)]), el(target.textContent.length > 40 ? "p" : "p.figure", { dir: "auto" }, target.textContent), rounding),
+    el(
+      "div",
+      el("p.gp-quiet", names[cells.indexOf(target)]),
+      el(target.textContent.length > 40 ? "p" : "p.figure", { dir: "auto" }, target.textContent),
+      rounding,
+    ),
     part(`Row ${number.textContent}`, el("dl.record", pairs)),
     ...step(target.closest(".gp-exhibit"), "Query"),
   ];
@@ -38,18 +49,29 @@ function cell(target) {
 function passage(target, link) {
   const quoted = copy(target);
   const body = find("blockquote", quoted);
-  const words = link.textContent.replace(/^["“]|["”]$/g, "").trim().split(/\s+/).map((word) => word.replace(/[^\p{L}\p{N}]/gu, (each) => `\\u{${each.codePointAt(0).toString(16)}}`));
+  const words = link.textContent
+    .replace(/^["“]|["”]$/g, "")
+    .trim()
+    .split(/\s+/)
+    .map((word) => word.replace(/[^\p{L}\p{N}]/gu, (each) => `\\u{${each.codePointAt(0).toString(16)}}`));
   const text = body.textContent;
   const found = new RegExp(`(?<![\\p{L}\\p{N}])${words.join("\\s+")}(?![\\p{L}\\p{N}])`, "iu").exec(text);
   if (found && !link.closest(".gp-reference")) {
-    body.replaceChildren(text.slice(0, found.index), el("mark.quoted", found[0]), text.slice(found.index + found[0].length));
+    body.replaceChildren(
+      text.slice(0, found.index),
+      el("mark.quoted", found[0]),
+      text.slice(found.index + found[0].length),
+    );
   }
   return [quoted, ...step(target.closest(".gp-exhibit"), "Searched for")];
 }
 
 function working(target) {
   const [figure, ...lines] = target.children;
-  return [el("p.figure", { dir: "auto" }, figure.textContent), ...lines.map((line) => el("p", { className: line.className.replace("gp-quiet", "") }, [...copy(line).childNodes]))];
+  return [
+    el("p.figure", { dir: "auto" }, figure.textContent),
+    ...lines.map((line) => el("p", { className: line.className.replace("gp-quiet", "") }, [...copy(line).childNodes])),
+  ];
 }
 
 function draw() {
@@ -64,8 +86,14 @@ function draw() {
     inspectClose();
     reveal(targetOf(link));
   };
-  const doubt = trail[0].closest("mark") && el("p.gp-banner.gp-bad", "The statement was not verified. This is only what its words point to.");
-  const content = [doubt, ...build(target, link), where && target.closest("[role=tabpanel]") && el("p", button(where, jump))];
+  const doubt =
+    trail[0].closest("mark") &&
+    el("p.gp-banner.gp-bad", "The statement was not verified. This is only what its words point to.");
+  const content = [
+    doubt,
+    ...build(target, link),
+    where && target.closest("[role=tabpanel]") && el("p", button(where, jump)),
+  ];
   find("h2", panel).textContent = title;
   find(".gp", panel).replaceChildren(...content.filter(Boolean));
   find("[data-action=inspectBack]", panel).hidden = trail.length < 2;

@@ -12,9 +12,14 @@ class View {
     this.stop = el("button", { type: "button", onclick: stop }, "Stop");
     this.reading = el("p.read-as", { hidden: true });
     this.log = el("div.stack");
-    this.draft = el("div.draft", { hidden: true }, el("p.eyebrow", "Draft: not yet verified"), el("p.lines", { dir: "auto" }));
+    this.draft = el(
+      "div.draft",
+      { hidden: true },
+      el("p.eyebrow", "Draft: not yet verified"),
+      el("p.lines", { dir: "auto" }),
+    );
     this.card = el("div.card.padded.stack", el("div.row.progress", this.status, this.stop), this.log, this.draft);
-    const heading = title && el("h2.question", { dir: "auto" }, title);
+    const heading = title && el(find("main > .run") ? "h2.question" : "h1.question", { dir: "auto" }, title);
     this.element = el("section.live", { ariaLabel: "The run in progress" }, heading, this.reading, this.card);
     this.plans = 0;
   }
@@ -53,7 +58,8 @@ class View {
   }
 
   draw(plan, about) {
-    const row = (step) => el("li", el("span.grow", el("b", step.id), " ", el("bdi.quiet", step.goal)), el("span.meta", "waiting"));
+    const row = (step) =>
+      el("li", el("span.grow", el("b", step.id), " ", el("bdi.quiet", step.goal)), el("span.meta", "waiting"));
     this.steps = new Map(plan.steps.map((step) => [step.id, { kind: step.kind, row: row(step) }]));
     const rows = [...this.steps.values()].map((step) => step.row);
     const summary = el("summary", el("b", `Plan ${++this.plans}`), el("span.meta", about));
@@ -73,8 +79,14 @@ class View {
   }
 
   step_ended({ record, evidence }) {
-    const size = evidence && counted(evidence.rows.length, this.steps.get(record.step)?.kind === "search" ? "passage" : "row");
-    this.mark(record.step, record.status, size ? `${size}, ${record.reused ? "unchanged" : `${record.seconds.toFixed(2)} s`}` : record.status);
+    if (this.isStopped && !evidence) return;
+    const size =
+      evidence && counted(evidence.rows.length, this.steps.get(record.step)?.kind === "search" ? "passage" : "row");
+    this.mark(
+      record.step,
+      record.status,
+      size ? `${size}, ${record.reused ? "unchanged" : `${record.seconds.toFixed(2)} s`}` : record.status,
+    );
     if (record.status === "failed") this.log.append(notice("bad", el("b", `${record.step} failed. `), record.reason));
     if (!find("li:not([class]), li.running", this.plan)) this.say("Checking the results");
   }
@@ -95,7 +107,8 @@ class View {
   /** A draft must not be left to pass for an answer. */
   end(...parts) {
     this.draft.remove();
-    for (const [name, { row }] of this.steps ?? []) if (["", "running"].includes(row.className)) this.mark(name, "skipped", "not finished");
+    for (const [name, { row }] of this.steps ?? [])
+      if (["", "running"].includes(row.className)) this.mark(name, "skipped", "not finished");
     find(".progress", this.card).remove();
     this.card.append(...parts);
     this.element.ariaLabel = "The run that did not end";
@@ -117,9 +130,8 @@ async function follow(view, url, body, signal) {
 export async function watch(url, body, { title, done, refused }) {
   if (isRunning) return toast("A run is under way. Wait for it, or stop it first.");
   const line = new AbortController();
-  let isStopped = false;
   const view = new View(title, async () => {
-    isStopped = true;
+    view.isStopped = true;
     view.say("Stopping");
     // Dropping the line stops it too, but then the page would not get its record.
     if (view.id) await post(`/v1/runs/${view.id}/cancel`).catch(() => line.abort());
@@ -133,16 +145,24 @@ export async function watch(url, body, { title, done, refused }) {
   try {
     isRunning = true;
     run = await follow(view, url, body, line.signal);
-    if (isStopped && run.status === "failed") throw new Problem(run.reason);
+    if (view.isStopped && run.status === "failed") throw new Problem(run.reason);
     view.say("Loading the result");
     await done(run);
     place.replaceChildren();
     announce(`${run.status}. ${run.review === "pending" ? "Pending review. " : ""}${run.reason ?? ""}`);
   } catch (error) {
     if (refused?.(error)) return place.replaceChildren();
-    const next = run ? el("a.button.small", { href: `/runs/${run.id}` }, "Open the run") : button("Try again", () => watch(url, body, { title, done, refused }));
-    if (isStopped) announce("Stopped.");
-    view.end(notice(`${isStopped ? "plain" : "bad"}.row`, el("span.grow.lines", isStopped ? "Stopped." : error.message), next));
+    const next = run
+      ? el("a.button.small", { href: `/runs/${run.id}` }, "Open the run")
+      : button("Try again", () => watch(url, body, { title, done, refused }));
+    if (view.isStopped) announce("Stopped.");
+    view.end(
+      notice(
+        `${view.isStopped ? "plain" : "bad"}.row`,
+        el("span.grow.lines", view.isStopped ? "Stopped." : error.message),
+        next,
+      ),
+    );
     next.scrollIntoView({ block: "nearest" });
     if (document.activeElement === document.body) next.focus();
   } finally {

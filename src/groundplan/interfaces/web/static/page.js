@@ -24,7 +24,13 @@ export async function load(part) {
     if (part.turn === turn) fill(part, fetched);
   } catch (error) {
     if (part.turn !== turn) return;
-    part.replaceChildren(notice("bad.row", el("span.grow", error.message), button("Try again", () => load(part))));
+    part.replaceChildren(
+      notice(
+        "bad.row",
+        el("span.grow", error.message),
+        button("Try again", () => load(part)),
+      ),
+    );
   }
   part.ariaBusy = null;
 }

@@ -21,12 +21,19 @@ const rounded = (value) => (typeof value === "number" && Math.abs(value) > 1 ? N
 
 function written(value) {
   if (Array.isArray(value)) return value.map(written).join(", ") || "none";
-  if (value?.constructor === Object) return Object.entries(value).map(([name, each]) => `${name} ${written(rounded(each))}`).join(", ");
+  if (value?.constructor === Object)
+    return Object.entries(value)
+      .map(([name, each]) => `${name} ${written(rounded(each))}`)
+      .join(", ");
   return String(value ?? "none");
 }
 
 function differences(found) {
-  const row = (tag, texts) => el("tr", texts.map((text) => el(tag, { dir: "auto" }, text)));
+  const row = (tag, texts) =>
+    el(
+      "tr",
+      texts.map((text) => el(tag, { dir: "auto" }, text)),
+    );
   const ordered = found.toSorted((one, other) => LEVELS.indexOf(one.level) - LEVELS.indexOf(other.level));
   const rows = ordered.map((each) => row("td", [each.step, each.what, written(each.before), written(each.after)]));
   const table = el("table.columns", el("thead", row("th", ["Step", "What", "Then", "Now"])), el("tbody", rows));
@@ -42,7 +49,11 @@ export async function replay(form, _, outcome) {
     : levels.some((level) => result[level] === "unknown")
       ? ["warn", "No difference was found, but not all could be compared."]
       : ["good", "Nothing has changed."];
-  const pill = (level) => el(`span.pill.${STATES[result[level]][0]}`, `${level[0].toUpperCase()}${level.slice(1)}: ${STATES[result[level]][1]}`);
+  const pill = (level) =>
+    el(
+      `span.pill.${STATES[result[level]][0]}`,
+      `${level[0].toUpperCase()}${level.slice(1)}: ${STATES[result[level]][1]}`,
+    );
   outcome.append(
     el(
       "div.stack",
@@ -61,25 +72,36 @@ export async function verify(form, _, outcome) {
 
 export async function savePlaybook(form, _, outcome) {
   const { name, question, replace, force } = form.elements;
-  const body = { name: name.value.trim() || null, question: question.value.trim() || null, replace: replace.checked, force: force?.checked };
+  const body = {
+    name: name.value.trim() || null,
+    question: question.value.trim() || null,
+    replace: replace.checked,
+    force: force?.checked,
+  };
   const saved = await post(`/v1/runs/${runOf(form)}/playbook`, body);
   const link = el("a", { href: `/playbooks/${encodeURIComponent(saved.name)}` }, saved.name);
-  outcome.append(notice("good", el("p", "Saved as ", link, `, version ${saved.version}.`), saved.notes.map((note) => el("p", note))));
+  outcome.append(
+    notice(
+      "good",
+      el("p", "Saved as ", link, `, version ${saved.version}.`),
+      saved.notes.map((note) => el("p", note)),
+    ),
+  );
 }
 
+/** Each takes the place of the last, so a changed rating carries the comment along. */
+const give = (form, rating) =>
+  post(`/v1/runs/${runOf(form)}/feedback`, { rating, comment: form.elements.comment.value });
+
 export async function rate(button) {
-  await post(`/v1/runs/${runOf(button)}/feedback`, { rating: button.value });
+  await give(button.form, button.value);
   for (const each of all("[aria-pressed]", button.form)) each.ariaPressed = String(each === button);
   find("[data-comment]", button.form).hidden = false;
   find(".outcome", button.form).replaceChildren(el("p.meta", "Your rating is recorded."));
 }
 
 export async function feedback(form, _, outcome) {
-  const rating = find("[aria-pressed=true]", form);
-  await post(`/v1/runs/${runOf(form)}/feedback`, { rating: rating.value, comment: form.elements.comment.value });
-  form.reset();
-  find("[data-comment]", form).hidden = true;
-  rating.focus();
+  await give(form, find("[aria-pressed=true]", form).value);
   outcome.append(el("p.meta", "Your comment is recorded."));
 }
 

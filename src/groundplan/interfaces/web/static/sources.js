@@ -17,7 +17,11 @@ async function put(file) {
     return await request("PUT", addressOf(file.name), file);
   } catch (error) {
     if (error.status !== 409) throw error;
-    const replaces = await confirmed(`Replace ${file.name}?`, "A file of that name is already here. Earlier runs keep their evidence.", "Replace");
+    const replaces = await confirmed(
+      `Replace ${file.name}?`,
+      "A file of that name is already here. Earlier runs keep their evidence.",
+      "Replace",
+    );
     return replaces && request("PUT", `${addressOf(file.name)}?replace=true`, file);
   }
 }
@@ -39,7 +43,14 @@ function upload(files) {
 
 export async function removeUpload(button) {
   const name = JSON.parse(button.dataset.name);
-  if (!(await confirmed(`Remove ${name}?`, "The file is deleted from the server. Earlier runs keep their evidence.", "Remove"))) return;
+  if (
+    !(await confirmed(
+      `Remove ${name}?`,
+      "The file is deleted from the server. Earlier runs keep their evidence.",
+      "Remove",
+    ))
+  )
+    return;
   await request("DELETE", addressOf(name));
   find("#uploading").replaceChildren(notice("plain", el("b", el("bdi", name)), " was removed."));
   find("#files").focus();
@@ -50,7 +61,12 @@ export async function sync() {
   const sources = await post("/v1/sync");
   await load(find("#sources"));
   const unread = sources.filter((source) => source.problem).map((source) => source.name);
-  toast(unread.length ? `Synced, but for ${unread.join(", ")}, which cannot be read.` : "The sources are loaded and indexed.", unread.length ? "warn" : "plain");
+  toast(
+    unread.length
+      ? `Synced, but for ${unread.join(", ")}, which cannot be read.`
+      : "The sources are loaded and indexed.",
+    unread.length ? "warn" : "plain",
+  );
 }
 
 on("change", "#files", (input) => {
