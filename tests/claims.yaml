@@ -20,6 +20,16 @@ documents:
     Alcohol is not reimbursed. Claims above $5,000 need the approval of the finance director.
     The rules took effect on 1 March 2024.
 runs:
+  small counts:
+    plan:
+      question: How many depots have 2 or more vans and average 70 or better?
+      steps: [{id: q, kind: sql, query: "SELECT 40 AS full_depots, 3 AS over_capacity, 48 AS depots"}]
+    verified:
+      - The number over capacity is 3.
+      - 48 depots have 2 or more vans and average 70 or better.
+    refused:
+      - 0 depots were over capacity.
+      - 1 depot was over capacity.
   years:
     plan: {steps: [{id: q, kind: sql, query: "SELECT * FROM sales ORDER BY region, year"}]}
     verified:

@@ -35,7 +35,7 @@ class ScopedDocuments:
                 f"The user {self._user} has no grant on {f'documents in {name}' if name else 'any documents'}."
             )
         if name is None:
-            raise PlanError("There is nothing to search: no source holds documents. Name a folder or a file of them.")
+            raise PlanError("There is nothing to search: no source holds documents. Add a folder of them as a source.")
         raise QueryError(f"There is no source of documents called {name}.{did_you_mean(name, self.names)}")
 
     def is_partial(self, source: str) -> bool:

@@ -21,6 +21,7 @@ _LEVEL = re.compile(r"\b(?:to|from|reach(?:ed|ing)?|at|than|against) (?:an? |the
 _LEVEL_OF_A_RATE = re.compile(r"\b(?:to|from|reach(?:ed|ing)?) (?:an? |the )?#*$")  # "grew at 4%" is a rise of 4%
 _SHARE_OF = re.compile(r" (?:share )?of\b")
 _PER = re.compile(r"\b(?:per|every) (\d[\d,]*|hundred|thousand|million)\b")
+_MOST_ROUNDING = 0.15
 _SIZES = {"hundred": 100, "thousand": 1000, "million": 10**6}
 
 
@@ -43,6 +44,9 @@ class Arithmetic:
         if figure.is_limit and not (self._subjects.named(figure) or self._subjects.headings(figure)):
             return None
         results = _Computations(self._subjects, figure).results(self._pairs, also)
+        if figure.is_count and figure.bound == "exactly" and not figure.in_words:
+            # "0" and "1" are counts, and would otherwise be what any part over its whole rounds to.
+            figure = replace(figure, step=min(1, _MOST_ROUNDING * 2 * figure.value))
         return next((each for each in results if figure.states(each.value, each.measure)), None)
 
 

@@ -15,6 +15,7 @@ from groundplan.answering.claims.reading.subjects import Subjects
 _WORDS = ("rising", "falling", "more", "less", "better", "worse", "level")
 _FLAT, _NOISE = 0.02, 1e-12
 _OR_AFTER, _OR_BEFORE = re.compile(r" ?[/(]| or "), re.compile(r"[/(] ?$| or $")
+_AS_A_BOUND = re.compile(r"# or $")  # "70 or better"
 _SOMETHING_ELSE = re.compile(r"[§¤#¶]|\b(than|average|before|previous|prior|year|every|any)\b")
 _COMPARATIVE = re.compile(r"(?!(?:over|under)$).*er|more|less")
 _THAN = re.compile(r"\b(than|against|compared|versus)\b")
@@ -54,6 +55,8 @@ class Trends:
     def _compares(self, word: Span) -> bool:
         """Not in "increase/(decrease)", nor as a column's name, nor "higher" with nothing to be higher than."""
         sentence, said, after = self._sentence, self._sentence.said(word).lower(), self._sentence.after(word)
+        if said in ("better", "worse") and _AS_A_BOUND.search(sentence.before(word)):
+            return False
         if _OR_AFTER.match(after) or _OR_BEFORE.search(sentence.before(word)):
             beside = Span(max(0, word.start - 15), word.start), Span(word.end, word.end + 15)
             return not any(sentence.cues(each, *_WORDS) for each in beside)
