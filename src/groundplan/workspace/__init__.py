@@ -6,21 +6,20 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from copy import copy
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Self, get_args
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 from groundplan import engine
 from groundplan.checks.prepare import prepare
 from groundplan.config import Config, name_sources, read_config, with_model
-from groundplan.core.catalog import SourceSummary, Upload
-from groundplan.core.errors import Denied, GroundplanError, NotFound, PlanError, Unanswered
+from groundplan.core.catalog import SourceSummary
+from groundplan.core.errors import Denied, GroundplanError, PlanError
 from groundplan.core.events import Emit, Event, Notice
-from groundplan.core.flow import Draft, Request
+from groundplan.core.flow import Draft
 from groundplan.core.model import validated
-from groundplan.core.plan import MAX_PASSAGES, MAX_QUERY, Depth, Plan
-from groundplan.core.playbooks import ListedPlaybook, PlaybookRevision, SavedPlaybook
+from groundplan.core.plan import MAX_PASSAGES, Depth, Plan
+from groundplan.core.playbooks import SavedPlaybook
 from groundplan.core.protocols import Search
 from groundplan.core.replay import Replay
 from groundplan.core.run import Claim, Passage, Run
@@ -28,16 +27,15 @@ from groundplan.core.stages import announcing, stage
 from groundplan.core.threads import CANCEL, in_thread
 from groundplan.core.watch import Watch
 from groundplan.core.words import did_you_mean
-from groundplan.planning.tiers import Tiers, check_planner
 from groundplan.policy.door import ScopedDoor
-from groundplan.policy.playbooks import offered
 from groundplan.workspace.admission import Admission
+from groundplan.workspace.asking import Asking, check_text
 from groundplan.workspace.assistants import Assistants
-from groundplan.workspace.conversation import Conversation
 from groundplan.workspace.feedback import Opinions
+from groundplan.workspace.keeping import Keeping
 from groundplan.workspace.origins import recalled_sources
 from groundplan.workspace.playbooks.folder import Folder
-from groundplan.workspace.running import Planning, Running, ignore
+from groundplan.workspace.running import ignore
 from groundplan.workspace.summaries import summary_of
 from groundplan.workspace.tracing import traced
 from groundplan.workspace.uploads import Uploads
@@ -57,14 +55,7 @@ def _warn(event: Event) -> None:
         logging.getLogger("groundplan").warning(event.message)
 
 
-def _check_text(text: str, what: str) -> None:
-    if not text.strip() or len(text) > MAX_QUERY:
-        raise GroundplanError(f"A {what} must have from 1 to {MAX_QUERY:,} characters.")
-    if text != text.encode(errors="replace").decode():
-        raise GroundplanError(f"The {what} holds bytes that are not text. Check the terminal's encoding.")
-
-
-class Workspace(Running, Opinions, Admission):
+class Workspace(Asking, Keeping, Opinions, Admission):
     """Sources, playbooks and a policy, with a state folder for runs and caches. Safe to share between threads.
 
     `user=None` is everywhere the owner, who sees all that is exposed. `on_event` hears of each stage as it happens.
@@ -224,7 +215,7 @@ class Workspace(Running, Opinions, Admission):
 
         `k` and `depth` are 5 and "rerank", unless the user's role has its own.
         """
-        _check_text(query, "query")
+        check_text(query, "query")
         if depth not in (None, *get_args(Depth)):
             raise GroundplanError(f"There is no depth {depth}.{did_you_mean(str(depth), get_args(Depth))}")
         if k is not None and not (isinstance(k, int) and 1 <= k <= MAX_PASSAGES):
@@ -252,17 +243,6 @@ class Workspace(Running, Opinions, Admission):
             for summary in (each for each in summaries if each.name in door.names):
                 prepare(door.source(summary.name), summary, emit)
         return summaries
-
-    def uploads(self) -> list[Upload]:
-        """The files that were added with `upload`."""
-        return self._uploads.listed()
-
-    def upload(self, name: str, content: IO[bytes], *, replace: bool = False) -> Upload:
-        """Keep a data file, a database or a document in the state folder, as a source that only the owner sees."""
-        return self._uploads.add(name, content, replace)
-
-    def remove_upload(self, name: str) -> None:
-        self._uploads.remove(name)
 
     def verify(self, run_id: str, text: str, user: str | None = None) -> list[Claim]:
         """Check anyone's text against a stored run's evidence. There is a claim for each sentence."""
@@ -319,34 +299,9 @@ class Workspace(Running, Opinions, Admission):
 
         check_is_good(run := self.get_run(run_id), force)
         if question is not None:
-            _check_text(question, "question")
+            check_text(question, "question")
         with self._with_sources_of(run) as workspace, workspace._door(None, on_event) as door:
             return Saver(workspace._parts, self._folder, run, door, on_event or ignore).save(name, question, replace)
-
-    def playbooks(self, user: str | None = None) -> list[ListedPlaybook]:
-        """Those that `user` may use. The owner is also shown broken ones, and those of which only versions are left."""
-        usable = self._usable_playbooks(user)
-        return [each for each in self._folder.listed() if user is None or (each.name in usable and not each.problem)]
-
-    def playbook(self, name: str, user: str | None = None) -> Plan:
-        """A playbook that `user` may use."""
-        if name not in (usable := self._usable_playbooks(user)):
-            broken = user is None and (file := self._folder.find(name)) and file.problem
-            raise PlanError(broken) if broken else NotFound(f"There is no playbook {name}.{did_you_mean(name, usable)}")
-        return usable[name]
-
-    def _usable_playbooks(self, user: str | None) -> dict[str, Plan]:
-        with self._audited("playbooks", user), self._door(user, None) as door:
-            plans, unsure = offered([file.plan for file in self._folder.files() if file.plan], door)
-            return {plan.name: plan for plan in plans if plan.name and plan.name not in unsure}
-
-    def playbook_history(self, name: str) -> list[PlaybookRevision]:
-        """Every version of a playbook, oldest first. An edit that has not yet been run is recorded now."""
-        return self._folder.history(name)
-
-    def rollback_playbook(self, name: str, to: int | None = None) -> SavedPlaybook:
-        """Restore version `to`, by default the last sound one before the file's present text, as a new version."""
-        return self._folder.rollback(name, to)
 
     @contextmanager
     def _with_sources_of(self, run: Run) -> Iterator["Workspace"]:
@@ -360,44 +315,3 @@ class Workspace(Running, Opinions, Admission):
         other._open(config, Path.cwd(), None, self._state)
         with other:
             yield other
-
-    def _conversation(self, follows: str | None, user: str | None, meanings: Mapping[str, str] | None) -> Conversation:
-        def read(run_id: str) -> Run:
-            return self.get_run(run_id, user)
-
-        return Conversation(None if follows is None else read(follows), read, meanings or {})
-
-    def _planning(
-        self,
-        question: str,
-        as_of: date | str | None,
-        planner: str | None,
-        params: Mapping[str, Any] | None,
-        conversation: Conversation,
-        user: str | None,
-    ) -> tuple[Planning, dict[str, PlanFile]]:
-        _check_text(question, "question")
-        files = self._folder.sound(user)
-        playbooks = [file.plan for file in files.values()]
-        check_planner(planner)
-        request = Request(question, self._date(as_of), as_of is not None, params or {})
-
-        def planning(door: ScopedDoor, assistants: Assistants, emit: Emit) -> Draft:
-            usable, unsure = offered(playbooks, door)
-
-            def tiers(asked: Request) -> Tiers:
-                return Tiers(asked, usable, playbooks, door, assistants.planner, self._parts.embedder, emit)
-
-            try:
-                meanings = self._parts.synonyms.meanings(conversation.given, door, conversation.meanings)
-                draft = conversation.plan(replace(request, meanings=meanings), planner, tiers, door, assistants, emit)
-            except Unanswered:
-                assistants.explain()
-                raise
-            if draft.planner == "supplied":
-                files.clear()  # a follow-up to someone's own plan is no run of the playbook whose name it bears
-            elif draft.plan.name in unsure:
-                raise unsure[draft.plan.name]
-            return draft
-
-        return planning, files
