@@ -170,13 +170,10 @@ class Trial:
         for kind, times in sorted(self.times.items()):
             print(f"  {kind:9}{len(times):6,}  median {median(times):.2f} s, 95% {quantiles(times, n=20)[-1]:.2f} s")
         part = len(self.memory) // 4
-        first, last = (
-            [median(each) for each in zip(*end, strict=True)] for end in (self.memory[:part], self.memory[-part:])
-        )
-        print(
-            f"Memory in the first and the last quarter: server {first[0]:.0f} and {last[0]:.0f} MB, ", end=""
-        )
-        print(f"its workers {first[1]:.0f} and {last[1]:.0f} MB")
+        quarters = [list(map(median, zip(*self.memory[n * part :][:part], strict=True))) for n in range(4)]
+        for name, sizes in zip(("the server", "its workers"), zip(*quarters, strict=True), strict=True):
+            print(f"Memory of {name} in each quarter of the time: {', '.join(f'{size:,.0f}' for size in sizes)} MB")
+        first, last = quarters[0], quarters[-1]
         return not self.errors and last[0] < first[0] * MOST_GROWTH and sum(last) < sum(first) * MOST_GROWTH
 
 

@@ -139,6 +139,13 @@ def test_history_is_searched_and_paged(client):
     assert [[run["id"] for run in page] for page in (first, rest)] == [ids[:0:-1], ids[:1]]
 
 
+def test_history_has_a_follow_up_as_the_whole_question(client):
+    first = ok(client.post("/v1/ask", json={"question": "How many depots are there?"}))
+    second = ok(client.post("/v1/ask", json={"question": "and only the North?", "follows": first["id"]}))
+    (listed,) = ok(client.get("/v1/runs", params={"contains": "depots north"}))
+    assert (listed["id"], listed["question"], second["answer"]["rows"]) == (second["id"], second["read_as"], [[2]])
+
+
 def test_a_playbook_that_is_sent_back_unchanged_is_recorded_as_that_version(client):
     given = ok(client.get("/v1/playbooks/count"))
     runs = (ok(client.post("/v1/run", json={"plan": given | edit})) for edit in ({}, plan(sql("SELECT 1"))))

@@ -8,9 +8,7 @@ from groundplan.answering.passages import write_extractions, write_quotes
 from groundplan.answering.writer import Writer
 from groundplan.core.digest import definitions_text
 from groundplan.core.plan import DecideStep, ExtractStep, SearchStep, SqlStep
-from groundplan.core.run import Answer, Evidence, Run
-
-ROWS_IN_TEXT = 10
+from groundplan.core.run import ROWS_IN_TEXT, Answer, Evidence, Run
 
 
 def write_answer(run: Run) -> Answer:

@@ -8,6 +8,8 @@ from groundplan.core.run import RunSummary
 
 
 class ListedRun(RunSummary):
+    """For a follow-up, `question` is the whole question that it was understood as."""
+
     review: Literal["pending", "approved", "rejected"] | None = None
     erased: datetime | None = None
     """When its content was erased, and with it the question."""

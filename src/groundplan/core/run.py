@@ -17,6 +17,8 @@ PlannerName = Literal["supplied", "playbook", "rules", "model"]
 Severity = Literal["note", "warning", "error"]
 Purpose = Literal["plan", "replan", "extract", "answer"]
 Match = Literal["strong", "weak", "poor"]
+ROWS_IN_TEXT = 12
+"""How many rows the engine writes into an answer's text: enough for a year by month."""
 
 
 class Finding(Model):

@@ -4,6 +4,8 @@ import difflib
 import re
 from collections.abc import Iterable, Sequence
 
+_FOR_THE_COMMAND_LINE = re.compile(r"(?<=[.?]) [^.?]*(?: --(?:model|param|mean|as)\b|`groundplan ).*?\.(?= [A-Z]|$)")
+
 
 def did_you_mean(name: str, known: Iterable[str], or_list: bool = True) -> str:
     """A sentence to append to an error: the nearest known name, else a few of them."""
@@ -55,3 +57,8 @@ def is_identifier(column: str) -> bool:
     return not {"id", "no", "nr", "code", "cd", "key", "ref", "number", "uuid", "sku"}.isdisjoint(
         name_parts(column)[-1:]
     )
+
+
+def without_flags(message: str) -> str:
+    """Without its later sentences of advice on the command line, for a reader who has none."""
+    return _FOR_THE_COMMAND_LINE.sub("", message) if len(message) < 4000 else message

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from groundplan.core.run import ROWS_IN_TEXT
 from groundplan.core.words import clipped
 from groundplan.report.contents import Contents, visible
 from groundplan.report.graph import Box
@@ -14,7 +15,7 @@ from groundplan.report.standing import Banner
 from groundplan.report.steps import Exhibit
 from groundplan.report.tables import Table
 
-_ROWS_IN_TEXT, _ROWS_IN_REPLY = 10, 50
+_ROWS_IN_REPLY = 50
 _WORD = re.compile(r"([\w/](?:[.+\-@:%?=]{0,3}[\w/])*)")
 _ADDRESS = re.compile(r"(?i)://|www\.|\w@\w")
 _MARKUP = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])")
@@ -58,7 +59,7 @@ def _with_rows(report: Contents) -> list[str]:
         return parts
     evidence = next(each for each in run.latest_evidence if each.step == step.id)
     count, columns = len(evidence.rows), range(len(evidence.columns))
-    if count <= (1 if run.answer.writer == "model" else _ROWS_IN_TEXT):
+    if count <= (1 if run.answer.writer == "model" else ROWS_IN_TEXT):
         return parts
     numeric = [any(isinstance(row[at], int | float) for row in evidence.rows) for at in columns]
     rows = range(min(count, _ROWS_IN_REPLY))

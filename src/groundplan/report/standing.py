@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from groundplan.core.run import Answer, Claim, Run
-from groundplan.core.words import counted, listing
+from groundplan.core.words import counted, listing, without_flags
 
 _STATUS = {
     "answered": ("good", "No open warning"),
@@ -56,7 +56,7 @@ def banners(run: Run) -> list[Banner]:
         _verdict(run),
         Banner(
             _NO_ANSWER.get(run.status, ""),
-            [run.reason] if run.reason and not run.answer else [],
+            [without_flags(run.reason)] if run.reason and not run.answer else [],
             _STATUS[run.status][0],
         ),
         Banner("Caveats", _caveats(run), "warn"),

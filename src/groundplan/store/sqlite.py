@@ -45,18 +45,28 @@ class Store:
             return seal_of(tables.append(connection, kind, user, run, details))
 
     def save(self, run: Run, access: Mapping[str, str]) -> Seal:
-        columns = run.model_dump(mode="json", include={"id", "started", "user", "status", "review", "question"})
+        columns = run.model_dump(mode="json", include={"id", "started", "user", "status", "review"})
         body = zlib.compress(run.model_dump_json().encode(), level=1)
-        row = RunRow(**columns, access=canonical(dict(access)), body=body, salt=records.new_salt())
+        row = RunRow(
+            **columns, question=run.whole_question, access=canonical(dict(access)), body=body, salt=records.new_salt()
+        )
         with self._database.writing() as connection:
             return tables.add_run(connection, row)
 
-    def summaries(self, prefix: str = "", *, strict: bool = True) -> Iterator[tuple[ListedRun, dict[str, str]]]:
+    def summaries(
+        self, prefix: str = "", *, strict: bool = True, pending: bool = False, own_or_held: str | None = None
+    ) -> Iterator[tuple[ListedRun, dict[str, str]]]:
         """Newest first, each with the access that it was made under. Unless `strict`, a damaged row is skipped."""
-        chosen = "WHERE id >= lower(:prefix) AND id < lower(:prefix) || '~'" if prefix else ""
-        query = f"SELECT {', '.join(_LISTED)}, access FROM runs {chosen} ORDER BY entry DESC"
+        tests = {
+            "id >= lower(:prefix) AND id < lower(:prefix) || '~'": prefix,
+            "review = 'pending'": pending,
+            "(user = :user OR review IS NOT NULL)": own_or_held,
+        }
+        chosen = " AND ".join(test for test, is_wanted in tests.items() if is_wanted) or "TRUE"
+        query = f"SELECT {', '.join(_LISTED)}, access FROM runs WHERE {chosen} ORDER BY entry DESC"
+        given = {"prefix": prefix.encode(errors="replace").decode(), "user": own_or_held}
         with self._database.snapshot() as connection:
-            for *listed, access in connection.execute(query, {"prefix": prefix.encode(errors="replace").decode()}):
+            for *listed, access in connection.execute(query, given):
                 try:
                     yield ListedRun(**dict(zip(_LISTED, listed, strict=True))), dict(json.loads(access))
                 except (ValueError, TypeError):

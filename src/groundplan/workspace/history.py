@@ -46,7 +46,7 @@ class History(Audit):
     def review_queue(self, user: str | None = None) -> list[ListedRun]:
         """The pending runs that `user` may review, oldest first. The owner is also shown their own."""
         with self._audited("review", user):
-            waiting = (run for run in self._readable(self._reviewer(user)) if run.review == "pending")
+            waiting = self._readable(self._reviewer(user), pending=True)
             return [run for run in waiting if not run.erased and (user is None or run.user != user)][::-1]
 
     def approve(self, run_id: str, comment: str, user: str | None = None) -> Run:
@@ -103,11 +103,13 @@ class History(Audit):
             self._log_denial(action, user, prefix)
         raise NotFound(f"There is no run {prefix}{f' that {user} may read' if user else ''}.")
 
-    def _readable(self, rights: Rights, prefix: str = "") -> Iterator[ListedRun]:
+    def _readable(self, rights: Rights, prefix: str = "", pending: bool = False) -> Iterator[ListedRun]:
         """A user's own runs while their access is what it was then, and the held runs that they may review."""
         now = rights.digests
         is_covered: Callable[..., bool] = cache(lambda by, then: covers(self._parts.estate, rights, by, dict(then)))
-        for run, then in self._parts.store.summaries(prefix, strict=bool(prefix)):
+        for run, then in self._parts.store.summaries(
+            prefix, strict=bool(prefix), pending=pending, own_or_held=rights.user
+        ):
             if run.user == rights.user or rights.user is None:
                 is_readable = rights.user is None or then.items() <= now.items()
             else:

@@ -1,5 +1,6 @@
 """The command that starts the server."""
 
+import gc
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -32,6 +33,8 @@ def serve(
         site = Site(FileHosting(config or Path(o.CONFIG_NAME), o.model_choice(models), playbooks, home, tenant))
     else:
         site = Site(o.open_workspace(sources, config, home, tenant, playbooks, models))
+    gc.freeze()
+    gc.set_threshold(20_000, 5, 2)  # query trees are cycles, which pile up for minutes at the rate set for commands
     with closing(site):
         serving.serve(site, host, port, _say)
     _say("Stopped.")

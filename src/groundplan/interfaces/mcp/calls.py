@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ from mcp.types import CallToolResult, TextContent
 from groundplan.core.errors import GroundplanError, ModelError
 from groundplan.core.events import Checked, Emit, Event, Planned, Progress, Replanned, StepStarted
 from groundplan.core.model import Model
-from groundplan.core.words import clipped, counted, whole_characters
+from groundplan.core.words import clipped, counted, whole_characters, without_flags
 from groundplan.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -28,7 +27,6 @@ Perform = Callable[[Call, Task], Awaitable[CallToolResult]]
 _OURS = {"run_id", "status", "review", "planner", "severity", "check", "as_of", "modified", "newest"}
 _ON_ONE_LINE = {"columns", "spellings", "checks_passed"}
 _LONGEST_REFUSAL = 4000
-_FOR_THE_COMMAND_LINE = re.compile(r"(?<=[.?]) [^.?]*(?: --(?:model|param|mean|as)\b|`groundplan ).*?\.(?= [A-Z]|$)")
 _NO_TOKENS = (
     "Nothing can be shown, since the personal columns could not all be read. `groundplan sources` tells the owner why."
 )
@@ -58,11 +56,6 @@ async def answer(perform: Perform, call: Call, work: Callable[["Agent"], Model])
 def refusal(message: str) -> CallToolResult:
     text = clipped(without_flags(whole_characters(message)), _LONGEST_REFUSAL)
     return CallToolResult(content=[TextContent(text=text)], is_error=True)
-
-
-def without_flags(message: str) -> str:
-    """Without its advice on the command line, which an agent cannot follow."""
-    return _FOR_THE_COMMAND_LINE.sub("", message) if len(message) < _LONGEST_REFUSAL else message
 
 
 def _attempt(

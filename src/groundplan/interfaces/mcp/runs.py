@@ -8,9 +8,8 @@ from groundplan.core.errors import NotFound
 from groundplan.core.paging import fitting
 from groundplan.core.plan import Plan
 from groundplan.core.run import Cite, Claim, Evidence, Run
-from groundplan.core.words import counted, did_you_mean, listing
+from groundplan.core.words import counted, did_you_mean, listing, without_flags
 from groundplan.core.yamltext import as_yaml
-from groundplan.interfaces.mcp.calls import without_flags
 from groundplan.interfaces.mcp.evidence import Window, step_result, text_of
 from groundplan.interfaces.mcp.results import Change, Found, RunResult, Sentence, StepResult, Verdicts
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from groundplan.core.run import Answer, CheckRecord, Cite, Claim, Passage, Run
+from groundplan.core.run import ROWS_IN_TEXT, Answer, CheckRecord, Cite, Claim, Passage, Run
 from groundplan.core.words import counted, listing
 from groundplan.interfaces.terminal.passages import print_passages
 from groundplan.interfaces.terminal.text import output, print_indented, print_table, text
@@ -15,7 +15,6 @@ from groundplan.interfaces.terminal.unsettled import print_unsettled
 
 _STYLES = {"answered": "green", "qualified": "yellow", "unanswered": "yellow", "denied": "red", "failed": "red"}
 _REVIEWS = {None: "", "pending": ", held for review", "approved": ", approved", "rejected": ", REJECTED in review"}
-_ROWS_IN_TEXT = 10
 _ROWS_IN_TABLE = 50
 
 
@@ -102,7 +101,7 @@ def _print_answer(console: Console, run: Run, answer: Answer) -> None:
         print_indented(console, shown, 2, hanging=len(lead[0]) if lead else 0)
     if run.plans[-1].answer_step.kind == "search":
         return
-    if len(answer.rows) > (1 if answer.writer == "model" else _ROWS_IN_TEXT):
+    if len(answer.rows) > (1 if answer.writer == "model" else ROWS_IN_TEXT):
         console.print()
         print_table(console, answer.columns, answer.rows[:_ROWS_IN_TABLE])
     if len(answer.rows) > _ROWS_IN_TABLE:
