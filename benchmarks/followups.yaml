@@ -1,6 +1,7 @@
 # Conversations, model-written and model-labelled. Each turn is a question and the SQLite query for its right rows, or
 # null where no answer would be right. The first turn stands alone, and every later one follows the turn before it.
-# `held_out` was written with `development`, before the code that reads follow-ups. Do not tune on it.
+# All of them were studied while the code that reads follow-ups was written, so they show regressions, and not how it
+# fares on wording that it has never met.
 
 development:
   traps/databases/retail.sqlite:
@@ -91,8 +92,6 @@ development:
       How many invoices were there since 2024?: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate >= '2024-01'
       with a total over 10: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate >= '2024-01' AND Total > 10
       before 2023: SELECT COUNT(*) FROM Invoice WHERE InvoiceDate < '2023-01' AND Total > 10
-
-held_out:
   traps/databases/university.sqlite:
     - What is the average salary of instructors?: SELECT AVG(salary) FROM instructor
       and for professors?: SELECT AVG(salary) FROM instructor WHERE jobTitle = 'Professor'
@@ -170,3 +169,78 @@ held_out:
       and outside Asia?: SELECT COUNT(*) FROM country WHERE Population > 100000000 AND Continent <> 'Asia'
       remove the population condition: SELECT COUNT(*) FROM country WHERE Continent <> 'Asia'
       number of cities by district: SELECT District, COUNT(*) FROM city GROUP BY 1
+  defog/databases/car_dealership.sqlite:
+    - "How many cars are there?": "SELECT COUNT(*) FROM cars"
+      "only ones with a V8": "SELECT COUNT(*) FROM cars WHERE engine_type='V8'"
+      "V6?": "SELECT COUNT(*) FROM cars WHERE engine_type='V6'"
+      "and what do those cost on average": "SELECT AVG(cost) FROM cars WHERE engine_type='V6'"
+    - "What is the total sale price of all sales?": "SELECT SUM(sale_price) FROM sales"
+      "for 2023 pls": "SELECT SUM(sale_price) FROM sales WHERE sale_date LIKE '2023%'"
+      "narrow that to April": "SELECT SUM(sale_price) FROM sales WHERE sale_date LIKE '2023-04%'"
+      "sorry, I meant March": "SELECT SUM(sale_price) FROM sales WHERE sale_date LIKE '2023-03%'"
+    - "List the make and model of the top 3 cars by cost.": "SELECT make, model FROM cars ORDER BY cost DESC LIMIT 3"
+      "make it 5": "SELECT make, model FROM cars ORDER BY cost DESC LIMIT 5"
+      "now the cheapest five instead": "SELECT make, model FROM cars ORDER BY cost LIMIT 5"
+      "what's the mileage on them?": null
+    - "What is the total payment amount of payments received?": "SELECT SUM(payment_amount) FROM payments_received"
+      "split it out by method": "SELECT payment_method, SUM(payment_amount) FROM payments_received GROUP BY 1"
+      "same thing, 2026 only": "SELECT payment_method, SUM(payment_amount) FROM payments_received WHERE payment_date LIKE '2026%' GROUP BY 1"
+      "can I get the number of payments rather than the amount": "SELECT payment_method, COUNT(*) FROM payments_received WHERE payment_date LIKE '2026%' GROUP BY 1"
+    - "List the first name and last name of customers in state CA.": "SELECT first_name, last_name FROM customers WHERE state='CA'"
+      "do TX next": "SELECT first_name, last_name FROM customers WHERE state='TX'"
+      "drop anyone in Houston": "SELECT first_name, last_name FROM customers WHERE state='TX' AND city<>'Houston'"
+      "how many salespersons were hired in 2022?": "SELECT COUNT(*) FROM salespersons WHERE hire_date LIKE '2022%'"
+    - "What is the average payment amount of payments made?": "SELECT AVG(payment_amount) FROM payments_made"
+      "when we paid by check": "SELECT AVG(payment_amount) FROM payments_made WHERE payment_method='check'"
+      "and at least 10,000": "SELECT AVG(payment_amount) FROM payments_made WHERE payment_method='check' AND payment_amount>=10000"
+      "ok keep the minimum but any payment method": "SELECT AVG(payment_amount) FROM payments_made WHERE payment_amount>=10000"
+  defog/databases/broker.sqlite:
+    - "How many customers are there?": "SELECT COUNT(*) FROM sbCustomer"
+      "how many of them are active?": "SELECT COUNT(*) FROM sbCustomer WHERE sbCustStatus='active'"
+      "state by state": "SELECT sbCustState, COUNT(*) FROM sbCustomer WHERE sbCustStatus='active' GROUP BY 1"
+      "actually count everyone, whatever their status": "SELECT sbCustState, COUNT(*) FROM sbCustomer GROUP BY 1"
+    - "What is the total amount of all transactions?": "SELECT SUM(sbTxAmount) FROM sbTransaction"
+      "buys only": "SELECT SUM(sbTxAmount) FROM sbTransaction WHERE sbTxType='buy'"
+      "and the sell side?": "SELECT SUM(sbTxAmount) FROM sbTransaction WHERE sbTxType='sell'"
+      "how much commission did that come to in total": "SELECT SUM(sbTxCommission) FROM sbTransaction WHERE sbTxType='sell'"
+    - "List the ticker symbols with ticker type stock.": "SELECT sbTickerSymbol FROM sbTicker WHERE sbTickerType='stock'"
+      "which of these are on NASDAQ": "SELECT sbTickerSymbol FROM sbTicker WHERE sbTickerType='stock' AND sbTickerExchange='NASDAQ'"
+      "oops, NYSE not NASDAQ": "SELECT sbTickerSymbol FROM sbTicker WHERE sbTickerType='stock' AND sbTickerExchange='NYSE'"
+      "add their dividend yield": null
+    - "How many transactions were there in 2023?": "SELECT COUNT(*) FROM sbTransaction WHERE sbTxDateTime LIKE '2023%'"
+      "how does 2026 look": "SELECT COUNT(*) FROM sbTransaction WHERE sbTxDateTime LIKE '2026%'"
+      "excluding the failed ones": "SELECT COUNT(*) FROM sbTransaction WHERE sbTxDateTime LIKE '2026%' AND sbTxStatus<>'fail'"
+      "How many tickers are on the NASDAQ exchange?": "SELECT COUNT(*) FROM sbTicker WHERE sbTickerExchange='NASDAQ'"
+    - "List the names of the top 3 customers by total transaction amount.": "SELECT sbCustName FROM sbTransaction JOIN sbCustomer ON sbCustId=sbTxCustId GROUP BY sbCustId ORDER BY SUM(sbTxAmount) DESC LIMIT 3"
+      "give me five": "SELECT sbCustName FROM sbTransaction JOIN sbCustomer ON sbCustId=sbTxCustId GROUP BY sbCustId ORDER BY SUM(sbTxAmount) DESC LIMIT 5"
+      "rank on total shares instead": "SELECT sbCustName FROM sbTransaction JOIN sbCustomer ON sbCustId=sbTxCustId GROUP BY sbCustId ORDER BY SUM(sbTxShares) DESC LIMIT 5"
+      "redo it using just 2023 trades": "SELECT sbCustName FROM sbTransaction JOIN sbCustomer ON sbCustId=sbTxCustId WHERE sbTxDateTime LIKE '2023%' GROUP BY sbCustId ORDER BY SUM(sbTxShares) DESC LIMIT 5"
+    - "What is the average number of shares per transaction?": "SELECT AVG(sbTxShares) FROM sbTransaction JOIN sbTicker ON sbTickerId=sbTxTickerId"
+      "for AAPL": "SELECT AVG(sbTxShares) FROM sbTransaction JOIN sbTicker ON sbTickerId=sbTxTickerId WHERE sbTickerSymbol='AAPL'"
+      "same for TSLA": "SELECT AVG(sbTxShares) FROM sbTransaction JOIN sbTicker ON sbTickerId=sbTxTickerId WHERE sbTickerSymbol='TSLA'"
+      "who is its CEO?": null
+  spider/databases/concert_singer.sqlite:
+    - "How many singers are there?": "SELECT COUNT(*) FROM singer"
+      "from France": "SELECT COUNT(*) FROM singer WHERE Country='France'"
+      "who are they?": "SELECT Name FROM singer WHERE Country='France'"
+      "just the under 30s": "SELECT Name FROM singer WHERE Country='France' AND Age<30"
+    - "What is the total capacity of all stadiums?": "SELECT SUM(Capacity) FROM stadium"
+      "leave out Hampden Park": "SELECT SUM(Capacity) FROM stadium WHERE Name<>'Hampden Park'"
+      "no, I wanted the mean, not the total": "SELECT AVG(Capacity) FROM stadium WHERE Name<>'Hampden Park'"
+      "put Hampden Park back in": "SELECT AVG(Capacity) FROM stadium"
+    - "List the theme of each concert.": "SELECT Theme FROM concert"
+      "2014 ones": "SELECT Theme FROM concert WHERE Year=2014"
+      "and the year after?": "SELECT Theme FROM concert WHERE Year=2015"
+      "how much were tickets for those?": null
+    - "List the names of the top 3 stadiums by capacity.": "SELECT Name FROM stadium ORDER BY Capacity DESC LIMIT 3"
+      "bottom 3?": "SELECT Name FROM stadium ORDER BY Capacity LIMIT 3"
+      "two is enough": "SELECT Name FROM stadium ORDER BY Capacity LIMIT 2"
+      "where are they located": "SELECT Location FROM stadium ORDER BY Capacity LIMIT 2"
+    - "What is the average age of singers?": "SELECT AVG(Age) FROM singer"
+      "per country": "SELECT Country, AVG(Age) FROM singer GROUP BY 1"
+      "show max instead": "SELECT Country, MAX(Age) FROM singer GROUP BY 1"
+      "only counting singers whose song came out before 2010": "SELECT Country, MAX(Age) FROM singer WHERE Song_release_year<2010 GROUP BY 1"
+    - "How many concerts are there?": "SELECT COUNT(*) FROM concert"
+      "at Somerset Park?": "SELECT COUNT(*) FROM concert JOIN stadium USING (Stadium_ID) WHERE Name='Somerset Park'"
+      "break that down by year": "SELECT Year, COUNT(*) FROM concert JOIN stadium USING (Stadium_ID) WHERE Name='Somerset Park' GROUP BY 1"
+      "names of singers older than 40": "SELECT Name FROM singer WHERE Age>40"

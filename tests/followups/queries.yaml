@@ -39,6 +39,7 @@ How many orders in March 2024?:
   and the year before?: How many orders in March 2023?
   and the month after?: How many orders in April 2024?
   what about 2025?: null  # its March, or all of it?
+  drop 2024: null
 
 Revenue by region:
   by month: Revenue by month
@@ -70,3 +71,67 @@ List the customers with an age over 40:
   under 30?: List the customers with an age under 30
   "50": List the customers with an age over 50
   what are their emails?: What are the emails of customers with an age over 40?
+
+# Roundabout wordings, and after each kind some that only look like it.
+How many orders were there in 2025?:
+  great, thanks! now by month pls: How many orders were there in 2025 by month?
+  hmm what abt the North :): How many orders were there in 2025 in the North?
+  no just web: How many orders were there in 2025 for web?
+  no web: How many orders were there in 2025 no web?
+  can I see that by channel: How many orders were there in 2025 by channel?
+  Could you list the products in Garden?: alone
+  oops, 2024 not 2025: How many orders were there in 2024?
+  web, not phone: How many orders were there in 2025 for web not phone?
+  I want the total shipping fee, not the count: What is the total shipping fee of orders in 2025?
+  narrow it down to March: How many orders were there in March 2025?
+  filter by web: How many orders were there in 2025 for web?
+  filter by channel: null  # to which?
+  don't count phone orders: How many orders were there in 2025, excluding phone orders?
+  drop phone: How many orders were there in 2025, excluding phone?
+  forget phone: null
+  drop March: How many orders were there in 2025, excluding March 2025?
+  go up to March: null  # and not March alone
+  extend it to 2026: null
+  no date filter: How many orders were there?
+  where the channel is web: How many orders were there in 2025 where the channel is web?
+  split it out by channel: How many orders were there in 2025 by channel?
+  don't split it out by channel: null
+  how does 2024 look: How many orders were there in 2024?
+  how does the weather look: alone
+  do the South next: How many orders were there in 2025 in the South?
+  Do customers have emails?: alone
+  keep the year but only the urgent ones: null
+
+How many orders, excluding the North?:
+  put the North back in: How many orders?
+  put the South back in: null
+  drop the North: null  # which does not put it back
+  with the North: null  # as well, or alone?
+  do the South next: null  # that alone, or all but that?
+
+How many orders for web?:
+  everything but phone: How many orders, excluding phone?
+  drop web: How many orders?
+
+What is the total shipping fee by region?:
+  no, I wanted the mean, not the total: What is the mean shipping fee by region?
+  max instead: What is the max shipping fee by region?
+  count instead: What is the number of orders by region?
+  swap region for channel: What is the total shipping fee by channel?
+  channel rather than country: null
+
+List the names of the top 3 products by list price:
+  two is enough: List the names of the top 2 products by list price
+  two is not enough: null
+  4 not 3: List the names of the top 4 products by list price
+  the cheapest five instead: List the names of the bottom 5 products by list price
+
+List the names of the top 3 customers by total shipping fee:
+  rank on average shipping fee: List the names of the top 3 customers by average shipping fee
+  rank them by average shipping fee: null  # those three
+
+List the customers in France with an age over 30:
+  two is enough: null  # and not an age over 2
+  raise it to 50: List the customers in France with an age over 50
+  whatever their country: List the customers with an age over 30
+  who's the oldest: null  # and not the oldest of all

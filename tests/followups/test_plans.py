@@ -17,6 +17,11 @@ def test_a_playbook_runs_again_with_other_parameters(talk):
     assert rows(talk("all regions", after=one)) == [["Market"]]
 
 
+def test_a_playbook_is_followed_up_in_roundabout_words(talk):
+    assert rows(talk(VISIT, "thanks, do the South next", "one is enough")) == [["Abbey"]]
+    assert {talk(VISIT, each).status for each in ("put the South back", "leave the South out")} == {"unanswered"}
+
+
 def test_parameters_that_were_given_carry_over(talk):
     run = talk("in the North", after=talk(VISIT, params={"n": 1}))
     assert rows(run) == [["Market"]]
@@ -73,6 +78,13 @@ def test_a_look_up_is_made_again_in_other_words(talk, question, whole, quoted):
     run = talk("How long is parental leave?", question)
     assert run.read_as == whole
     assert quoted in run.answer.passages[0].text
+
+
+def test_a_look_up_keeps_the_words_that_a_frame_would_drop(talk):
+    first = talk("How long is parental leave?")
+    assert talk("and if I use contractors?", after=first).read_as == "How long is parental leave if I use contractors?"
+    assert talk("How does sick leave look?", after=first).read_as is None
+    assert talk("forget sick leave", after=first).status == "unanswered"
 
 
 def test_passages_that_ignore_the_follow_up_are_no_answer(talk):

@@ -63,8 +63,25 @@ def test_a_refused_follow_up_is_passed_over_but_a_refused_question_is_not(talk):
     assert '"unicorns"' in refused.reason
     later = talk("by channel", after=refused)
     assert later.read_as == "How many orders were there in 2024 by channel?"
-    assert later.notices == ['It leaves out "and for unicorns?", which had no answer.']
+    assert later.status == "qualified"
+    assert 'It leaves out "and for unicorns?", which had no answer.' in later.report("markdown").replace("\\", "")
+    same = talk("same thing by channel", after=refused)
+    assert 'It may build on "and for unicorns?"' in same.reason
+    insisted = talk("same thing by channel", after=same)
+    assert (insisted.status, insisted.read_as) == ("qualified", later.read_as)
     assert "nothing to build on" in talk("What is the total of unicorn orders?", "by channel", after=first).reason
+
+
+def test_a_stored_value_or_a_column_is_not_taken_for_a_way_of_asking(configured, tmp_path):
+    script = """CREATE TABLE posts (state TEXT, title TEXT, views INTEGER, cheers INTEGER); INSERT INTO posts VALUES
+        ('OK', 'North', 1, 5), ('TX', 'The North Side', 2, 6), ('CA', 'Thank You', 3, 7), ('TX', 'Try Harder', 4, 8),
+        ('CA', 'Harder', 5, 9);"""
+    workspace = configured(sources={"posts": str(database(tmp_path / "posts.sqlite", script))})
+    first = workspace.ask("What is the total views of posts?")
+    for question in ("OK and TX", "OK, TX", "Harder or Thank You", "the North side", "Try Harder", "average cheers"):
+        assert "may be" in (workspace.ask(question, follows=first.id).reason or ""), question
+    for question, views in {'"OK" and TX': 7, '"Try Harder"': 4, "OK, only Harder": 5, "try TX": 6}.items():
+        assert rows(workspace.ask(question, follows=first.id)) == [[views]], question
 
 
 def test_nobody_follows_a_run_that_they_may_not_read(shop, talk):
@@ -100,6 +117,13 @@ def test_what_reads_a_run_later_uses_the_whole_question(shop, talk):
         "How many different countries are there?",
         "How many days of leave do I get?",
         "How much is the meal allowance?",
+        "When I travel can I fly business class?",
+        "Where is the head office?",
+        "What happens if we miss a deadline?",
+        "Can we carry leave over to next year?",
+        "Do contractors qualify?",
+        "Can I take cash instead of leave?",
+        "Which customers are not in France?",
     ],
 )
 def test_a_whole_question_is_not_taken_for_a_fragment(question):

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _MOST_SKIPPED, _MOST_SHOWN = 20, 6
 _REFUSED = "This was not understood as a follow-up"
+_INSIST = "Say it again to go on without that."
 
 
 class FollowUp:
@@ -52,9 +53,13 @@ class FollowUp:
         if fragment.is_whole:
             return self._tiers(self._alone).plan(self._only)
         base, skipped = self._base()
+        is_insisted_on = bool(skipped) and skipped[0].question == self._request.question
+        skipped = [run for run in skipped if run.question != self._request.question]
         if not self._request.as_of_given:
             self._request = replace(self._request, as_of=base.as_of)
         try:
+            if skipped and fragment.builds_on and not is_insisted_on:
+                raise Unanswered(f"It may build on {_quoted(skipped)}, which had no answer. {_INSIST}")
             draft = self._without_model(base)
         except Unanswered as refusal:
             draft, skipped = self._otherwise(base, refusal), []
@@ -66,8 +71,10 @@ class FollowUp:
             return draft
         self._emit(Understood(read_as=draft.plan.question or ""))
         if skipped:
-            left = listing([f'"{clipped(run.question or "", 80)}"' for run in skipped[::-1]], most=3)
-            self._emit(Notice(message=f"It leaves out {left}, which had no answer."))
+            left_out = f"It leaves out {_quoted(skipped)}, which had no answer."
+            draft = replace(draft, doubts=(*draft.doubts, left_out))
+            if draft.is_lookup:  # a wider search takes its place, and does not keep its doubts
+                self._emit(Notice(message=left_out))
         if draft.as_of == self._request.as_of != self._alone.as_of:
             self._emit(Notice(message=f"It is as of {draft.as_of}, like the run that it follows."))
         return draft.held() if any(plan.review for plan in base.plans) else draft
@@ -114,7 +121,8 @@ class FollowUp:
         return draft
 
     def _looked_up(self, question: str) -> Draft | None:
-        fragment = self._fragment
+        # Frames leave out words that a query has no use for and a search has, as in "and if I resign?".
+        fragment = self._fragment = self._fragment.literal or self._fragment
         is_akin = fragment.is_a_scrap and fragment.text.lower().split()[-1] in question.lower()  # as "sick leave" is
         if not (fragment.leans or is_akin):
             return None
@@ -138,8 +146,10 @@ class FollowUp:
     def _otherwise(self, base: Run, refusal: Unanswered) -> Draft | None:
         """By a model, or None if it may be taken for a new question."""
         fragment, model = self._fragment, self._model if self._only in (None, "model") else None
-        may_be_new = not (fragment.leans or isinstance(refusal, Unclear))
-        is_new = may_be_new and (not fragment.is_a_scrap or is_about_rules(fragment.text) or self._names_a_playbook())
+        is_a_sentence = fragment.literal is not None and fragment.literal.is_whole
+        may_be_new = (is_a_sentence or not fragment.leans) and not isinstance(refusal, Unclear)
+        is_slight = fragment.leans or (fragment.is_a_scrap and not is_a_sentence)
+        is_new = may_be_new and (not is_slight or is_about_rules(fragment.alone) or self._names_a_playbook())
         is_in_doubt = not is_new or fragment.cues or fragment.form == "command"
         if model and is_in_doubt and all(map(model.may_show, base.plans)):
             return self._by_model(model, base, refusal)
@@ -175,3 +185,7 @@ class FollowUp:
             return self._tiers(request).plan("model")
         except ModelError as error:
             raise ModelError(f"{error} Without a model: {refusal}") from None
+
+
+def _quoted(runs: list[Run]) -> str:
+    return listing([f'"{clipped(run.question or "", 80)}"' for run in runs[::-1]], most=3)

@@ -15,6 +15,10 @@ STEPS = {
     way: re.compile(rf"(?i)\b(?:{'|'.join(sorted(phrases(text), key=len, reverse=True))})\b".replace("_", _UNIT))
     for way, text in WORDS["steps"].items()
 }
+SWAP = re.compile(
+    r"(?i)(?P<new>.+?),? (?:instead of|rather than|in place of|as opposed to|(?:and )?(?P<not>not)) "
+    r"(?:(?:by|in|for) )?(?:the )?(?P<gone>.+)"
+)
 
 
 def listed(name: str) -> list[str]:

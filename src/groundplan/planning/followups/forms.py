@@ -3,9 +3,10 @@
 from collections.abc import Sequence, Set
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
-from groundplan.planning.followups.english import listed
+from groundplan.planning.followups.english import WORDS, listed
 from groundplan.planning.rules.english import is_verb, phrases, read
 from groundplan.planning.rules.english.tokens import Token
 from groundplan.planning.rules.items import Item
@@ -41,7 +42,7 @@ class Sentence:
         asides = {each.start for each in self._links if each.items and each.items[0].tag in _ASIDES}
         start = self._clause(asides)
         first, second = [*self.words[start:], "", ""][:2]
-        if self._omits_its_noun(start):
+        if self._omits_its_noun(start) or self._is_a_condition():
             return "part"
         if first in ("what", "who") and second in listed("auxiliaries") and start + 2 in asides:
             return "question"  # "who is in Sales"
@@ -69,6 +70,15 @@ class Sentence:
             found += [at] if at in self.nouns and not is_aside else []
         return found
 
+    def _is_a_condition(self) -> bool:
+        """As "where the channel is web" is, and "where is the office" and "when I travel, can I fly" are not."""
+        first, second, *rest = [*self.words, "", ""]
+        if first not in ("when", "where", "whenever", "if") or "," in rest:
+            return False
+        asks = (*listed("auxiliaries"), *listed("prepositions"), "to", "exactly", "else")
+        is_inverted = any(a in listed("auxiliaries") and b in ("i", "we", "you", "they") for a, b in pairwise(rest))
+        return not (second in asks or is_inverted or {*rest} & {*listed("questions")})
+
     def _omits_its_noun(self, start: int) -> bool:
         """As in "how many were late", "what share is web", "which have no orders" and "which shop had the most"."""
         words = self.words[start:]
@@ -81,6 +91,9 @@ class Sentence:
             return not is_named
         if len(self.words) - 1 in self.covered("MOST", "MORE") and not {*words[-3:-1]}.isdisjoint(listed("having")):
             return True
+        ends = {*WORDS["opposites"], *WORDS["opposites"].values()}
+        if words[:1] == ["who"] and stop == 1 and " ".join(words[2:]).removeprefix("the ") in ends:
+            return True  # "who is the oldest"
         is_picking = words[:1] == ["which"] or words[:2] == ["how", "much"] or (words[:1] == ["what"] and stop > 1)
         is_named_later = following in ("the", "a", "an", "my", "our") and verb not in listed("having")
         return is_picking and not (is_named or is_named_later or verb in ("do", "does", "did", "can"))

@@ -1,19 +1,24 @@
 """Tells a question that leans on the one before from one that stands alone, by its wording."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
-from groundplan.planning.followups.english import STEPS, WORDS, length_at, listed
+from groundplan.planning.followups.english import STEPS, SWAP, WORDS, length_at, listed
 from groundplan.planning.followups.forms import Form, Sentence
+from groundplan.planning.followups.frames import plainer
 from groundplan.planning.rules.english import is_verb, read
 from groundplan.planning.rules.english.tokens import Token, tokenise
 
-_MARKS = (",", ".", "?", "!", ":", ";")
-_SHORT = 3
+_MARKS = (",", ".", "?", "!", ":", ";", "…")
+_SMILE = re.compile(r"(?: [:;]-?[)D]| ?[🙂😊😀😅🙏👍])+\s*$")
+_SHORT, _MOST_FRAMES = 3, 4
 
 
 @dataclass(frozen=True)
 class Fragment:
+    said: str
     alone: str
     """What was said, without an "OK, and" before it."""
     text: str
@@ -24,9 +29,34 @@ class Fragment:
     """A `phrase` has no verb, as in "sales by month". A `part` lacks what it is about."""
     leans: bool
     """Whether it cannot be a question by itself."""
+    literal: "Fragment | None" = None
+    """How it reads without the frame that it fits. "How does onboarding look?" may be a question by itself."""
 
     @classmethod
     def of(cls, question: str) -> "Fragment":
+        literal = plain = cls._literal(_SMILE.sub("", question))
+        for _ in range(_MOST_FRAMES):
+            if not (simpler := plain._simpler()):
+                break
+            plain = simpler
+        if plain is literal or plain.is_whole:
+            return literal
+        return replace(plain, said=literal.said, alone=literal.alone, literal=literal)
+
+    def _simpler(self) -> "Fragment | None":
+        """With a frame said plainly. One may begin with a cue, as "add it back" does, or come after some."""
+        tokens = tokenise(self.said)
+        start, end = _opening(tokens)[0], _closing(tokens, 0)[0]
+        for first, last in product(range(start + 1), (end, end + 1)):
+            if first < last <= len(tokens) and _opening(tokens[:first])[0] == first:
+                head, tail = self.said[: tokens[first].start], self.said[tokens[last - 1].end :]
+                words = self.said[tokens[first].start : tokens[last - 1].end]
+                if (plain := plainer(words)) != words:
+                    return self._literal(f"{head}{plain}{tail}")
+        return None
+
+    @classmethod
+    def _literal(cls, question: str) -> "Fragment":
         tokens = tokenise(question)
         start, plain, opening = _opening(tokens)
         end, closing = _closing(tokens, start)
@@ -35,9 +65,15 @@ class Fragment:
         pronouns, form = set(_references(sentence)), sentence.form
         if any(step.search(text) for step in STEPS.values()) and not sentence.covered("versus", "than", "CHANGE"):
             opening.add("and")  # "the previous year" may be the one before the earlier question's
+        swap = SWAP.fullmatch(text) if form != "question" else None
+        if length_at(own, 0, WORDS["reworkings"]) or (swap and swap["not"] and " not the " in text):
+            opening.add("same")
+        if swap and not swap["not"]:
+            opening.add("instead")
         weak = {"question": {"and", "only", "also", "instead"}, "command": {"and"}}.get(form, set())
         leans = form == "part" or bool(pronouns or closing or opening - weak)
         return cls(
+            question,
             question[tokens[plain].start :] if 0 < plain < len(tokens) else question,
             text,
             frozenset(opening | closing | pronouns),
@@ -50,6 +86,16 @@ class Fragment:
         """Whether nothing suggests that it follows another. A short command might, as "show the North" does."""
         is_short = self.form == "command" and len(self.text.split()) <= 1 + _SHORT
         return not (self.leans or self.cues or is_short) and self.form != "phrase"
+
+    @property
+    def builds_on(self) -> bool:
+        """Whether it adds to the very last turn, as "same thing" and "and in May" do, and "May instead" does not."""
+        return bool(self.cues - {"instead", "about"})
+
+    def passes_over(self, start: int, end: int) -> bool:
+        """Whether a stretch of what was said is missing from `text`."""
+        words, kept = ([each.word for each in tokenise(text)] for text in (self.said[start:end], self.text))
+        return not any(kept[at : at + len(words)] == words for at in range(len(kept)))
 
     @property
     def is_a_scrap(self) -> bool:
@@ -67,15 +113,29 @@ def _opening(tokens: Sequence[Token]) -> tuple[int, int, set[str]]:
     cues: set[str] = set()
     while at < len(tokens):
         is_set_off = any(each.word in _MARKS for each in tokens[at + 1 : at + 2])
-        idle = tokens[at].word in _MARKS or (is_set_off and tokens[at].word in listed("remarks"))
+        idle = tokens[at].word in _MARKS or _remark(tokens, at) or length_at(tokens, at, WORDS["asides"])
         lengths = {cue: length_at(tokens, at, words) for cue, words in WORDS["opening"].items()}
         cue = max(lengths, key=lengths.__getitem__)
-        if not (length := lengths[cue] or idle or length_at(tokens, at, WORDS["asides"])):
+        if not (length := max(lengths[cue], idle)):
             break
-        cues |= {cue} if lengths[cue] else set()
+        cues |= set() if length == idle else {cue}
         at += length
-        plain = at if cues <= {"and"} or (is_set_off and lengths[cue]) or (idle and plain == at - 1) else plain
+        plain = at if cues <= {"and"} or (is_set_off and lengths[cue]) or (idle and plain == at - length) else plain
     return at, plain, cues
+
+
+def _remark(tokens: Sequence[Token], at: int) -> int:
+    """Its length, or 0 if none starts here."""
+    end = at + length_at(tokens, at, WORDS["remarks"])
+    if end in (at, len(tokens)):
+        return 0
+    openings = (
+        WORDS["asides"],
+        WORDS["remarks"],
+        *(WORDS["opening"][cue] for cue in ("and", "about", "same", "instead", "only")),
+    )
+    is_set_off = tokens[end].word in _MARKS or tokens[end].start > tokens[end - 1].end + 2  # a dash is no token
+    return (end - at) * (is_set_off or any(length_at(tokens, end, each) for each in openings))
 
 
 def _closing(tokens: Sequence[Token], start: int) -> tuple[int, set[str]]:

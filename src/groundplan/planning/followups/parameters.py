@@ -40,6 +40,11 @@ class Refiller:
         """
         if "them" in fragment.cues:
             raise Unanswered("it cannot be run on part of its own answer")
+        if "restore" in fragment.cues:
+            raise Unanswered("it is not clear which value to put back")
+        for each in mentions_in(fragment.said, self._slots, self._request.as_of):
+            if each.kind == "value" and fragment.passes_over(*each.span):
+                raise Unanswered(f'"{each.text}" may be a value, or only a way of asking')
         stated, rest = mentions_in(fragment.text, self._slots, self._request.as_of), fragment.text
         for mention in reversed(stated):
             rest = spliced(rest, *mention.span)
@@ -69,7 +74,7 @@ class Refiller:
 
     def _freed(self, rest: str, cues: Set[str]) -> Iterator[Slot]:
         """Those that "all regions" names. Their defaults must mean all, by listing every value or saying so."""
-        is_asked = "drop" in cues or any(word in listed("every") for word in words(rest))
+        is_asked = not cues.isdisjoint({"drop", "forget"}) or any(word in listed("every") for word in words(rest))
         for slot in self._slots if is_asked else ():
             if slot.name in self._choices and slot.name_stems & content_stems(rest):
                 own = slot.default if isinstance(slot.default, list) else [slot.default]
@@ -105,7 +110,7 @@ def _check_part(mention: Mention, slot: Slot, cues: Set[str]) -> None:
     is_time = mention.kind == "date"
     (bound, is_denied), theirs = mention.compared(is_time), [each.compared(is_time) for each in slot.seen]
     excludes = all(denied for _, denied in theirs) if theirs else "not" in Wording.of(_spelt(slot)).marked("pole")
-    is_denied = is_denied or "drop" in cues
+    is_denied = is_denied or not cues.isdisjoint({"drop", "forget"})
     is_turned = is_denied != excludes and (is_denied or "only" in cues) and not slot.counts_results
     if is_turned or (bound and theirs and all(bound != each for each, _ in theirs)):
         raise Unanswered(f"it does not compare with {mention.text} as the follow-up does")

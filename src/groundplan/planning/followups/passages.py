@@ -17,6 +17,8 @@ def reworded(earlier: str, fragment: Fragment) -> str:
     """The earlier question about something else, or with a further condition. Raises Unanswered."""
     if not fragment.cues.isdisjoint({"them", "points"}):
         raise Unanswered('Without a language model, a word such as "it" or "that" cannot be looked up.')
+    if not fragment.cues.isdisjoint({"drop", "forget", "restore"}):
+        raise Unanswered("A look-up has no filter to take away.")
     tokens = tokenise(fragment.text)
     new = _nouns(tokens)
     if not new or fragment.form in ("question", "command") or tokens[0].word in listed("questions")[:4]:

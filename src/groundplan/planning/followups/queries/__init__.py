@@ -6,14 +6,17 @@ question. An edit counts only if the rules then read the new text as the old one
 
 import re
 from collections.abc import Callable, Set
+from copy import copy
+from dataclasses import replace
 
 from groundplan.core.errors import Unanswered
 from groundplan.core.flow import Request
 from groundplan.core.protocols import Door
 from groundplan.core.words import listing
-from groundplan.planning.followups.english import STEPS, listed, spliced
+from groundplan.planning.followups.english import STEPS, listed
 from groundplan.planning.followups.fragment import Fragment
-from groundplan.planning.followups.queries import figures, filters, periods, shapes
+from groundplan.planning.followups.queries import figures, filters, periods, shapes, swaps
+from groundplan.planning.followups.queries.losses import check_nothing_is_lost
 from groundplan.planning.followups.queries.marks import BOUND, GROUP, PERIOD, VALUE, Phrase
 from groundplan.planning.followups.queries.question import Question, Unclear
 from groundplan.planning.rules import MOST_WORDS
@@ -24,14 +27,15 @@ from groundplan.planning.rules.reader import Reader, Source
 
 Edit = Callable[[Question, Phrase, frozenset[str]], Question | None]
 _MOST_LINKINGS, _MOST_PHRASES = 6, 6
-_INSTEAD_OF = re.compile(r"(?i)(.+?),? (?:instead of|rather than|in place of) (?:the )?(.+)")
 
 
 def _drop(old: Question, named: Phrase, cues: Set[str]) -> Question | None:
     if named.marks[-1] == "W":
         return shapes.without_group(old) if old.facets.groups else filters.without_filter(old, named.part(-1, None))
-    if not (noun := named.first("[TFUVPL]+")):
+    if not (noun := named.first("[TFUVPL]+")) or len(re.findall("[VP]", named.marks)) > 1:
         return None
+    if "drop" in cues and re.search("[VP]", noun.marks) and not all(each.holds for each in old.facets.filters):
+        return None  # to drop what is already left out is not to put it back
     return filters.without_filter(old, noun) or (None if "a" in named.marks else shapes.without_group(old, noun))
 
 
@@ -62,6 +66,7 @@ _EDITS: tuple[tuple[str, Edit, int], ...] = (
     ("C", lambda old, _, cues: figures.as_count(old, cues), 1),
     ("^w(?=i*(?:[VPxcS]|$))", lambda old, _, cues: figures.as_listing(old, cues), 1),
 )
+_FILTERS = (_period, filters.with_filter)
 
 
 class Rewriter:
@@ -79,12 +84,16 @@ class Rewriter:
         """None if the follow-up is better taken as a question by itself. Raises Unanswered if it cannot be read."""
         if (old := self._old) is None:
             raise Unanswered("The rules can no longer read the two together.")
+        check_nothing_is_lost(old, self._fragment)
         text = periods.with_steps_taken(self._fragment.text, old)
         if text.lower() in listed("reversals"):
             text = "lowest" if old.facets.descending[:1] == (True,) else "highest" if old.take else text
-        if swap := _INSTEAD_OF.fullmatch(text):
-            return self._swapped(old, swap[1], swap[2])
-        readings = self._readings(old, re.sub(r"(?i) (filter|condition|restriction|grouping)$", "", text))
+        if self._fragment.form != "question" and (corrected := swaps.swapped(old, text, self._instead)):
+            return corrected
+        readings = self._readings(old, text)
+        if "drop" in self._fragment.cues and readings and filters.is_news(old, readings[0]):
+            self._fragment = replace(self._fragment, cues=self._fragment.cues - {"drop", "about", "instead"})
+            readings = self._readings(old, f"excluding {text}")
         if readings and (dated := periods.with_years(readings[0], old)) != readings[0].question:
             readings = self._readings(old, dated)
         found: dict[str, Question] = {}
@@ -118,7 +127,9 @@ class Rewriter:
 
     def _edits(self, said: Phrase) -> list[tuple[Edit, Phrase]] | None:
         """None unless every word is in a phrase, or only joins two."""
-        if "drop" in self._fragment.cues:
+        if "restore" in self._fragment.cues:
+            return [(filters.with_value_back, said)] if re.fullmatch("V[TF]?", said.marks) else None
+        if not self._fragment.cues.isdisjoint({"drop", "forget"}):
             return [(_drop, said)] if re.fullmatch("[ib]*[TFUVP]+", said.marks) else None
         found, at = [], 0
         while at < len(said.marks):
@@ -128,6 +139,8 @@ class Rewriter:
             elif said.marks[at] not in "iw&":
                 return None
             at = match[0] if match else at + 1
+        if "filter" in self._fragment.cues and any(edit not in _FILTERS for _, edit, _ in found):
+            return None
         found.sort(key=lambda each: each[0])
         return [(edit, phrase) for _, edit, phrase in found] if len(found) <= _MOST_PHRASES else None
 
@@ -145,26 +158,18 @@ class Rewriter:
         is_tied = self._fragment.leans or any(step.search(self._fragment.text) for step in STEPS.values())
         new = old
         for edit, phrase in edits:
-            if _repeats(new, phrase) or (
-                is_tied and len(edits) > 1 and edit is figures.with_figure and old.names(phrase)
-            ):
+            is_an_echo = is_tied and len(edits) > 1 and edit is figures.with_figure and old.names(phrase)
+            if is_an_echo or (edit in _FILTERS and _repeats(new, phrase)):
                 continue
             if (edited := edit(new, phrase, cues)) is None or _undoes(old, new, edited):
                 return None
             new = edited
         return None if new is old and all(edit is figures.with_figure for edit, _ in edits) else new
 
-    def _swapped(self, old: Question, new: str, gone: str) -> Question:
-        """For "X instead of Y", where the earlier question says Y."""
-        places = list(re.finditer(rf"(?i)(?<!\w){re.escape(gone)}(?!\w)", old.text))
-        if len(places) != 1:
-            raise Unanswered(f'That question does not say "{gone}" just once.')
-        texts = [
-            spliced(old.text, *places[0].span(), each) for each in (re.sub(r"(?i)^(the|in|by|for) ", "", new), new)
-        ]
-        if found := old.reworded(texts, lambda each: each.candidate.query != old.candidate.query):
-            return found
-        raise Unanswered(f'The rules cannot read "{texts[0]}".')
+    def _instead(self, text: str) -> Question | None:
+        other = copy(self)
+        other._fragment = replace(Fragment.of(f"{text} instead"), said=text)
+        return other.whole()
 
 
 def _undoes(old: Question, so_far: Question, new: Question) -> bool:

@@ -41,6 +41,12 @@ def as_count(old: Question, cues: Set[str]) -> Question | None:
         is_of_those = old.facets.listed is not None and old.facets.tables == new.facets.tables
         return _counts(new) and is_of_those and old.changes(new) <= {"figures", "listed", "order", "descending"}
 
+    def is_counted(new: Question) -> bool:
+        return _counts(new) and old.changes(new) == {"figures"} and old.facets.tables == new.facets.tables
+
+    if "instead" in cues and len(totals := old.facets.totals) == 1 and not old.take:
+        rows = plural(" ".join(totals[0].entity.words))
+        return old.reworded((old.renamed(each, f"number of {rows}") for each in old.said.find(FIGURE)), is_counted)
     return old.reworded([f"What is the number of {_rows_of(old)}?"], fits)
 
 
@@ -76,6 +82,8 @@ def with_figure(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
             return False
         if other.facets.groups != old.facets.groups or (old.take and "listed" in changes):
             return False
+        if old.take and "order" not in changes and ("measure" in cues or _is_a_number(new)):
+            return False  # it has taken the place of what is shown, and not of what ranks
         if not re.search("[TFMU]", new.marks) and _operands(other) != _operands(old):
             return False
         is_new = other.candidate.query != old.candidate.query
@@ -91,12 +99,15 @@ def with_figure(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
     measured = None if "groups" in cues else old.reworded(_wordings(old, new, cues), is_measured)
     nouns = list(_renamings(old, new)) if is_a_noun and cues.isdisjoint({"them", "measure"}) else []
     regrouped = old.reworded(nouns, lambda other: is_regrouped(other) or is_relisted(other))
-    is_a_number = new.items[-1].kind == "number" or new.marks[-1] == "M"
-    if measured and regrouped and not is_a_number:
+    if measured and regrouped and not _is_a_number(new):
         if new.items[-1].tag != "THING":
             return regrouped
         raise Unclear(measured.text, regrouped.text)
-    return measured or (None if is_a_number else regrouped)
+    return measured or (None if _is_a_number(new) else regrouped)
+
+
+def _is_a_number(new: Phrase) -> bool:
+    return new.items[-1].kind == "number" or new.marks[-1] == "M"
 
 
 def _wordings(old: Question, new: Phrase, cues: Set[str]) -> Iterator[str]:

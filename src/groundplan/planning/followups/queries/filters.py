@@ -33,6 +33,9 @@ def with_filter(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
     narrows = "them" in cues or excludes or (kind == "N" and not cues.isdisjoint({"only", "also"}))
     if replaced := _replaced(old, new, kind, same_column=True):
         (gone, *_), (come, *_) = _difference(old, replaced)
+        is_bare = new.marks[0] == "V" or new.items[0].words == ("with",)
+        if kind == "V" and is_bare and come.holds and not gone.holds and cues.isdisjoint({"only", "them"}):
+            return None  # after "without web", "and phone?" or "with web" may be that alone, or may not
         is_stricter = kind == "N" and str(gone.test)[:3] == str(come.test)[:3]
         if not narrows or is_stricter or (gone.test == come.test and "them" not in cues):
             return _possible(replaced, new) if kind == "V" else replaced
@@ -80,6 +83,24 @@ def without_filter(old: Question, named: Phrase) -> Question | None:
     if not meant or (named.marks == "W" and len(meant) > 1):
         return None
     return _dropped(old, meant)
+
+
+def is_news(old: Question, named: Phrase) -> bool:
+    """Whether it is a value or period that the question does not name, so that to drop it is to leave out its rows."""
+
+    def stated(phrase: Phrase) -> set[object]:
+        values = {value for e in phrase.items if isinstance(e.value, Compare) for value in e.value.values}
+        return values | {e.value for e in phrase.items if e.tag == "PERIOD"}
+
+    is_in_years = all(each.items[0].value.unit == "year" for each in old.said.find("P"))  # or it may be part of theirs
+    is_a_condition = is_in_years if named.marks == "P" else re.fullmatch(f"(?!x){VALUE}", named.marks) is not None
+    return is_a_condition and stated(named).isdisjoint(stated(old.said))
+
+
+def with_value_back(old: Question, named: Phrase, cues: Set[str]) -> Question | None:
+    """For "put the North back", where it was left out."""
+    wanted = set(filters_in(named.items[0].value, False))
+    return _dropped(old, wanted) if wanted <= old.facets.filters else None
 
 
 def _dropped(old: Question, filters: Set[Filter]) -> Question | None:

@@ -22,6 +22,14 @@ class Unclear(Unanswered):
         super().__init__(f"It could mean {quoted}. Ask the one that you mean.")
 
 
+class Mistakable(Unclear):
+    """Words that the data has were passed over as a courtesy or a frame."""
+
+    def __init__(self, words: str) -> None:
+        advice = "Put a value in quotes, or ask the whole question."
+        Unanswered.__init__(self, f'"{words}" may be something in the data, or only a way of asking. {advice}')
+
+
 @dataclass(frozen=True)
 class Question:
     text: str

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Set
 
-from groundplan.planning.followups.english import WORDS, appended, end_of, plural, spliced
+from groundplan.planning.followups.english import WORDS, appended, end_of, listed, plural, spliced
 from groundplan.planning.followups.queries.figures import subject_of, with_figure
 from groundplan.planning.followups.queries.filters import with_bound
 from groundplan.planning.followups.queries.marks import FIGURE, GROUP, Phrase
@@ -80,7 +80,9 @@ def with_rank(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
     if not isinstance(take, int) or take < 1 or ("them" in cues and old.take):
         return None
     if not old.take:
-        return _ranked(old, new, take, most) if most else with_bound(old, new)
+        if most and new.marks == "R" and "instead" in cues and most.bare.lower() in listed("functions"):
+            return with_figure(old, most, set())
+        return _ranked(old, new, take, most) if most else None if "only" in cues else with_bound(old, new)
     if not (word := old.said.first("R")):
         return None
     was = old.facets.descending[0]
@@ -111,13 +113,22 @@ def with_extreme(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
     def fits(other: Question) -> bool:
         return {"descending", "order", "figures"} >= old.changes(other) != set()
 
-    return old.reworded((old.renamed(each, new.bare) for each in old.said.find("R[AC]*[TFM]")), fits)
+    if found := old.reworded((old.renamed(each, new.bare) for each in old.said.find("R[AC]*[TFM]")), fits):
+        return found
+    if len(new.marks) > 2 or old.facets.order != (new.items[-1].value,):
+        return None
+    descending = Rank(None, new.items[0].value).descending  # as for "the cheapest" after "the top 3 by price"
+    turned = (old.renamed(each, _OPPOSITES.get(each.bare.lower(), each.bare)) for each in old.said.find("R"))
+    return old.reworded(
+        [old.text, *turned], lambda e: old.changes(e) <= {"descending"} and e.facets.descending == (descending,)
+    )
 
 
 def with_order(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
-    if old.take:
-        return None
     key, direction = new.first("[TFMAC]+"), new.first("D")
+    if old.take:  # to sort a ranking, or to rank "them", keeps its rows
+        is_anew = new.items[0].words in (("rank",), ("ranked", "by")) and not direction and "them" not in cues
+        return with_figure(old, key, {"measure"}) if key and is_anew else None
     sorting = old.said.first("&?s.*|&?i?D")
     key = key or (sorting and sorting.first("[TFMAC]+")) or (old.said.first(FIGURE) if old.facets.groups else None)
     words = f"sorted by {subject_of(key.bare)}" if key else ""
