@@ -1,12 +1,15 @@
 import asyncio
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from contextvars import copy_context
 
 import pytest
 from serving import until
 from support import DEPOTS, compute, database, open_findings, plan, rows, sql
 
+from groundplan.core.threads import CANCEL
 from groundplan.sources import pool
 
 NORTH = sql("SELECT depot_id, name AS \"A name\" FROM depots WHERE region = 'North'", id="north")
@@ -155,3 +158,21 @@ def test_workers_that_a_burst_needed_are_reused_and_then_let_go(monkeypatch):
         assert workers._take("sqlite") is burst[2]
         until(lambda: not burst[0].alive)
         assert burst[1].alive
+
+
+def test_a_run_that_is_cancelled_during_a_re_plan_does_not_fall_back_on_the_first_plan(depots):
+    cancel, misspelt = threading.Event(), plan(sql("SELECT COUNT(*) FROM depots WHERE region = 'north'"))
+
+    def run():
+        CANCEL.set(cancel)
+        return depots.run(misspelt, on_event=lambda event: event.event == "replanned" and cancel.set())
+
+    stopped = copy_context().run(run)
+    assert (stopped.status, stopped.answer) == ("failed", None) and "cancelled" in stopped.reason
+
+
+def test_checks_that_ran_out_of_time_are_named_above_the_answer(configured, tmp_path):
+    sources = {"ops": str(database(tmp_path / "ops.sqlite", DEPOTS))}
+    joined = plan(sql("SELECT SUM(d.depot_id) FROM depots d JOIN shipments USING (depot_id)"))
+    hurried, calm = (configured(sources=sources, limits={"check_seconds": n}).run(joined) for n in (0, 60))
+    assert ["Not fully checked" in run.report("markdown") for run in (hurried, calm)] == [True, False]

@@ -5,6 +5,7 @@ import os
 from datetime import UTC, date, datetime
 
 import pytest
+import yaml
 from support import DEPOTS, database, plan, rows, sql, write
 
 from groundplan import GroundplanError, Workspace
@@ -113,3 +114,53 @@ def test_a_summary_and_the_check_agree_on_what_is_stale(opened, tmp_path, as_of,
     assert (ops.modified, ops.newest, ops.stale, docs.modified) == (moment, date(2024, 4, 1), stale, moment)
     run = workspace.run(plan(sql("SELECT COUNT(*) FROM shipments")))
     assert any(finding.check == "stale_source" for finding in run.findings) == stale
+
+
+@pytest.mark.parametrize("named", ["uploads", "uploads/tables", "uploads/tables/targets.csv"])
+def test_a_file_that_the_configuration_names_is_in_no_other_source(opened, tmp_path, monkeypatch, named):
+    add(first := opened(), "targets.csv", TARGETS)
+    add(first, "bins.csv", b"bin\n1\n2\n")
+    opened(sources={"ops": "ops.sqlite", "pay": {"url": f".groundplan/{named}", "remote_models": False}})
+    monkeypatch.chdir(write(tmp_path / "inner", {"note": ""}))
+    with Workspace.load("../groundplan.yaml") as workspace:
+        tables = [(source.name, table.name) for source in workspace.sources() for table in source.tables]
+        assert [source for source, table in tables if table == "targets"] == ["pay"]
+        assert {upload.source for upload in workspace.uploads()} == {
+            s for s, table in tables if table in ("targets", "bins")
+        }
+
+
+def test_a_database_never_takes_the_name_of_another_added_source(opened, tmp_path):
+    add(workspace := opened(), "sales.sqlite", content := (tmp_path / "ops.sqlite").read_bytes())
+    for name in ("Sales.db", "uploads.sqlite"):
+        with pytest.raises(GroundplanError, match="which is taken"):
+            add(workspace, name, content)
+    assert add(workspace, "sales.sqlite", content, replace=True).source == "sales"
+
+
+def test_other_workspaces_notice_and_work_under_way_survives_a_removal(opened):
+    one, other = opened(), opened()
+    add(one, "targets.csv", TARGETS)
+    add(one, "notes.md", b"Forklifts are serviced.")
+    assert rows(other.run(TOTAL)) == [[42]]
+    found = other.sources(on_event=lambda _: other.uploads()[1:] and other.remove_upload("notes.md"))
+    assert [source.name for source in found] == ["ops", "uploads", "uploaded_documents"]
+    assert [source.name for source in one.sources()] == ["ops", "uploads"]
+
+
+def test_they_keep_a_reviewer_only_from_runs_that_read_them(opened):
+    add(workspace := opened(roles={"all": {"ops": {"tables": "*"}, "may_review": True}}), "targets.csv", TARGETS)
+    plain, theirs = (
+        workspace.run({**each, "review": "required"}) for each in (plan(sql("SELECT 1 FROM depots")), TOTAL)
+    )
+    assert [run.id for run in workspace.review_queue("clerk")] == [plain.id]
+    assert "No reviewer may see the added files" in theirs.held_because[-1]
+
+
+def test_the_advice_on_an_ambiguous_file_gets_it_in(opened):
+    visits = b"day,n\n01/02/2024,1\n01/03/2024,2\n"
+    with pytest.raises(GroundplanError, match="more than one way") as refusal:
+        add(opened(), "visits.csv", visits)
+    advice = yaml.safe_load(str(refusal.value).partition(":\n")[2])
+    add(workspace := opened(sources={"ops": "ops.sqlite", **advice["sources"]}), "visits.csv", visits)
+    assert rows(workspace.run(plan(sql("SELECT MAX(day) FROM visits", source="uploads")))) == [["2024-03-01"]]

@@ -140,10 +140,10 @@ def test_history_is_searched_and_paged(client):
 
 
 def test_history_has_a_follow_up_as_the_whole_question(client):
-    first = ok(client.post("/v1/ask", json={"question": "How many depots are there?"}))
+    first = ok(client.post("/v1/ask", json={"question": "How many shipments are there?"}))
     second = ok(client.post("/v1/ask", json={"question": "and only the North?", "follows": first["id"]}))
-    (listed,) = ok(client.get("/v1/runs", params={"contains": "depots north"}))
-    assert (listed["id"], listed["question"], second["answer"]["rows"]) == (second["id"], second["read_as"], [[2]])
+    (listed,) = ok(client.get("/v1/runs", params={"contains": "shipments north"}))
+    assert (listed["id"], listed["question"], second["answer"]["rows"]) == (second["id"], second["read_as"], [[3]])
 
 
 def test_a_playbook_that_is_sent_back_unchanged_is_recorded_as_that_version(client):
@@ -277,3 +277,10 @@ def test_one_user_can_neither_take_all_places_nor_cancel_another(team):
         assert ok(client.post(at, headers=by["south"]))["cancelled"]
         assert list(heard)[-1]["run"]["status"] == "failed"
     assert ok(client.post("/v1/run", json={"plan": COUNT}, headers=by["south"]))["answer"]["rows"] == [[2]]
+
+
+def test_a_page_cannot_act_for_whoever_has_signed_in_since(team):
+    client, by = team
+    page = {"Groundplan-Page-User": json.dumps([None, "north"])}
+    assert refused(client.post("/v1/run", json={"plan": COUNT}, headers=by["head"] | page)) == (409, "stale_page")
+    assert ok(client.post("/v1/run", json={"plan": COUNT}, headers=by["north"] | page))["user"] == "north"

@@ -142,6 +142,11 @@ def test_a_front_ends_own_prompt_runs_nothing(server, prompt, expected):
     assert (server.workspace.runs(limit=1), len(server.provider.requests)) == before
 
 
+def test_a_question_about_titles_and_chats_is_still_a_question(server):
+    reply = say(server, "Give me the job title of each agent in the chat team", user="ann")
+    assert f"/runs/{server.workspace.runs(limit=1)[0].id}" in reply
+
+
 def test_errors_are_those_that_the_client_knows(server):
     image = [{"type": "text", "text": COUNT}, {"type": "image_url", "image_url": {"url": "data:,"}}]
     for texts, said in [

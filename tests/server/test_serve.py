@@ -83,3 +83,11 @@ def test_tokens_are_made_listed_and_revoked(tmp_path, monkeypatch):
     listed = groundplan("token", "list").stdout
     assert [line.split()[1:3] for line in listed.splitlines()[-2:]] == [["north", "active"], ["(owner)", "revoked"]]
     assert "laptop" in listed and "gp_" not in listed + groundplan("token", "list", "--json").stdout
+
+
+def test_in_an_empty_folder_a_run_can_be_saved_as_a_playbook(tmp_path):
+    asked = plan({"id": "a", "kind": "compute", "query": "SELECT 6 * 7 AS answer"}, question="What is the answer?")
+    with started(tmp_path) as (_, client, _):
+        run = client.post("/v1/run", json={"plan": asked}).json()
+        assert client.post(f"/v1/runs/{run['id']}/playbook", json={"name": "answer"}).status_code == 200
+        assert [each["name"] for each in client.get("/v1/playbooks").json()] == ["answer"]

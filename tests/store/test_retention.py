@@ -5,7 +5,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from support import database, plan, sql
+from support import DEPOTS, database, plan, sql
 from typer.testing import CliRunner
 
 from groundplan import GroundplanError, Workspace
@@ -121,3 +121,14 @@ def test_the_command(opened, tmp_path):
     done = command("audit", "erase", run.id).stdout
     assert ("Erased the content of 1 run" in done, "whistleblower" in done) == (True, False)
     assert "(erased on" in command("runs").stdout
+
+
+def test_erasing_a_run_names_the_follow_ups_that_may_repeat_it(configured, tmp_path, caplog):
+    workspace = configured(sources={"ops": str(database(tmp_path / "depots.sqlite", DEPOTS))})
+    chain, other = [workspace.ask("How many depots are there?").id], workspace.ask("How many shipments are there?").id
+    for question in ("and only the North?", "the South?"):
+        chain.append(workspace.ask(question, follows=chain[-1]).id)
+    workspace.erase(other)
+    assert not caplog.messages
+    workspace.erase(chain[0])
+    assert caplog.messages[0].endswith(f": {chain[1]} {chain[2]}")

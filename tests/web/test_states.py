@@ -198,3 +198,4 @@ def test_signing_in_a_draft_a_restricted_view_and_signing_out(visit, tmp_path, m
             page.get_by_label("Access token").fill(token)
             page.keyboard.press("Enter")
             expect(page.locator(".gp-answer")).to_contain_text("Then Brigg.")
+            page.wait_for_load_state("networkidle")  # or its last request may find the server gone

@@ -17,6 +17,7 @@ PlannerName = Literal["supplied", "playbook", "rules", "model"]
 Severity = Literal["note", "warning", "error"]
 Purpose = Literal["plan", "replan", "extract", "answer"]
 Match = Literal["strong", "weak", "poor"]
+OUT_OF_TIME = "Its probes ran past limits.check_seconds or the limits on a query."
 ROWS_IN_TEXT = 12
 """How many rows the engine writes into an answer's text: enough for a year by month."""
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from groundplan.core.run import Answer, Claim, Run
+from groundplan.core.run import OUT_OF_TIME, Answer, Claim, Run
 from groundplan.core.words import counted, listing, without_flags
 
 _STATUS = {
@@ -60,6 +60,7 @@ def banners(run: Run) -> list[Banner]:
             _STATUS[run.status][0],
         ),
         Banner("Caveats", _caveats(run), "warn"),
+        Banner("Not fully checked", _unchecked(run), "warn"),
         Banner("A restricted view", _restrictions(run), "plain"),
     ]
     return [banner for banner in found if banner and banner.lines]
@@ -112,6 +113,14 @@ def _caveats(run: Run) -> list[str]:
     if doubted := sum(not claim.verified for claim in run.answer.claims):
         caveats.append(f"{counted(doubted, 'statement')} could not be verified: see the marks in the answer.")
     return caveats
+
+
+def _unchecked(run: Run) -> list[str]:
+    """A busy machine can cause this, so the same question may get a warning that this answer lacks."""
+    latest = (each for each in run.checks if each.plan == len(run.plans))
+    late = list(dict.fromkeys(each.check for each in latest if each.reason == OUT_OF_TIME))
+    said = f"{counted(len(late), 'check')} ran out of time or memory: {listing(late, most=6)}."
+    return [f"{said} Asking again may let them end."] if late and run.answer else []
 
 
 def _restrictions(run: Run) -> list[str]:

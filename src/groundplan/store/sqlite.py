@@ -5,8 +5,10 @@ Each change is written in the same transaction as its audit entry, and is on the
 
 import json
 import logging
+import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Literal
@@ -25,6 +27,7 @@ from groundplan.store.tokens import Tokens
 from groundplan.store.verify import Tell, verify
 
 _LISTED = tuple(ListedRun.model_fields)
+_FOLLOWS = re.compile(rb'"follows":"([0-9a-f]+)"')
 _ADVICE = "Run `groundplan audit verify`."
 # Profiles and probes quote the same cells as runs. What has no version must stay, unless its key is `anything/RUN`.
 _FORGET = """DELETE FROM cache
@@ -111,6 +114,18 @@ class Store:
             if fault := next(feedback.faults(connection, row, entries), None):
                 raise GroundplanError(f"{fault.message} {_ADVICE}")
             return feedback.latest(connection, row, entries)
+
+    def followers(self, run_ids: Sequence[str]) -> list[str]:
+        """The runs that go on from any of these, directly or not, and are not erased."""
+        chain, found = set(run_ids), []
+        with self._database.snapshot() as connection:
+            for run_id, body in connection.execute("SELECT id, body FROM runs WHERE body IS NOT NULL ORDER BY entry"):
+                with suppress(zlib.error, TypeError):
+                    link = _FOLLOWS.search(zlib.decompress(body))
+                    if link and link[1].decode() in chain and run_id not in chain:
+                        chain.add(run_id)
+                        found.append(run_id)
+        return found
 
     def erase(self, run_ids: Sequence[str]) -> None:
         """All of them or none. With none left to erase, it still finishes an erasure that was interrupted."""

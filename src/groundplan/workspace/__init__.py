@@ -39,7 +39,7 @@ from groundplan.workspace.running import ignore
 from groundplan.workspace.summaries import summary_of
 from groundplan.workspace.tracing import traced
 from groundplan.workspace.uploads import Uploads
-from groundplan.workspace.wiring import Parts, state_folder, tenant_folder
+from groundplan.workspace.wiring import Parts, state_folder
 from groundplan.yamlfile import PlanFile
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ class Workspace(Asking, Keeping, Opinions, Admission):
             raise GroundplanError(f"The playbook folder {playbooks or config.playbooks} does not exist.")
         state = state_folder(base, home)
         self._parts = Parts(config, base, state, tenant)
-        self._uploads = Uploads(self._parts, base, tenant_folder(state, tenant), self._is_configured)
+        self._uploads = Uploads(self._parts, base, self._is_configured)
         self._state, self._folder = state, Folder(self._playbooks, self._parts.store, state)
 
     def __enter__(self) -> Self:

@@ -1,5 +1,6 @@
 """The part of a workspace with which its owner checks and exports the audit log, and erases runs."""
 
+import logging
 import os
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time
@@ -61,6 +62,11 @@ class Audit:
             limit = _moment(before)
             chosen = [run for run, _ in self._parts.store.summaries() if run.started < limit][::-1]
         chosen = [run for run in chosen if not run.erased]
+        if run_ids and (later := self._parts.store.followers([each.lower() for each in run_ids])):
+            logging.getLogger("groundplan").warning(
+                "These follow-ups may repeat an erased question, and stay unless you erase them too: %s",
+                " ".join(later),
+            )
         if not dry_run:
             self._parts.store.erase([run.id for run in chosen])
         return chosen

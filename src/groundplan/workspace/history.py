@@ -76,6 +76,9 @@ class History(Audit):
         """Store a run that has just ended, and return it as stored."""
         config = self._parts.config
         held = list(reasons_to_hold(run, config.review, self._parts.estate.policy.users, cache(self._catalog)))
+        sources = self._parts.estate.policy.sources
+        if held and any(name in sources and sources[name].uploaded for name in access):
+            held.append("No reviewer may see the added files that it looked into. Grant them to a role, and ask again.")
         # A caller who is denied may have given a name that is not text, which must not keep the run off the record.
         said = {name: whole_characters(text) for name in ("user", "reason") if (text := getattr(run, name))}
         run = run.model_copy(update={**said, "review": "pending" if held else None, "held_because": held})

@@ -9,12 +9,9 @@ from groundplan.core.playbooks import ListedPlaybook, PlaybookRevision, SavedPla
 from groundplan.core.words import did_you_mean
 from groundplan.policy.playbooks import offered
 from groundplan.workspace.running import Running
-from groundplan.workspace.uploads import Uploads
 
 
 class Keeping(Running):
-    _uploads: Uploads
-
     def playbooks(self, user: str | None = None) -> list[ListedPlaybook]:
         """Those that `user` may use. The owner is also shown broken ones, and those of which only versions are left."""
         usable = self._usable_playbooks(user)

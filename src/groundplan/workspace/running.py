@@ -7,7 +7,7 @@ from datetime import date
 
 from groundplan import engine
 from groundplan.config import Config
-from groundplan.core.errors import GroundplanError, RunError
+from groundplan.core.errors import Cancelled, GroundplanError, RunError
 from groundplan.core.events import Emit, Finished, Started
 from groundplan.core.flow import Draft
 from groundplan.core.params import to_date
@@ -23,6 +23,7 @@ from groundplan.workspace.origins import remember_sources
 from groundplan.workspace.playbooks.folder import Folder
 from groundplan.workspace.provenance import provenance_of
 from groundplan.workspace.tracing import traced
+from groundplan.workspace.uploads import Uploads
 from groundplan.yamlfile import PlanFile
 
 Planning = Callable[[ScopedDoor, Assistants, Emit], Draft]
@@ -32,8 +33,16 @@ def ignore(event: object) -> None:
     pass
 
 
+def _access(run: Run, door: ScopedDoor) -> dict[str, str]:
+    """Without the added files that it cannot quote. No role has those, so they would keep every reviewer out."""
+    added = {name for name, access in door.rights.sources.items() if access.terms.uploaded}
+    unseen = set() if run.exchanges else added - door.versions.keys()
+    return {name: digest for name, digest in door.rights.digests.items() if name not in unseen}
+
+
 class Running(History):
     _folder: Folder
+    _uploads: Uploads
     _is_configured = True
 
     @property
@@ -65,11 +74,12 @@ class Running(History):
                 if used
                 else None
             )
+            access = _access(run, door) if door else {}
             provenance = provenance_of(self._config, door.versions if door else {}, playbook)
             if run.plans and not self._is_configured:
-                remember_sources(run, self._config, self._parts.store)
+                remember_sources(run, {name: self._config.sources[name] for name in access if name}, self._parts.store)
             with stage("store"):
-                run = self._keep(run.model_copy(update={"provenance": provenance}), door.rights.digests if door else {})
+                run = self._keep(run.model_copy(update={"provenance": provenance}), access)
             whole.facts["status"] = run.status
             return run
 
@@ -84,6 +94,8 @@ class Running(History):
                         planned.facts["planner"] = draft.planner
                     replanner = Replanner(assistants.planner, limits.replans if replan else 0, record)
                     outcome = engine.answer(draft, assistants.means, limits, replanner, assistants.writer, record)
+                if (cancel := CANCEL.get()) and cancel.is_set():  # the engine may have gone back to an earlier plan
+                    raise Cancelled("The run was cancelled.")
             except RunError as error:
                 outcome = whole.error = error
             except GroundplanError:
@@ -98,6 +110,7 @@ class Running(History):
 
     @contextmanager
     def _door(self, user: str | None, emit: Emit | None) -> Iterator[ScopedDoor]:
+        self._uploads.refresh()
         try:
             yield ScopedDoor(self._parts.estate, user, emit or ignore, CANCEL.get() or threading.Event())
         finally:

@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -28,10 +28,16 @@ def serve(
     from groundplan.interfaces.http import serving
     from groundplan.interfaces.http.site import Site
     from groundplan.workspace.hosting import FileHosting
+    from groundplan.workspace.wiring import state_folder
 
     if not sources and (config or Path(o.CONFIG_NAME).exists()):
         site = Site(FileHosting(config or Path(o.CONFIG_NAME), o.model_choice(models), playbooks, home, tenant))
     else:
+        if playbooks is None:  # so that the web app can save one
+            with suppress(OSError):  # opening the workspace says why
+                (state := state_folder(Path.cwd(), home)).mkdir(mode=0o700, parents=True, exist_ok=True)
+                (state / "playbooks").mkdir(exist_ok=True)
+                playbooks = state / "playbooks"
         site = Site(o.open_workspace(sources, config, home, tenant, playbooks, models))
     gc.freeze()
     gc.set_threshold(20_000, 5, 2)  # query trees are cycles, which pile up for minutes at the rate set for commands

@@ -1,7 +1,9 @@
 """Who a request is from."""
 
 import asyncio
+import json
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -34,8 +36,16 @@ async def caller_of(request: Request) -> Caller:
         who, most = await identify(request, credential_of(request, site.settings)), site.settings.requests_per_minute
         if who.user is not None and (seconds := site.requests.wait(who.key, most)):
             raise _too_many("rate_limited", f"You have made more than {most:,} requests in a minute.", seconds)
+        _check_page(request, who)
         visit.caller = who
     return visit.caller
+
+
+def _check_page(request: Request, who: Caller) -> None:
+    """A page of the web app says whom it was made for."""
+    with suppress(KeyError, ValueError, RecursionError):
+        if json.loads(request.headers["Groundplan-Page-User"]) != list(who.key):
+            raise Refusal(409, "stale_page", "Someone else has signed in since this page was opened. Reload it.")
 
 
 async def _declared(request: Request, _: Annotated[object, Depends(_bearer)]) -> Caller:

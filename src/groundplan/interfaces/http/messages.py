@@ -12,6 +12,7 @@ from groundplan.core.errors import GroundplanError
 from groundplan.core.events import Emit
 from groundplan.core.plan import MAX_QUERY
 from groundplan.core.run import Run
+from groundplan.core.threads import CANCEL
 from groundplan.core.words import clipped
 from groundplan.interfaces.http.caller import Caller
 from groundplan.interfaces.http.errors import Refusal
@@ -24,6 +25,7 @@ _LINK = re.compile(r"/runs/([0-9a-f]{12})\W{0,20}\Z")
 _CHORE = re.compile(
     r"(?is)\s*### Task:.*<chat_history>|.{0,200}?\b(generate|provide|write|create|suggest|give)\b[^.?]{0,120}?"
     r"\b(title|tags|follow-up questions)\b[^?]{0,200}?\b(the|this|our|following|above) (conversation|chat)\b"
+    r"(?! (?!history|above|below|that|so far|in|with|using|based)\w)"
 )
 _FIRST_QUESTION = re.compile(r"(?im)^user: *(\S.*)")
 
@@ -98,7 +100,9 @@ class Thread:
     def answer(self, who: Caller, emit: Emit) -> Run:
         follows, lost = self._recovered(who)
         for question in lost:
-            follows = who.workspace.ask(question, who.user, follows=follows, on_event=emit).id
+            follows = (run := who.workspace.ask(question, who.user, follows=follows, on_event=emit)).id
+            if (cancel := CANCEL.get()) and cancel.is_set():
+                return run
         return who.workspace.ask(self.question, who.user, follows=follows, on_event=emit)
 
     def _recovered(self, who: Caller) -> tuple[str | None, list[str]]:

@@ -100,9 +100,6 @@ class Work:
             job.emit(Progress(message="Waiting for other runs to end"))
         return job
 
-    async def call(self, who: Caller, task: Callable[[Emit], T]) -> T:
-        return await self.start(who, task).result()
-
     def find(self, who: Caller, run_id: str) -> Job[Any] | None:
         """A run under way that is the caller's own. The owner finds any of their tenant's."""
         named = (job for job in self._jobs.copy() if job.run_id == run_id and job.who.tenant == who.tenant)

@@ -10,9 +10,9 @@ export class Problem extends Error {
 
 export async function request(method, url, body, signal) {
   const isJson = body?.constructor === Object;
-  const headers = isJson
-    ? { "Content-Type": "application/json" }
-    : body && { "Content-Type": "application/octet-stream" };
+  const headers = body ? { "Content-Type": isJson ? "application/json" : "application/octet-stream" } : {};
+  // Someone else may have signed in from another tab, and this page must not act in their name.
+  if (document.body.dataset.who && url !== "/v1/me") headers["Groundplan-Page-User"] = document.body.dataset.who;
   let response;
   try {
     response = await fetch(url, { method, headers, signal, body: isJson ? JSON.stringify(body) : body });

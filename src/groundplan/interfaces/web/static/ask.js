@@ -61,7 +61,7 @@ on("keydown", "#question", (field, event) => {
 // An option that is set stays in sight when its panel is closed.
 on("change", ".composer", (form) => {
   const { as_of, replan, planner } = optionsOf(form);
-  const said = [as_of && `As of ${as_of}`, !replan && "No re-planning", planner && `Planner: ${planner}`].filter(
+  const said = [as_of && `${as_of} counts as today, and later rows are not hidden`, !replan && "No re-planning", planner && `Planner: ${planner}`].filter(
     Boolean,
   );
   Object.assign(find(".chosen", form), { hidden: !said.length, textContent: said.join(" · ") });

@@ -16,10 +16,16 @@ export async function signIn(form) {
 
 export async function signOut() {
   await request("DELETE", "/v1/session");
+  forgetDrafts();
+  location.assign("/");
+}
+
+function forgetDrafts(except) {
   try {
-    for (const key of Object.keys(localStorage)) if (key.startsWith("plan ")) localStorage.removeItem(key);
-  } finally {
-    location.assign("/");
+    for (const key of Object.keys(localStorage))
+      if (key.startsWith("plan ") && !key.startsWith(`plan ${except} `)) localStorage.removeItem(key);
+  } catch {
+    // Without storage there are none.
   }
 }
 
@@ -41,6 +47,7 @@ async function followLink() {
 
 async function begin() {
   if (await followLink()) return;
+  if (document.body.dataset.who) forgetDrafts(document.body.dataset.who);
   const button = find("#sign-out");
   if (button) button.hidden = (await get("/v1/session").catch(() => ({}))).open === true;
 }

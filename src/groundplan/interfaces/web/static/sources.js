@@ -16,7 +16,7 @@ async function put(file) {
   try {
     return await request("PUT", addressOf(file.name), file);
   } catch (error) {
-    if (error.status !== 409) throw error;
+    if (error.code !== "conflict") throw error;
     const replaces = await confirmed(
       `Replace ${file.name}?`,
       "A file of that name is already here. Earlier runs keep their evidence.",
@@ -36,7 +36,7 @@ function upload(files) {
     queue = queue
       .then(() => put(file))
       .then((isAdded) => (isAdded ? said("good", "was added.") : said("plain", "was left as it was.")))
-      .catch((error) => said("bad", `was not added. ${error.message}`));
+      .catch((error) => said("bad", `was not added. ${error.message.replace(`${file.name} was not added. `, "")}`));
   }
   queue = queue.then(refresh).catch((error) => toast(error.message, "bad"));
 }
