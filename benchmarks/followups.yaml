@@ -1,7 +1,7 @@
 # Conversations, model-written and model-labelled. Each turn is a question and the SQLite query for its right rows, or
 # null where no answer would be right. The first turn stands alone, and every later one follows the turn before it.
-# All of them were studied while the code that reads follow-ups was written, so they show regressions, and not how it
-# fares on wording that it has never met.
+# `development` was studied while the code that reads follow-ups was written, so it shows only regressions. `held_out`
+# was written afterwards, on other databases, by a model that had not seen that code.
 
 development:
   traps/databases/retail.sqlite:
@@ -244,3 +244,73 @@ development:
       "at Somerset Park?": "SELECT COUNT(*) FROM concert JOIN stadium USING (Stadium_ID) WHERE Name='Somerset Park'"
       "break that down by year": "SELECT Year, COUNT(*) FROM concert JOIN stadium USING (Stadium_ID) WHERE Name='Somerset Park' GROUP BY 1"
       "names of singers older than 40": "SELECT Name FROM singer WHERE Age>40"
+
+held_out:
+  spider/databases/battle_death.sqlite:
+    - "How many battles are there?": "SELECT COUNT(*) FROM battle"
+      "only the ones that ended in a Bulgarian victory": "SELECT COUNT(*) FROM battle WHERE result='Bulgarian victory'"
+      "split that by bulgarian commander": "SELECT bulgarian_commander,COUNT(*) FROM battle WHERE result='Bulgarian victory' GROUP BY 1"
+      "same again but whatever the result": "SELECT bulgarian_commander,COUNT(*) FROM battle GROUP BY 1"
+    - "List the names of ships with location English Channel": "SELECT name FROM ship WHERE location='English Channel'"
+      "which of them were captured?": "SELECT name FROM ship WHERE location='English Channel' AND disposition_of_ship='Captured'"
+      "Mid-Atlantic instead": "SELECT name FROM ship WHERE location='Mid-Atlantic' AND disposition_of_ship='Captured'"
+      "who was its captain?": null
+    - "What is the total killed across all deaths?": "SELECT SUM(killed) FROM death"
+      "and injured?": "SELECT SUM(injured) FROM death"
+      "back to killed, per ship name please": "SELECT s.name,SUM(d.killed) FROM death d JOIN ship s ON s.id=d.caused_by_ship_id GROUP BY s.name"
+      "just the highest two": "SELECT s.name,SUM(d.killed) FROM death d JOIN ship s ON s.id=d.caused_by_ship_id GROUP BY s.name ORDER BY 2 DESC LIMIT 2"
+    - "List the names of battles where the bulgarian commander is Kaloyan": "SELECT name FROM battle WHERE bulgarian_commander='Kaloyan'"
+      "just those in 1205": "SELECT name FROM battle WHERE bulgarian_commander='Kaloyan' AND date LIKE '%1205'"
+      "sorry, I meant 1206": "SELECT name FROM battle WHERE bulgarian_commander='Kaloyan' AND date LIKE '%1206'"
+      "How many ships are there of each ship type?": "SELECT ship_type,COUNT(*) FROM ship GROUP BY 1"
+  spider/databases/network_1.sqlite:
+    - "How many highschoolers are there?": "SELECT COUNT(*) FROM Highschooler"
+      "in grade 9?": "SELECT COUNT(*) FROM Highschooler WHERE grade=9"
+      "what are their names": "SELECT name FROM Highschooler WHERE grade=9"
+      "ok now 12": "SELECT name FROM Highschooler WHERE grade=12"
+    - "List the names of highschoolers in grade 10": "SELECT name FROM Highschooler WHERE grade=10"
+      "add grade 11 too": "SELECT name FROM Highschooler WHERE grade IN (10,11)"
+      "keep only names starting with A": "SELECT name FROM Highschooler WHERE grade IN (10,11) AND name LIKE 'A%'"
+      "what's their GPA?": null
+    - "Count the highschoolers by grade": "SELECT grade,COUNT(*) FROM Highschooler GROUP BY grade"
+      "leave out anyone named Jordan": "SELECT grade,COUNT(*) FROM Highschooler WHERE name<>'Jordan' GROUP BY grade"
+      "grades 11 and up only": "SELECT grade,COUNT(*) FROM Highschooler WHERE name<>'Jordan' AND grade>=11 GROUP BY grade"
+      "how many likes are there in the whole database?": "SELECT COUNT(*) FROM Likes"
+    - "What is the average grade of highschoolers?": "SELECT AVG(grade) FROM Highschooler"
+      "just for the ones called Gabriel": "SELECT AVG(grade) FROM Highschooler WHERE name='Gabriel'"
+      "highest rather than average": "SELECT MAX(grade) FROM Highschooler WHERE name='Gabriel'"
+      "same for Haley": "SELECT MAX(grade) FROM Highschooler WHERE name='Haley'"
+  spider/databases/singer.sqlite:
+    - "List the names of the top 3 singers by net worth": "SELECT Name FROM singer ORDER BY Net_Worth_Millions DESC LIMIT 3"
+      "make it 5": "SELECT Name FROM singer ORDER BY Net_Worth_Millions DESC LIMIT 5"
+      "now the bottom 2": "SELECT Name FROM singer ORDER BY Net_Worth_Millions LIMIT 2"
+      "what's the citizenship of those two?": "SELECT Citizenship FROM singer ORDER BY Net_Worth_Millions LIMIT 2"
+    - "How many singers have United States citizenship?": "SELECT COUNT(*) FROM singer WHERE Citizenship='United States'"
+      "of those, how many were born before 1950": "SELECT COUNT(*) FROM singer WHERE Citizenship='United States' AND Birth_Year<1950"
+      "any citizenship, not just US": "SELECT COUNT(*) FROM singer WHERE Birth_Year<1950"
+      "their average net worth?": "SELECT AVG(Net_Worth_Millions) FROM singer WHERE Birth_Year<1950"
+    - "What are the total sales of all songs?": "SELECT SUM(Sales) FROM song"
+      "break it down by singer name": "SELECT s.Name,SUM(g.Sales) FROM song g JOIN singer s ON s.Singer_ID=g.Singer_ID GROUP BY s.Name"
+      "no wait, by citizenship": "SELECT s.Citizenship,SUM(g.Sales) FROM song g JOIN singer s ON s.Singer_ID=g.Singer_ID GROUP BY 1"
+      "and by record label?": null
+    - "List the titles of songs with sales over 500000": "SELECT Title FROM song WHERE Sales>500000"
+      "lower the bar to 320k": "SELECT Title FROM song WHERE Sales>320000"
+      "without Liliane Bettencourt's": "SELECT g.Title FROM song g JOIN singer s ON s.Singer_ID=g.Singer_ID WHERE g.Sales>320000 AND s.Name<>'Liliane Bettencourt'"
+      "how much did they sell combined?": "SELECT SUM(g.Sales) FROM song g JOIN singer s ON s.Singer_ID=g.Singer_ID WHERE g.Sales>320000 AND s.Name<>'Liliane Bettencourt'"
+  defog/databases/geography.sqlite:
+    - "What is the total population of cities in the United States?": "SELECT SUM(population) FROM city WHERE country_name='United States'"
+      "Brazil?": "SELECT SUM(population) FROM city WHERE country_name='Brazil'"
+      "show me every country side by side": "SELECT country_name,SUM(population) FROM city GROUP BY 1"
+      "what were those figures in 2010?": null
+    - "List the top 3 mountains by altitude": "SELECT mountain_name FROM mountain ORDER BY mountain_altitude DESC LIMIT 3"
+      "redo that for Nepal only": "SELECT mountain_name FROM mountain WHERE country_name='Nepal' ORDER BY mountain_altitude DESC LIMIT 3"
+      "flip it, lowest 3": "SELECT mountain_name FROM mountain WHERE country_name='Nepal' ORDER BY mountain_altitude LIMIT 3"
+      "Which river is the longest?": "SELECT river_name FROM river ORDER BY length DESC LIMIT 1"
+    - "What is the average area of lakes?": "SELECT AVG(area) FROM lake"
+      "for Tanzania": "SELECT AVG(area) FROM lake WHERE country_name='Tanzania'"
+      "actually I need the total": "SELECT SUM(area) FROM lake WHERE country_name='Tanzania'"
+      "and everywhere else combined?": "SELECT SUM(area) FROM lake WHERE country_name<>'Tanzania'"
+    - "List the states with population over 100000": "SELECT state_name FROM state WHERE population>100000"
+      "US ones only pls": "SELECT state_name FROM state WHERE population>100000 AND country_name='United States'"
+      "give me their capitals": "SELECT capital FROM state WHERE population>100000 AND country_name='United States'"
+      "drop the population filter": "SELECT capital FROM state WHERE country_name='United States'"

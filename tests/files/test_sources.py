@@ -26,7 +26,10 @@ def test_a_folder_gives_its_tables_and_passes_over_the_rest(tmp_path):
 def test_json_lines_are_a_corpus_or_a_table(configured, tmp_path):
     write(tmp_path, {"a/wiki.jsonl": CORPUS, "b/log.jsonl": '{"id": 1}', "old.xls": ""})
     kinds = [kinds_of(tmp_path / name) for name in ("a", "a/wiki.jsonl", "b", "b/log.jsonl")]
-    assert (kinds, table_files([tmp_path / "a"])) == ([{"documents"}, {"documents"}, {"files"}, {"files"}], {})
+    assert (kinds, table_files([tmp_path / "a"], tmp_path / "state")) == (
+        [{"documents"}, {"documents"}, {"files"}, {"files"}],
+        {},
+    )
     workspace = configured(sources={"wiki": {"url": "a/wiki.jsonl", "kind": "files"}})
     assert rows(workspace.run(plan(sql("SELECT * FROM wiki")))) == [[1, "Refunds take a week."]]
     with pytest.raises(GroundplanError, match="Save it as XLSX"):
