@@ -1,7 +1,7 @@
 """How follow-up questions fare: right, refused or wrong.
 
 Usage: python benchmarks/followups.py PART... --data DIR [--model NAME [--base-url URL] [--planner model]] [--show]
-The parts are those of followups.yaml, which has only `development`. DIR holds the databases that it names.
+The parts are development and held_out, in followups.yaml. DIR holds the databases that it names.
 """
 
 import argparse

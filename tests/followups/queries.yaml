@@ -35,6 +35,11 @@ How many orders in the North?:
   what about Abbey?: null  # which is not in the North
   outside the North: How many orders, outside the North?
 
+How many products have a list price over 10?:
+  what about 20?: How many products have a list price over 20?
+  and 20 too: null  # which must not take the place of 10
+  also under 5: null  # both, or either?
+
 How many orders in March 2024?:
   and the year before?: How many orders in March 2023?
   and the month after?: How many orders in April 2024?

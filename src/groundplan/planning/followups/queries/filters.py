@@ -27,10 +27,10 @@ def with_filter(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
     kind = next(each for each in _CORES if each in new.marks)
     if "them" in cues and old.take:
         return None  # those of the top five that are in the North are not the North's top five
-    if "also" in cues and kind != "N":
-        return _widened(old, new, kind)
+    if "also" in cues:  # a second bound on one column may mean both, or either
+        return _added(old, new, kind, may_share=False) if kind == "N" else _widened(old, new, kind)
     excludes = "x" in new.marks and cues.isdisjoint({"about", "instead"})
-    narrows = "them" in cues or excludes or (kind == "N" and not cues.isdisjoint({"only", "also"}))
+    narrows = "them" in cues or excludes or (kind == "N" and "only" in cues)
     if replaced := _replaced(old, new, kind, same_column=True):
         (gone, *_), (come, *_) = _difference(old, replaced)
         is_bare = new.marks[0] == "V" or new.items[0].words == ("with",)

@@ -82,7 +82,9 @@ def with_rank(old: Question, new: Phrase, cues: Set[str]) -> Question | None:
     if not old.take:
         if most and new.marks == "R" and "instead" in cues and most.bare.lower() in listed("functions"):
             return with_figure(old, most, set())
-        return _ranked(old, new, take, most) if most else None if "only" in cues else with_bound(old, new)
+        if most:
+            return _ranked(old, new, take, most)
+        return with_bound(old, new) if cues.isdisjoint({"only", "also"}) else None
     if not (word := old.said.first("R")):
         return None
     was = old.facets.descending[0]
