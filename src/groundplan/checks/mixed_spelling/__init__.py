@@ -100,7 +100,17 @@ def _merge(group: Spellings, tests: list[Filter], later: set[str]) -> tuple[str,
     kept = min(
         named or group, key=lambda text: (text not in wanted and text.rstrip() not in wanted, text != text.strip())
     )
-    return kept, [text for text in group if text != kept and text not in exact]
+
+    def askers(text: str) -> set[int]:
+        return {id(_alternatives(each.test)) for each in tests if each.value == text}
+
+    # Spellings that are only ever named side by side, as in one IN, are meant as one value.
+    return kept, [text for text in group if text != kept and (text not in exact or askers(text) == askers(kept))]
+
+
+def _alternatives(test: exp.Expr) -> exp.Expr:
+    """The test with any others that OR joins to it."""
+    return _alternatives(test.parent) if isinstance(test.parent, exp.Or | exp.Paren) else test
 
 
 def _unspelt(result: Result, groups: list[Spellings]) -> Result:
