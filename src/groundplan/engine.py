@@ -8,7 +8,7 @@ from groundplan.answering import write_answer
 from groundplan.answering.confidence import with_confidence
 from groundplan.answering.passages import check_mentions, weakness
 from groundplan.checks import check
-from groundplan.core.errors import RunError
+from groundplan.core.errors import RunError, Unanswered
 from groundplan.core.events import Checked, Planned, Replanned
 from groundplan.core.flow import Attempt, Draft, Execution, Schedule, doubt
 from groundplan.core.limits import Limits
@@ -55,7 +55,11 @@ def answer(
         attempt = _attempt(replace(back, doubts=last_good.draft.doubts), last_good, means, limits, record)
     attempt.execution.raise_errors()
     check_mentions(record.run, attempt.draft.stressed)
-    if weak := weakness(record.run):
+    try:
+        weak = weakness(record.run)
+    except Unanswered as miss:
+        raise attempt.draft.refusal() if attempt.draft.refusal else miss from None
+    if weak:
         record(Checked(findings=[doubt(attempt.execution.schedule, weak, "weak_match")], checks=[]))
     with stage("answer", writer="engine"):
         written = write_answer(record.run)

@@ -63,6 +63,8 @@ class Draft:
     """Reasons to distrust it that no check would find."""
     otherwise: "Callable[[], Draft] | None" = None
     """For a look-up, the planner to turn to if one search is not enough."""
+    refusal: Callable[[], RunError] | None = None
+    """For a look-up, why the tables gave no answer, which is the reason to give if the documents hold none."""
     stressed: tuple[str, ...] = ()
     """For a look-up, the words that a follow-up added. Passages that lack them answer the earlier question."""
 

@@ -85,8 +85,11 @@ class SourceView(Tables, Protocol):
 
     def modified(self) -> datetime | None: ...
 
-    def approve(self, query: str) -> None:
-        """Raise what `query` would raise from the guard and the policy, without running it."""
+    def approve(self, query: str, *, quietly: bool = False) -> None:
+        """Raise what `query` would raise from the guard and the policy, without running it.
+
+        It gives the notices of the tables that it reads, unless it is asked `quietly`, as for a query in no plan.
+        """
 
     def common_values(self, table: Table, column: str) -> list[Scalar]:
         """The most frequent first. Rare ones may be left out."""

@@ -120,18 +120,26 @@ class Tiers:
         """`missed` is why no playbook fits."""
         compiled = self._rules.compiled if self._is_for_the_rules else None
         if compiled and (compiled.very_sure or compiled.has_figures or self._home != "documents"):
-            for problem in (*self._dead, *compiled.problems)[:_MOST_NAMED]:
+            for problem in self._dead[:_MOST_NAMED]:
                 self._emit(Notice(message=f"The rules did not consider what could not be read. {problem}"))
+            if left_out := self._rules.left_out:
+                self._emit(Notice(message=left_out))
             return compiled.draft
-        if self._home != "tables":
-            return lookup(self._request, self._home)
+        if self._home == "tables" or (self._home == "either" and self._rules.is_torn):
+            raise self._advised(missed)
+        draft = lookup(self._request, self._home)
+        if self._home == "either" and self._rules.knows_why:
+            return replace(draft, refusal=lambda: self._advised(missed))
+        return draft
+
+    def _advised(self, missed: str) -> RunError:
         refusal: RunError = Unanswered("Only a playbook or a plan takes parameters.")
         if self._is_for_the_rules:
             refusal = self._refusal()
         if isinstance(refusal, Unanswered):
             helps = f"{missed} A language model can plan it too: name one with --model." if missed else _WHAT_HELPS
             refusal.args = (f"{refusal} {helps}",)
-        raise refusal
+        return refusal
 
     def _refusal(self) -> RunError:
         """With the sources that cannot be read, since what the rules miss may be there."""

@@ -67,11 +67,13 @@ class ScopedSource:
     def is_discreet(self, text: str) -> bool:
         return self._access.is_owner or self._scoped().is_discreet(text)
 
-    def approve(self, query: str) -> None:
+    def approve(self, query: str, *, quietly: bool = False) -> None:
         parsed = parse(query, self.dialect)
         guard(parsed)  # before the source is even opened
         tables = self._scoped().check(parsed)
         self.version_read = self._data_version
+        if quietly:
+            return
         for notice in (*self.catalog().notices, *(f"{t.name}: {notice}" for t in tables for notice in t.notices)):
             self._emit(Notice(message=notice))
 

@@ -24,7 +24,7 @@ def summarise(
         chosen = [cut(table) for table in view.catalog().tables if only is None or table.name in only]
         for table in chosen:
             try:
-                view.approve(f"SELECT 1 FROM {table_sql(table)}")
+                view.approve(f"SELECT 1 FROM {table_sql(table)}", quietly=True)
                 profiles[table.name] = view.profile(table)
             except RunError as error:
                 problems[table.name] = str(error)

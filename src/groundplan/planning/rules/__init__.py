@@ -14,9 +14,10 @@ from groundplan.core.errors import LimitError, QueryError, SourceError, Unanswer
 from groundplan.core.flow import Draft, Request, Unplanned
 from groundplan.core.protocols import Door, Embedder
 from groundplan.core.result import Result
+from groundplan.core.words import listing
 from groundplan.planning.rules import advice
 from groundplan.planning.rules.caveats import caveats
-from groundplan.planning.rules.choosing import choose
+from groundplan.planning.rules.choosing import choose, is_named
 from groundplan.planning.rules.english.tokens import tokenise
 from groundplan.planning.rules.linking import MARGIN
 from groundplan.planning.rules.plan import plan_of
@@ -24,7 +25,7 @@ from groundplan.planning.rules.reader import Candidate, Reader, Source
 from groundplan.sql.dialects import table_sql
 
 MOST_WORDS = 60
-_MOST_RIVALS, _RIVAL_SECONDS = 6, 5
+_MOST_RIVALS, _RIVAL_SECONDS, _MOST_NAMED = 6, 5, 3
 _VERY_SURE = 0.21
 """The most by which a word may differ from what it is taken for: an ending, or a word such as "date" left unsaid."""
 
@@ -34,8 +35,6 @@ class Compiled:
     draft: Draft
     very_sure: bool
     has_figures: bool
-    problems: tuple[str, ...]
-    """Those of the tables that it might have been about, had they been readable."""
 
 
 class RulesPlanner:
@@ -60,8 +59,17 @@ class RulesPlanner:
             Draft(plan_of(best, self._request.question), "rules", self._request.as_of, doubts=caveats(best.intent)),
             very_sure,
             bool(best.intent.totals),
-            tuple(f"{name}: {why}" for source in self._sources for name, why in source.problems.items()),
         )
+
+    @property
+    def is_torn(self) -> bool:
+        """Whether it asks for figures, and the tables give them in more than one way."""
+        return not self.compiled and any(each.intent.totals for each in self._rivals)
+
+    @property
+    def knows_why(self) -> bool:
+        """Whether the tables account for every word, and a refusal would say what stands in the way."""
+        return not self.compiled and bool(self._rivals or any(e.remarks and not e.gaps() for e in self._readers))
 
     def sketch(self, sources: Sequence[str]) -> str:
         """For a model that may see those sources: the best reading, or the best of part of the question."""
@@ -73,6 +81,13 @@ class RulesPlanner:
                 return f"Source {reader.source.view.name}, read as: {reading}\n{best.query}"
         return ""
 
+    @property
+    def left_out(self) -> str | None:
+        """Of the tables that it might have been about, had they been readable."""
+        names = [name for source in self._sources for name in source.problems]
+        said = f"The rules did not consider {listing(names, _MOST_NAMED)}, which could not be read."
+        return f"{said} `groundplan sources` says why." if names else None
+
     def refusal(self, embedder: Embedder | None) -> Unanswered | SourceError:
         """Why there is no plan, and what would help."""
         if self._is_long:
@@ -82,7 +97,8 @@ class RulesPlanner:
         reader = min(self._readers, key=lambda each: sum(gap.end - gap.start for gap in each.gaps()))
         source, question = reader.source, self._request.question
         tables = self._chosen[source.view.name]
-        if not self._rivals and tables and tables[0] in source.problems:
+        is_unread = bool(tables) and tables[0] in source.problems
+        if not self._rivals and is_unread and (not source.entities or is_named(tables[0], reader.tokens)):
             source.view.approve(f"SELECT 1 FROM {table_sql(source.view.catalog()[tables[0]])}")  # it may be denied
             return SourceError(source.problems[tables[0]])
         if not self._rivals and tables and any(each.name == tables[0] and not each.rows for each in source.entities):
@@ -91,7 +107,7 @@ class RulesPlanner:
             reason, unsettled = advice.between(self._rivals, reader, question)
         else:
             reason, unsettled = advice.without(reader, question, embedder)
-        unread = "".join(f" {name} could not be read: {problem}" for name, problem in source.problems.items())
+        unread = f" {self.left_out}" if self.left_out else ""
         suggestions = advice.suggestions(source, tables, self._request.as_of)
         return Unplanned(reason + unread, unsettled.model_copy(update={"suggestions": suggestions}))
 

@@ -28,6 +28,15 @@ def between(rivals: Sequence[Candidate], reader: Reader, question: str) -> tuple
     for link in (link for each in rivals for link in each.linking.links):
         if len(link.items) == 1 and isinstance(link.items[0].value, Field | Entity):
             places.setdefault(reader.text(link), []).append(repr(link.items[0].value))
+    choices = {word: list(dict.fromkeys(found)) for word, found in places.items() if len(set(found)) > 1}
+    sources = {each.source for each in rivals}
+    readings = [f"{f'in {e.source.view.name}, ' * (len(sources) > 1)}{Reading(e.intent).sentence()}" for e in rivals]
+    unsettled = Unsettled(
+        words=list(choices),
+        choices=choices,
+        readings=list(dict.fromkeys(readings))[:_MOST_READINGS],
+        draft=plan_of(rivals[0], question),
+    )
     tables = {each.entity for rival in rivals for each in parts_of(rival.intent) if isinstance(each, Field | Entity)}
     if (
         len(tables) > 1
@@ -38,16 +47,7 @@ def between(rivals: Sequence[Candidate], reader: Reader, question: str) -> tuple
         reason = (
             f"{listing([first, *others])} have the same columns. Name one or, if they are one table, set {setting}."
         )
-        return reason, Unsettled(draft=plan_of(rivals[0], question))
-    choices = {word: list(dict.fromkeys(found)) for word, found in places.items() if len(set(found)) > 1}
-    sources = {each.source for each in rivals}
-    readings = [f"{f'in {e.source.view.name}, ' * (len(sources) > 1)}{Reading(e.intent).sentence()}" for e in rivals]
-    unsettled = Unsettled(
-        words=list(choices),
-        choices=choices,
-        readings=list(dict.fromkeys(readings))[:_MOST_READINGS],
-        draft=plan_of(rivals[0], question),
-    )
+        return reason, unsettled
     options = (f'"{word}" may mean {listing(found, last="or")}' for word, found in choices.items())
     ways = "; ".join(options) or "; or ".join(each.rstrip(".") for each in unsettled.readings[:2])
     return f"The question can be read in more than one way: {ways}.", unsettled

@@ -49,6 +49,13 @@ def choose(tokens: Sequence[Token], door: Door, meanings: Meanings) -> dict[str,
     }
 
 
+def is_named(table: str, tokens: Sequence[Token]) -> bool:
+    """Whether the question has a word of the table's name."""
+    matcher = Matcher(tokens, small_words(), cryptic=False)
+    places = (place for word in words_of(table) for place in matcher.places(word))
+    return any(cost <= _NEAR and not is_grammar(tokens[start].word) for start, _, cost in places)
+
+
 def _names(table: Table, meanings: Meanings) -> Iterator[tuple[str, int]]:
     meaning, place = table.meaning, table.name.lower()
     defined = meaning.metrics | meaning.filters

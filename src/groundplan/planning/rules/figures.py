@@ -32,12 +32,15 @@ def aggregate(fn: str, noun: Item) -> Measure:
         if fn == "sum" and (noun.plural or not noun.value.date) and not noun.verb and not is_money(noun):
             return count_of(noun)
         if not (cell := main_figure(noun.value)) or (fn == "sum" and not Item("FIELD", cell).additive):
+            named = (each for each in noun.value.fields if each.kind == "text" and each.senses & noun.value.senses)
+            if column := next((each for each in named if each.strays), None):
+                raise _has_no_figures(column)
             raise Misread(f"It is not clear which column says what {noun.value} are worth.")
         noun = noun.but(tag="FIELD", value=cell, about=None if cell.entity is noun.value else noun.but(where=()))
     if fn == "sum" and noun.countable and noun.plural:
         return count_of(noun)
     if noun.kind == "text" and noun.value.strays:
-        raise Misread(f"{noun.value} holds text, such as {noun.value.strays[0]!r}, and so has no figures.")
+        raise _has_no_figures(noun.value)
     if noun.tag != "FIELD" or noun.kind not in (("number", "date") if fn in ("min", "max") else ("number",)):
         raise Misread
     if fn == "sum" and isinstance(noun.value, Field) and not _can_be_added(noun.value):
@@ -48,6 +51,10 @@ def aggregate(fn: str, noun: Item) -> Measure:
     if fn != "avg":
         raise Misread
     return per(Total("sum", total.entity, total.of, total.where), noun.about)
+
+
+def _has_no_figures(column: Field) -> Misread:
+    return Misread(f"{column} holds text, such as {column.strays[0]!r}, and so has no figures.")
 
 
 def _can_be_added(column: Field) -> bool:

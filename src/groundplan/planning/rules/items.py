@@ -57,6 +57,8 @@ class Item:
 
     @property
     def countable(self) -> bool:
+        if self.kind == "text" and isinstance(self.value, Field) and self.value.has_amounts and self.value.strays:
+            return False  # "total hours" wants their sum, even where a TBC has made them text
         return isinstance(self.value, Entity) or self.kind in ("text", "key")
 
     @property

@@ -16,6 +16,7 @@ from groundplan.planning.rules.english.periods import MONTH_NAMES, period_in
 
 Kind = Literal["number", "text", "key", "date", "flag", "other"]
 _NUMERAL = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d+)?")
+_AMOUNT = re.compile(r"[-~<>$€£]?\d[\d.,]* ?(?:[a-z]{1,5}|[KM%+])?")
 
 
 @dataclass(eq=False, repr=False)
@@ -142,7 +143,15 @@ class Field:
     def strays(self) -> list[Scalar]:
         """In text that is mostly numbers, the values that keep it from being read as such."""
         others = [value for value in self.values if not _NUMERAL.fullmatch(str(value))]
-        return others if sum(any(map(str.isdigit, str(value))) for value in self.values) > len(self.values) / 2 else []
+        with_digits = sum(any(map(str.isdigit, str(value))) for value in self.values)
+        return others if with_digits > len(self.values) / 2 or self.has_amounts else []
+
+    @property
+    def has_amounts(self) -> bool:
+        """Whether a fair part of its text is amounts, such as 20 or 1.5k, rather than names or codes."""
+        texts = list(map(str, self.values))
+        amounts = [text for text in texts if _AMOUNT.fullmatch(text)]
+        return bool(amounts) and 3 * len(amounts) >= len(texts) and not any(re.match(r"0\d", e) for e in amounts)
 
     @property
     def is_a_fraction(self) -> bool:
