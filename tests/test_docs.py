@@ -88,7 +88,7 @@ def test_the_extraction_runs(demo):
         assert rows(workspace.run(yaml.safe_load(block("docs/search.md", "yaml"))))[0][0] == 6
 
 
-@pytest.mark.parametrize("check", [name for name in get_args(Acceptable) if name not in ON_PASSAGES])
+@pytest.mark.parametrize("check", [name for name in get_args(Acceptable) if name not in (*ON_PASSAGES, "misread_file")])
 def test_each_check_says_of_its_example_what_the_manual_quotes(configured, tmp_path, check):
     ((script, query, quoted),) = [example[1:] for example in EXAMPLES if example[0] == check]
     database(tmp_path / "db.sqlite", script)
@@ -97,6 +97,14 @@ def test_each_check_says_of_its_example_what_the_manual_quotes(configured, tmp_p
     (finding,) = run.findings
     assert (finding.check, finding.severity) == (check, "warning")
     assert quoted.replace("\n> ", " ") == "> " + "Repaired. " * bool(run.replans) + finding.message
+
+
+def test_the_check_on_files_says_what_the_manual_quotes(configured, tmp_path):
+    section = (ROOT / "docs/checks.md").read_text().partition("## `misread_file`")[2]
+    content, query, quoted = re.search(r"```csv\n(.*?)```\n\n`(.*?)` gets:\n\n(.*?)\n\n", section, re.DOTALL).groups()
+    (tmp_path / "sales.csv").write_text(content)
+    (finding,) = configured(sources={"files": "sales.csv"}).run(plan(sql(query))).findings
+    assert (finding.check, quoted.replace("\n> ", " ")) == ("misread_file", f"> {finding.message}")
 
 
 def test_every_setting_and_command_is_documented():

@@ -17,6 +17,7 @@ from groundplan.checks import (
     expectations,
     fan_out,
     integer_division,
+    loading,
     masked_column,
     missing_literal,
     mixed_spelling,
@@ -36,7 +37,7 @@ from groundplan.core.errors import Cancelled, GroundplanError, LimitError, Query
 from groundplan.core.flow import Execution, Repair, Report
 from groundplan.core.plan import Expect
 from groundplan.core.protocols import Door
-from groundplan.core.run import CheckRecord, Finding, Replan
+from groundplan.core.run import OUT_OF_TIME, CheckRecord, Finding, Replan
 from groundplan.sql.spans import names_kept
 
 
@@ -57,6 +58,7 @@ CHECKS = (
     Check("truncated", _QUERY, expectations.truncated),
     Check("expectation", lambda subject: subject.step.expect != Expect(), expectations.unmet),
     Check("stale_source", lambda subject: _SQL(subject) and subject.view.max_age is not None, stale_source.check),
+    Check("misread_file", loading.applies, loading.check),
     Check("split_table", _SQL, split_table.check),
     Check("integer_division", _SQL, integer_division.check),
     Check("null_logic", _QUERY, null_logic.check),
@@ -103,7 +105,7 @@ def _run(each: Check, subject: Subject, report: Report) -> list[Fix]:
     except Cancelled:
         raise
     except LimitError:
-        reason = "Its probes ran past limits.check_seconds or the limits on a query."
+        reason = OUT_OF_TIME
     except RunError as error:
         reason = str(error)
     except GroundplanError:

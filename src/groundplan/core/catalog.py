@@ -1,6 +1,6 @@
 """What a source holds: its tables, their keys, and profiles of their contents."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date, datetime, timedelta
 from typing import Annotated, Literal
 
@@ -50,6 +50,32 @@ class ForeignKey(Model):
     inferred: bool = False
 
 
+DoubtKind = Literal["totals", "headings", "blocks", "quotes", "currencies", "dates"]
+
+
+class Doubt(Model):
+    """Something that the loader of a file could not settle, and that may change a result."""
+
+    kind: DoubtKind
+    cause: str
+    hint: str
+    column: str | None = None
+    """The one in doubt, or the one that `rows` test."""
+    rows: tuple[str, ...] = ()
+    """Conditions for the rows in doubt; with blocks, one for each. With no `column`, they test `rowid`."""
+
+    def veiled(self, plain: Collection[str]) -> "Doubt":
+        """For one who sees part of the table: it quotes no cell, and tests only the `plain` columns."""
+        is_open = self.column in plain
+        return Doubt(
+            kind=self.kind,
+            cause="How its file should be read is in doubt.",
+            hint="The workspace's owner can see why, and settle it.",
+            column=self.column if is_open else None,
+            rows=self.rows if is_open else (),
+        )
+
+
 class Table(Model):
     name: str
     """As users write it: `orders`, or `sales.orders` outside the default schema."""
@@ -75,6 +101,8 @@ class Table(Model):
     """Whether it has an archive that the reader does not see."""
     notices: tuple[str, ...] = ()
     """What a reader of the table should know about how it was loaded."""
+    doubts: tuple[Doubt, ...] = ()
+    """Those of the notices that may change a result."""
     problem: str | None = None
     """Why the table cannot be read. It stays in the catalog so that a query on it gets this reason."""
 

@@ -37,7 +37,7 @@ Name = Annotated[str, AfterValidator(_name)]
 Acceptable = Literal[
     "split_table", "fan_out", "dropped_rows", "missing_literal", "mixed_spelling", "null_logic", "integer_division",
     "text_typed", "sentinel", "soft_delete", "duplicate_rows", "mixed_units", "partial_period", "tie_at_cutoff",
-    "stale_source", "conflicting_passages", "weak_match",
+    "stale_source", "misread_file", "conflicting_passages", "weak_match",
 ]  # fmt: skip
 Depth = Literal["keyword", "hybrid", "rerank", "multihop"]
 Bound = StrictInt | float | str | date | None

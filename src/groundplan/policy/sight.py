@@ -101,6 +101,9 @@ class Sight:
             "narrowed": bool(self._withheld),
             # What is said about how a table was loaded may quote any of its cells.
             "notices": (),
+            "doubts": tuple(
+                each.veiled(plain) for each in table.doubts if each.kind == "totals" or each.column in (None, *plain)
+            ),
             "problem": str(self.refusal) if self.refusal else table.problem,
         }
         return table.model_copy(update=changes)

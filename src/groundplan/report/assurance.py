@@ -21,6 +21,7 @@ _LOOKS_FOR = {
     "sentinel": "A placeholder used as a value",
     "soft_delete": "Deleted, void or test rows",
     "duplicate_rows": "Rows that were loaded twice",
+    "misread_file": "A file that may have been read wrongly",
     "mixed_units": "Currencies or units added together",
     "partial_period": "A period covered only in part",
     "tie_at_cutoff": "A cut-off that falls within a tie",

@@ -1,4 +1,4 @@
-"""`duplicate_rows`: the same records were loaded twice, or are in both halves of a union."""
+"""`duplicate_rows`: the same records were loaded twice, are in both halves of a union, or stand beside their total."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from sqlglot import exp
 from groundplan.checks.duplicate_rows.copies import Copies, copies_in
 from groundplan.checks.duplicate_rows.overlap import overlaps
 from groundplan.checks.facts import columns_of
+from groundplan.checks.loading import doubts_of
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.catalog import Table
 from groundplan.core.errors import QueryError
@@ -20,6 +21,7 @@ _ABOUT_COPIES = re.compile(r"duplicat|twice|re-?load|repeated|\braw\b")
 
 
 def check(subject: Subject) -> Iterator[Issue]:
+    yield from doubts_of(subject, "totals")
     yield from overlaps(subject)
     for table in subject.lineage.tables:
         if copies := copies_in(subject.facts, subject.tables.catalog(), table):

@@ -6,6 +6,7 @@ from itertools import chain
 from sqlglot import exp
 
 from groundplan.checks.contrast import comparable, differs, row_text, with_counts
+from groundplan.checks.loading import doubts_of
 from groundplan.checks.mixed_units.units import is_currency, is_rate, unit_in, units_of
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.result import Result
@@ -19,6 +20,7 @@ _MOST_UNITS = 8  # tried one by one; the rest go together
 
 
 def check(subject: Subject) -> Iterator[Issue]:
+    yield from doubts_of(subject, "currencies")
     done: set[Origin] = set()
     for value, is_ranking in _combined(subject):
         for measure in subject.lineage.inputs(value):

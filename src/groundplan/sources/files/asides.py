@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from groundplan.sources.files.doubts import MOST_SPANS, Doubtful
 from groundplan.sources.files.options import ReadOptions
 from groundplan.sources.files.rows import Row, excerpt
 from groundplan.sources.files.spellings import TOTAL, UNIT, kind_of
@@ -15,6 +16,7 @@ def without_asides(rows: Iterable[Row], header: Row, options: ReadOptions, notic
     """Adds to `notices` at the end, also of rows that are kept but may be no data."""
     said: dict[str, str] = {}
     held: list[Row] = []  # Lone texts, which are notes only if no data follows.
+    lone: list[Row] = []  # Those that were kept.
     above, width = header, len(header.filled) or len(header.cells)
     for row in rows:
         cells = row.cells
@@ -28,7 +30,8 @@ def without_asides(rows: Iterable[Row], header: Row, options: ReadOptions, notic
             held.append(row)
             continue
         if held:
-            yield from _kept(held, width, said)
+            yield from held
+            lone += held[: MOST_SPANS - len(lone)]
             held.clear()
         if width == 1 and above is not header and row.line > above.line + above.height:
             gap = f"{row.unit} {above.line + above.height}"
@@ -40,7 +43,9 @@ def without_asides(rows: Iterable[Row], header: Row, options: ReadOptions, notic
             said["notes"] = f"Skipped the text below the table from {row.place}, starting with {_text(row)}."
             del held[at:]
             break
-    yield from _kept(held, width, said)
+    yield from held
+    if (lone := lone + held) and width > 2:  # Of two cells, one is often missing.
+        said["lone"] = _note_kept(lone, options)
     notices.extend(said.values())
 
 
@@ -64,11 +69,10 @@ def _begins_notes(row: Row, above: Row, options: ReadOptions) -> bool:
     return bool(options.footnotes or set_apart or below_total or _NOTE.match(text))
 
 
-def _kept(lone: list[Row], width: int, said: dict[str, str]) -> list[Row]:
-    if lone and width > 2:  # Of two cells, one is often missing.
-        said.setdefault(
-            "lone",
-            f"Kept {lone[0].place} as data, though it holds only {_text(lone[0])}. "
-            "If it is a heading or a note, counts include it.",
-        )
-    return lone
+def _note_kept(lone: list[Row], options: ReadOptions) -> str:
+    cause = f"Kept {lone[0].place} as data, though it holds only {_text(lone[0])}."
+    effect = "If it is a heading or a note, counts include it."
+    if options.footnotes is False:
+        return f"{cause} {effect}"
+    hint = "Remove it, or set read.footnotes to true if it is below the table. If it is data, set that to false."
+    return Doubtful.of("headings", f"{cause} {effect}", hint, spans=[(row.line, row.line) for row in lone])

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from groundplan.core.words import name_parts
+from groundplan.sources.files.doubts import Doubtful
 from groundplan.sources.files.options import ReadOptions
 from groundplan.sources.files.part import Unsettled
 from groundplan.sources.files.spellings import (
@@ -117,10 +118,12 @@ class Typist:
             self.notices.append(f"Read {column.name!r} in {order} order, with two-digit years as 1969 to 2068.")
         typed = [shape for shape, (day, _, _) in parts if re.fullmatch(r"\d\d?\W\d\d?\W\d+", day)]
         if typed and typed[0].unit == "row" and any(re.fullmatch(ISO_DATE, shape.example) for shape in column.values):
-            self.notices.append(
+            cause = (
                 f"{column.name!r} mixes dates with text such as {typed[0]}. That is how a spreadsheet leaves dates "
                 "that it took in the wrong order, so check whether the others have day and month swapped."
             )
+            hint = "Then enter them all as dates."
+            self.notices.append(Doubtful.of("dates", cause, hint, column=column.name))
         timed = any(clock for _, (_, clock, _) in parts)
         sql = column.cell if column.is_all(ISO_DATE) else as_timestamp(column.cell, order)
         return f"({sql})::{'TIMESTAMP' if timed else 'DATE'}"

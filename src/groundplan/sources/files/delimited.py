@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from groundplan.core.watch import Watch
+from groundplan.sources.files.doubts import Doubtful
 from groundplan.sources.files.layout import find_table
 from groundplan.sources.files.part import OptionsOf, Part, Target
 from groundplan.sources.files.rows import Row, open_text
@@ -23,7 +24,9 @@ def _create(path: Path, target: Target) -> list[str]:
     if not options.encoding and not file.encoding.startswith("utf"):
         notices.append(f"Read the text as {file.encoding}. If letters look wrong, set read.encoding.")
     header, body = find_table(file.rows(), options, notices)
-    more = create_table(target, header, _watched(body, file.delimiter, notices), points=file.delimiter == ",")
+    if options.quoted is None:
+        body = _watched(body, file.delimiter, notices)
+    more = create_table(target, header, body, points=file.delimiter == ",")
     return notices + more
 
 
@@ -37,4 +40,5 @@ def _watched(rows: Iterable[Row], delimiter: str, notices: list[str]) -> Iterato
                 doubt = f"lines {row.line} to {row.line + row.height - 1}"
         yield row
     if doubt:
-        notices.append(f"Quotes join {doubt} into one row. If they are stray, set read.quoted to false.")
+        hint = "If they are stray, set read.quoted to false. If not, set it to true."
+        notices.append(Doubtful.of("quotes", f"Quotes join {doubt} into one row.", hint))

@@ -7,6 +7,7 @@ from statistics import multimode
 from groundplan.core.errors import SourceError
 from groundplan.core.words import counted
 from groundplan.sources.files.asides import without_asides
+from groundplan.sources.files.blocks import noting_blocks
 from groundplan.sources.files.header import find_header
 from groundplan.sources.files.options import ReadOptions
 from groundplan.sources.files.part import Unsettled
@@ -43,7 +44,8 @@ def split_at_header(rows: Iterator[Row], options: ReadOptions, notices: list[str
 def data_rows(below: Iterator[Row], header: Row, options: ReadOptions, notices: list[str]) -> Iterator[Row]:
     head = list(islice(below, HEAD_ROWS))
     usual = multimode(len(row.cells) for row in head)
-    body = without_asides(chain(head, below), header, options, notices)
+    rows = chain(head, below) if options.range else noting_blocks(chain(head, below), header, notices)
+    body = without_asides(rows, header, options, notices)
     return _aligned(body, header, usual if len(usual) == 1 else [], options.ragged_rows, notices)
 
 

@@ -17,6 +17,7 @@ from groundplan.core.errors import SourceError
 from groundplan.core.events import Emit, Progress
 from groundplan.core.watch import Watch
 from groundplan.sources.files import READERS, ReadOptions
+from groundplan.sources.files.doubts import doubts_in
 from groundplan.sources.files.part import Target, Unsettled
 
 _FAULTS = (SourceError, OSError, duckdb.Error)
@@ -65,7 +66,8 @@ class FileLoader:
                 target = Target(file.connection, name, options_of(label), file.scratch, file.watch)
                 taken.add(name.lower())
                 try:
-                    yield Table(name=name, notices=tuple(create(target)))
+                    notices = create(target)
+                    yield Table(name=name, notices=tuple(map(str, notices)), doubts=tuple(doubts_in(notices, target)))
                 except _FAULTS as error:
                     yield self._refused(name, f"{path.name} ({label})" if label else path.name, path, error)
         except _FAULTS as error:

@@ -15,8 +15,8 @@ class ReadOptions(Model):
     """A Python codec name, such as `cp1250`."""
     delimiter: str | None = Field(default=None, pattern=r'^[^"\r\n]$')
     """The character between cells."""
-    quoted: bool = True
-    """False if double quotes are ordinary characters, which never wrap a cell."""
+    quoted: bool | None = None
+    """False if double quotes are ordinary characters, which never wrap a cell. True if none of them is a stray."""
     header_row: int | None = Field(default=None, ge=0)
     """The line that holds the column names, counted from 1; 0 if there is none."""
     range: str | None = Field(default=None, pattern=r"^[A-Za-z]{1,3}\d{0,7}:[A-Za-z]{1,3}\d{0,7}$")

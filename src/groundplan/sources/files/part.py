@@ -15,7 +15,7 @@ OptionsOf = Callable[[str], ReadOptions]
 """The settings of the part with this label."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Target:
     """The table to create, and the means to do it."""
 
@@ -24,6 +24,8 @@ class Target:
     options: ReadOptions
     scratch: Path
     watch: Watch
+    kept: str = ""
+    """Once the table is stored, SQL for the `line` of each of its rows."""
 
 
 class Part(NamedTuple):

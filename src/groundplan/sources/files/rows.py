@@ -110,7 +110,7 @@ def open_text(path: Path, options: ReadOptions) -> TextFile:
     """The file with its encoding and delimiter worked out."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     usual = "\t" if path.suffix.lower() == ".tsv" else ","
-    file = TextFile(path, options.encoding or encoding_of(path), usual, options.quoted)
+    file = TextFile(path, options.encoding or encoding_of(path), usual, options.quoted is not False)
     declared = _SEP_LINE.fullmatch(next(file.lines(), ""))
     if delimiter := options.delimiter or (declared and declared[1]):
         return replace(file, delimiter=delimiter)
@@ -125,7 +125,7 @@ def open_text(path: Path, options: ReadOptions) -> TextFile:
 
 
 def excerpt(text: str) -> str:
-    text = text.replace(EXACT, "").strip()
+    text = re.sub(r" *\n\s*", " ", text.replace(EXACT, "").strip())
     return repr(text if len(text) <= 60 else text[:60] + "…")
 
 

@@ -1,7 +1,7 @@
 """Rows of text become a typed table: they stream into a tidy scratch file, which DuckDB surveys and then converts."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import repeat
 from pathlib import Path
 
@@ -9,13 +9,15 @@ from groundplan.core.errors import SourceError
 from groundplan.core.events import Progress
 from groundplan.core.words import listing, quote
 from groundplan.sources.files.columns import Column, Typist
+from groundplan.sources.files.doubts import Doubtful
 from groundplan.sources.files.header import column_names
 from groundplan.sources.files.part import Target
 from groundplan.sources.files.quoting import one_file
-from groundplan.sources.files.rows import MAX_LINE, PADDING, Row
+from groundplan.sources.files.rows import MAX_LINE, PADDING, Row, excerpt
+from groundplan.sources.files.spellings import KINDS, matches
 from groundplan.sources.files.subtotals import proven_totals
 from groundplan.sources.files.survey import survey
-from groundplan.sources.files.totals import is_total
+from groundplan.sources.files.totals import is_total, loose_label
 
 _MANY_ROWS = 200_000
 
@@ -35,7 +37,9 @@ def create_table(target: Target, header: Row, body: Iterable[Row], points: bool)
             target.watch.emit(Progress(message=f"{doing} {target.table}"))
 
     announce("Working out the types of")
+    is_last_kept = True
     if last and (is_total(connection, cells, last) if options.totals_row is None else options.totals_row):
+        is_last_kept = False
         cells = f"(FROM {cells} WHERE line < {last.line})"
         notices.append(f"Skipped the totals row at {last.place}.")
     shapes = survey(connection, cells, header.unit)
@@ -55,13 +59,25 @@ def create_table(target: Target, header: Row, body: Iterable[Row], points: bool)
     announce("Storing")
     connection.execute(f"CREATE TABLE {quote(target.table)} AS SELECT {select} FROM {cells} AS cells")
 
-    labels = [shape for column in columns for shape in column.shapes if shape.kind == "total"]
-    if labels and options.totals_row is not False:
-        notices.append(
-            f"Kept the row with {labels[0]} as data. If it is a total, sums count it twice: "
-            "remove it, or set read.totals_row if it is the last row."
-        )
+    target.kept = cells
+    if options.totals_row is not False:
+        notices += _kept_totals(columns, last if is_last_kept else None)
     return notices + typist.notices
+
+
+def _kept_totals(columns: list[Column], last: Row | None) -> Iterator[str]:
+    """Rows that are labelled as totals, though the others do not add up to them, as when one is out of date."""
+    hint = "Remove it, or set read.totals_row to true if it is the last row. If it is data, set that to false."
+
+    def cause(row: object) -> str:
+        return f"Kept the row with {row} as data. If it is a total, sums count it twice."
+
+    for column in columns:
+        if label := next((shape for shape in column.shapes if shape.kind == "total"), None):
+            where = matches(quote(column.name), KINDS["total"])
+            yield Doubtful.of("totals", cause(label), hint, column=column.name, where=where)
+    if last and (text := loose_label(last)):
+        yield Doubtful.of("totals", cause(f"{excerpt(text)} at {last.place}"), hint, spans=[(last.line, last.line)])
 
 
 def _stage(rows: Iterable[Row], width: int, path: Path) -> tuple[str, Row | None]:

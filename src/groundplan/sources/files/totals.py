@@ -6,7 +6,7 @@ import re
 from duckdb import DuckDBPyConnection
 
 from groundplan.sources.files.rows import Row
-from groundplan.sources.files.spellings import DECIMALS, TOTAL, as_number, kind_of
+from groundplan.sources.files.spellings import DECIMALS, KINDS, TOTAL, as_number, kind_of
 
 
 def is_total(connection: DuckDBPyConnection, cells: str, last: Row) -> bool:
@@ -37,6 +37,15 @@ def is_total(connection: DuckDBPyConnection, cells: str, last: Row) -> bool:
         elif all(sums) and sum(count - 1 for count in proofs) >= 3:  # With no label, 1, 2, 3 is a coincidence.
             return True
     return False
+
+
+def loose_label(last: Row) -> str | None:
+    """Such as `Total wages`, if the last row holds only that and figures. Higher up, it would pass for a name."""
+    kinds = {text: kind_of(text) for text in last.filled.values()}
+    words = [text for text, kind in kinds.items() if kind not in ("number", "missing")]
+    if len(words) != 1 or "number" not in kinds.values() or re.fullmatch(KINDS["total"], words[0]):
+        return None
+    return words[0] if re.match(rf"(?i){TOTAL}\b", words[0]) else None
 
 
 def adds_up(figure: float, total: float, count: float) -> bool:

@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from groundplan.core.errors import SourceError
 from groundplan.core.words import counted, listing
+from groundplan.sources.files.doubts import Doubtful
 from groundplan.sources.files.header import column_names
 from groundplan.sources.files.layout import data_rows, split_at_header
 from groundplan.sources.files.options import ReadOptions
@@ -56,19 +57,21 @@ def _is_prose(name: str, head: list[Row]) -> bool:
 
 def _without_sums(rows: Iterable[Row], sheet: Sheet, area: Area, notices: list[str]) -> Iterator[Row]:
     """A formula that adds up its own column proves a total or subtotal, wherever it stands."""
-    skipped, kept = [], []
+    skipped, kept = [], {}
     for row in rows:
         if any(area.left <= column <= area.right for column in sheet.markup.sums.get(row.line, ())):
             words = [text for text in row.filled.values() if kind_of(text) == "text" and text != UNCALCULATED]
             if not words or re.fullmatch(STATISTIC, words[0]) or re.search(rf"(?i)\b{TOTAL}\b", " ".join(words)):
                 skipped.append(row.line)
                 continue
-            kept.append(f"{row.place} ({excerpt(words[0])})")
+            kept[row.line] = f"{row.place} ({excerpt(words[0])})"
         yield row
     if skipped:
         notices.append(f"Skipped the totals at row{'s' * (len(skipped) > 1)} {listing(skipped, 5)}.")
     if kept:
-        notices.append(f"Kept {listing(kept, 3)} as data, though a formula there adds up other rows.")
+        cause = f"Kept {listing(list(kept.values()), 3)} as data, though a formula there adds up other rows."
+        hint = "Put Total in the label of a total. If they are data, set read.totals_row to false."
+        notices.append(Doubtful.of("totals", cause, hint, spans=[(line, line) for line in kept]))
 
 
 def _calculated(rows: Iterable[Row], names: Sequence[str], area: Area, options: ReadOptions) -> Iterator[Row]:
@@ -97,7 +100,9 @@ def _remarks(sheet: Sheet, area: Area, header: Row, names: Sequence[str]) -> Ite
         yield f"Included {counted(len(hidden), 'row')} that the sheet hides or filters out, from row {hidden[0]}."
     for column, name in enumerate(names, area.left):
         if len(signs := sheet.markup.currencies.get(column, ())) > 1:
-            yield f"The cells of {name!r} are formatted as {listing(sorted(signs))}, so a sum would mix currencies."
+            cause = f"The cells of {name!r} are formatted as {listing(sorted(signs))}, so a sum would mix currencies."
+            hint = "Name each row's currency in a column of its own, and give the amounts one format."
+            yield Doubtful.of("currencies", cause, hint, column=name)
     filled = header.filled.keys()
     for at in (at for at in range(len(names)) if at not in filled and filled >= {at - 2, at - 1, at + 1, at + 2}):
         yield f"Read both sides of column {column_letters(area.left + at)} as one table. If not, set read.range."
