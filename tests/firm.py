@@ -4,6 +4,7 @@ Whatever the user `north` may not see is spelt with ZZ or holds 7777.
 """
 
 import json
+import re
 from contextlib import ExitStack
 
 import pytest
@@ -94,9 +95,14 @@ def granting(grant, **attributes):
     return {"roles": {"r": {"hr": grant}}, "users": {"u": {"roles": "r", "attributes": attributes}}}
 
 
+# Ids, digests and the microseconds of a time, which now and then hold the planted digits.
+_BY_CHANCE = re.compile(r"\b(?=\d*[a-f])(?:[0-9a-f]{64}|[0-9a-f]{16}|[0-9a-f]{12})\b|\d{6}(?=z|\+00:00|, tzinfo)")
+
+
 def leaks(*outputs):
     """Each planted value or name in them, with what stands around it."""
     text = "\n".join(each if isinstance(each, str) else repr(each) for each in outputs).lower()
+    text = _BY_CHANCE.sub("", text)
     return [
         text[max(0, at - 60) : at + 40]
         for mark in ("zz", "77770", "77771", "77772", "77773", "77774", "77779", "777,7")
