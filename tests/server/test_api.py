@@ -3,9 +3,10 @@
 import csv
 import io
 import json
-import os
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 
 import psutil
@@ -55,9 +56,17 @@ def refused(response):
     return response.status_code, response.json()["error"]["code"]
 
 
-def busy_workers():
-    workers = (each for each in psutil.Process(os.getpid()).children() if each.status() == psutil.STATUS_RUNNING)
-    return [each for each in workers if each.cpu_times().user > 0.4]
+def is_a_worker_busy():
+    """Throughout a moment, which one that only starts or answers a probe seldom is."""
+    busy = set(psutil.Process().children())
+    for _ in range(6):
+        time.sleep(0.05)
+        for each in busy.copy():
+            with suppress(psutil.Error):
+                if each.status() == psutil.STATUS_RUNNING:
+                    continue
+            busy.remove(each)
+    return bool(busy)
 
 
 def test_a_run_is_the_same_object_as_in_python_whatever_its_status(client):
@@ -181,7 +190,7 @@ def test_cancelling_stops_the_query_and_keeps_the_run(client, how):
     if body["stream"]:
         with client.stream("POST", "/v1/run", json=body) as response:
             run_id = next(heard := events(response))["id"]
-            workers = until(busy_workers)
+            until(is_a_worker_busy)
             if how == "route":
                 assert ok(client.post(f"/v1/runs/{run_id}/cancel"))["cancelled"]
                 assert list(heard)[-1]["run"]["status"] == "failed"
@@ -190,10 +199,10 @@ def test_cancelling_stops_the_query_and_keeps_the_run(client, how):
             text, host = json.dumps(body), client.base_url.netloc.decode()
             head = f"Host: {host}\r\nContent-Type: application/json\r\nContent-Length: {len(text)}"
             line.sendall(f"POST /v1/run HTTP/1.1\r\n{head}\r\n\r\n{text}".encode())
-            workers = until(busy_workers)
+            until(is_a_worker_busy)
     (listed,) = until(lambda: ok(client.get("/v1/runs", params={"contains": f"{how}."})))
     assert "cancelled" in ok(client.get(f"/v1/runs/{listed['id']}"))["reason"]
-    assert not all(worker.is_running() for worker in workers)
+    until(lambda: not is_a_worker_busy(), seconds=10)  # well before the query's own limit
 
 
 def test_work_waits_its_turn_and_past_the_queue_is_refused(tmp_path):
