@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from groundplan.checks.facts import as_day, columns_of
 from groundplan.checks.subject import Issue, Subject
 from groundplan.core.errors import Denied
-from groundplan.core.words import counted
+from groundplan.core.words import counted, duration
 from groundplan.sql.dialects import table_sql
 from groundplan.sql.lineage import Origin
 
@@ -26,7 +26,7 @@ def check(subject: Subject) -> Iterator[Issue]:
     yield Issue(
         "warning",
         f"{what} {day}, {counted((as_of - day).days, 'day')} before this run's date. "
-        f"Its max_age is {_words(view.max_age)}.",
+        f"Its max_age is {duration(view.max_age)}.",
         "No query can mend this: refresh the source, or run as of an earlier date.",
     )
 
@@ -53,10 +53,3 @@ def _latest(subject: Subject, origin: Origin, as_of: date) -> date | None:
     real = f"SELECT MAX({days}) FROM {table_sql(origin.table)} WHERE {days} < '{today.year + 50}'"
     day = as_day(subject.facts.ask(real)[0][0])
     return day if day and day <= today else None
-
-
-def _words(age: timedelta) -> str:
-    minutes = round(age.total_seconds() / 60)
-    return next(
-        counted(minutes // n, unit) for n, unit in ((1440, "day"), (60, "hour"), (1, "minute")) if not minutes % n
-    )

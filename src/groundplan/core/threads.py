@@ -13,6 +13,11 @@ CANCEL: ContextVar[threading.Event | None] = ContextVar("cancel", default=None)
 """Set when the task that waits for this thread's work is cancelled."""
 
 
+def cancellation() -> threading.Event:
+    """That of the work under way or, where nothing waits for it, one that no caller will set."""
+    return CANCEL.get() or threading.Event()
+
+
 async def in_thread(work: Callable[[Emit], T], on_event: Emit | None) -> T:
     import asyncio  # which an async caller has already, and the command line never needs
 

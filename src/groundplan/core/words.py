@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 
 _FOR_THE_COMMAND_LINE = re.compile(r"(?<=[.?]) [^.?]*(?: --(?:model|param|mean|as)\b|`groundplan ).*?\.(?= [A-Z]|$)")
 
@@ -62,3 +63,9 @@ def is_identifier(column: str) -> bool:
 def without_flags(message: str) -> str:
     """Without its later sentences of advice on the command line, for a reader who has none."""
     return _FOR_THE_COMMAND_LINE.sub("", message) if len(message) < 4000 else message
+
+
+def duration(length: timedelta) -> str:
+    minutes = round(length.total_seconds() / 60)
+    units = ((1440, "day"), (60, "hour"), (1, "minute"))
+    return next(counted(minutes // worth, unit) for worth, unit in units if not minutes % worth)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from groundplan.core.errors import GroundplanError, SourceError
+from groundplan.core.errors import Denied, GroundplanError, SourceError
 from groundplan.core.plan import Plan, SearchStep, SqlStep
 from groundplan.policy.door import ScopedDoor
 from groundplan.sql.names import check_names
@@ -26,6 +26,12 @@ def offered(playbooks: Sequence[Plan], door: ScopedDoor) -> tuple[list[Plan], di
         except GroundplanError:
             continue
     return kept, unsure
+
+
+def check_is_granted(supplied: Plan, door: ScopedDoor) -> None:
+    """A plan that is a playbook needs the grant, whoever brings it."""
+    if supplied.asks and not door.rights.may_use(supplied.name or ""):
+        raise Denied(f"The user {door.rights.user} has no grant on the playbook {supplied.name}.")
 
 
 def is_readable(playbook: Plan, door: ScopedDoor) -> bool:

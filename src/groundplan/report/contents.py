@@ -23,7 +23,7 @@ class Contents:
         links, answer, plan = Links(run), run.answer, run.plans[-1] if run.plans else None
         self.run, self.id = run, links.id
         purpose = plan and (plan.description or plan.answer_step.goal)
-        self.title = run.read_as or run.question or purpose or f"Run {run.id}"
+        self.title = run.whole_question or purpose or f"Run {run.id}"
         self.byline = f"As of {run.as_of}. Asked by {standing.person(run.user)} on {standing.moment(run.started)}."
         if run.read_as:
             self.byline += f" It follows the run {run.follows}, and was put as “{run.question}”."

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from copy import copy
@@ -23,11 +22,12 @@ from groundplan.core.playbooks import SavedPlaybook
 from groundplan.core.protocols import Search
 from groundplan.core.replay import Replay
 from groundplan.core.run import Claim, Passage, Run
-from groundplan.core.stages import announcing, stage
-from groundplan.core.threads import CANCEL, in_thread
+from groundplan.core.stages import announcing
+from groundplan.core.threads import cancellation, in_thread
 from groundplan.core.watch import Watch
 from groundplan.core.words import did_you_mean
 from groundplan.policy.door import ScopedDoor
+from groundplan.policy.playbooks import check_is_granted
 from groundplan.workspace.admission import Admission
 from groundplan.workspace.asking import Asking, check_text
 from groundplan.workspace.assistants import Assistants
@@ -35,7 +35,7 @@ from groundplan.workspace.feedback import Opinions
 from groundplan.workspace.keeping import Keeping
 from groundplan.workspace.origins import recalled_sources
 from groundplan.workspace.playbooks.folder import Folder
-from groundplan.workspace.running import ignore
+from groundplan.workspace.running import first_draft, ignore
 from groundplan.workspace.summaries import summary_of
 from groundplan.workspace.tracing import traced
 from groundplan.workspace.uploads import Uploads
@@ -153,8 +153,7 @@ class Workspace(Asking, Keeping, Opinions, Admission):
         draft = Draft(plan.with_arguments(params or {}), "supplied", self._date(as_of))
 
         def supplied(door: ScopedDoor, *_: object) -> Draft:
-            if draft.plan.asks and not door.rights.may_use(draft.plan.name or ""):
-                raise Denied(f"The user {user} has no grant on the playbook {draft.plan.name}.")
+            check_is_granted(draft.plan, door)
             return draft
 
         return self._answer(plan.question or plan.name, supplied, playbooks, user, as_of, replan, on_event)
@@ -187,10 +186,7 @@ class Workspace(Asking, Keeping, Opinions, Admission):
         with traced("explain"), self._audited("plan", user), self._door(user, on_event) as door:
             emit = announcing(on_event or ignore)
             assistants = Assistants(self._parts, door, emit)
-            with stage("plan") as planned:
-                draft = assistants.settle(planning(door, assistants, emit))
-                planned.facts["planner"] = draft.planner
-            draft = engine.approved(draft, assistants.means.door)
+            draft = engine.approved(first_draft(planning, door, assistants, emit), assistants.means.door)
         if on_event and draft.as_of != self._date(as_of):
             on_event(Notice(message=f"A plan does not hold its date. Run this one with --as-of {draft.as_of}."))
         return draft.plan
@@ -237,7 +233,7 @@ class Workspace(Asking, Keeping, Opinions, Admission):
         emit = on_event or _warn
         if self._playbooks and self._parts.embedder:
             self._parts.embedder.load(emit, only_files=True)
-        self._parts.library.sync(Watch(emit, CANCEL.get() or threading.Event()))
+        self._parts.library.sync(Watch(emit, cancellation()))
         summaries = self.sources(on_event=on_event)
         with self._door(None, on_event) as door:
             for summary in (each for each in summaries if each.name in door.names):

@@ -1,6 +1,5 @@
 """The parts that models play in one run, and what they may be shown."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +12,7 @@ from groundplan.core.errors import GroundplanError, SourceError
 from groundplan.core.events import Emit, Notice
 from groundplan.core.flow import Draft
 from groundplan.core.plan import Plan, SearchStep, SqlStep
-from groundplan.core.threads import CANCEL
+from groundplan.core.threads import cancellation
 from groundplan.core.words import listing
 from groundplan.execution.extract import Extractor
 from groundplan.execution.extract.local import LocalReader
@@ -39,7 +38,7 @@ class Assistants:
         self._kept = list(kept) if parts.models.any_remote else []
         self._door = door.without(self._kept)
         vault = cache(lambda: vault_for(door, parts.store))
-        chats = parts.models.for_run(config.limits, CANCEL.get() or threading.Event(), emit)
+        chats = parts.models.for_run(config.limits, cancellation(), emit)
         planning, answering = (Redacting(chat, vault) if chat and config.redact else chat for chat in chats)
         self._reading: Chat | None = planning
         self.planner: ModelPlanner | None = None

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from groundplan.core.errors import Denied, GroundplanError
+from groundplan.core.errors import GroundplanError
 from groundplan.core.events import Emit
 from groundplan.core.flow import Draft, Request
 from groundplan.core.run import Run
 from groundplan.planning.tiers import Tiers
 from groundplan.policy.door import ScopedDoor
+from groundplan.policy.playbooks import check_is_granted
 from groundplan.workspace.assistants import Assistants
 
 
@@ -59,6 +60,6 @@ class Conversation:
         from groundplan.planning.followups import FollowUp  # slow to import, and most questions follow none
 
         draft = FollowUp(request, self.runs, tiers, only, door, assistants.planner, emit).plan()
-        if draft.planner == "supplied" and draft.plan.asks and not door.rights.may_use(draft.plan.name or ""):
-            raise Denied(f"The user {door.rights.user} has no grant on the playbook {draft.plan.name}.")
+        if draft.planner == "supplied":
+            check_is_granted(draft.plan, door)
         return draft

@@ -7,15 +7,16 @@ from groundplan.core.errors import NotFound, PlanError
 from groundplan.core.plan import Plan
 from groundplan.core.playbooks import ListedPlaybook, PlaybookRevision, SavedPlaybook
 from groundplan.core.words import did_you_mean
-from groundplan.policy.playbooks import offered
 from groundplan.workspace.running import Running
 
 
 class Keeping(Running):
     def playbooks(self, user: str | None = None) -> list[ListedPlaybook]:
         """Those that `user` may use. The owner is also shown broken ones, and those of which only versions are left."""
+        if user is None:
+            return self._folder.listed()
         usable = self._usable_playbooks(user)
-        return [each for each in self._folder.listed() if user is None or (each.name in usable and not each.problem)]
+        return [each for each in self._folder.listed() if each.name in usable and not each.problem]
 
     def playbook(self, name: str, user: str | None = None) -> Plan:
         """A playbook that `user` may use."""
@@ -26,8 +27,7 @@ class Keeping(Running):
 
     def _usable_playbooks(self, user: str | None) -> dict[str, Plan]:
         with self._audited("playbooks", user), self._door(user, None) as door:
-            plans, unsure = offered([file.plan for file in self._folder.files() if file.plan], door)
-            return {plan.name: plan for plan in plans if plan.name and plan.name not in unsure}
+            return self._folder.usable(door)
 
     def playbook_history(self, name: str) -> list[PlaybookRevision]:
         """Every version of a playbook, oldest first. An edit that has not yet been run is recorded now."""

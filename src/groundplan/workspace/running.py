@@ -1,6 +1,5 @@
 """The part of a workspace that takes one run from its start to the store."""
 
-import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
@@ -14,7 +13,7 @@ from groundplan.core.params import to_date
 from groundplan.core.record import Recorder
 from groundplan.core.run import Answer, Run
 from groundplan.core.stages import stage
-from groundplan.core.threads import CANCEL
+from groundplan.core.threads import cancellation
 from groundplan.planning.replan import Replanner
 from groundplan.policy.door import ScopedDoor
 from groundplan.workspace.assistants import Assistants
@@ -31,6 +30,13 @@ Planning = Callable[[ScopedDoor, Assistants, Emit], Draft]
 
 def ignore(event: object) -> None:
     pass
+
+
+def first_draft(planning: Planning, door: ScopedDoor, assistants: Assistants, emit: Emit) -> Draft:
+    with stage("plan") as planned:
+        draft = assistants.settle(planning(door, assistants, emit))
+        planned.facts["planner"] = draft.planner
+    return draft
 
 
 def _access(run: Run, door: ScopedDoor) -> dict[str, str]:
@@ -89,12 +95,10 @@ class Running(History):
                 record(Started(id=record.run.id))
                 with self._door(user, record) as door:
                     assistants = Assistants(self._parts, door, record)
-                    with stage("plan") as planned:
-                        draft = assistants.settle(planning(door, assistants, record))
-                        planned.facts["planner"] = draft.planner
+                    draft = first_draft(planning, door, assistants, record)
                     replanner = Replanner(assistants.planner, limits.replans if replan else 0, record)
                     outcome = engine.answer(draft, assistants.means, limits, replanner, assistants.writer, record)
-                if (cancel := CANCEL.get()) and cancel.is_set():  # the engine may have gone back to an earlier plan
+                if cancellation().is_set():  # the engine may have gone back to an earlier plan
                     raise Cancelled("The run was cancelled.")
             except RunError as error:
                 outcome = whole.error = error
@@ -112,7 +116,7 @@ class Running(History):
     def _door(self, user: str | None, emit: Emit | None) -> Iterator[ScopedDoor]:
         self._uploads.refresh()
         try:
-            yield ScopedDoor(self._parts.estate, user, emit or ignore, CANCEL.get() or threading.Event())
+            yield ScopedDoor(self._parts.estate, user, emit or ignore, cancellation())
         finally:
             self._parts.pool.release_files()
 

@@ -29,10 +29,15 @@ async def guarded(request: Request, settings: ServerSettings) -> Receive:
         if not _JSON.fullmatch(request.headers.get("content-type", "")):
             raise Refusal(415, "not_json", "The body must be JSON, and sent with Content-Type: application/json.")
         check_json(body)
+    return replaying(body, request.receive)
+
+
+def replaying(body: bytes, receive: Receive) -> Receive:
+    """Gives a body that has been read to the next reader, and then listens as before."""
     waiting: list[Message] = [{"type": "http.request", "body": body, "more_body": False}]
 
     async def again() -> Message:
-        return waiting.pop() if waiting else await request.receive()
+        return waiting.pop() if waiting else await receive()
 
     return again
 

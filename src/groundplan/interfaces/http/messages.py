@@ -12,7 +12,7 @@ from groundplan.core.errors import GroundplanError
 from groundplan.core.events import Emit
 from groundplan.core.plan import MAX_QUERY
 from groundplan.core.run import Run
-from groundplan.core.threads import CANCEL
+from groundplan.core.threads import cancellation
 from groundplan.core.words import clipped
 from groundplan.interfaces.http.caller import Caller
 from groundplan.interfaces.http.errors import Refusal
@@ -101,7 +101,7 @@ class Thread:
         follows, lost = self._recovered(who)
         for question in lost:
             follows = (run := who.workspace.ask(question, who.user, follows=follows, on_event=emit)).id
-            if (cancel := CANCEL.get()) and cancel.is_set():
+            if cancellation().is_set():
                 return run
         return who.workspace.ask(self.question, who.user, follows=follows, on_event=emit)
 

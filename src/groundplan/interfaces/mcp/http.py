@@ -11,6 +11,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
+from groundplan.interfaces.http.bodies import replaying
 from groundplan.interfaces.http.identity import caller_of
 from groundplan.interfaces.http.site import Site
 from groundplan.interfaces.http.work import Job
@@ -39,7 +40,7 @@ class Endpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         who = await caller_of(request := Request(scope, receive))
-        unread: list[Message] = [{"type": "http.request", "body": (body := await request.body())}]
+        body = await request.body()
         client, is_new = request.headers.get(_CLIENT), False
         match json.loads(body or b"null"):
             case {"method": "initialize"}:
@@ -48,15 +49,12 @@ class Endpoint:
                 if job := self._jobs.get((who.key, client, str(number))):
                     job.cancel()
 
-        async def again() -> Message:
-            return unread.pop() if unread else await receive()
-
         async def named(message: Message) -> None:
             if is_new and message["type"] == "http.response.start":
                 MutableHeaders(scope=message)[_CLIENT] = secrets.token_hex(16)
             await send(message)
 
-        await self._requests.handle_request(scope, again, named)
+        await self._requests.handle_request(scope, replaying(body, receive), named)
 
     async def _perform(self, call: Call, task: Task) -> CallToolResult:
         request: Any = call.request_context.request

@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from groundplan.core.server import OIDC_PREFIX
-from groundplan.core.words import counted
+from groundplan.core.words import counted, duration
 from groundplan.interfaces.http.caller import Caller
 from groundplan.interfaces.web import wording
 from groundplan.interfaces.web.assets import asset_url
@@ -27,7 +27,7 @@ _HEADERS = {
 def _environment() -> Environment:
     loaders = [PackageLoader(__package__), PackageLoader("groundplan.report")]
     environment = pages.environment().overlay(loader=ChoiceLoader(loaders))
-    own = (wording.duration, wording.exactly, wording.size, wording.value, counted, moment, person)
+    own = (duration, wording.exactly, wording.size, wording.value, counted, moment, person)
     environment.filters = environment.filters | {each.__name__: each for each in own}
     environment.globals = {**environment.globals, "asset": asset_url, "oidc_prefix": OIDC_PREFIX}
     return environment

@@ -1,6 +1,5 @@
 """Values as the pages write them."""
 
-from datetime import timedelta
 from typing import Any
 
 from markupsafe import Markup, escape
@@ -13,12 +12,6 @@ def size(count: int) -> str:
         if count >= worth:
             return f"{count / worth:,.1f} {unit}"
     return counted(count, "byte")
-
-
-def duration(length: timedelta) -> str:
-    minutes = round(length.total_seconds() / 60)
-    units = ((1440, "day"), (60, "hour"), (1, "minute"))
-    return next(counted(minutes // worth, unit) for worth, unit in units if not minutes % worth)
 
 
 def value(given: Any) -> str:

@@ -15,7 +15,6 @@ from groundplan.core.plan import Plan
 from groundplan.core.run import Claim, Passage, Run
 from groundplan.core.words import did_you_mean
 from groundplan.policy.door import ScopedDoor
-from groundplan.policy.playbooks import offered
 from groundplan.policy.redaction import vault_for
 from groundplan.policy.redaction.veil import TokenVeil, Veil
 from groundplan.workspace.agent.catalog import Guide
@@ -52,8 +51,7 @@ class Agent:
         self.catalog = Guide(parts, door, self.veil, emit)
 
     def playbooks(self) -> dict[str, Plan]:
-        plans, unsure = offered([file.plan for file in self._folder.files() if file.plan], self._door)
-        return {plan.name: plan for plan in plans if plan.name and plan.name not in unsure}
+        return self._folder.usable(self._door)
 
     def playbook(self, name: str) -> Plan:
         if name not in (usable := self.playbooks()):

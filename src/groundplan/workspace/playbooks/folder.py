@@ -13,6 +13,8 @@ from groundplan.core.plan import Plan
 from groundplan.core.playbooks import ListedPlaybook, PlaybookRevision, SavedPlaybook
 from groundplan.core.provenance import PlaybookVersion, digest_of
 from groundplan.core.words import did_you_mean
+from groundplan.policy.door import ScopedDoor
+from groundplan.policy.playbooks import offered
 from groundplan.store.sqlite import Store
 from groundplan.workspace.playbooks.versions import Versions
 from groundplan.workspace.writing import replace_file
@@ -73,6 +75,11 @@ class Folder:
             raise ConfigError(
                 "A playbook cannot be read. Its owner sees why with `groundplan playbook list`."
             ) from None
+
+    def usable(self, door: ScopedDoor) -> dict[str, Plan]:
+        """By name, those that the door's caller may use now."""
+        plans, unsure = offered([file.plan for file in self.files() if file.plan], door)
+        return {plan.name: plan for plan in plans if plan.name and plan.name not in unsure}
 
     def holding(self, plan: Plan) -> dict[str, PlanFile]:
         """The playbook that is this very plan, if any, so that a run of it names its version."""

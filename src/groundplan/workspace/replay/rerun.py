@@ -1,6 +1,5 @@
 """Runs a plan in the place of a stored run: as its user, on its date, with no model and no re-planning."""
 
-import threading
 from dataclasses import dataclass
 
 from groundplan.checks import check
@@ -11,7 +10,7 @@ from groundplan.core.plan import Plan, SqlStep
 from groundplan.core.record import Recorder
 from groundplan.core.run import Run
 from groundplan.core.stages import stage
-from groundplan.core.threads import CANCEL
+from groundplan.core.threads import cancellation
 from groundplan.execution.extract.local import LocalReader
 from groundplan.execution.runners import Means
 from groundplan.execution.scheduler import execute
@@ -43,7 +42,7 @@ def final_plan(run: Run) -> Plan:
 def rerun(parts: Parts, run: Run, plan: Plan, emit: Emit, *, checked: bool = True) -> Rerun:
     """Raises Denied if the run's user is no longer let in."""
     record = Recorder(run.whole_question, run.user, run.as_of, emit)
-    door = RecallingDoor(run, parts.estate, record, CANCEL.get() or threading.Event()).without(_unseen(parts, run))
+    door = RecallingDoor(run, parts.estate, record, cancellation()).without(_unseen(parts, run))
     local = LocalReader(parts.reader, parts.embedder, record)
     extractor = RecallingExtractor(run, local, door.documents.priority, record)
     try:

@@ -1,13 +1,12 @@
 """What a file must pass before it is added."""
 
 import json
-import threading
 import unicodedata
 from pathlib import Path
 
 from groundplan.core.errors import GroundplanError, SourceError
 from groundplan.core.limits import Budget
-from groundplan.core.threads import CANCEL
+from groundplan.core.threads import cancellation
 from groundplan.core.watch import Watch
 from groundplan.sources.documents.listing import is_visible
 from groundplan.sources.locate import kinds_of, short_url
@@ -45,7 +44,7 @@ def shelf_for(draft: Path, state: Path, parts: Parts, shelves: Shelves) -> str:
     url, real = (str(each.parent if kind in SHELVES else each) for each in (draft, place))
     source = SourceSettings.model_validate({"url": url, "kind": kind, **given})
     opened = open_sources({name or "uploads": source}, state, state, state, parts.pool)
-    watch, problems, is_usable = Watch(lambda _: None, CANCEL.get() or threading.Event()), [], False
+    watch, problems, is_usable = Watch(lambda _: None, cancellation()), [], False
     try:
         for database in opened.databases.values():
             tables = database.catalog(Budget(limits.rows, limits.seconds, watch.cancel), watch.emit).tables

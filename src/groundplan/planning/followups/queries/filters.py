@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from contextlib import suppress
 
 from groundplan.core.errors import LimitError, QueryError
-from groundplan.planning.followups.english import end_of, spliced
+from groundplan.planning.followups.english import appended, end_of, spliced
 from groundplan.planning.followups.queries.facets import Filter, filters_in
 from groundplan.planning.followups.queries.marks import BOUND, GROUP, PERIOD, VALUE, Phrase
 from groundplan.planning.followups.queries.question import Question, Unclear
@@ -136,7 +136,7 @@ def _replaced(old: Question, new: Phrase, kind: str, *, same_column: bool) -> Qu
         for each in _stretches(old, kind):
             yield from (old.swapped(each, words) for words in _wordings(new, kind))
         for each in _stretches(old, kind):
-            yield from (spliced(text := old.swapped(each), end_of(text), end_of(text), w) for w in _wordings(new, kind))
+            yield from (appended(old.swapped(each), w) for w in _wordings(new, kind))
 
     return old.reworded(texts(), fits)
 

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import json
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -11,7 +10,7 @@ from functools import cached_property, lru_cache
 from groundplan.core.catalog import Table
 from groundplan.core.events import Emit
 from groundplan.core.protocols import Cache, Embedder
-from groundplan.core.threads import CANCEL
+from groundplan.core.threads import cancellation
 from groundplan.core.watch import Watch
 from groundplan.core.words import clipped, name_parts
 
@@ -40,7 +39,7 @@ class TableVectors:
         if missing := [text for text, name in names.items() if name not in kept]:
             kept = {name: kept[name] for name in names.values() if name in kept}
             try:
-                for text in Watch(self.emit, CANCEL.get() or threading.Event()).over(missing, "Indexing", "table"):
+                for text in Watch(self.emit, cancellation()).over(missing, "Indexing", "table"):
                     vector = self.embedder.embed([text], passages=True)[0]
                     kept[names[text]] = base64.b64encode(vector.astype("<f2").tobytes()).decode()
             finally:  # a run that is cancelled has not worked in vain
