@@ -16,6 +16,7 @@ from groundplan.checks import (
     duplicate_rows,
     expectations,
     fan_out,
+    graph,
     integer_division,
     loading,
     masked_column,
@@ -55,7 +56,7 @@ _SQL, _QUERY, _DECIDE = _of_kind("sql"), _of_kind("sql", "compute"), _of_kind("d
 # Those that need the most facts come last, so that they cannot use up the others' time.
 CHECKS = (
     Check("masked_column", lambda subject: subject.output.marks.misused, masked_column.check),
-    Check("truncated", _QUERY, expectations.truncated),
+    Check("truncated", _of_kind("sql", "compute", "cypher", "tool"), expectations.truncated),
     Check("expectation", lambda subject: subject.step.expect != Expect(), expectations.unmet),
     Check("stale_source", lambda subject: _SQL(subject) and subject.view.max_age is not None, stale_source.check),
     Check("misread_file", loading.applies, loading.check),
@@ -73,6 +74,7 @@ CHECKS = (
     Check("partial_period", _QUERY, partial_period.check),
     Check("tie_at_cutoff", _QUERY, ties.check),
     Check("duplicate_rows", _SQL, duplicate_rows.check),
+    *graph.CHECKS,
     Check("conflicting_passages", _states_a_rule, passages.conflicts),
     Check("weak_match", _states_a_rule, passages.weak_match),
     Check("null_logic", _DECIDE, decisions.nulls),

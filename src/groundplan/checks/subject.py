@@ -82,7 +82,7 @@ class Subject:
 
     @property
     def view(self) -> SourceView:
-        return self.door.source(self.output.source)
+        return self.door.view(self.output.source)
 
     @cached_property
     def tables(self) -> Tables:

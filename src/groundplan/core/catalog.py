@@ -11,6 +11,7 @@ from groundplan.core.model import Model, OneOrMany
 
 Kind = Literal["number", "text", "date", "boolean", "other"]
 Scalar = bool | int | float | str | None
+GRAPH_DIALECTS = ("ladybug", "neo4j")
 MASK = "***"
 """Stands for each value of a masked column of text. In any other, NULL does."""
 
@@ -89,6 +90,10 @@ class Table(Model):
     key: tuple[str, ...] = ()
     key_inferred: bool = False
     foreign_keys: tuple[ForeignKey, ...] = ()
+    ends: tuple[tuple[str, str], ...] = ()
+    """In a graph, a table is a label or a type of relationship. A type has these: each label it goes from and to."""
+    also: tuple[str, ...] = ()
+    """For a label, the others that some of its nodes have."""
     reads: tuple[str, ...] = ()
     """For a view, the tables and views that it may draw on, directly or not."""
     conventions: Conventions = Conventions()

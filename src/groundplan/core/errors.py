@@ -45,6 +45,10 @@ class SourceError(RunError):
     """A source cannot be opened or read."""
 
 
+class Unavailable(SourceError):
+    """A server or a service does not answer. Unlike a wrong password, that may pass, so it is tried again."""
+
+
 class ModelError(RunError):
     """No language model gave a usable reply within the run's budget."""
 

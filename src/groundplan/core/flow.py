@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Literal
 
+from groundplan.core.cached import Cached
 from groundplan.core.decision import Decision
 from groundplan.core.errors import RunError, Unanswered
 from groundplan.core.plan import Plan, SearchStep, Step
 from groundplan.core.result import Result
 from groundplan.core.run import CheckRecord, Finding, Passage, PlannerName, Replan, Unsettled
+from groundplan.core.tools import ToolCall
 
 
 @dataclass(frozen=True)
@@ -148,6 +150,8 @@ class Output:
     conventions: tuple[tuple[str, str], ...] = ()
     """Each stated convention that `query` follows beyond the step's own text: the check that it settles, and how."""
     marks: Marks = Marks()
+    call: ToolCall | None = None
+    cached: Cached | None = None
     probes: dict[str, Result] = field(default_factory=dict)
     """What the checks have asked about this result. It lasts while the step is reused."""
 

@@ -5,11 +5,21 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    StrictBool,
+    StrictInt,
+    field_validator,
+    model_validator,
+)
 
 from groundplan.core.errors import GroundplanError
 from groundplan.core.model import Model, OneOrMany
 from groundplan.core.params import Param, TypeName, Value
+from groundplan.core.result import to_json
 from groundplan.core.words import did_you_mean
 
 MAX_STEPS = 200
@@ -86,12 +96,41 @@ class BaseStep(Model):
     )
 
 
-class SqlStep(BaseStep):
+class RetrievalStep(BaseStep):
+    optional: StrictBool = Field(
+        False, description="If its source cannot be reached, go on as if it had no rows, and name the gap."
+    )
+
+
+class SqlStep(RetrievalStep):
     """A query on one source, in its dialect."""
 
     kind: Literal["sql"]
     source: str | None = Field(None, description="Optional where there is only one source.")
     query: str
+
+
+class CypherStep(RetrievalStep):
+    """A query on one graph."""
+
+    kind: Literal["cypher"]
+    source: str | None = Field(None, description="Optional where there is only one graph.")
+    query: str
+
+
+class ToolStep(RetrievalStep):
+    """A call of a tool. What it returns becomes the step's rows."""
+
+    kind: Literal["tool"]
+    tool: str
+    args: dict[str, JsonValue] = Field(
+        {}, description="$references are filled in, and $step alone is all its rows; $$ is a dollar sign."
+    )
+
+    @field_validator("args", mode="before")
+    @classmethod
+    def _dates_as_text(cls, args: Any) -> Any:
+        return to_json(args)
 
 
 class ComputeStep(BaseStep):
@@ -101,7 +140,7 @@ class ComputeStep(BaseStep):
     query: str
 
 
-class SearchStep(BaseStep):
+class SearchStep(RetrievalStep):
     """Finds passages in documents. Its rows are `document`, `locator`, `text` and `score`."""
 
     kind: Literal["search"]
@@ -161,7 +200,9 @@ class DecideStep(BaseStep):
 
 
 QueryStep = SqlStep | ComputeStep | DecideStep
-Step = Annotated[SqlStep | SearchStep | ExtractStep | ComputeStep | DecideStep, Field(discriminator="kind")]
+Step = Annotated[
+    SqlStep | CypherStep | SearchStep | ExtractStep | ComputeStep | DecideStep | ToolStep, Field(discriminator="kind")
+]
 _ParamOrDefault = Annotated[
     Param,
     BeforeValidator(

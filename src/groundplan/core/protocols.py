@@ -1,6 +1,6 @@
 """How the stages reach sources, models and the store. Only the workspace knows what stands behind these."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any, Protocol
 from groundplan.core.catalog import Catalog, DocumentsSummary, Profile, Scalar, Table
 from groundplan.core.errors import SourceError
 from groundplan.core.events import Emit
+from groundplan.core.flow import Marks
 from groundplan.core.limits import Budget
 from groundplan.core.plan import Depth, Plan
 from groundplan.core.result import Result
 from groundplan.core.run import Passage
+from groundplan.core.tools import Tools
 from groundplan.core.watch import Watch
 
 if TYPE_CHECKING:
@@ -32,7 +34,7 @@ class Statement:
 
 
 class Database(Protocol):
-    """A source with no policy applied. Only the door holds one."""
+    """A source of tables, or a graph, with no policy applied. Only the door holds one."""
 
     @property
     def dialect(self) -> str: ...
@@ -93,6 +95,16 @@ class SourceView(Tables, Protocol):
 
     def common_values(self, table: Table, column: str) -> list[Scalar]:
         """The most frequent first. Rare ones may be left out."""
+
+
+class GraphView(SourceView, Protocol):
+    """A graph as one caller may see it. Its queries are Cypher, and its tables are labels and types of relationship."""
+
+    def columns(self, query: str) -> Sequence[str] | None:
+        """Those that an approved query returns, if that can be told before it runs."""
+
+    def marks(self, query: str, columns: Sequence[str], personal: Collection[str]) -> Marks:
+        """How the policy bears on a query that gave these `columns`. `personal` are earlier steps' `step.column`."""
 
 
 @dataclass(frozen=True)
@@ -173,7 +185,19 @@ class Door(Protocol):
         """Of the sources that hold tables."""
 
     @property
+    def graphs(self) -> list[str]: ...
+
+    @property
     def documents(self) -> Documents: ...
+
+    @property
+    def tools(self) -> Tools: ...
+
+    def graph(self, name: str | None) -> GraphView:
+        """The named graph or, with no name, the only one."""
+
+    def view(self, name: str | None) -> SourceView:
+        """The named source, of tables or a graph. With no name, the only one of tables or else the only graph."""
 
     def source(self, name: str | None) -> SourceView:
         """The named source or, with no name, the only one."""

@@ -5,12 +5,14 @@ from datetime import date, datetime
 from importlib import import_module
 from typing import Any, Literal
 
+from groundplan.core.cached import Cached
 from groundplan.core.decision import Decision
 from groundplan.core.errors import GroundplanError
 from groundplan.core.model import Model
 from groundplan.core.plan import Plan
 from groundplan.core.provenance import Exchange, Provenance
 from groundplan.core.review import Seal, Verdict
+from groundplan.core.tools import ToolCall
 
 Status = Literal["answered", "qualified", "unanswered", "denied", "failed"]
 PlannerName = Literal["supplied", "playbook", "rules", "model"]
@@ -123,6 +125,10 @@ class Evidence(Model):
     masked: list[str] = []
     personal: list[str] = []
     """The columns that hold a mask, and those of which models got tokens."""
+    call: ToolCall | None = None
+    cached: Cached | None = None
+    fallback: bool = False
+    """Whether the source's fallback was read in its place."""
 
     def position(self, column: str) -> int:
         """Whatever the case of its name."""
@@ -233,6 +239,7 @@ class Run(RunSummary):
     held_because: list[str] = []
     verdict: Verdict | None = None
     plans: list[Plan] = []
+    plan_cached: Cached | None = None
     replans: list[Replan] = []
     steps: list[StepRecord] = []
     findings: list[Finding] = []

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from groundplan.core.catalog import Catalog, Column, Table
 from groundplan.core.flow import Marks, Output
-from groundplan.core.plan import ComputeStep, DecideStep, SearchStep, SqlStep, Step
+from groundplan.core.plan import ComputeStep, CypherStep, DecideStep, SearchStep, SqlStep, Step, ToolStep
 from groundplan.core.protocols import Door
 from groundplan.sql.marks import marks_of
 from groundplan.sql.parse import parse
@@ -19,6 +19,10 @@ def marked(step: Step, output: Output, needed: Mapping[str, Output], door: Door)
         case SqlStep():
             view = door.source(step.source)
             marks = marks_of(parse(output.query or step.query, view.dialect), view.catalog(), names, personal)
+        case CypherStep():
+            marks = door.graph(step.source).marks(step.query, names, personal)
+        case ToolStep():
+            marks = output.marks
         case SearchStep():
             marks = Marks(tuple(filter(door.documents.is_partial, door.documents.sources(step.source))))
         case ComputeStep():

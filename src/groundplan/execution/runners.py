@@ -4,27 +4,33 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, assert_never
 
+from groundplan.core.catalog import GRAPH_DIALECTS
 from groundplan.core.errors import LimitError
 from groundplan.core.flow import Output, Schedule
 from groundplan.core.plan import (
     SEARCH_COLUMNS,
     ComputeStep,
+    CypherStep,
     DecideStep,
     ExtractStep,
     QueryStep,
     SearchStep,
     SqlStep,
     Step,
+    ToolStep,
 )
 from groundplan.core.protocols import Door, Search
 from groundplan.core.result import Result, as_dates
 from groundplan.execution.decide import run_decide
 from groundplan.execution.extract import Extractor
 from groundplan.execution.marking import marked
+from groundplan.execution.tool import run_tool
 from groundplan.sql.conventions import with_conventions
 from groundplan.sql.parse import parse
 from groundplan.sql.steps import filled_in, read_apart, step_query, step_references
 from groundplan.sql.tables import tables_used
+
+_TEXT_DATES = ("sqlite", *GRAPH_DIALECTS)  # where a date may be kept as text
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,12 @@ def _run(step: Step, needed: Mapping[str, Output], schedule: Schedule, means: Me
             values = _values(step, view.dialect, results, schedule)
             query, followed = with_conventions(step, view, values, read_apart(step, schedule, door))
             return Output(view.query(query, values), values, view.name, query, conventions=followed)
+        case CypherStep():
+            graph = door.graph(step.source)
+            values = _values(step, graph.dialect, results, schedule)
+            return Output(graph.query(step.query, values), values, graph.name, step.query)
+        case ToolStep():
+            return run_tool(step, needed, schedule, door)
         case SearchStep():
             values = _values(step, "duckdb", results, schedule)
             request = Search(filled_in(step, values), step.k, step.depth, schedule.as_of, step.join, for_run=True)
@@ -84,7 +96,7 @@ def _values(step: Step, dialect: str, results: Mapping[str, Result], schedule: S
             values[reference.key] = params[reference.key]
         else:
             column = results[reference.name.lower()].values(reference.column)
-            values[reference.key] = column if dialect == "sqlite" else as_dates(column)  # there, dates are text
+            values[reference.key] = column if dialect in _TEXT_DATES else as_dates(column)
     return values
 
 

@@ -137,4 +137,6 @@ def _evidence(step: Step, version: int, output: Output, decision: Decision | Non
         partial=list(output.marks.partial),
         masked=list(output.marks.masked),
         personal=list(output.marks.personal),
+        call=output.call,
+        cached=output.cached,
     )

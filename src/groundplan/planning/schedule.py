@@ -1,16 +1,17 @@
 """Resolves a plan's references, which give the order of its steps."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import date
 from graphlib import CycleError, TopologicalSorter
 
 from groundplan.core.errors import PlanError, RunError
 from groundplan.core.flow import Schedule
-from groundplan.core.plan import ComputeStep, DecideStep, ExtractStep, Plan, SqlStep, Step
+from groundplan.core.plan import ComputeStep, DecideStep, ExtractStep, Plan, SqlStep, Step, ToolStep
 from groundplan.core.protocols import Door
+from groundplan.core.reference import Reference
 from groundplan.core.words import did_you_mean
-from groundplan.sql.parse import Reference, parse
+from groundplan.sql.parse import parse
 from groundplan.sql.steps import step_query, step_references
 from groundplan.sql.tables import tables_used
 
@@ -21,12 +22,15 @@ def schedule(plan: Plan, version: int, as_of: date, door: Door) -> Schedule:
     params = {name.lower(): name for name in (*plan.params, "as_of")}
     for step in plan.steps:
         found = references_of(step, door)
+        whole = [each for each in found if _is_whole_step(each, step, plan, params)]
+        found = [each for each in found if each not in whole]
         for reference in found:
             if reference.column is None and reference.name.lower() not in params:
                 hint = f" Write a step's column as {reference}.column." if plan.find(reference.name) else ""
                 hint = hint or did_you_mean(str(reference), (f"${name}" for name in params.values()))
                 problems.append(f"  step {step.id}: {reference} is not a parameter.{hint}")
-        named = [*(reference.name for reference in found if reference.column), *_steps_named(step, plan)]
+        named = [each.name for each in (*found, *whole) if each.column or each in whole]
+        named += _steps_named(step, plan)
         for name in named:
             if plan.find(name) is None:
                 others = (other for other in plan.ids if other != step.id)
@@ -45,6 +49,12 @@ def references_of(step: Step, door: Door) -> list[Reference]:
     with suppress(RunError):  # a bad source or bad syntax is for approval to report
         return step_references(step, door.source(step.source).dialect if isinstance(step, SqlStep) else "duckdb")
     return []
+
+
+def _is_whole_step(reference: Reference, step: Step, plan: Plan, params: Collection[str]) -> bool:
+    """Only a tool takes all of a step's rows. A parameter of the same name comes first."""
+    is_bare = reference.column is None and reference.name.lower() not in params
+    return is_bare and isinstance(step, ToolStep) and plan.find(reference.name) is not None
 
 
 def _steps_named(step: Step, plan: Plan) -> Iterator[str]:

@@ -4,7 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from groundplan.core.errors import QueryError, RunError
 from groundplan.core.flow import Schedule
-from groundplan.core.plan import EXTRACT_COLUMNS, SEARCH_COLUMNS, DecideStep, ExtractStep, SearchStep, SqlStep, Step
+from groundplan.core.plan import (
+    EXTRACT_COLUMNS,
+    SEARCH_COLUMNS,
+    CypherStep,
+    DecideStep,
+    ExtractStep,
+    SearchStep,
+    SqlStep,
+    Step,
+    ToolStep,
+)
 from groundplan.core.protocols import Door
 from groundplan.core.words import did_you_mean
 from groundplan.sql.guard import guard
@@ -40,6 +50,12 @@ def _approve_query(step: Step, columns: _Columns, door: Door) -> tuple[Sequence[
         view = door.source(step.source)
         view.approve(step.query)
         return result_columns(parse(step.query, view.dialect), view.catalog().columns), view.dialect
+    if isinstance(step, CypherStep):
+        graph = door.graph(step.source)
+        graph.approve(step.query)
+        return graph.columns(step.query), graph.dialect
+    if isinstance(step, ToolStep):
+        return door.tools.spec(step.tool).columns, "duckdb"
     query = parse(step_query(step), "duckdb")
     guard(query)
     check_names(query, {name: names for name, names in columns.items() if name != step.id}, noun="step")

@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
+from groundplan.core.catalog import GRAPH_DIALECTS
 from groundplan.core.errors import Denied, PlanError, QueryError
 from groundplan.core.events import Emit
 from groundplan.core.limits import Budget
@@ -15,7 +16,9 @@ from groundplan.core.watch import Watch
 from groundplan.core.words import did_you_mean, listing
 from groundplan.policy.documents import ScopedDocuments
 from groundplan.policy.estate import Estate
+from groundplan.policy.graph import ScopedGraph
 from groundplan.policy.source import ScopedSource
+from groundplan.policy.tools import ScopedTools
 from groundplan.sql.bind import Binder
 from groundplan.sql.guard import guard
 from groundplan.sql.names import check_names
@@ -31,14 +34,22 @@ class ScopedDoor:
         self.rights = estate.policy.rights(user)
         self._searched: dict[str, str] = {}
         self._views = {
-            name: ScopedSource(name, estate, access, self._budget, emit)
+            name: self._new_view(name)
             for name, access in self.rights.sources.items()
             if name in estate.databases and any(grant.tables for grant in access.grants)
         }
 
     @property
     def names(self) -> list[str]:
-        return list(self._views)
+        return [name for name, view in self._views.items() if not isinstance(view, ScopedGraph)]
+
+    @property
+    def graphs(self) -> list[str]:
+        return [name for name, view in self._views.items() if isinstance(view, ScopedGraph)]
+
+    @property
+    def tools(self) -> ScopedTools:
+        return ScopedTools(self._estate, self.rights, self._budget, self._watch.emit)
 
     @property
     def sees_all(self) -> bool:
@@ -66,6 +77,18 @@ class ScopedDoor:
     def source(self, name: str | None) -> ScopedSource:
         if name is None:
             return self._only_source()
+        if isinstance(view := self.view(name), ScopedGraph):
+            raise QueryError(f"The source {name} is a graph. Use a cypher step.")
+        return view
+
+    def graph(self, name: str | None) -> ScopedGraph:
+        if not isinstance(view := self.view(self._only_graph() if name is None else name), ScopedGraph):
+            raise QueryError(f"The source {name} holds tables, not a graph. Use a sql step.")
+        return view
+
+    def view(self, name: str | None) -> ScopedSource:
+        if name is None:
+            return self.graph(None) if self.graphs and not self.names else self._only_source()
         for view in self._views.values():
             if view.name.lower() == name.lower():
                 return view
@@ -73,15 +96,13 @@ class ScopedDoor:
             raise QueryError(f"The source {name} holds documents, not tables. Use a search step.")
         if self._user is not None:  # whether or not there is such a source
             raise Denied(f"The user {self._user} has no grant on a source called {name}.")
-        raise QueryError(f"There is no source {name}.{did_you_mean(name, self.names)}")
+        raise QueryError(f"There is no source {name}.{did_you_mean(name, self._views)}")
 
     def is_discreet(self, source: str, text: str) -> bool:
         """Whether it names nothing of the source that is kept from the caller, who may have only its documents."""
         if source not in self._estate.databases:
             return True
-        view = self._views.get(source)
-        access, emit = self.rights.sources[source], self._watch.emit
-        return (view or ScopedSource(source, self._estate, access, self._budget, emit)).is_discreet(text)
+        return (self._views.get(source) or self._new_view(source)).is_discreet(text)
 
     def compute(
         self, query: str, tables: Mapping[str, Result], values: Mapping[str, Any], seconds: float | None = None
@@ -95,8 +116,23 @@ class ScopedDoor:
     def cancel(self) -> None:
         self._budget.cancel.set()
 
+    def _new_view(self, name: str) -> ScopedSource:
+        kind = ScopedGraph if self._estate.databases[name].dialect in GRAPH_DIALECTS else ScopedSource
+        return kind(name, self._estate, self.rights.sources[name], self._budget, self._watch.emit)
+
+    def _only_graph(self) -> str:
+        names = [name for name in self.graphs if not self.rights.sources[name].terms.uploaded] or self.graphs
+        if not names and self._user is not None:
+            raise Denied(f"The user {self._user} has no grant on any graph.")
+        if not names:
+            raise PlanError("The plan has a cypher step, but no source is a graph. Name a .cypher file, or a server.")
+        if len(names) > 1:
+            which = listing(names, last="or")
+            raise PlanError(f"A cypher step has no `source`, and there are several. Say which: {which}.")
+        return names[0]
+
     def _only_source(self) -> ScopedSource:
-        views = list(self._views.values())
+        views = [self._views[name] for name in self.names]
         # A plan that names no source goes on working when a file is dropped in.
         views = [view for view in views if not self.rights.sources[view.name].terms.uploaded] or views
         if len(views) > 1:  # a folder with no tables in it is no rival

@@ -1,15 +1,24 @@
 """Each step of the last plan: what it asked, and what came back."""
 
+import json
 import re
 from dataclasses import dataclass
 
-from groundplan.core.plan import ComputeStep, DecideStep, ExtractStep, Plan, SearchStep, Step
+from groundplan.core.plan import ComputeStep, DecideStep, ExtractStep, Plan, SearchStep, Step, ToolStep
 from groundplan.core.run import Evidence, Passage, Run, StepRecord
 from groundplan.core.words import counted
 from groundplan.report.links import Line, Links, line, series
 from groundplan.report.tables import Order, Table, table
 
-_KINDS = {"sql": "Query", "compute": "Calculation", "search": "Search", "extract": "Reading", "decide": "Decision"}
+_KINDS = {
+    "sql": "Query",
+    "cypher": "Graph query",
+    "tool": "Tool",
+    "compute": "Calculation",
+    "search": "Search",
+    "extract": "Reading",
+    "decide": "Decision",
+}
 _ANSWER_ROWS, _OTHER_ROWS, _FEWEST_ROWS = 500, 100, 5
 _CELLS = 20_000
 """For the answer's table, and again for all others together."""
@@ -53,6 +62,8 @@ def wording(step: Step) -> str:
     """What the step asks, in the plan's words."""
     if isinstance(step, ExtractStep):
         return step.question
+    if isinstance(step, ToolStep):
+        return f"{step.tool} {json.dumps(step.args, ensure_ascii=False)}"
     if not isinstance(step, DecideStep):
         return step.query.strip()
     rules = [f"exclude when {rule.when}" for rule in step.exclude]

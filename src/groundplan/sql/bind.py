@@ -7,8 +7,9 @@ from typing import Any
 from sqlglot.tokenizer_core import TokenType
 
 from groundplan.core.errors import QueryError
+from groundplan.core.reference import Reference
 from groundplan.core.words import counted
-from groundplan.sql.parse import Edit, Query, Reference
+from groundplan.sql.parse import Edit, Query
 
 _LONG_LIST = 500  # past this a list is bound as one value: engines limit the number of parameters
 _SUBQUERY = (TokenType.SELECT, TokenType.WITH, TokenType.FROM, TokenType.VALUES)

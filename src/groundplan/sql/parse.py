@@ -12,6 +12,7 @@ from sqlglot.errors import ParseError, SqlglotError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from groundplan.core.errors import Denied, QueryError
+from groundplan.core.reference import Reference
 from groundplan.sql.dialects import Dialect, dialect_of
 
 MAX_CHARACTERS = 200_000
@@ -42,23 +43,6 @@ logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 
 Edit = tuple[int, int, str]
 """Replace text[start:end]."""
-
-
-@dataclass(frozen=True)
-class Reference:
-    """`$name` or `$name.column`, and where it stands in the text."""
-
-    name: str
-    column: str | None
-    start: int
-    end: int
-
-    def __str__(self) -> str:
-        return f"${self.name}" if self.column is None else f"${self.name}.{self.column}"
-
-    @property
-    def key(self) -> str:
-        return str(self)[1:].lower()
 
 
 @dataclass(frozen=True)

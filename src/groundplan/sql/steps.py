@@ -4,16 +4,27 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from groundplan import cypher
 from groundplan.core.errors import QueryError
 from groundplan.core.flow import Schedule
-from groundplan.core.plan import DecideStep, Exclusion, ExtractStep, QueryStep, SearchStep, SqlStep, Step
+from groundplan.core.plan import (
+    CypherStep,
+    DecideStep,
+    Exclusion,
+    ExtractStep,
+    QueryStep,
+    SearchStep,
+    SqlStep,
+    Step,
+    ToolStep,
+)
 from groundplan.core.protocols import Door
+from groundplan.core.reference import IN_PROSE, Reference, reference_at, references_in_prose
 from groundplan.core.result import figure
+from groundplan.core.tools import references_in_arguments
 from groundplan.core.words import counted, quote
-from groundplan.sql.parse import Reference, parse, references
+from groundplan.sql.parse import parse, references
 from groundplan.sql.tables import tables_used
-
-_IN_PROSE = re.compile(r'\$\$|\$([^\W\d]\w*)(?:\.(?:([^\W\d]\w*)|"([^"]+)"))?')
 
 
 def step_query(step: QueryStep) -> str:
@@ -31,7 +42,11 @@ def verdict_sql(rule: Exclusion) -> str:
 
 def step_references(step: Step, dialect: str) -> list[Reference]:
     if isinstance(step, SearchStep | ExtractStep):
-        return [_reference(found) for found in _IN_PROSE.finditer(_prose(step)) if found[1]]
+        return references_in_prose(_prose(step))
+    if isinstance(step, CypherStep):
+        return cypher.references(step.query)
+    if isinstance(step, ToolStep):
+        return references_in_arguments(step)
     found = references(step_query(step), dialect)
     if isinstance(step, DecideStep) and isinstance(step.take, str):
         found += references(step.take)
@@ -44,7 +59,7 @@ def filled_in(step: SearchStep | ExtractStep, values: Mapping[str, Any]) -> str:
     def value_of(found: re.Match[str]) -> str:
         if not found[1]:
             return "$"
-        reference = _reference(found)
+        reference = reference_at(found)
         given = values[reference.key]
         if reference.column and len(given) != 1:
             raise QueryError(f"{reference} must be exactly one value here, and has {counted(len(given), 'row')}.")
@@ -52,7 +67,7 @@ def filled_in(step: SearchStep | ExtractStep, values: Mapping[str, Any]) -> str:
             raise QueryError(f"{reference} is NULL, so there is nothing to look for.")
         return ", ".join(figure(item, exact=True) for item in items)
 
-    return _IN_PROSE.sub(value_of, _prose(step))
+    return IN_PROSE.sub(value_of, _prose(step))
 
 
 def as_prose(text: str) -> str:
@@ -62,10 +77,6 @@ def as_prose(text: str) -> str:
 
 def _prose(step: SearchStep | ExtractStep) -> str:
     return step.query if isinstance(step, SearchStep) else step.question
-
-
-def _reference(found: re.Match[str]) -> Reference:
-    return Reference(found[1], found[2] or found[3], *found.span())
 
 
 def read_apart(step: SqlStep, schedule: Schedule, door: Door) -> list[set[str]]:

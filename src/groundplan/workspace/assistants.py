@@ -11,7 +11,7 @@ from groundplan.core.chat import Chat
 from groundplan.core.errors import GroundplanError, SourceError
 from groundplan.core.events import Emit, Notice
 from groundplan.core.flow import Draft
-from groundplan.core.plan import Plan, SearchStep, SqlStep
+from groundplan.core.plan import CypherStep, Plan, SearchStep, SqlStep
 from groundplan.core.threads import cancellation
 from groundplan.core.words import listing
 from groundplan.execution.extract import Extractor
@@ -99,8 +99,10 @@ def _sources_of(plan: Plan, door: ScopedDoor) -> set[str]:
     """All of them, if it is not clear which."""
     try:
         named = [step.source for step in plan.steps if isinstance(step, SqlStep)]
-        named += [param.place[0] for param in plan.params.values() if param.values]
+        read = {door.source(name).name for name in named}
+        read |= {door.graph(step.source).name for step in plan.steps if isinstance(step, CypherStep)}
+        read |= {door.view(param.place[0]).name for param in plan.params.values() if param.values}
         searched = (door.documents.sources(step.source) for step in plan.steps if isinstance(step, SearchStep))
-        return {door.source(name).name for name in named}.union(*searched)
+        return read.union(*searched)
     except GroundplanError:
         return set(door.rights.sources)
