@@ -12,6 +12,7 @@ _SCHEME = re.compile(r"\s*([\w+]{2,})://")
 _STRAY_AT = re.compile("://.*[@/?].*@", re.DOTALL)
 _SECRET = re.compile("(?!ssl_?key$|.*(file|path)$).*(pass|pwd|secret|token|key|odbc_connect|credential)", re.IGNORECASE)
 _ENGINES = {"postgresql": "postgres", "postgres": "postgres", "mysql": "mysql", "mariadb": "mysql"}
+_ENGINES |= {"neo4j": "neo4j", "bolt": "neo4j"}  # each also with +s or +ssc
 _DRIVERS = {"postgres": "postgresql+psycopg", "mysql": "mysql+pymysql"}
 
 
@@ -43,11 +44,11 @@ class Address:
         self.backend = url.get_backend_name().lower()
         self.engine = _ENGINES.get(self.backend, "other")
         self.url = url.set(drivername=_DRIVERS.get(self.engine, url.drivername))
-        self._as_given = url
+        self._as_given, self._kind = url, self.backend.replace("bolt", "neo4j")
 
     @property
     def name(self) -> str:
-        return re.split(r"[/\\]", self.url.database or "")[-1].partition(".")[0] or self.backend
+        return re.split(r"[/\\]", self.url.database or "")[-1].partition(".")[0] or self._kind
 
     @property
     def identity(self) -> str:
