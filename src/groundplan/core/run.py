@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from groundplan.core.cached import Cached
 from groundplan.core.decision import Decision
+from groundplan.core.effects import Effect
 from groundplan.core.errors import GroundplanError
 from groundplan.core.model import Model
 from groundplan.core.plan import Plan
@@ -58,7 +59,7 @@ class Replan(Model):
     step: str
     reason: str
     by: Literal["data", "model", "engine"] = "data"
-    """A repair that the data proves, a model's change, or the engine's return to a plan that ran."""
+    """A repair that the data proves, a model's change, or the engine's: back to a plan that ran, or a fallback."""
     before: str | None = None
     """For a repair, the step's result without it and with it."""
     after: str | None = None
@@ -238,6 +239,8 @@ class Run(RunSummary):
     review: Literal["pending", "approved", "rejected"] | None = None
     held_because: list[str] = []
     verdict: Verdict | None = None
+    effects: list[Effect] = []
+    """The calls with side effects that its answer proposes, in the plan's order, and what became of each."""
     plans: list[Plan] = []
     plan_cached: Cached | None = None
     replans: list[Replan] = []

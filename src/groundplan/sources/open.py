@@ -17,11 +17,12 @@ from groundplan.sources.pool import WorkerPool
 from groundplan.sources.settings import SourceSettings
 from groundplan.sources.sql.database import FileDatabase
 from groundplan.sources.sql.server import ServerDatabase
+from groundplan.sources.steady import Steady, SteadyDatabase
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_OF_TABLES = ("expose", "tables", "dialect", "max_age", "personal", "joins", "dbt")
+_OF_TABLES = ("expose", "tables", "dialect", "max_age", "personal", "joins", "dbt", "fallback")
 
 
 @dataclass(frozen=True)
@@ -40,37 +41,74 @@ class Opened:
 
     databases: dict[str, Database]
     collections: dict[str, Collection]
+    fallbacks: dict[str, Database]
 
 
 def open_sources(
     sources: Mapping[str, SourceSettings], base: Path, home: Path, all_state: Path, pool: WorkerPool
 ) -> Opened:
     """`home` is in `all_state`, which also holds that of other tenants."""
-    opened = Opened({}, {})
+    opened = Opened({}, {}, {})
     # To this come the scripts that are databases: as text, their rows would escape the policy.
     not_documents = {str(all_state.resolve())}
+
+    def parts(name: str, settings: SourceSettings) -> tuple[Database | None, list[Path]]:
+        """Its tables or its graph, and where its documents are."""
+        if server := _server(name, settings, home, pool):
+            return SteadyDatabase(server, Steady(f"The source {name}", settings.retry)), []
+        paths = _paths(name, settings, base)
+        not_documents.update(str(path.resolve()) for kind in ("script", "graph") for path in paths.get(kind, ()))
+        documents = paths.pop("documents", [])
+        found = (_OPENERS[kind](_Place(name, own, settings, home, all_state, pool)) for kind, own in paths.items())
+        return next(found, None), documents
+
     for name, settings in sources.items():
-        if len(settings.url) == 1 and is_address(settings.url[0]) and not settings.kind:
-            address = Address(settings.url[0])
-            opened.databases[name] = ServerDatabase(name, address, settings.expose or (), settings.profile_age, pool)
+        database, documents = parts(name, settings)
+        if documents:
+            opened.collections[name] = Collection(name, documents, not_documents, settings.labels, home, pool)
+        if database is None:
+            for setting in (each for each in _OF_TABLES if each in settings.model_fields_set):
+                raise ConfigError(f"sources.{name}.{setting} is for tables, and {name} holds only documents.")
             continue
-        paths: dict[SourceKind, list[Path]] = {}
-        for path in (locate(url, base) for url in settings.url):
-            for kind in [settings.kind] if settings.kind else kinds_of(path):
-                paths.setdefault(kind, []).append(path)
-        if not paths or (len(settings.url) > 1 and not paths.keys() <= {"files", "documents"}):
-            raise ConfigError(f"sources.{name}.url must name one database or script, or any files and folders.")
-        for setting in (
-            each for each in _OF_TABLES if each in settings.model_fields_set and list(paths) == ["documents"]
-        ):
-            raise ConfigError(f"sources.{name}.{setting} is for tables, and {name} holds only documents.")
-        not_documents.update(str(path.resolve()) for path in paths.get("script", ()))
-        for kind, own in paths.items():
-            if kind == "documents":
-                opened.collections[name] = Collection(name, own, not_documents, settings.labels, home, pool)
-            else:
-                opened.databases[name] = _OPENERS[kind](_Place(name, own, settings, home, all_state, pool))
+        opened.databases[name] = database
+        if settings.fallback:
+            own = {"url": settings.fallback, "kind": None, "plugin": None, "profile_age": None}
+            if (copy := parts(name, settings.model_copy(update=own))[0]) is None or _speaks(copy) != _speaks(database):
+                raise ConfigError(
+                    f"sources.{name}.fallback must be a copy that speaks {_speaks(database)}, as {name} does. "
+                    "On another engine, the same query or row rule can mean something else."
+                )
+            opened.fallbacks[name] = copy
     return opened
+
+
+def _speaks(database: Database) -> str:
+    return database.dialect.partition("@")[0] or "generic SQL"
+
+
+def _server(name: str, settings: SourceSettings, home: Path, pool: WorkerPool) -> Database | None:
+    if settings.plugin:
+        from groundplan.sources.plugins.database import PluginDatabase
+
+        return PluginDatabase(name, settings, home, pool)
+    if len(settings.url) != 1 or not is_address(settings.url[0]) or settings.kind:
+        return None
+    if (address := Address(settings.url[0])).engine == "neo4j":
+        from groundplan.sources.graph.neo4j import open_neo4j
+
+        return open_neo4j(name, address, settings, pool)
+    return ServerDatabase(name, address, settings.expose or (), settings.profile_age, pool)
+
+
+def _paths(name: str, settings: SourceSettings, base: Path) -> dict[SourceKind, list[Path]]:
+    paths: dict[SourceKind, list[Path]] = {}
+    for path in (locate(url, base) for url in settings.url):
+        for kind in [settings.kind] if settings.kind else kinds_of(path):
+            paths.setdefault(kind, []).append(path)
+    may_be_several = paths.keys() <= {"files", "documents"} or paths.keys() == {"graph"}
+    if not paths or (len(settings.url) > 1 and not may_be_several):
+        raise ConfigError(f"sources.{name}.url must name one database or script, or any files and folders.")
+    return paths
 
 
 def _files(place: _Place) -> Database:
@@ -104,9 +142,16 @@ def _script(place: _Place) -> Database:
     return LoadedDatabase(lambda: [path], repr((path, dialect)), load, place.home, place.pool)
 
 
+def _graph(place: _Place) -> Database:
+    from groundplan.sources.graph import open_graph
+
+    return open_graph(place.name, place.paths, place.settings, place.home, place.pool)
+
+
 _OPENERS: dict[SourceKind, Callable[[_Place], Database]] = {
     "sqlite": lambda place: FileDatabase(place.paths[0].resolve(), "sqlite", place.pool),
     "duckdb": lambda place: FileDatabase(place.paths[0].resolve(), "duckdb", place.pool),
     "script": _script,
     "files": _files,
+    "graph": _graph,
 }

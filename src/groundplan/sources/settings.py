@@ -12,6 +12,7 @@ from groundplan.core.meaning import Meaning
 from groundplan.core.model import Model, OneOrMany
 from groundplan.sources.files.options import ReadOptions
 from groundplan.sources.locate import SourceKind
+from groundplan.sources.steady import RetrySettings
 
 _AGE = re.compile(r"(\d{1,5}(?:\.\d+)?) *(m|min|minutes?|h|hours?|d|days?|w|weeks?)")
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -37,6 +38,11 @@ class SourceSettings(Model):
     max_age: timedelta | None = None
     profile_age: timedelta | None = Field(None, gt=timedelta())
     """For a server, how long profiles and facts are kept though it changes. Default: until it does."""
+    retry: RetrySettings = RetrySettings()
+    fallback: OneOrMany = Field((), repr=False)
+    """A copy in the same dialect, to be read under the same settings and grants when the source cannot be."""
+    plugin: str | None = None
+    """The entry point that reads `url`."""
     priority: int = 0
     """Where documents disagree, those of the source with the higher one prevail."""
     tables: dict[str, TableSettings] = {}

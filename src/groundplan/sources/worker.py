@@ -13,7 +13,12 @@ from groundplan.core.errors import LimitError, QueryError, RunError
 
 MAX_RESULT_MB = 256
 _ENGINES = {name: f"sql.{name}_engine" for name in ("sqlite", "duckdb", "postgres", "mysql", "other")}
-_ENGINES["documents"] = "documents.documents"
+_ENGINES |= {
+    "documents": "documents.documents",
+    "ladybug": "graph.ladybug_engine",
+    "neo4j": "graph.neo4j.engine",
+    "plugin": "plugins.engine",
+}
 _HEADROOM_MB = 768  # the interpreter, thread stacks and the allocator's reserve
 
 

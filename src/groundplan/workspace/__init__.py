@@ -224,7 +224,9 @@ class Workspace(Asking, Keeping, Opinions, Admission):
     def sources(self, user: str | None = None, *, on_event: Emit | None = None) -> list[SourceSummary]:
         """Each source's tables, keys and profiles, and its documents, as `user` sees them."""
         with self._audited("sources", user), self._door(user, on_event) as door:
-            readable = (name for name in door.rights.sources if name in (*door.names, *door.documents.names))
+            readable = (
+                name for name in door.rights.sources if name in (*door.names, *door.graphs, *door.documents.names)
+            )
             return [summary_of(name, door, self._config) for name in readable]
 
     @traced("sync")

@@ -12,11 +12,15 @@ from uuid import UUID
 from sqlalchemy import URL, Connection, Engine, create_engine
 from sqlalchemy.exc import NoSuchModuleError
 
-from groundplan.core.errors import Denied, SourceError
+from groundplan.core.errors import Denied, SourceError, Unavailable
 from groundplan.core.result import UNTYPED, Result, distinct_names, to_json
 
 CONNECT_SECONDS = 5
 _EXTRAS = {"postgresql": "postgres", "mysql": "mysql"}
+_LASTING = re.compile(
+    "password|authentication|(access|permission) denied|pg_hba|does not exist|unknown database|certificate|option",
+    re.IGNORECASE,
+)
 _TYPES = {
     bool: "BOOLEAN",
     int: "BIGINT",
@@ -58,7 +62,9 @@ def connected(server: Server, **options: Any) -> Iterator[Connection]:
 
 
 def unreachable(server: Server, error: BaseException) -> SourceError:
-    return SourceError(f"The source {server['name']} cannot be reached: {said(server, error)}.")
+    """Drivers give no code for a failure to connect, so one that will not pass is told by its words."""
+    kind = SourceError if isinstance(error, ValueError) or _LASTING.search(str(error)) else Unavailable
+    return kind(f"The source {server['name']} cannot be reached: {said(server, error)}.")
 
 
 def refused() -> Denied:

@@ -5,14 +5,13 @@ import secrets
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
 from sqlglot.dialects import DIALECT_MODULE_NAMES
 
 from groundplan.core.catalog import Catalog
-from groundplan.core.errors import Denied, QueryError, RunError, SourceError
+from groundplan.core.errors import Denied, LimitError, QueryError, RunError, SourceError, Unavailable
 from groundplan.core.events import Emit
 from groundplan.core.limits import Budget
 from groundplan.core.protocols import Statement
@@ -24,7 +23,8 @@ from groundplan.sources.sql.described import catalog_of
 from groundplan.sql.dialects import dialect_of
 
 _SQLGLOT_NAMES = {"mssql": "tsql", "awsathena": "athena", "cockroachdb": "postgres", "hana": ""}
-_PATIENCE = 15  # seconds, to connect and ask something small
+_PATIENCE = 10  # seconds, to connect and ask something small
+_DESCRIBING = 15  # seconds, at least
 _UNGUARDED = (
     "Only the parser guards {name}: nothing makes its engine enforce reading only, a time limit or a memory limit, "
     "or apply a row rule before a query's own conditions. Use credentials that can only read."
@@ -44,7 +44,7 @@ class ServerDatabase:
 
     def version(self, budget: Budget) -> str:
         """A server tells only whether anything on it has changed, and an unknown one not even that."""
-        self._told = self._call("state", Budget(0, _PATIENCE, budget.cancel))
+        self._told = self._state_now(budget)
         self._state = self._told or secrets.token_hex(8)
         period = self._profile_age and str(int(time.time() / self._profile_age.total_seconds()))
         return f"{self._address.identity}-{period or self._state}"
@@ -58,8 +58,12 @@ class ServerDatabase:
     def catalog(self, budget: Budget, emit: Emit) -> Catalog:
         state, known = self._state, self._catalog
         if known is None or known[0] != state:
-            slow = Budget(0, max(budget.seconds, _PATIENCE), budget.cancel)
-            described = self._call("describe", slow, schemas=self._schemas)
+            slow = Budget(0, max(budget.seconds, _DESCRIBING), budget.cancel)
+            try:
+                described = self._call("describe", slow, schemas=self._schemas)
+            except LimitError:
+                self._state_now(budget)
+                raise
             facts = {
                 "routines": frozenset(described["routines"]) - dialect_of(self.dialect).functions,
                 "can_write": described["can_write"],
@@ -75,11 +79,21 @@ class ServerDatabase:
             result: Result = self._call("execute", budget, **request, memory_mb=self._pool.memory_mb)
         except (QueryError, Denied, SourceError):
             raise
-        except BaseException:  # the worker is gone, and the server may not have noticed
-            with suppress(RunError):
+        except BaseException as error:  # the worker is gone, and the server may not have noticed
+            try:
                 self._call("stop", Budget(0, 2, threading.Event()), tag=tag)
+            except RunError:
+                if isinstance(error, LimitError):
+                    self._state_now(budget)  # a server that hangs is no query's fault
             raise
         return result
+
+    def _state_now(self, budget: Budget) -> str | None:
+        try:
+            told: str | None = self._call("state", Budget(0, _PATIENCE, budget.cancel))
+        except LimitError:
+            raise Unavailable(f"The source {self._name} gave no answer in {_PATIENCE} seconds.") from None
+        return told
 
     def _call(self, function: str, budget: Budget, **arguments: Any) -> Any:
         address, home = self._address, dialect_of(self.dialect).home
