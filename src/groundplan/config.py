@@ -11,7 +11,7 @@ from pydantic import Field, field_validator, model_validator
 
 from groundplan.core.errors import ConfigError
 from groundplan.core.limits import Limits
-from groundplan.core.model import Model, validated
+from groundplan.core.model import Model, OneOrMany, validated
 from groundplan.core.result import distinct_names
 from groundplan.core.server import ServerSettings
 from groundplan.core.words import did_you_mean
@@ -42,6 +42,8 @@ class Config(Model):
     redact: bool = False
     """Whether models get tokens in place of personal data."""
     sources: dict[str, SourceSettings] = {}
+    checks: OneOrMany = ()
+    """Entry points of other packages, to run beside the built-in checks."""
     roles: dict[str, Role] = {}
     users: dict[str, User] = {}
     review: ReviewRules = ()

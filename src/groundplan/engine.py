@@ -8,13 +8,13 @@ from groundplan.answering import write_answer
 from groundplan.answering.confidence import with_confidence
 from groundplan.answering.passages import check_mentions, weakness
 from groundplan.checks import check
-from groundplan.core.errors import RunError, Unanswered
+from groundplan.core.errors import RunError, SourceError, Unanswered
 from groundplan.core.events import Checked, Planned, Replanned
 from groundplan.core.flow import Attempt, Draft, Execution, Schedule, doubt
 from groundplan.core.limits import Limits
 from groundplan.core.protocols import Door
 from groundplan.core.record import Recorder
-from groundplan.core.run import Answer
+from groundplan.core.run import Answer, Replan
 from groundplan.core.stages import stage
 from groundplan.execution.runners import Means
 from groundplan.execution.scheduler import execute
@@ -74,12 +74,20 @@ def _attempt(draft: Draft, earlier: Attempt | None, means: Means, limits: Limits
     else:
         record(Replanned(plan=draft.plan, changes=list(draft.changes), planner=draft.planner))
     execution = execute(planned, _refusals(planned, means.door), earlier.execution if earlier else None, means, record)
+    if (lost := _lost(execution)) and means.door.fall_back():  # nothing is reused, or the two would be mixed
+        why = "Its source failed, so the plan is run again on the fallback."
+        changes = tuple(Replan(plan=planned.version + 1, step=step, reason=why, by="engine") for step in lost)
+        return _attempt(replace(draft, changes=changes), None, means, limits, record)
     kind = "weak_match" if draft.is_lookup else "uncovered_period" if draft.planner == "rules" else "model_doubt"
     doubts = [] if execution.errors else [doubt(planned, reason, kind) for reason in draft.doubts]
     with stage("check"):
         report = check(execution, means.door, limits.check_seconds)
         record(Checked(findings=[*report.findings, *doubts], checks=report.checks))
     return Attempt(draft, execution, report.repairs)
+
+
+def _lost(execution: Execution) -> list[str]:
+    return [step for step, error in {**execution.errors, **execution.gaps}.items() if isinstance(error, SourceError)]
 
 
 def _refusals(planned: Schedule, door: Door) -> Mapping[str, RunError]:

@@ -24,6 +24,7 @@ from groundplan.checks import (
     mixed_spelling,
     mixed_units,
     null_logic,
+    outages,
     partial_period,
     passages,
     sentinel,
@@ -33,6 +34,7 @@ from groundplan.checks import (
     text_typed,
     ties,
 )
+from groundplan.checks.added import added
 from groundplan.checks.subject import Check, Fix, Issue, Subject
 from groundplan.core.errors import Cancelled, GroundplanError, LimitError, QueryError, RunError
 from groundplan.core.flow import Execution, Repair, Report
@@ -83,15 +85,16 @@ CHECKS = (
     Check("tie_at_cutoff", _DECIDE, decisions.ties),
     Check("duplicate_rows", _DECIDE, decisions.repeated_options),
 )
+NAMES = {"gap", "fallback", "model_doubt", "uncovered_period", *(each.name for each in CHECKS)}
 
 
 def check(execution: Execution, door: Door, seconds: float) -> Report:
     """Check every step that finished, giving each `seconds` for its probes."""
-    report = Report([], [], [])
+    report, checks = Report(list(outages.findings(execution, door)), [], []), (*CHECKS, *added(door.added_checks))
     for step in execution.schedule.steps:
-        if step.id in execution.outputs:
+        if step.id in execution.outputs and step.id not in execution.gaps:
             subject = Subject(step, execution, door, time.monotonic() + seconds)
-            fixes = [fix for each in CHECKS if each.applies(subject) for fix in _run(each, subject, report)]
+            fixes = [fix for each in checks if each.applies(subject) for fix in _run(each, subject, report)]
             report.repairs.extend([_repair(subject, list(_compatible(fixes)))] if fixes else [])
     return report
 

@@ -152,6 +152,8 @@ class Output:
     marks: Marks = Marks()
     call: ToolCall | None = None
     cached: Cached | None = None
+    gap: str | None = None
+    """For a search, why some of its sources were left out."""
     probes: dict[str, Result] = field(default_factory=dict)
     """What the checks have asked about this result. It lasts while the step is reused."""
 
@@ -161,6 +163,8 @@ class Execution:
     schedule: Schedule
     outputs: Mapping[str, Output]
     errors: Mapping[str, RunError]
+    gaps: Mapping[str, RunError] = field(default_factory=dict)
+    """The steps whose sources failed, where there is an answer all the same. An optional one has an empty output."""
 
     def output(self, step: str) -> Output:
         """Step names in references, like names in SQL, ignore case."""

@@ -12,6 +12,7 @@ from groundplan.core.events import Emit
 from groundplan.core.flow import Marks
 from groundplan.core.limits import Budget
 from groundplan.core.plan import Depth, Plan
+from groundplan.core.plugins import AddedCheck
 from groundplan.core.result import Result
 from groundplan.core.run import Passage
 from groundplan.core.tools import Tools
@@ -206,6 +207,20 @@ class Door(Protocol):
         self, query: str, tables: Mapping[str, Result], values: Mapping[str, Any], seconds: float | None = None
     ) -> Result: ...
 
+    @property
+    def on_fallback(self) -> Mapping[str, str]:
+        """The sources whose fallbacks are read in their place, and why."""
+
+    def fall_back(self) -> bool:
+        """Turn to the fallback of each source that has failed since it was opened. False if there is none."""
+
+    @property
+    def added_checks(self) -> Mapping[str, AddedCheck]:
+        """Those of other packages, by name."""
+
+    def without(self, sources: Collection[str]) -> "Door":
+        """The same door, as if these did not exist."""
+
     def cancel(self) -> None:
         """Stop every query that is running through this door."""
 
@@ -216,6 +231,15 @@ def tables_behind(door: Door) -> list[Table]:
         with suppress(SourceError):  # a dead source matters only to a plan that reads it
             tables += door.source(source).catalog().tables
     return tables
+
+
+def graphs_behind(door: Door) -> dict[str, tuple[Table, ...]]:
+    """The labels and types of each graph. One that cannot be read has none."""
+    found: dict[str, tuple[Table, ...]] = dict.fromkeys(door.graphs, ())
+    for name in found:
+        with suppress(SourceError):
+            found[name] = door.graph(name).catalog().tables
+    return found
 
 
 class Encoder(Protocol):

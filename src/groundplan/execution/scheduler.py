@@ -4,17 +4,19 @@ import time
 from collections.abc import Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextvars import copy_context
+from dataclasses import replace
 from typing import Literal
 
 from groundplan.core.decision import Decision
-from groundplan.core.errors import Cancelled, RunError
+from groundplan.core.errors import Cancelled, RunError, SourceError
 from groundplan.core.events import Emit, StepEnded, StepStarted
 from groundplan.core.flow import Execution, Output, Schedule, work_of
-from groundplan.core.plan import DecideStep, Step
+from groundplan.core.plan import CypherStep, DecideStep, SqlStep, Step
 from groundplan.core.result import to_json
 from groundplan.core.run import Evidence, StepRecord
 from groundplan.core.stages import looked_up, stage
 from groundplan.execution.decide.shift import shift
+from groundplan.execution.gaps import dead_documents, emptied, is_partial
 from groundplan.execution.runners import Means, run_step
 
 STEPS_AT_ONCE = 4
@@ -23,14 +25,21 @@ STEPS_AT_ONCE = 4
 def execute(
     schedule: Schedule, refused: Mapping[str, RunError], earlier: Execution | None, means: Means, emit: Emit
 ) -> Execution:
-    """Run the plan, unless any step was `refused`. A step that is as it was in `earlier`, inputs too, is reused."""
+    """Run the plan, unless any step was `refused` for more than a gap.
+
+    A step that is as it was in `earlier`, inputs too, is reused.
+    """
     scheduler = _Scheduler(schedule, earlier, means, emit)
-    if refused:
-        for step in schedule.steps:
-            scheduler.end(step, refused.get(step.id), "The plan was not approved.")
-    else:
+    for step in (step for step in schedule.steps if step.id in refused):
+        scheduler.end(step, refused[step.id])
+    if not refused or is_partial(schedule, refused, scheduler.outputs):
         scheduler.run()
-    return Execution(schedule, scheduler.outputs, scheduler.errors)
+    else:
+        scheduler.skip_the_rest("The plan was not approved.")
+    outputs, errors = scheduler.outputs, scheduler.errors
+    if errors and is_partial(schedule, errors, outputs):
+        return Execution(schedule, outputs, {}, errors)
+    return Execution(schedule, {step: output for step, output in outputs.items() if step not in errors}, errors)
 
 
 class _Scheduler:
@@ -57,6 +66,10 @@ class _Scheduler:
                         self.end(step, stopped if step.id in self._started else None, str(stopped))
                 raise
 
+    def skip_the_rest(self, why: str) -> None:
+        for step in (step for step in self._schedule.steps if step.id not in self._ended):
+            self.end(step, None, why)
+
     def _start_ready(self, threads: ThreadPoolExecutor) -> bool:
         """Settle or start every step whose needs have ended, and say whether any is running."""
         for step in self._schedule.steps:
@@ -76,12 +89,20 @@ class _Scheduler:
 
     def _perform(self, step: Step, inputs: Mapping[str, Output]) -> Output:
         with stage("step", step.id, kind=step.kind, status="failed") as running:
-            output = run_step(step, inputs, self._schedule, self._means)
+            try:
+                output = run_step(step, inputs, self._schedule, self._means)
+            except SourceError:
+                if not (dead := dead_documents(step, self._means.door)):
+                    raise
+                rest = replace(self._means, door=self._means.door.without(dead))
+                output = replace(run_step(step, inputs, self._schedule, rest), gap=" ".join(dead.values()))
             running.facts.update(status="done", rows=len(output.result.rows), truncated=output.result.truncated)
         return output
 
     def _unchanged(self, step: Step) -> Output | None:
         if (earlier := self._earlier) is None or (output := earlier.outputs.get(step.id)) is None:
+            return None
+        if step.id in earlier.gaps:
             return None
         was, now = earlier.schedule.plan, self._schedule.plan
         if any(each.id == step.id and work_of(each) != work_of(step) for each in was.steps):
@@ -98,10 +119,12 @@ class _Scheduler:
         reason, evidence, version = why_skipped, None, self._schedule.version
         if isinstance(outcome, Output):
             self.outputs[step.id] = outcome
-            status, reason, evidence = "done", None, _evidence(step, version, outcome, self._decision(step, outcome))
+            status, reason, evidence = "done", None, self._evidence(step, outcome)
         elif outcome is not None:
             self.errors[step.id] = outcome
             status, reason = "failed", str(outcome)
+            if nothing := emptied(step, outcome, self._means.door):
+                self.outputs[step.id], evidence = nothing, self._evidence(step, nothing)
         started = self._started.get(step.id)
         if self._earlier and status == "done":
             looked_up("step", started is None)
@@ -122,21 +145,21 @@ class _Scheduler:
             return output.decision
         return output.decision.model_copy(update={"shift": shift(step, output, self._schedule, self._earlier)})
 
-
-def _evidence(step: Step, version: int, output: Output, decision: Decision | None) -> Evidence:
-    return Evidence(
-        step=step.id,
-        plan=version,
-        columns=list(output.result.columns),
-        rows=[[to_json(cell) for cell in row] for row in output.result.rows],
-        truncated=output.result.truncated,
-        passages=list(output.passages),
-        source=output.source,
-        query=output.query,
-        decision=decision,
-        partial=list(output.marks.partial),
-        masked=list(output.marks.masked),
-        personal=list(output.marks.personal),
-        call=output.call,
-        cached=output.cached,
-    )
+    def _evidence(self, step: Step, output: Output) -> Evidence:
+        return Evidence(
+            step=step.id,
+            plan=self._schedule.version,
+            columns=list(output.result.columns),
+            rows=[[to_json(cell) for cell in row] for row in output.result.rows],
+            truncated=output.result.truncated,
+            passages=list(output.passages),
+            source=output.source,
+            query=output.query,
+            decision=self._decision(step, output),
+            partial=list(output.marks.partial),
+            masked=list(output.marks.masked),
+            personal=list(output.marks.personal),
+            call=output.call,
+            cached=output.cached,
+            fallback=isinstance(step, SqlStep | CypherStep) and output.source in self._means.door.on_fallback,
+        )

@@ -15,6 +15,8 @@ from groundplan.core.stages import stage
 if TYPE_CHECKING:
     from groundplan.planning.model import ModelPlanner
 
+_OUTAGES = ("gap", "fallback")  # a plan that went round one would hide it
+
 
 class Replanner:
     """Serves one run."""
@@ -80,7 +82,7 @@ class Replanner:
         final = (SourceError, Cancelled, Denied) if attempt.draft.authored else (SourceError, Cancelled)
         if any(isinstance(error, final) for error in errors):
             return False
-        findings = {each.message for each in self._record.run.findings if each.is_open}
+        findings = {each.message for each in self._record.run.findings if each.is_open and each.check not in _OUTAGES}
         new, self._seen = findings - self._seen, findings | self._seen
         return bool(errors or new)
 

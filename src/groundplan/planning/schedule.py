@@ -1,6 +1,6 @@
 """Resolves a plan's references, which give the order of its steps."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from datetime import date
 from graphlib import CycleError, TopologicalSorter
@@ -36,6 +36,7 @@ def schedule(plan: Plan, version: int, as_of: date, door: Door) -> Schedule:
                 others = (other for other in plan.ids if other != step.id)
                 problems.append(f"  step {step.id}: there is no step {name}.{did_you_mean(name, others)}")
         needs[step.id] = tuple(dict.fromkeys(needed.id for name in named if (needed := plan.find(name))))
+    problems += _waiting_on_effects(plan, needs, door)
     try:
         order = list(TopologicalSorter(needs).static_order())
     except CycleError as cycle:
@@ -49,6 +50,17 @@ def references_of(step: Step, door: Door) -> list[Reference]:
     with suppress(RunError):  # a bad source or bad syntax is for approval to report
         return step_references(step, door.source(step.source).dialect if isinstance(step, SqlStep) else "duckdb")
     return []
+
+
+def _waiting_on_effects(plan: Plan, needs: Mapping[str, Collection[str]], door: Door) -> Iterator[str]:
+    for step in (step for step in plan.steps if isinstance(step, ToolStep)):
+        with suppress(RunError):  # an unknown tool is for approval to report
+            for other in (other for other in needs if step.id in needs[other]):
+                if door.tools.spec(step.tool).side_effects:
+                    yield (
+                        f"  step {other}: it cannot use {step.id}, since {step.tool} has side effects and is called "
+                        "only once the run is approved."
+                    )
 
 
 def _is_whole_step(reference: Reference, step: Step, plan: Plan, params: Collection[str]) -> bool:

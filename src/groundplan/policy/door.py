@@ -10,6 +10,7 @@ from groundplan.core.catalog import GRAPH_DIALECTS
 from groundplan.core.errors import Denied, PlanError, QueryError
 from groundplan.core.events import Emit
 from groundplan.core.limits import Budget
+from groundplan.core.plugins import AddedCheck
 from groundplan.core.protocols import Statement
 from groundplan.core.result import Result
 from groundplan.core.watch import Watch
@@ -18,6 +19,7 @@ from groundplan.policy.documents import ScopedDocuments
 from groundplan.policy.estate import Estate
 from groundplan.policy.graph import ScopedGraph
 from groundplan.policy.source import ScopedSource
+from groundplan.policy.standby import Standby
 from groundplan.policy.tools import ScopedTools
 from groundplan.sql.bind import Binder
 from groundplan.sql.guard import guard
@@ -33,11 +35,21 @@ class ScopedDoor:
         self._budget = Budget(estate.limits.rows, estate.limits.seconds, cancel)
         self.rights = estate.policy.rights(user)
         self._searched: dict[str, str] = {}
-        self._views = {
+        self._standbys = {
+            name: Standby(database, estate.fallbacks.get(name), emit)
+            for name, database in estate.databases.items()
+            if name in self.rights.sources
+        }
+        self._opened = {
             name: self._new_view(name)
             for name, access in self.rights.sources.items()
             if name in estate.databases and any(grant.tables for grant in access.grants)
         }
+        """Both are shared with the doors that `without` makes."""
+
+    @property
+    def _views(self) -> dict[str, ScopedSource]:
+        return {name: view for name, view in self._opened.items() if name in self.rights.sources}
 
     @property
     def names(self) -> list[str]:
@@ -71,7 +83,6 @@ class ScopedDoor:
         """The same door, as if these did not exist."""
         door = copy(self)
         door.rights = replace(self.rights, sources={n: a for n, a in self.rights.sources.items() if n not in sources})
-        door._views = {name: view for name, view in self._views.items() if name not in sources}
         return door
 
     def source(self, name: str | None) -> ScopedSource:
@@ -113,12 +124,31 @@ class ScopedDoor:
         statement = Statement(binder.sql(parsed, values), binder.parameters, frozenset(tables))
         return self._estate.calculator.execute(statement, tables, self._budget.within(seconds))
 
+    @property
+    def on_fallback(self) -> dict[str, str]:
+        return {
+            name: str(why) if self.rights.sources[name].sees_all else f"The source {name} cannot be read."
+            for name in self._views
+            if (why := self._standbys[name].replaced)
+        }
+
+    def fall_back(self) -> bool:
+        successors = {name: successor for name in self._views if (successor := self._standbys[name].successor())}
+        self._standbys.update(successors)
+        self._opened.update({name: self._new_view(name) for name in successors})
+        return bool(successors)
+
+    @property
+    def added_checks(self) -> Mapping[str, AddedCheck]:
+        return self._estate.checks
+
     def cancel(self) -> None:
         self._budget.cancel.set()
 
     def _new_view(self, name: str) -> ScopedSource:
         kind = ScopedGraph if self._estate.databases[name].dialect in GRAPH_DIALECTS else ScopedSource
-        return kind(name, self._estate, self.rights.sources[name], self._budget, self._watch.emit)
+        estate = replace(self._estate, databases={name: self._standbys[name]})
+        return kind(name, estate, self.rights.sources[name], self._budget, self._watch.emit)
 
     def _only_graph(self) -> str:
         names = [name for name in self.graphs if not self.rights.sources[name].terms.uploaded] or self.graphs

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from groundplan.core.limits import Limits
+from groundplan.core.plugins import AddedCheck
 from groundplan.core.protocols import Cache, Calculator, Database, Library
 from groundplan.policy.access import Policy
 
@@ -12,9 +13,11 @@ from groundplan.policy.access import Policy
 @dataclass(frozen=True)
 class Estate:
     databases: Mapping[str, Database]
+    fallbacks: Mapping[str, Database]
     library: Library
     max_ages: Mapping[str, timedelta | None]
     policy: Policy
     calculator: Calculator
     cache: Cache
+    checks: Mapping[str, AddedCheck]
     limits: Limits

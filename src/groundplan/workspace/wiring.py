@@ -3,8 +3,11 @@
 import os
 from pathlib import Path
 
+from groundplan.checks import NAMES
 from groundplan.config import Config
+from groundplan.core.errors import ConfigError
 from groundplan.core.joins import read_join
+from groundplan.core.plugins import AddedCheck
 from groundplan.models.chat import LanguageModels
 from groundplan.models.encoders import OnnxEmbedder, OnnxReader, OnnxReranker
 from groundplan.policy.access import Policy, Terms
@@ -13,6 +16,7 @@ from groundplan.policy.redaction.veil import TokenMemory
 from groundplan.sources.dbt import read_manifest
 from groundplan.sources.documents.search import Searcher
 from groundplan.sources.open import open_sources
+from groundplan.sources.plugins import installed
 from groundplan.sources.pool import WorkerPool
 from groundplan.sources.settings import SourceSettings
 from groundplan.sources.sql.database import DuckDBCalculator
@@ -49,17 +53,30 @@ class Parts:
         self.token_memory = TokenMemory()
         self.estate = Estate(
             databases=opened.databases,
+            fallbacks=opened.fallbacks,
             library=self.library,
             max_ages={name: entry.max_age for name, entry in config.sources.items()},
             policy=Policy(terms, config.roles, Users(config, self.store.people)),
             calculator=DuckDBCalculator(self.pool),
             cache=self.store,
+            checks={name: _added_check(name) for name in config.checks},
             limits=config.limits,
         )
 
     def close(self) -> None:
         for part in (self.pool, self.models, self.library, self.store):
             part.close()
+
+
+def _added_check(name: str) -> AddedCheck:
+    if name in NAMES:
+        raise ConfigError(f"checks names {name}, which is built in and always runs. List only those of other packages.")
+    entry = installed("groundplan.checks", name)
+    try:
+        check: AddedCheck = entry.load()
+    except Exception as error:
+        raise ConfigError(f"The check {name} ({entry.value}) cannot be loaded: {error!r}.") from error
+    return check
 
 
 def _terms(entry: SourceSettings, base: Path, redact: bool) -> Terms:
