@@ -8,6 +8,7 @@ from groundplan.answering.passages import write_extractions, write_quotes
 from groundplan.answering.writer import Writer
 from groundplan.core.digest import definitions_text
 from groundplan.core.plan import DecideStep, ExtractStep, SearchStep, SqlStep
+from groundplan.core.proposals import calls_in, proposal
 from groundplan.core.run import ROWS_IN_TEXT, Answer, Evidence, Run
 
 
@@ -20,6 +21,8 @@ def write_answer(run: Run) -> Answer:
 
 def write_result(writer: Writer, run: Run) -> None:
     step = run.plans[-1].answer_step
+    if any(each.step == step.id for each in calls_in(run)):
+        return  # the answer began with it
     if isinstance(step, DecideStep):
         write_decision(writer, step, _first_choice(run, step), ROWS_IN_TEXT)
     elif isinstance(step, SearchStep):
@@ -41,11 +44,12 @@ def write_reading(writer: Writer, run: Run) -> None:
 
 
 def begin_answer(run: Run) -> Writer:
-    """Whoever writes an answer, it leads with the open findings."""
+    """Whoever writes an answer, it leads with the open findings, and with the calls that it only proposes."""
     writer = Writer(run.latest_evidence)
-    if caveats := [finding for finding in run.findings if finding.is_open]:
-        for finding in caveats:
-            writer.say(f"Caveat: {finding.message}")
+    caveats = [f"Caveat: {finding.message}" for finding in run.findings if finding.is_open]
+    for line in (leading := [*caveats, *map(proposal, calls_in(run))]):
+        writer.say(line)
+    if leading:
         writer.say("")
     return writer
 
@@ -57,7 +61,7 @@ def finish_answer(run: Run, writer: Writer, by: Literal["engine", "model"]) -> A
     if definitions := definitions_text(run.plans[-1]):
         writer.say(f"\nDefinitions used:\n{definitions}")
     return Answer(
-        text=writer.text,
+        text=writer.text.rstrip("\n"),
         columns=result.columns,
         rows=result.rows,
         passages=writer.passages,

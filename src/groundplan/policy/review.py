@@ -6,11 +6,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
 from groundplan.core.catalog import Catalog
+from groundplan.core.effects import Effect
 from groundplan.core.errors import RunError
 from groundplan.core.model import Model, OneOrMany
 from groundplan.core.plan import DecideStep
 from groundplan.core.run import Answer, PlannerName, Run
-from groundplan.core.words import listing
+from groundplan.core.words import counted, listing
 from groundplan.policy.roles import User
 from groundplan.sql.parse import parse
 from groundplan.sql.tables import tables_read
@@ -70,6 +71,11 @@ def reasons_to_hold(
         if all(met):
             facts = f": {listing(met)}" if met else ""
             yield f"Review rule {number} applies{facts}. {rule.because or ''}".strip()
+
+
+def reason_to_wait(effects: Sequence[Effect]) -> str:
+    tools = listing(list(dict.fromkeys(each.call.tool for each in effects)))
+    return f"It proposes {counted(len(effects), 'call')} with side effects, to {tools}."
 
 
 def _conditions(rule: ReviewRule, run: Run, answer: Answer, roles: Sequence[str]) -> Iterator[str | None]:

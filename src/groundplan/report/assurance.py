@@ -66,7 +66,8 @@ def gaps(run: Run) -> Facts:
     records = [each for each in run.checks if each.plan == len(run.plans)]
     reasons = dict.fromkeys(each.reason for each in records if each.outcome == "not_run")
     not_run = [f"{', '.join(_named(run, 'not_run', reason).values())}. {reason or ''}" for reason in reasons]
-    finished = {each.step for each in run.latest_evidence}
+    failed = {each.step for each in run.steps if (each.plan, each.status) == (len(run.plans), "failed")}
+    finished = {each.step for each in run.latest_evidence} - failed
     if records and (unfinished := [name for name in run.plans[-1].ids if name not in finished]):
         not_run.append(f"Every check on {listing(unfinished, most=8)}, which did not finish.")
     return facts(("Could not run", not_run or ("None" if records else "No check ran.")), ("Notices", run.notices))

@@ -6,6 +6,7 @@ from groundplan.core.plan import DecideStep
 from groundplan.core.run import Claim, Run
 from groundplan.report import assurance, graph, record, standing
 from groundplan.report.account import accounts
+from groundplan.report.calls import calls
 from groundplan.report.charts import chart
 from groundplan.report.links import Links
 from groundplan.report.prose import blocks, checked
@@ -28,6 +29,7 @@ class Contents:
         if run.read_as:
             self.byline += f" It follows the run {run.follows}, and was put as “{run.question}”."
         self.badges, self.banners = standing.badges(run), standing.banners(run)
+        self.calls = calls(run)
         self.heading = "Recommendation" if plan and isinstance(plan.answer_step, DecideStep) else "Answer"
         self.answer = blocks(run, answer, links) if answer else []
         self.ways_on = record.ways_on(run)

@@ -48,10 +48,10 @@ def boxes(run: Run, links: Links) -> list[Box]:
     found = []
     for step in plan.steps:
         record, is_answer = recorded.get(step.id), step is plan.answer_step and run.answer is not None
-        is_failed = record is not None and record.status == "failed"
+        is_failed = record is not None and record.status == "failed" and step.id not in warned
         marks = {"caveat": step.id in warned, "re-planned": step.id in changed, "answer": is_answer}
         tone = "bad" if is_failed else "warn" if step.id in warned else "accent" if any(marks.values()) else "plain"
-        about = f"{kind(step)}, {outcome(step, links.evidence(step.id), record)}"
+        about = f"{kind(step)}, {outcome(run, step, links.evidence(step.id), record)}"
         mark = ", ".join(name for name, applies in marks.items() if applies)
         found.append(Box(links.step(step.id).target, step.id, step.goal, about, used[step.id], mark, tone))
     return found

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from groundplan.core.run import ROWS_IN_TEXT
 from groundplan.core.words import clipped
+from groundplan.report.calls import Call
 from groundplan.report.contents import Contents, visible
 from groundplan.report.graph import Box
 from groundplan.report.grids import Grid
@@ -36,11 +37,13 @@ def _reply(report: Contents) -> Iterator[str]:
     run = report.run
     yield f"**Understood as:** {_text(run.read_as)}" if run.read_as else ""
     yield from map(_banner, report.banners)
+    yield from (part for each in report.calls for part in _call(each))
     yield from _with_rows(report)
     yield _facts(report.ways_on)
     unchecked = [each for each in run.checks if each.plan == len(run.plans) and each.outcome == "not_run"]
     places = [each.place for each in run.answer.passages] if run.answer else []
-    sources = [each.source for each in run.latest_evidence if each.source] if run.answer else []
+    read = (each for each in run.latest_evidence if run.answer and not (each.call and each.call.side_effects))
+    sources = [name for each in read if (name := each.call.tool if each.call else each.source)]
     yield _facts(
         facts(
             ("Sources", ", ".join(dict.fromkeys([*sources, *places]))),
@@ -76,11 +79,17 @@ def _banner(banner: Banner) -> str:
     return f"> **{banner.title}**\n>\n" + "\n".join(f"> - {_text(each)}" for each in banner.lines)
 
 
+def _call(call: Call) -> list[str]:
+    rows = _grid(call.rows) if call.rows else ""
+    return [f"**{_text(call.title)}**", *map(_text, call.lines), _fenced(call.arguments, "json"), rows]
+
+
 def _document(report: Contents) -> Iterator[str]:
     yield f"# {_text(report.title)}"
     yield _text(report.byline)
     yield "\n".join(f"- **{each.name}: {each.value}.** {_text(each.detail)}".rstrip() for each in report.badges)
     yield from map(_banner, report.banners)
+    yield from _section("Calls with side effects", (part for each in report.calls for part in _call(each)))
     yield from _section(report.heading, map(_block, report.answer))
     yield from _section("What would help", [_facts(report.ways_on)])
     yield from _section("Confidence", ["\n".join(f"- {_text(each)}" for each in report.reasons)])
@@ -166,7 +175,7 @@ def _exhibit(exhibit: Exhibit) -> Iterator[str]:
     yield f"### {_text(exhibit.name)}{f': {_text(exhibit.goal)}' if exhibit.goal else ''}"
     yield _line(exhibit.about)
     yield _text(exhibit.problem or "")
-    yield _fenced(exhibit.query)
+    yield _fenced(exhibit.query, "cypher" if exhibit.is_cypher else "text")
     if exhibit.table:
         yield _table(exhibit.table)
         yield from map(_text, exhibit.table.notes)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from groundplan.core.plan import SearchStep
+from groundplan.core.proposals import proposal
 from groundplan.core.run import Answer, Binding, Cite, Claim, Run
 from groundplan.core.words import clipped
 from groundplan.report.grids import Grid, tabulated
@@ -64,6 +65,9 @@ def _spans(run: Run, answer: Answer, links: Links) -> Iterator[Span]:
     for finding in run.findings:  # the report gives these a place of their own, above the answer
         if finding.is_open and text.startswith(caveat := f"Caveat: {finding.message}\n", done):
             done += len(caveat)
+    for proposed in map(proposal, run.effects):  # and these, with what has become of them
+        if (found := text.find(proposed, done)) >= 0 and not text[done:found].strip():
+            done = found + len(proposed)
     yield from _claims(text, answer.claims, links, done)
     step = run.plans[-1].answer_step
     if not isinstance(step, SearchStep) and len(answer.rows) > max(1, len({row for row, _ in links.cells[step.id]})):

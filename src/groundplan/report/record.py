@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from groundplan.core.result import figure
 from groundplan.core.run import Replan, Run
+from groundplan.core.told import TOOL_KINDS, cached_on
 from groundplan.core.words import counted, listing
 from groundplan.report.links import Facts, facts
 from groundplan.report.standing import moment, person
@@ -50,6 +51,7 @@ def origin(run: Run) -> Facts:
             "Origin",
             " ".join(filter(None, [_PLANNERS.get(run.planner or ""), plan.name and f"Its name is {plan.name}."])),
         ),
+        ("From a cache", f"It was first made on {cached_on(run.plan_cached)}." if run.plan_cached else None),
         ("Purpose", plan.description),
         ("Parameters", ", ".join(f"${name} = {figure(value, exact=True)}" for name, value in values.items())),
     )
@@ -82,12 +84,14 @@ def provenance(run: Run) -> Facts:
     tokens = f"{usage.input_tokens:,} tokens read and {usage.output_tokens:,} written"
     calls = f"{counted(len(run.calls), 'call')} to {models}, {tokens}." if run.calls else None
     silence = "No model replied." if run.exchanges else "Nothing was sent to one." if known else "No call is recorded."
+    tools = (each.call for each in run.latest_evidence if each.call)
     return facts(
         ("Run", f"{run.id}, started {moment(run.started)} by {person(run.user)}; took {usage.seconds:.2f} s"),
         ("Release", f"Groundplan {known.release}" if known else "Not recorded, nor are the versions of what it read."),
         ("Access policy version", known.policy if known else None),
         ("Playbook", f"{book.name}, version {book.version} ({book.digest})" if book else None),
         ("Source versions", [f"{name}: {version}" for name, version in known.sources.items()] if known else None),
+        ("Tool versions", list(dict.fromkeys(f"{c.tool}, {TOOL_KINDS[c.kind]}: {c.version}" for c in tools))),
         ("Language model", calls or silence),
         ("Answer written by", _WRITERS[run.answer.writer] if run.answer else None),
         ("Audit seal", [f"Entry {seal.entry} of the audit log", seal.hash, _SEAL] if seal else "This run has none."),

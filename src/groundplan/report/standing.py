@@ -102,6 +102,8 @@ def _verdict(run: Run) -> Banner | None:
         comment = f": “{verdict.comment}”" if verdict.comment else "."
         said = [f"{run.review.capitalize()} by {person(verdict.by)} on {moment(verdict.at)}{comment}"]
     if run.review == "approved":
+        if any(each.state != "made" for each in run.effects):
+            return Banner("Approved in review, but not every call is known to have been made", [*said, *held], "bad")
         return Banner("Approved in review", [*said, *held], "good")
     return Banner("Rejected in review: do not act on this", [*said, *held], "bad")
 

@@ -1,12 +1,13 @@
 """Each step of the last plan: what it asked, and what came back."""
 
-import json
 import re
 from dataclasses import dataclass
 
-from groundplan.core.plan import ComputeStep, DecideStep, ExtractStep, Plan, SearchStep, Step, ToolStep
+from groundplan.core.plan import ComputeStep, CypherStep, DecideStep, ExtractStep, Plan, SearchStep, Step, ToolStep
 from groundplan.core.run import Evidence, Passage, Run, StepRecord
+from groundplan.core.told import arguments_text, origins
 from groundplan.core.words import counted
+from groundplan.report.highlight import cypher_pieces
 from groundplan.report.links import Line, Links, line, series
 from groundplan.report.tables import Order, Table, table
 
@@ -52,6 +53,11 @@ class Exhibit:
     table: Table | None
     passages: list[Quoted]
     notes: list[str]
+    is_cypher: bool = False
+
+    @property
+    def pieces(self) -> list[tuple[str, str]]:
+        return cypher_pieces(self.query) if self.is_cypher else [("", self.query)]
 
 
 def kind(step: Step) -> str:
@@ -63,7 +69,7 @@ def wording(step: Step) -> str:
     if isinstance(step, ExtractStep):
         return step.question
     if isinstance(step, ToolStep):
-        return f"{step.tool} {json.dumps(step.args, ensure_ascii=False)}"
+        return f"call {step.tool}\n{arguments_text(step.args)}"
     if not isinstance(step, DecideStep):
         return step.query.strip()
     rules = [f"exclude when {rule.when}" for rule in step.exclude]
@@ -96,9 +102,13 @@ def _named(plan: Plan, step: Step) -> list[str]:
     return [name for name in plan.ids[: plan.ids.index(step.id)] if name.lower() in lowered]
 
 
-def outcome(step: Step, evidence: Evidence | None, record: StepRecord | None) -> str:
+def outcome(run: Run, step: Step, evidence: Evidence | None, record: StepRecord | None) -> str:
     if evidence is None:
         return record.status if record else "not run"
+    if record and record.status == "failed":
+        return "not read, and left as a gap"
+    if evidence.call and evidence.call.side_effects:
+        return next((each.standing for each in run.effects if each.step == step.id), "not made")
     if isinstance(step, SearchStep):
         return counted(len(evidence.passages), "passage")
     return counted(len(evidence.rows), "row")
@@ -117,7 +127,9 @@ def exhibits(run: Run, links: Links, brief: bool, order: Order | None = None) ->
         if brief and not (evidence and any(prominence(step))):
             continue
         rows, passages, notes = None, [], []
-        is_tabular = not isinstance(step, SearchStep) and (is_answer or not brief)
+        is_proposal = bool(evidence and evidence.call and evidence.call.side_effects)
+        has_rows = not (isinstance(step, SearchStep) or is_proposal or (record and record.status == "failed"))
+        is_tabular = has_rows and (is_answer or not brief)
         if evidence and (is_tabular or links.cells[step.id]):
             most, cells = (_ANSWER_ROWS, _CELLS) if is_answer else (_OTHER_ROWS, _CELLS // len(plan.steps))
             first = min(most, max(_FEWEST_ROWS, cells // max(1, len(evidence.columns))))
@@ -127,14 +139,28 @@ def exhibits(run: Run, links: Links, brief: bool, order: Order | None = None) ->
             if len(passages) < len(evidence.passages):
                 notes = [f"Cut to {len(passages):,} of {len(evidence.passages):,} passages, with all that are cited."]
         source = f" of {evidence.source}" if evidence and evidence.source else ""
-        about = line(f"{kind(step)}{source}: {outcome(step, evidence, record)}.")
+        source = f" {step.tool}" if isinstance(step, ToolStep) else source
+        said = [
+            f"{kind(step)}{source}: {outcome(run, step, evidence, record)}.",
+            *(origins(evidence) if evidence else ()),
+        ]
+        about = line(" ".join(said))
         if used[step.id] and not brief:
             about += line(" Uses ", series(map(links.step, used[step.id]), 0), ".")
-        query = evidence.query.strip() if evidence and evidence.query else wording(step)
+        query, is_cypher = _asked(step, evidence), isinstance(step, CypherStep)
         problem = record.reason if record and record.status != "done" else None
         is_skipped, target = bool(record and record.status == "skipped"), links.step(step.id).target
-        found.append(Exhibit(target, step.id, step.goal, about, query, problem, is_skipped, rows, passages, notes))
+        found.append(
+            Exhibit(target, step.id, step.goal, about, query, problem, is_skipped, rows, passages, notes, is_cypher)
+        )
     return found
+
+
+def _asked(step: Step, evidence: Evidence | None) -> str:
+    """As it was sent, if it was."""
+    if evidence and evidence.call:
+        return arguments_text(evidence.call.arguments)
+    return evidence.query.strip() if evidence and evidence.query else wording(step)
 
 
 def _passages(evidence: Evidence, links: Links, first: int) -> list[Quoted]:

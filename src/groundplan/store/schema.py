@@ -113,7 +113,23 @@ def _to_3(connection: Connection) -> None:
         connection.execute(statement)
 
 
-STEPS = (_to_1, _to_2, _to_3)
+_FORMAT_4 = (
+    """CREATE TABLE outcomes (
+        entry INTEGER NOT NULL PRIMARY KEY,  -- that of the outcome, which says which call of the run it was
+        run TEXT NOT NULL,
+        text TEXT NOT NULL  -- its rows, or why it failed, as JSON
+    )""",
+    "CREATE INDEX outcomes_by_run ON outcomes (run)",
+)
+
+
+def _to_4(connection: Connection) -> None:
+    """Adds what approved calls gave."""
+    for statement in _FORMAT_4:
+        connection.execute(statement)
+
+
+STEPS = (_to_1, _to_2, _to_3, _to_4)
 FORMAT = len(STEPS)
 
 

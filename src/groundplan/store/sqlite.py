@@ -14,11 +14,12 @@ from sqlite3 import Connection
 from typing import Literal
 
 from groundplan.core.audit import ListedRun, Verification
+from groundplan.core.effects import Effect
 from groundplan.core.errors import GroundplanError
 from groundplan.core.feedback import Feedback
 from groundplan.core.review import Seal, Verdict
 from groundplan.core.run import Run
-from groundplan.store import feedback, records, tables
+from groundplan.store import calls, feedback, records, tables
 from groundplan.store.chain import JSON, Entry, canonical, seal_of
 from groundplan.store.database import Database
 from groundplan.store.people import People
@@ -79,9 +80,12 @@ class Store:
                     logging.getLogger("groundplan").warning("A damaged run is not listed. %s", _ADVICE)
 
     def run(self, run_id: str) -> Run:
-        """As it was sealed, with its review laid over it."""
+        """As it was sealed, with its review and what became of its calls laid over it."""
         with self._database.reading() as connection:
             row, entries = _intact(connection, run_id)
+            if fault := next(calls.faults(connection, row, entries), None):
+                raise GroundplanError(f"{fault.message} {_ADVICE}")
+            outcomes = calls.outcomes(connection, row)
         by_kind, verdict = {entry["kind"]: entry for entry in entries}, None
         if review := by_kind.get(records.REVIEW):
             said = {"outcome": row.review, "by": review["user"], "at": review["at"], "comment": row.comment}
@@ -92,9 +96,18 @@ class Store:
             raise GroundplanError(
                 f"The run {run_id} cannot be read: a newer Groundplan wrote it, or it was damaged before it was sealed."
             ) from None
-        return run.model_copy(update={"review": row.review, "verdict": verdict, "seal": seal_of(by_kind[records.RUN])})
+        laid = {"review": row.review, "verdict": verdict, "effects": calls.settled(run.effects, row, entries, outcomes)}
+        return run.model_copy(update={**laid, "seal": seal_of(by_kind[records.RUN])})
 
-    def review(self, run_id: str, outcome: Literal["approved", "rejected"], user: str | None, comment: str) -> None:
+    def review(
+        self,
+        run_id: str,
+        outcome: Literal["approved", "rejected"],
+        user: str | None,
+        comment: str,
+        first: Effect | None = None,
+    ) -> None:
+        """`first` is the call that the caller is about to make."""
         with self._database.writing() as connection:
             row, _ = _intact(connection, run_id)
             if row.review != "pending":
@@ -103,6 +116,18 @@ class Store:
             details = {"outcome": outcome, "comment": records.digest(comment, row.salt)}
             tables.append(connection, records.REVIEW, user, run_id, details)
             connection.execute("UPDATE runs SET review = ?, comment = ? WHERE id = ?", [outcome, comment, run_id])
+            if first:
+                calls.begin(connection, row, 1, first, user)
+
+    def end_call(self, run_id: str, number: int, ended: Effect, user: str | None, following: Effect | None) -> bool:
+        """Whether the `following` call is now on record, and is to be made. It is not once the run is erased."""
+        with self._database.writing() as connection:
+            [(row, _)] = tables.runs(connection, "WHERE id = ?", run_id)
+            calls.end(connection, row, number, ended, user)
+            if following is None or row.erased:
+                return False
+            calls.begin(connection, row, number + 1, following, user)
+        return True
 
     def add_feedback(self, run_id: str, rating: str, comment: str | None, user: str | None) -> Feedback:
         with self._database.writing() as connection:
@@ -134,10 +159,12 @@ class Store:
             for run_id in run_ids:
                 for row, entries in list(tables.runs(connection, "WHERE id = ? AND erased IS NULL", run_id)):
                     faults = [*records.run_faults(row, entries), *feedback.faults(connection, row, entries)]
+                    faults += calls.faults(connection, row, entries)
                     intact = not faults  # or erasing would hide an alteration
                     at = tables.append(connection, records.ERASURE, None, run_id, {"intact": intact})["at"]
                     connection.execute(f"UPDATE runs SET erased = ?, {emptied} WHERE id = ?", [at, run_id])
                     connection.execute("DELETE FROM comments WHERE run = ?", [run_id])
+                    connection.execute("DELETE FROM outcomes WHERE run = ?", [run_id])
             if run_ids:
                 connection.execute(_FORGET)
         self._database.scrub()

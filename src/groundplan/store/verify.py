@@ -6,7 +6,7 @@ from time import monotonic
 from typing import TypeVar
 
 from groundplan.core.audit import Fault, Verification
-from groundplan.store import feedback, people, tables, tokens
+from groundplan.store import calls, feedback, people, tables, tokens
 from groundplan.store.chain import Walk, is_intact
 from groundplan.store.records import PLAYBOOK_VERSION, RUN, playbook_fault, run_faults
 
@@ -47,6 +47,7 @@ def _of_runs(connection: Connection, tell: Tell) -> Iterator[Fault]:
         for fault in run_faults(row, entries):
             yield Fault(message=f"The run {row.id}{place} {fault}.", entry=number, run=str(row.id))
         yield from feedback.faults(connection, row, entries)
+        yield from calls.faults(connection, row, entries)
     for entry in tables.entries(connection, "WHERE kind = ? AND run NOT IN (SELECT id FROM runs)", RUN):
         number, run = entry["entry"], str(entry["run"])
         yield Fault(message=f"The run {run} (entry {number}) was deleted.", entry=number, run=run)

@@ -1,5 +1,6 @@
 """The part of a workspace that keeps runs, gives them back, and has them reviewed."""
 
+import json
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,14 +12,19 @@ from groundplan.core.audit import ListedRun
 from groundplan.core.catalog import Catalog
 from groundplan.core.errors import Denied, GroundplanError, NotFound
 from groundplan.core.limits import Budget
+from groundplan.core.proposals import calls_in, is_own_to_approve
 from groundplan.core.run import Run
 from groundplan.core.words import whole_characters
 from groundplan.policy.access import Rights
 from groundplan.policy.coverage import covers
-from groundplan.policy.review import reasons_to_hold
+from groundplan.policy.review import reason_to_wait, reasons_to_hold
 from groundplan.workspace.audit import Audit
+from groundplan.workspace.effects import approve_and_call
 
+Confirm = Callable[[Run], bool]
 MAX_COMMENT = 4000
+_TOOLS = "/tools"
+"""In a held run's access, beside its sources: the tools that it used, as JSON."""
 
 
 class History(Audit):
@@ -49,27 +55,44 @@ class History(Audit):
             waiting = self._readable(self._reviewer(user), pending=True)
             return [run for run in waiting if not run.erased and (user is None or run.user != user)][::-1]
 
-    def approve(self, run_id: str, comment: str, user: str | None = None) -> Run:
-        """Approve a pending run that someone else asked. A verdict is final."""
-        return self._review(run_id, "approved", comment, user)
+    def approve(self, run_id: str, comment: str, user: str | None = None, *, confirm: Confirm | None = None) -> Run:
+        """Approve a pending run that someone else asked, and make the calls in its `effects`. A verdict is final.
+
+        The owner may approve their own run, if nothing but its calls holds it. `confirm` is shown a run that
+        proposes calls before any is made, and leaves it pending unless it returns True.
+        """
+        return self._review(run_id, "approved", comment, user, confirm)
 
     def reject(self, run_id: str, comment: str, user: str | None = None) -> Run:
         """Reject a pending run that someone else asked. A verdict is final."""
         return self._review(run_id, "rejected", comment, user)
 
-    def _review(self, run_id: str, outcome: Literal["approved", "rejected"], comment: str, user: str | None) -> Run:
+    def _review(
+        self,
+        run_id: str,
+        outcome: Literal["approved", "rejected"],
+        comment: str,
+        user: str | None,
+        confirm: Confirm | None = None,
+    ) -> Run:
         if not (isinstance(comment, str) and comment.strip()) or len(comment) > MAX_COMMENT:
             raise GroundplanError(f"A review needs a comment of 1 to {MAX_COMMENT:,} characters.")
         with self._audited("review", user, run_id):
             self._reviewer(user)
         run = self._find(run_id, user, "review")
         with self._audited("review", user, run.id):
-            if run.review and run.user == user:
+            if run.review and run.user == user and not is_own_to_approve(self._parts.store.run(run.id)):
                 raise Denied(
                     f"The run {run.id} must be reviewed by someone other than {user or 'the owner'}, who asked it: "
                     "a user whose role has `may_review: true`. On the command line, name them with --as."
                 )
-        self._parts.store.review(run.id, outcome, user, whole_characters(comment.strip()))
+            comment, stored = whole_characters(comment.strip()), self._parts.store.run(run.id)
+            if outcome == "approved" and stored.review == "pending" and stored.effects:
+                if confirm and not confirm(stored.model_copy(deep=True)):
+                    raise GroundplanError(f"The run {run.id} still waits for review, and no call was made.")
+                approve_and_call(self._parts, stored, user, comment)
+            else:
+                self._parts.store.review(run.id, outcome, user, comment)
         return self._parts.store.run(run.id)
 
     def _keep(self, run: Run, access: Mapping[str, str]) -> Run:
@@ -79,9 +102,14 @@ class History(Audit):
         sources = self._parts.estate.policy.sources
         if held and any(name in sources and sources[name].uploaded for name in access):
             held.append("No reviewer may see the added files that it looked into. Grant them to a role, and ask again.")
+        if effects := (calls_in(run) if run.answer else []):
+            held.append(reason_to_wait(effects))
+        if held and (tools := sorted({each.call.tool for each in run.evidence if each.call})):
+            access = {**access, _TOOLS: json.dumps(tools)}
         # A caller who is denied may have given a name that is not text, which must not keep the run off the record.
         said = {name: whole_characters(text) for name in ("user", "reason") if (text := getattr(run, name))}
         run = run.model_copy(update={**said, "review": "pending" if held else None, "held_because": held})
+        run = run.model_copy(update={"effects": effects})
         return run.model_copy(update={"seal": self._parts.store.save(run, access)})
 
     def _catalog(self, source: str) -> Catalog:
@@ -113,10 +141,12 @@ class History(Audit):
         for run, then in self._parts.store.summaries(
             prefix, strict=bool(prefix), pending=pending, own_or_held=rights.user
         ):
+            tools = json.loads(then.pop(_TOOLS, "[]"))
             if run.user == rights.user or rights.user is None:
                 is_readable = rights.user is None or then.items() <= now.items()
             else:
                 is_readable = bool(run.review) and rights.may_review and is_covered(run.user, tuple(then.items()))
+                is_readable = is_readable and ("*" in rights.tools or rights.tools.issuperset(tools))
             if is_readable:
                 yield run
 

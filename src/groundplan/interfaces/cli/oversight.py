@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Exit, Option, Typer, confirm
 
 from groundplan.core.errors import GroundplanError
 from groundplan.interfaces.cli import history
@@ -13,6 +13,7 @@ from groundplan.interfaces.cli import options as o
 
 if TYPE_CHECKING:
     from groundplan.core.audit import Verification
+    from groundplan.core.run import Run
     from groundplan.workspace import Workspace
 
 app = Typer(rich_markup_mode=None)
@@ -28,12 +29,16 @@ def review(
         str | None, Option("--comment", "-m", metavar="TEXT", help="Why. Required to approve or reject.")
     ] = None,
     user: Annotated[str | None, Option("--as", metavar="USER", help="The reviewer. Default: the owner.")] = None,
+    yes: Annotated[bool, Option("--yes", help="Make the calls that the run proposes without asking first.")] = False,
     as_json: o.Json = False,
     config: o.Config = None,
     home: o.Home = None,
     tenant: o.Tenant = None,
 ) -> None:
-    """List the runs that wait for review, or show, approve or reject one."""
+    """List the runs that wait for review, or show, approve or reject one. Approving makes the calls it proposes."""
+    from groundplan.interfaces.terminal.calls import print_calls
+    from groundplan.interfaces.terminal.text import output
+
     if (action == "list") != (run_id is None):
         raise GroundplanError("`review list` takes no run." if run_id else f"Say which run to {action}.")
     if (action in ("approve", "reject")) != (comment is not None):
@@ -47,8 +52,24 @@ def review(
         if run_id is None:
             history.print_runs(workspace.review_queue(user), as_json, "No runs are waiting for review.")
             return
-        run = (workspace.approve if action == "approve" else workspace.reject)(run_id, comment or "", user)
+        if action == "approve":
+            run = workspace.approve(run_id, comment or "", user, confirm=lambda held: _confirmed(held, yes))
+        else:
+            run = workspace.reject(run_id, comment or "", user)
     print(run.model_dump_json(ensure_ascii=True) if as_json else f"The run {run.id} is {run.review}.")
+    if not as_json:
+        print_calls(output(), run, with_arguments=False)
+    raise Exit(1 if any(each.state == "unknown" for each in run.effects) else 0)
+
+
+def _confirmed(run: "Run", yes: bool) -> bool:
+    from groundplan.interfaces.terminal.calls import print_calls
+    from groundplan.interfaces.terminal.text import output
+
+    print_calls(output(stderr=True), run)
+    if not (yes or sys.stdin.isatty()):
+        raise GroundplanError("Approving makes the calls above, and there is no terminal to ask at. Give --yes.")
+    return yes or confirm("Approve the run, and make the calls above?", err=True)
 
 
 @audit.command()

@@ -89,11 +89,17 @@ class LiveView:
 
     def _step(self, event: StepEnded) -> None:
         record, detail = event.record, event.record.reason if event.record.status == "skipped" else ""
-        if event.evidence:
-            timing = "unchanged" if record.reused else f"{record.seconds:.2f} s"
-            noun = "passage" if tuple(event.evidence.columns) == SEARCH_COLUMNS else "row"
-            detail = f"{counted(len(event.evidence.rows), noun)}, {timing}"
-        self._line(record.status, _STYLES[record.status], record.step, detail or "")
+        label: str
+        label, style = record.status, _STYLES[record.status]
+        if (evidence := event.evidence) and record.status == "failed":
+            label, style, detail = "gap", "yellow", "not read, and taken as no rows"
+        elif evidence and evidence.call and evidence.call.side_effects:
+            label, style, detail = "held", "yellow", f"proposes a call to {evidence.call.tool}"
+        elif evidence:
+            timing = "unchanged" if record.reused else "from a cache" if evidence.cached else f"{record.seconds:.2f} s"
+            noun = "passage" if tuple(evidence.columns) == SEARCH_COLUMNS else "row"
+            detail = f"{counted(len(evidence.rows), noun)}, {timing}{', from the fallback' * evidence.fallback}"
+        self._line(label, style, record.step, detail or "")
 
     def _replan(self, event: Replanned) -> None:
         self._console.print(Text.assemble((f"\nPlan {event.changes[0].plan}", "bold"), " (re-planned)"))

@@ -3,18 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import dropwhile
 
 from rich.console import Console
 from rich.text import Text
 
-from groundplan.core.run import ROWS_IN_TEXT, Answer, CheckRecord, Cite, Claim, Passage, Run
+from groundplan.core.plan import CypherStep
+from groundplan.core.proposals import proposal
+from groundplan.core.run import ROWS_IN_TEXT, Answer, CheckRecord, Cite, Claim, Evidence, Passage, Run
+from groundplan.core.told import arguments_text, cached_on, origins
 from groundplan.core.words import counted, listing
+from groundplan.interfaces.terminal.calls import print_calls
 from groundplan.interfaces.terminal.passages import print_passages
 from groundplan.interfaces.terminal.text import output, print_indented, print_table, text
 from groundplan.interfaces.terminal.unsettled import print_unsettled
 
 _STYLES = {"answered": "green", "qualified": "yellow", "unanswered": "yellow", "denied": "red", "failed": "red"}
 _REVIEWS = {None: "", "pending": ", held for review", "approved": ", approved", "rejected": ", REJECTED in review"}
+_PIECES = {"keyword": "bold", "literal": "green", "": "dim"}
 _ROWS_IN_TABLE = 50
 
 
@@ -26,18 +32,35 @@ def print_run(run: Run) -> None:
         if run.unsettled:
             print_unsettled(console, run.unsettled, run.id)
         return
+    print_calls(console, run)
     _print_answer(console, run, run.answer)
     console.print("\nQueries", style="bold")
+    if run.plan_cached:
+        print_indented(console, text(f"The plan is from a cache, as made on {cached_on(run.plan_cached)}."), 2)
     for evidence in run.latest_evidence:
-        if evidence.query and (evidence.source or not evidence.passages):
-            print_indented(console, text(f"{evidence.step} ({evidence.source or 'computed'})", "cyan"), 2)
-            print_indented(console, text(evidence.query.strip(), "dim"), 4, hanging=4)
+        _print_query(console, run, evidence)
     _print_checks(console, run)
     _print_confidence(console, run.answer)
     if calls := run.calls:
         tokens = f"{run.usage.input_tokens:,} tokens read and {run.usage.output_tokens:,} written"
         names = listing(list(dict.fromkeys(call.model for call in calls)))
         console.print(text(f"\n{counted(len(calls), 'call')} to {names}, {tokens}", "dim"))
+
+
+def _print_query(console: Console, run: Run, evidence: Evidence) -> None:
+    if call := evidence.call:
+        place, asked = f"tool {call.tool}", text("" if call.side_effects else arguments_text(call.arguments), "dim")
+    elif evidence.query and (evidence.source or not evidence.passages):
+        place, asked = evidence.source or "computed", text(evidence.query.strip(), "dim")
+    else:
+        return
+    if isinstance(run.plans[-1].find(evidence.step), CypherStep):
+        from groundplan.report.highlight import cypher_pieces  # the report's package is slow to import
+
+        asked = Text.assemble(*((each, _PIECES[kind]) for kind, each in cypher_pieces(asked.plain)))
+    print_indented(console, text(f"{evidence.step} ({place})", "cyan"), 2)
+    for line in filter(None, [asked, *map(text, origins(evidence))]):
+        print_indented(console, line, 4, hanging=4)
 
 
 def _print_standing(console: Console, run: Run) -> None:
@@ -89,7 +112,8 @@ def print_evidence(run: Run) -> None:
 def _print_answer(console: Console, run: Run, answer: Answer) -> None:
     places = {each.step: each.passages for each in run.latest_evidence}
     claims = [claim for claim in answer.claims if not claim.text.startswith(">")]  # a quote stands under its source
-    for line in answer.text.split("\n"):
+    told = set(map(proposal, run.effects))  # above, with what has become of them
+    for line in dropwhile(lambda line: not line, (line for line in answer.text.split("\n") if line not in told)):
         shown, rest = Text(), line
         while claims and claims[0].text + claims[0].mark in rest and not line.startswith("Caveat:"):
             claim = claims.pop(0)

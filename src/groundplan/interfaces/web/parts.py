@@ -44,5 +44,10 @@ async def checked_part(run_id: str, text: Annotated[str, Body(embed=True)], who:
 
 @router.get("/sources")
 async def sources_part(who: Who, request: Request, brief: bool = False) -> Response:
-    template = "parts/scope.html" if brief else "parts/sources.html"
-    return await perform(request, who, lambda _: render(template, who=who, sources=who.workspace.sources(who.user)))
+    def task(_: object) -> Response:
+        sources = who.workspace.sources(who.user)
+        if brief:
+            return render("parts/scope.html", who=who, sources=sources)
+        return render("parts/sources.html", who=who, sources=sources, tools=[])
+
+    return await perform(request, who, task)

@@ -17,9 +17,16 @@ question: What does this plan answer?
 steps:
 - id: result
   goal: What this step is for
-  kind: sql                  # or compute, search, extract, decide
+  kind: sql                  # or cypher, compute, search, extract, decide, tool
   query: |
     SELECT 1 AS n
+# - id: linked
+#   kind: cypher
+#   query: MATCH (a)-->(b) RETURN count(*) AS links
+# - id: called
+#   kind: tool
+#   tool: its_name           # Sources lists yours
+#   args: {n: $result.n}
 """
 
 

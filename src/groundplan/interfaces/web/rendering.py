@@ -7,7 +7,11 @@ from typing import Any
 from fastapi.responses import HTMLResponse
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
+from groundplan.core.catalog import GRAPH_DIALECTS
+from groundplan.core.effects import exact_json
+from groundplan.core.proposals import is_own_to_approve
 from groundplan.core.server import OIDC_PREFIX
+from groundplan.core.told import TOOL_KINDS
 from groundplan.core.words import counted, duration
 from groundplan.interfaces.http.caller import Caller
 from groundplan.interfaces.web import wording
@@ -27,9 +31,11 @@ _HEADERS = {
 def _environment() -> Environment:
     loaders = [PackageLoader(__package__), PackageLoader("groundplan.report")]
     environment = pages.environment().overlay(loader=ChoiceLoader(loaders))
-    own = (duration, wording.exactly, wording.size, wording.value, counted, moment, person)
+    own = (duration, exact_json, wording.exactly, wording.size, wording.value, counted, moment, person)
     environment.filters = environment.filters | {each.__name__: each for each in own}
+    environment.tests = environment.tests | {"own_to_approve": is_own_to_approve}
     environment.globals = {**environment.globals, "asset": asset_url, "oidc_prefix": OIDC_PREFIX}
+    environment.globals |= {"graph_dialects": GRAPH_DIALECTS, "tool_kinds": TOOL_KINDS}
     return environment
 
 

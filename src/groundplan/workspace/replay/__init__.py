@@ -12,6 +12,7 @@ from groundplan.core.words import listing
 from groundplan.policy.coverage import covers
 from groundplan.workspace.playbooks.folder import Folder
 from groundplan.workspace.provenance import provenance_of
+from groundplan.workspace.replay.calls import remarks_on_calls
 from groundplan.workspace.replay.comparison import Comparison
 from groundplan.workspace.replay.findings import compare_findings
 from groundplan.workspace.replay.rerun import Rerun, final_plan, rerun
@@ -39,7 +40,7 @@ def replay(parts: Parts, run: Run, caller: str | None, folder: Folder, emit: Emi
 def _compared(parts: Parts, run: Run, again: Rerun, folder: Folder) -> Replay:
     then, now = run.provenance, provenance_of(parts.config, again.door.versions)
     comparison = Comparison(run, again, is_same_policy=then is not None and then.policy == now.policy)
-    remarks = list(compare_findings(run, again))
+    remarks = list(compare_findings(run, again, comparison.after_gaps))
     of_findings = [each for each in remarks if isinstance(each, Difference)]
     differences = sorted([*comparison.differences, *of_findings], key=lambda each: get_args(Level).index(each.level))
     context = [*_context(run, again, now, folder), *(each for each in remarks if isinstance(each, str))]
@@ -57,7 +58,7 @@ def _compared(parts: Parts, run: Run, again: Rerun, folder: Folder) -> Replay:
         recommendation=comparison.state("recommendation"),
         differences=differences,
         more=comparison.more,
-        context=context,
+        context=list(dict.fromkeys(context)),
         provenance=now,
     )
 
@@ -78,15 +79,29 @@ def _shut_out(run: Run, refusal: Denied, now: Provenance) -> Replay:
     )
 
 
+def _stand_ins(run: Run, again: Run) -> Iterator[str]:
+    """Where either side did without a source."""
+    then, now = ({each.step: each for each in side.latest_evidence} for side in (run, again))
+    for name in run.plans[-1].ids:
+        if name in then and then[name].fallback:
+            yield f"The run read {name} from the fallback of {then[name].source}, which may have lagged behind it."
+        if name in now and now[name].fallback:
+            yield f"The replay read {name} from the fallback of {now[name].source}, so it confirms nothing there."
+    for each in (each for each in again.steps if each.status == "failed" and each.step in now):
+        yield f"The optional step {each.step} cannot be read now, so what rests on it was not compared."
+
+
 def _context(run: Run, again: Rerun, now: Provenance, folder: Folder) -> Iterator[str]:
     if run.answer is None:
         yield f"The run had no answer: it was {run.status}." if run.status != "failed" else "The run had failed."
     if again.kept:
         yield f"What a model read in {listing(sorted(again.kept))} was kept: its passage stands, and has no new rival."
+    yield from remarks_on_calls(run, again.run)
+    yield from _stand_ins(run, again.run)
     old = {each.step: each.query for each in run.latest_evidence}
     queries = (step.id for step in run.plans[-1].steps if step.kind == "sql" and step.id in old)
     for name in (name for name in queries if name in again.execution.outputs):
-        if again.execution.outputs[name].query != old[name]:
+        if old[name] and again.execution.outputs[name].query not in (old[name], None):
             yield f"The query of {name} now follows other conventions of its tables."
     if (then := run.provenance) is None:
         yield "The run is older than the recording of versions, so it is not known what else has changed."

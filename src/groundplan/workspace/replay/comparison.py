@@ -5,10 +5,11 @@ from functools import cached_property
 from itertools import islice
 
 from groundplan.core.errors import Denied
-from groundplan.core.plan import ComputeStep, DecideStep, ExtractStep, SearchStep, SqlStep, Step
+from groundplan.core.plan import ComputeStep, DecideStep, ExtractStep, SearchStep, SqlStep, Step, ToolStep
 from groundplan.core.provenance import UNKNOWN
 from groundplan.core.replay import Difference, Level, State
-from groundplan.core.run import Passage, Run
+from groundplan.core.run import Evidence, Passage, Run, StepRecord
+from groundplan.workspace.replay.calls import compare_proposals
 from groundplan.workspace.replay.passages import compare_passages
 from groundplan.workspace.replay.recall import words_of
 from groundplan.workspace.replay.rerun import Rerun
@@ -23,7 +24,11 @@ class Comparison:
     def __init__(self, run: Run, again: Rerun, is_same_policy: bool) -> None:
         self._run, self._again, self._is_same_policy = run, again, is_same_policy
         self._schedule = again.execution.schedule
-        self._then, self._now = ({each.step: each for each in side.latest_evidence} for side in (run, again.run))
+        self._then, self._now = _finished(run), _finished(again.run)
+        gaps = (each.step for each in again.run.latest_evidence if each.step not in self._now)
+        self.after_gaps = set().union(*map(self._schedule.downstream, gaps))
+        """What rests on a source that cannot be reached now shows nothing of what the data has become."""
+        self._now = {name: each for name, each in self._now.items() if name not in self.after_gaps}
         self._steps = [step for step in self._schedule.steps if step.id in self._then and step.id in self._now]
         """Those that finished both times."""
         self._shapes = {step.id: self._shape(step) for step in self._steps}
@@ -43,7 +48,9 @@ class Comparison:
         moved = self._moved - self._reworded if level == "numbers" else self._moved
         if is_changed or (level != "recommendation" and any(step.id in moved for step in steps)):
             return "changed"
-        return "same" if all(step in self._steps and step.id not in self.cut_off for step in steps) else "unknown"
+        stand_ins = (self._schedule.downstream(name) for name, each in self._now.items() if each.fallback)
+        in_doubt = set(self.cut_off).union(*stand_ins)
+        return "same" if all(step in self._steps and step.id not in in_doubt for step in steps) else "unknown"
 
     @cached_property
     def cut_off(self) -> list[str]:
@@ -55,10 +62,16 @@ class Comparison:
         return step_id not in self._touched
 
     def _belongs(self, step: Step, level: Level) -> bool:
+        if self._proposes(step):
+            return level == "recommendation"
         is_worked_out, is_answer = isinstance(step, ComputeStep | DecideStep), step is self._schedule.plan.answer_step
         if level == "recommendation":
             return isinstance(step, DecideStep) or (step.id in self._shapes and self._shapes[step.id].chooses)
         return not is_worked_out if level == "data" else is_worked_out or is_answer or isinstance(step, ExtractStep)
+
+    def _proposes(self, step: Step) -> bool:
+        calls = (side[step.id].call for side in (self._then, self._now) if step.id in side)
+        return any(call and call.side_effects for call in calls)
 
     def _compare(self, step: Step) -> None:
         if step not in self._steps:
@@ -66,7 +79,9 @@ class Comparison:
             return
         before, after = self._then[step.id], self._now[step.id]
         found: list[Difference] | TableComparison
-        if isinstance(step, SearchStep):
+        if self._proposes(step):
+            found = list(compare_proposals(before, after))
+        elif isinstance(step, SearchStep):
             bears, is_held = lambda passage: self._bears(step, passage), self._again.door.documents.holds
             found = list(compare_passages(before, after, bears, is_held))
         else:
@@ -85,12 +100,14 @@ class Comparison:
 
     def _outcome(self, step: Step) -> Iterator[Difference]:
         """For a step that did not finish both times. One that is skipped now has its cause in another."""
-        old = next((s for s in self._run.steps if (s.step, s.plan) == (step.id, len(self._run.plans))), None)
+        old, new = _record(self._run, step.id), _record(self._again.run, step.id)
         error, before = self._again.execution.errors.get(step.id), (old.reason or old.status) if old else "skipped"
         was_denied = self._run.status == "denied"
         if error and (old is None or old.status != "failed" or (isinstance(error, Denied) and not was_denied)):
             how = {"denied": "is now denied", "unanswered": "now finds no answer"}.get(error.status, "now fails")
             yield Difference(step=step.id, what=f"the step {how}", before=before, after=str(error), level="data")
+        elif new and new.status == "failed" and step.id in self._then:
+            yield Difference(step=step.id, what="the step is now a gap", before=before, after=new.reason, level="data")
         elif step.id in self._now:
             yield Difference(step=step.id, what="the step now finishes", before=before, after="done", level="data")
 
@@ -124,8 +141,20 @@ class Comparison:
             if not (self._is_same_policy and step in self._steps):
                 return False
             old, new = self._then[step.id], self._now[step.id]
+            if isinstance(step, ToolStep) or old.fallback or new.fallback:  # no version speaks for these
+                return False
             names = new.source.split(", ") if new.source and isinstance(step, SearchStep) else [new.source]
             return old.query == new.query and (new.source is None or same.issuperset(names))
 
         touched = (step.id for step in self._schedule.steps if not is_as_it_was(step))
         return set().union(*map(self._schedule.downstream, touched))
+
+
+def _record(run: Run, step: str) -> StepRecord | None:
+    return next((each for each in run.steps if (each.step, each.plan) == (step, len(run.plans))), None)
+
+
+def _finished(run: Run) -> dict[str, Evidence]:
+    """An optional step that could not be read has evidence too, which is empty."""
+    failed = {each.step for each in run.steps if (each.plan, each.status) == (len(run.plans), "failed")}
+    return {each.step: each for each in run.latest_evidence if each.step not in failed}

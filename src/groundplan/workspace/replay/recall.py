@@ -17,6 +17,7 @@ from groundplan.policy.door import ScopedDoor
 from groundplan.policy.estate import Estate
 from groundplan.text.asking import Asking, asking
 from groundplan.text.rivals import rivals_of
+from groundplan.workspace.replay.calls import WaryTools
 
 
 def words_of(passage: Passage) -> tuple[str, str, str]:
@@ -34,6 +35,12 @@ class RecallingDoor(ScopedDoor):
         documents = RecalledDocuments(self._estate.library, self.rights, self._watch, self._searched)
         documents.run = self._run
         return documents
+
+    @property
+    def tools(self) -> WaryTools:
+        tools = WaryTools(self._estate, self.rights, self._budget, self._watch.emit)
+        tools.run = self._run
+        return tools
 
 
 class RecalledDocuments(ScopedDocuments):

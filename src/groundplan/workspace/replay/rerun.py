@@ -1,4 +1,4 @@
-"""Runs a plan in the place of a stored run: as its user, on its date, with no model and no re-planning."""
+"""Runs a plan in the place of a stored run: as its user, on its date, with no model, cache or re-planning."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ from groundplan.checks import check
 from groundplan.core.errors import Cancelled
 from groundplan.core.events import Checked, Emit, Planned
 from groundplan.core.flow import Execution
-from groundplan.core.plan import Plan, SqlStep
+from groundplan.core.plan import CypherStep, Plan, SqlStep
 from groundplan.core.record import Recorder
 from groundplan.core.run import Run
 from groundplan.core.stages import stage
@@ -34,7 +34,7 @@ class Rerun:
 def final_plan(run: Run) -> Plan:
     """With each query tied to the source that it read, since there may be more sources now."""
     plan, read = run.plans[-1], {each.step: each.source for each in run.latest_evidence}
-    for step in (step for step in plan.steps if isinstance(step, SqlStep) and not step.source):
+    for step in (step for step in plan.steps if isinstance(step, SqlStep | CypherStep) and not step.source):
         plan = plan.with_step(step.model_copy(update={"source": read.get(step.id)}))
     return plan
 

@@ -111,10 +111,10 @@ def list_reviews(who: Who) -> list[ListedRun]:
 
 
 @router.post("/runs/{run_id}/review")
-def review(run_id: str, body: Review, who: Who) -> Run:
-    """Approve or reject a pending run that someone else asked. A verdict is final."""
+async def review(run_id: str, body: Review, who: Who, request: Request) -> Run:
+    """Approve or reject a pending run. A verdict is final. Approving makes the calls in its `effects`, once each."""
     decide = who.workspace.approve if body.outcome == "approved" else who.workspace.reject
-    return decide(run_id, body.comment, who.user)
+    return await perform(request, who, lambda _: decide(run_id, body.comment, who.user))
 
 
 @router.post("/runs/{run_id}/feedback")

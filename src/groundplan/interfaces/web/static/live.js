@@ -82,12 +82,14 @@ class View {
     if (this.isStopped && !evidence) return;
     const size =
       evidence && counted(evidence.rows.length, this.steps.get(record.step)?.kind === "search" ? "passage" : "row");
-    this.mark(
-      record.step,
-      record.status,
-      size ? `${size}, ${record.reused ? "unchanged" : `${record.seconds.toFixed(2)} s`}` : record.status,
-    );
-    if (record.status === "failed") this.log.append(notice("bad", el("b", `${record.step} failed. `), record.reason));
+    const isGap = evidence && record.status === "failed";
+    const timing = record.reused ? "unchanged" : evidence?.cached ? "from a cache" : `${record.seconds.toFixed(2)} s`;
+    let detail = size ? `${size}, ${timing}${evidence.fallback ? ", from the fallback" : ""}` : record.status;
+    if (isGap) detail = "not read, and left as a gap";
+    else if (evidence?.call?.side_effects) detail = "proposed, and not made";
+    this.mark(record.step, record.status, detail);
+    if (record.status === "failed" && !isGap)
+      this.log.append(notice("bad", el("b", `${record.step} failed. `), record.reason));
     if (!find("li:not([class]), li.running", this.plan)) this.say("Checking the results");
   }
 

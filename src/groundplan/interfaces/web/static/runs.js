@@ -106,8 +106,11 @@ export async function feedback(form, _, outcome) {
 }
 
 export async function review(form, { submitter }) {
-  await post(`/v1/runs/${runOf(form)}/review`, { outcome: submitter.value, comment: form.elements.comment.value });
+  const verdict = { outcome: submitter.value, comment: form.elements.comment.value };
+  const { effects } = await post(`/v1/runs/${runOf(form)}/review`, verdict);
   const part = form.closest("div[data-load]");
   await (part ? load(part) : show());
-  toast(`The run is ${submitter.value}.`);
+  if (effects.some((each) => each.state === "unknown"))
+    toast("The run is approved, but a call did not end well. Check before asking again.", "bad");
+  else toast(`The run is ${submitter.value}.`);
 }

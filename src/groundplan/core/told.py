@@ -1,0 +1,43 @@
+"""What every view of a run says of a step's rows: how they were asked for, and where they came from."""
+
+from collections.abc import Mapping
+from datetime import UTC
+from textwrap import indent
+from typing import Any
+
+from groundplan.core.cached import Cached
+from groundplan.core.effects import exact_json
+from groundplan.core.run import Evidence
+from groundplan.core.words import clipped
+
+TOOL_KINDS = {"function": "a Python function", "http": "an HTTP endpoint", "mcp": "an MCP tool", "python": "a sandbox"}
+_LONGEST_VALUE, _LONGEST_TEXT = 1_000, 20_000
+
+
+def arguments_text(arguments: Mapping[str, Any]) -> str:
+    """One to a line. Text of several lines, such as code, is set under its name, and all the rows of a step are cut."""
+
+    def told(value: Any) -> str:
+        if isinstance(value, str) and "\n" in value.strip():
+            return "\n" + indent(clipped(value.rstrip(), _LONGEST_TEXT), "    ")
+        return " " + clipped(exact_json(value), _LONGEST_VALUE)
+
+    return "\n".join(f"{name}:{told(value)}" for name, value in arguments.items()) or "(no arguments)"
+
+
+def cached_on(cached: Cached) -> str:
+    return f"{cached.at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def origins(evidence: Evidence) -> list[str]:
+    """A sentence for each way in which the rows were not simply read from their source."""
+    said = []
+    if call := evidence.call:
+        version = f", in version {call.version} of its definition" if call.version else ""
+        said.append(f"The tool is {TOOL_KINDS[call.kind]}{version}.")
+    if cached := evidence.cached:
+        since = "has not changed since" if cached.unchanged else "does not tell whether it has changed since"
+        said.append(f"From a cache, as read on {cached_on(cached)}. The source {since}.")
+    if evidence.fallback:
+        said.append("Read from the fallback, since the source could not be reached.")
+    return said
