@@ -1,7 +1,11 @@
 """Cypher: parsing, the guard, and rewriting a query to the caller's part of a graph. Pure functions."""
 
-from groundplan.core.reference import Reference, references_in_prose
+from groundplan.cypher.parse import references
+from groundplan.cypher.spelling import pattern, quote
 
 
-def references(query: str) -> list[Reference]:
-    return references_in_prose(query)
+def differences(dialect: str) -> str:
+    return "- Write Neo4j 5's Cypher, with MATCH, WITH, UNWIND and RETURN only."
+
+
+__all__ = ["differences", "pattern", "quote", "references"]
