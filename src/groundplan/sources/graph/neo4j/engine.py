@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
+from ssl import SSLCertVerificationError
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
@@ -85,18 +86,21 @@ def _driver(url: URL) -> "neo4j.Driver":
 
 
 def _explained(server: Server, error: Exception, seconds: float) -> RunError:
-    from neo4j.exceptions import ConfigurationError, Neo4jError
+    from neo4j.exceptions import BrokenRecordError, ConfigurationError, Neo4jError
 
     name = server["name"]
+    if isinstance(error, BrokenRecordError):
+        return QueryError("The driver cannot read a value, such as a date past 9999. Return it with toString().")
     if not isinstance(error, Neo4jError):
-        if untrusted := _bad_certificate(error):
+        cause = next((each for each in _causes(error) if isinstance(each, OSError)), error)
+        if isinstance(cause, SSLCertVerificationError):
             return SourceError(
-                f"The certificate of {name} is not trusted: {said(server, untrusted)}. "
+                f"The certificate of {name} is not trusted: {cause.verify_message.rstrip('.')}. "
                 "For a self-signed one, end the URL's scheme with +ssc."
             )
         kind = SourceError if isinstance(error, ConfigurationError) else Unavailable
-        return kind(f"The source {name} cannot be reached: {said(server, error)}.")
-    _, classification, category, title = (error.code.split(".") + [""] * 4)[:4]
+        return kind(f"The source {name} cannot be reached: {said(server, cause)}.")
+    category, title = error.category, error.title
     message = said(server, Exception(error.message))
     if title.startswith("TransactionTimedOut") or title == "LockClientStopped":
         return out_of_time(seconds)
@@ -106,14 +110,13 @@ def _explained(server: Server, error: Exception, seconds: float) -> RunError:
         return Denied("The database refused the query: it may only read, and only what the credentials permit.")
     if error.is_retryable():
         return Unavailable(f"The source {name} cannot answer now: {message}.")
-    if category in ("Security", "Database") or (classification == "DatabaseError" and category != "Statement"):
-        return SourceError(f"The source {name} cannot be read: {message}.")
-    return QueryError(f"Neo4j says: {message}.")
+    if category in ("Statement", "Procedure"):
+        return QueryError(f"Neo4j says: {message}.")
+    return SourceError(f"The source {name} cannot be read: {message}.")
 
 
-def _bad_certificate(error: BaseException | None) -> BaseException | None:
-    from ssl import SSLCertVerificationError
-
-    if isinstance(error, BaseExceptionGroup):  # one for each address that was tried
-        return next(filter(None, map(_bad_certificate, error.exceptions)), None)
-    return error if error is None or isinstance(error, SSLCertVerificationError) else _bad_certificate(error.__cause__)
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    """The driver's own message often says only that it found no route."""
+    yield error
+    for cause in error.exceptions if isinstance(error, BaseExceptionGroup) else filter(None, [error.__cause__]):
+        yield from _causes(cause)

@@ -15,7 +15,7 @@ NODES += " RETURN nodeLabels, propertyName, propertyTypes"
 TYPES = "CALL db.schema.relTypeProperties() YIELD relType, propertyName, propertyTypes"
 TYPES += " RETURN relType, propertyName, propertyTypes"
 # db.schema.visualization is quicker, but it pairs every label that a type leaves with every label that it reaches.
-ENDS = "MATCH (a)-[r]->(b) RETURN DISTINCT type(r) AS relType, labels(a) AS starts, labels(b) AS ends"
+ENDS = "MATCH (a)-[r]->(b) RETURN DISTINCT type(r) AS relType, labels(a) AS fromLabels, labels(b) AS toLabels"
 
 MIXED = "VARIANT"
 # Cypher 5 gives the names of Java's types, and Cypher 25 its own.
