@@ -1,9 +1,10 @@
-"""Sources that are not databases until we load them: data files and SQL scripts, copied into the state folder."""
+"""Sources that are not databases until we load them: data files and scripts, copied into the state folder."""
 
 import hashlib
 import shutil
 import tempfile
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -28,19 +29,24 @@ Loader = Callable[["DuckDBPyConnection", Emit], list[Table]]
 """Fills an empty database, and says of each table what DuckDB cannot: its keys, notices or problem."""
 
 
-class LoadedDatabase:
+class Copied(ABC):
     """Loaded when first needed, and again whenever a file or a setting changes."""
 
-    dialect = "duckdb"
+    dialect: str
 
-    def __init__(
-        self, files: Callable[[], Sequence[Path]], identity: str, load: Loader, home: Path, pool: WorkerPool
-    ) -> None:
-        self._files, self._load, self._pool = files, load, pool
+    def __init__(self, files: Callable[[], Sequence[Path]], identity: str, home: Path, pool: WorkerPool) -> None:
+        self._files, self._pool = files, pool
         self._folder = home / "tables" / hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16]
         self._release = installed_version("groundplan")  # a newer release may read the same file better
         self._copy: FileDatabase | None = None
         self._lock = threading.Lock()
+
+    @abstractmethod
+    def _fill(self, folder: Path, watch: Watch) -> Catalog:
+        """Write the copy into an empty folder, and say of its tables what the engine cannot."""
+
+    @abstractmethod
+    def _open(self, folder: Path) -> FileDatabase: ...
 
     def version(self, budget: Budget) -> str:
         return f"{self._release}-{file_version(self._files())}"
@@ -59,11 +65,11 @@ class LoadedDatabase:
                     beside.submit(self._pool.call, self.dialect, "release", budget)
                     self._build(folder, Watch(emit, budget.cancel))
             if self._copy is None or self._copy.path.parent != folder:
-                self._copy = FileDatabase(folder / "loaded.duckdb", self.dialect, self._pool, is_copy=True)
+                self._copy = self._open(folder)
             copy = self._copy
         stored = copy.catalog(budget, emit)
         described = Catalog.model_validate_json((folder / "tables.json").read_bytes())
-        return Catalog(tables=tuple(_joined(table, stored.find(table.name)) for table in described.tables))
+        return described.holding(_joined(table, stored.find(table.name)) for table in described.tables)
 
     def execute(self, statement: Statement, budget: Budget) -> Result:
         assert self._copy is not None, "the door reads the catalog before it runs a query"
@@ -77,17 +83,13 @@ class LoadedDatabase:
             watch.check()  # long work reports every few seconds, and so can be cancelled as often
             watch.emit(event)
 
-        settings = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(prefix=".", dir=self._folder) as scratch:
                 draft = Path(scratch, "draft")
                 draft.mkdir()
-                with duckdb.connect(draft / "loaded.duckdb", config={**settings}) as connection:
-                    connection.execute(f"SET memory_limit = '{max(self._pool.memory_mb, 512)}MiB'")
-                    connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
-                    tables = self._load(connection, emit)
-                (draft / "tables.json").write_text(Catalog(tables=tuple(tables)).model_dump_json(), encoding="utf-8")
+                catalog = self._fill(draft, Watch(emit, watch.cancel))
+                (draft / "tables.json").write_text(catalog.model_dump_json(), encoding="utf-8")
                 draft.rename(folder)
         except (OSError, duckdb.Error) as error:
             if not folder.exists():  # if it does, another process got there first
@@ -101,9 +103,37 @@ class LoadedDatabase:
                 shutil.rmtree(old, ignore_errors=True)
 
 
-def _joined(described: Table, stored: Table | None) -> Table:
-    return (
-        described.model_copy(update={"columns": stored.columns, "definition": stored.definition})
-        if stored
-        else described
+class LoadedDatabase(Copied):
+    """Tables, copied into DuckDB."""
+
+    dialect = "duckdb"
+
+    def __init__(
+        self, files: Callable[[], Sequence[Path]], identity: str, load: Loader, home: Path, pool: WorkerPool
+    ) -> None:
+        super().__init__(files, identity, home, pool)
+        self._load = load
+
+    def _fill(self, folder: Path, watch: Watch) -> Catalog:
+        with writable(folder / "loaded.duckdb", self._pool.memory_mb) as connection:
+            return Catalog(tables=tuple(self._load(connection, watch.emit)))
+
+    def _open(self, folder: Path) -> FileDatabase:
+        return FileDatabase(folder / "loaded.duckdb", self.dialect, self._pool, is_copy=True)
+
+
+def writable(path: Path, memory_mb: int) -> "DuckDBPyConnection":
+    import duckdb
+
+    connection = duckdb.connect(
+        path, config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}
     )
+    connection.execute(f"SET memory_limit = '{max(memory_mb, 512)}MiB'")
+    connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+    return connection
+
+
+def _joined(described: Table, stored: Table | None) -> Table:
+    if stored is None:
+        return described
+    return described.model_copy(update={name: getattr(stored, name) for name in ("columns", "definition", "dialect")})

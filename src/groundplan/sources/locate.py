@@ -16,14 +16,16 @@ from groundplan.sources.documents import listing as documents
 from groundplan.sources.documents.documents import is_corpus
 from groundplan.sources.documents.listing import is_visible
 from groundplan.sources.files import SUFFIXES
+from groundplan.sources.graph.forms import GRAPH_SCRIPTS, is_ladybug
 
-SourceKind = Literal["sqlite", "duckdb", "script", "files", "documents"]
+SourceKind = Literal["sqlite", "duckdb", "script", "files", "documents", "graph"]
 MAX_FILES = 2000
 _ABOUT_A_FOLDER = ("readme", "license", "licence", "changelog", "source", "requirements")
 _BY_SUFFIX: dict[str, SourceKind] = {
     **dict.fromkeys((".sqlite", ".sqlite3", ".db", ".db3"), "sqlite"),
     **dict.fromkeys((".duckdb", ".ddb"), "duckdb"),
     **dict.fromkeys(SUFFIXES, "files"),
+    **dict.fromkeys(GRAPH_SCRIPTS, "graph"),
     ".sql": "script",
 }
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
@@ -82,6 +84,8 @@ def _kind_of_file(path: Path) -> SourceKind:
         return "sqlite"
     if start[8:12] == b"DUCK" and b"\0" in start:
         return "duckdb"
+    if is_ladybug(path):
+        return "graph"
     if path.suffix.lower() == documents.CORPUS and is_corpus(path):
         return "documents"
     if kind := _BY_SUFFIX.get(path.suffix.lower()):

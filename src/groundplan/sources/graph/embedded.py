@@ -1,0 +1,71 @@
+"""Graphs on the embedded engine, as the door sees them."""
+
+from collections.abc import Sequence
+from importlib.metadata import version as installed_version
+from pathlib import Path
+
+from groundplan.core.catalog import Catalog, Table
+from groundplan.core.errors import LimitError, QueryError, SourceError
+from groundplan.core.events import Emit
+from groundplan.core.limits import Budget
+from groundplan.core.protocols import Statement
+from groundplan.core.result import Result
+from groundplan.core.watch import Watch
+from groundplan.sources.loaded import Copied
+from groundplan.sources.pool import WorkerPool
+from groundplan.sources.settings import SourceSettings
+from groundplan.sources.sql.database import FileDatabase
+
+_COPY = "loaded.lbug"
+_LOADING_SECONDS = 86_400  # a load is no step: it ends, or is cancelled
+
+
+class GraphFile(FileDatabase):
+    def __init__(self, path: Path, pool: WorkerPool) -> None:
+        super().__init__(path, "ladybug", pool)
+
+    def catalog(self, budget: Budget, emit: Emit) -> Catalog:
+        version = self.version(budget)
+        if self._catalog is None or self._catalog[0] != version:
+            tables = (Table(**table, dialect=self.dialect) for table in self._call("tables", budget))
+            self._catalog = version, Catalog(tables=tuple(tables))
+        return self._catalog[1]
+
+    def execute(self, statement: Statement, budget: Budget) -> Result:
+        request = {"query": statement.sql, "parameters": dict(statement.parameters)}
+        result: Result = self._call("execute", budget, **request, rows=budget.rows, seconds=budget.seconds)
+        return result
+
+
+class LoadedGraph(Copied):
+    """Scripts, or files of nodes and edges. They are read here, and the engine gets only their data."""
+
+    dialect = "ladybug"
+
+    def __init__(
+        self, name: str, paths: Sequence[Path], settings: SourceSettings, home: Path, pool: WorkerPool
+    ) -> None:
+        self._name, self._settings = name, settings
+        options = {table: each.read for table, each in settings.tables.items() if "read" in each.model_fields_set}
+        super().__init__(lambda: list(paths), repr(("graph", name, paths, options)), home, pool)
+        self._release += f"-{installed_version('ladybug')}"  # whose files a later release may not read
+
+    def _open(self, folder: Path) -> FileDatabase:
+        return GraphFile(folder / _COPY, self._pool)
+
+    def _fill(self, folder: Path, watch: Watch) -> Catalog:
+        from groundplan.sources.graph.layout import lay_out
+        from groundplan.sources.graph.script import read_scripts
+        from groundplan.sources.graph.staging import staged
+
+        layout = lay_out(read_scripts(self._files(), watch), watch)
+        memory_mb = max(self._pool.memory_mb, 64)
+        with staged(layout, folder, memory_mb, watch) as statements:
+            request = {"path": str(folder.absolute() / _COPY), "statements": statements, "memory_mb": memory_mb}
+            try:
+                self._pool.call(self.dialect, "store", Budget(0, _LOADING_SECONDS, watch.cancel), **request)
+            except LimitError:
+                raise SourceError(f"Loading {self._name} needs more memory. Raise limits.memory_mb.") from None
+            except QueryError as error:
+                raise SourceError(f"{self._name} could not be loaded into the state folder. {error}") from None
+        return layout.catalog
