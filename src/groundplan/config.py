@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from groundplan.core.cached import CacheSettings
 from groundplan.core.errors import ConfigError
 from groundplan.core.limits import Limits
 from groundplan.core.model import Model, OneOrMany, validated
@@ -21,9 +22,10 @@ from groundplan.policy.roles import Role, User
 from groundplan.sources.address import Address, filled_in, is_address
 from groundplan.sources.locate import kinds_of, locate
 from groundplan.sources.settings import SourceSettings
+from groundplan.sources.tools.settings import ToolEntries
 from groundplan.yamlfile import read_yaml
 
-_NEVER_SHARED = ("sources", "roles", "users", "playbooks")
+_NEVER_SHARED = ("sources", "tools", "roles", "users", "playbooks")
 
 
 class Config(Model):
@@ -39,9 +41,11 @@ class Config(Model):
     reader: str | None = "distilbert/distilbert-base-cased-distilled-squad"
     """Each a hub name or a folder, or null to do without."""
     limits: Limits = Limits()
+    cache: CacheSettings = CacheSettings()
     redact: bool = False
     """Whether models get tokens in place of personal data."""
     sources: dict[str, SourceSettings] = {}
+    tools: ToolEntries = {}
     checks: OneOrMany = ()
     """Entry points of other packages, to run beside the built-in checks."""
     roles: dict[str, Role] = {}

@@ -41,7 +41,6 @@ from groundplan.core.flow import Execution, Repair, Report
 from groundplan.core.plan import Expect
 from groundplan.core.protocols import Door
 from groundplan.core.run import OUT_OF_TIME, CheckRecord, Finding, Replan
-from groundplan.sql.spans import names_kept
 
 
 def _of_kind(*kinds: str) -> Callable[[Subject], bool]:
@@ -149,8 +148,7 @@ def _compatible(fixes: Iterable[Fix]) -> Iterator[Fix]:
 
 def _repair(subject: Subject, fixes: list[Fix]) -> Repair:
     step, version = subject.step, subject.execution.schedule.version + 1
-    edits = [edit for fix in fixes for edit in fix.edits]
-    query = subject.query.edited([*edits, *names_kept(subject.query, edits, subject.output.result.columns)])
+    query = subject.edited([edit for fix in fixes for edit in fix.edits])
     changes = (
         Replan(plan=version, step=step.id, reason=fix.reason, before=fix.before, after=fix.after, setting=fix.setting)
         for fix in fixes

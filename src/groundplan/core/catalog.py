@@ -42,6 +42,8 @@ class Column(Model):
     """Whether the reader sees a mask in place of some or all of its values."""
     personal: bool = False
     """Whether models get tokens in place of its values."""
+    formula: str | None = Field(None, exclude=True, repr=False)
+    """For a column that is computed each time it is read, its SQL."""
 
 
 class ForeignKey(Model):
@@ -104,6 +106,8 @@ class Table(Model):
     """Whether its rows may differ in cells that the reader does not see."""
     curtailed: bool = Field(False, exclude=True)
     """Whether it has an archive that the reader does not see."""
+    policed: bool = Field(False, exclude=True)
+    """Whether the database's own row-level security applies, whose rules may read anything, such as the clock."""
     notices: tuple[str, ...] = ()
     """What a reader of the table should know about how it was loaded."""
     doubts: tuple[Doubt, ...] = ()

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
-Rows = Iterable[Mapping[str, Any]]
-AddedSource = Callable[[str], Mapping[str, Rows]]
-"""Takes the source's `url`, and gives the rows of each of its tables."""
+
+class Source(Protocol):
+    """It is made from the source's `url`. With a method `version() -> str`, it is read only when that changes."""
+
+    def tables(self) -> Mapping[str, Iterable[Mapping[str, Any]]]:
+        """The rows of each table."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,6 +17,7 @@ from groundplan.core.plan import (
 )
 from groundplan.core.protocols import Door
 from groundplan.core.words import did_you_mean
+from groundplan.policy.tools import sources_behind
 from groundplan.sql.guard import guard
 from groundplan.sql.names import check_names, is_among, result_columns
 from groundplan.sql.parse import parse
@@ -31,7 +32,7 @@ def refusals(schedule: Schedule, door: Door) -> dict[str, RunError]:
     refused: dict[str, RunError] = {}
     for step in schedule.steps:
         try:
-            columns[step.id], dialect = _approve_query(step, columns, door)
+            columns[step.id], dialect = _approve_query(step, columns, schedule, door)
             if problems := list(_unknown_columns(step, dialect, columns)):
                 raise QueryError(" ".join(dict.fromkeys(problems)))
         except RunError as error:
@@ -39,7 +40,7 @@ def refusals(schedule: Schedule, door: Door) -> dict[str, RunError]:
     return refused
 
 
-def _approve_query(step: Step, columns: _Columns, door: Door) -> tuple[Sequence[str] | None, str]:
+def _approve_query(step: Step, columns: _Columns, schedule: Schedule, door: Door) -> tuple[Sequence[str] | None, str]:
     """The columns that the step may produce, and its dialect."""
     if isinstance(step, SearchStep):
         door.documents.sources(step.source)
@@ -55,7 +56,7 @@ def _approve_query(step: Step, columns: _Columns, door: Door) -> tuple[Sequence[
         graph.approve(step.query)
         return graph.columns(step.query), graph.dialect
     if isinstance(step, ToolStep):
-        return door.tools.spec(step.tool).columns, "duckdb"
+        return door.tools.approve(step, sources_behind(step, schedule, door)).columns, "duckdb"
     query = parse(step_query(step), "duckdb")
     guard(query)
     check_names(query, {name: names for name, names in columns.items() if name != step.id}, noun="step")

@@ -82,7 +82,7 @@ class ScopedDoor:
     def without(self, sources: Collection[str]) -> "ScopedDoor":
         """The same door, as if these did not exist."""
         door = copy(self)
-        door.rights = replace(self.rights, sources={n: a for n, a in self.rights.sources.items() if n not in sources})
+        door.rights = self.rights.without(sources)
         return door
 
     def source(self, name: str | None) -> ScopedSource:

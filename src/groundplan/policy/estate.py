@@ -7,6 +7,7 @@ from datetime import timedelta
 from groundplan.core.limits import Limits
 from groundplan.core.plugins import AddedCheck
 from groundplan.core.protocols import Cache, Calculator, Database, Library
+from groundplan.core.tools import Tool
 from groundplan.policy.access import Policy
 
 
@@ -17,6 +18,7 @@ class Estate:
     library: Library
     max_ages: Mapping[str, timedelta | None]
     policy: Policy
+    tools: Mapping[str, Tool]
     calculator: Calculator
     cache: Cache
     checks: Mapping[str, AddedCheck]

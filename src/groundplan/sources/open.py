@@ -22,7 +22,7 @@ from groundplan.sources.steady import Steady, SteadyDatabase
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_OF_TABLES = ("expose", "tables", "dialect", "max_age", "personal", "joins", "dbt", "fallback")
+_OF_TABLES = ("expose", "tables", "dialect", "max_age", "personal", "joins", "dbt", "cache_age", "fallback")
 
 
 @dataclass(frozen=True)

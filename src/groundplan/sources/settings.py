@@ -4,7 +4,7 @@ import re
 from datetime import timedelta
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from groundplan.core.catalog import Conventions
 from groundplan.core.joins import read_join
@@ -16,6 +16,17 @@ from groundplan.sources.steady import RetrySettings
 
 _AGE = re.compile(r"(\d{1,5}(?:\.\d+)?) *(m|min|minutes?|h|hours?|d|days?|w|weeks?)")
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+def with_unit(age: object) -> object:
+    if age is None or isinstance(age, timedelta):
+        return age
+    if not (match := _AGE.fullmatch(str(age).strip())):
+        raise ValueError("must be a number of minutes, hours, days or weeks, such as 36h or 7 days")
+    return timedelta(**{_UNITS[match[2][0]]: float(match[1])})
+
+
+Age = Annotated[timedelta | None, BeforeValidator(with_unit)]
 
 
 def _join(text: str) -> str:
@@ -35,9 +46,11 @@ class SourceSettings(Model):
     expose: OneOrMany | None = None
     business_rules: OneOrMany = ()
     """Prose for a model that plans: what the organisation means by its terms, and how it decides."""
-    max_age: timedelta | None = None
-    profile_age: timedelta | None = Field(None, gt=timedelta())
+    max_age: Age = None
+    profile_age: Age = Field(None, gt=timedelta())
     """For a server, how long profiles and facts are kept though it changes. Default: until it does."""
+    cache_age: Age = Field(None, gt=timedelta())
+    """Where it has no version that proves its data unchanged, how long rows are kept. Default: not at all."""
     retry: RetrySettings = RetrySettings()
     fallback: OneOrMany = Field((), repr=False)
     """A copy in the same dialect, to be read under the same settings and grants when the source cannot be."""
@@ -59,15 +72,6 @@ class SourceSettings(Model):
     """As table.column, or *.column."""
     remote_models: bool = True
     """Whether anything of it may be sent to a remote model."""
-
-    @field_validator("max_age", "profile_age", mode="before")
-    @classmethod
-    def _with_unit(cls, age: object) -> object:
-        if age is None or isinstance(age, timedelta):
-            return age
-        if not (match := _AGE.fullmatch(str(age).strip())):
-            raise ValueError("must be a number of minutes, hours, days or weeks, such as 36h or 7 days")
-        return timedelta(**{_UNITS[match[2][0]]: float(match[1])})
 
     @property
     def conventions(self) -> dict[str, Conventions]:

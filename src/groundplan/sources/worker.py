@@ -26,10 +26,10 @@ def main(memory_mb: int) -> None:
     if sys.platform != "win32":
         import resource
 
-        most = resource.getrlimit(resource.RLIMIT_DATA)[0]
+        most, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
         wanted = (memory_mb + _HEADROOM_MB) << 20
         if most == resource.RLIM_INFINITY or wanted < most:
-            resource.setrlimit(resource.RLIMIT_DATA, (wanted, wanted))
+            resource.setrlimit(resource.RLIMIT_DATA, (wanted, ceiling))  # ladybug adds the size of a file that it maps
     threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever an engine prints must not be taken for a reply

@@ -24,6 +24,7 @@ from groundplan.core.replay import Replay
 from groundplan.core.run import Claim, Passage, Run
 from groundplan.core.stages import announcing
 from groundplan.core.threads import cancellation, in_thread
+from groundplan.core.toolbox import ToolSummary, summaries_of
 from groundplan.core.watch import Watch
 from groundplan.core.words import did_you_mean
 from groundplan.policy.door import ScopedDoor
@@ -121,16 +122,20 @@ class Workspace(Asking, Keeping, Opinions, Admission):
         params: Mapping[str, Any] | None = None,
         meanings: Mapping[str, str] | None = None,
         follows: str | None = None,
+        fresh: bool = False,
         on_event: Emit | None = None,
     ) -> Run:
         """Plan a question and answer it. `params` override the values found in the question.
 
         `meanings` tells the rules what words stand for, such as `{"revenue": "sales.Amount"}`. `follows` is the id
-        of an earlier run, in the light of which a question such as "and in 2023?" is read.
+        of an earlier run, in the light of which a question such as "and in 2023?" is read. `fresh` takes nothing from
+        a cache.
         """
         conversation = self._conversation(follows, user, meanings)
         planning, playbooks = self._planning(question, as_of, planner, params, conversation, user)
-        return self._answer(question, planning, playbooks, user, as_of, replan, on_event, **conversation.fields)
+        return self._answer(
+            question, planning, playbooks, user, as_of, replan, on_event, fresh=fresh, **conversation.fields
+        )
 
     def run(
         self,
@@ -140,6 +145,7 @@ class Workspace(Asking, Keeping, Opinions, Admission):
         as_of: date | str | None = None,
         replan: bool = True,
         *,
+        fresh: bool = False,
         on_event: Emit | None = None,
     ) -> Run:
         """Run a plan of your own."""
@@ -156,7 +162,7 @@ class Workspace(Asking, Keeping, Opinions, Admission):
             check_is_granted(draft.plan, door)
             return draft
 
-        return self._answer(plan.question or plan.name, supplied, playbooks, user, as_of, replan, on_event)
+        return self._answer(plan.question or plan.name, supplied, playbooks, user, as_of, replan, on_event, fresh=fresh)
 
     async def ask_async(self, question: str, *args: Any, on_event: Emit | None = None, **options: Any) -> Run:
         """`ask` without blocking. `on_event` is called on the event loop, and cancelling stops the queries."""
@@ -228,6 +234,11 @@ class Workspace(Asking, Keeping, Opinions, Admission):
                 name for name in door.rights.sources if name in (*door.names, *door.graphs, *door.documents.names)
             )
             return [summary_of(name, door, self._config) for name in readable]
+
+    def tools(self, user: str | None = None) -> list[ToolSummary]:
+        """The tools that `user` may call. None is called, but each is loaded or asked what it takes."""
+        with self._audited("tools", user), self._door(user, None) as door:
+            return summaries_of(door.tools)
 
     @traced("sync")
     def sync(self, *, on_event: Emit | None = None) -> list[SourceSummary]:

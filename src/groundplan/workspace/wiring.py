@@ -20,6 +20,8 @@ from groundplan.sources.plugins import installed
 from groundplan.sources.pool import WorkerPool
 from groundplan.sources.settings import SourceSettings
 from groundplan.sources.sql.database import DuckDBCalculator
+from groundplan.sources.tools import open_tools
+from groundplan.store.caches import CacheFile
 from groundplan.store.sqlite import Store
 from groundplan.workspace.synonyms import Synonyms
 from groundplan.workspace.users import Users
@@ -49,6 +51,7 @@ class Parts:
         priorities = {name: config.sources[name].priority for name in opened.collections}
         self.library = Searcher(opened.collections, priorities, self.embedder, reranker, config.limits)
         self.store, self.synonyms = Store(home), Synonyms(home)
+        self.caches = CacheFile(home, config.cache.size_mb)
         self.tenant, self.home = tenant, home
         self.token_memory = TokenMemory()
         self.estate = Estate(
@@ -56,7 +59,8 @@ class Parts:
             fallbacks=opened.fallbacks,
             library=self.library,
             max_ages={name: entry.max_age for name, entry in config.sources.items()},
-            policy=Policy(terms, config.roles, Users(config, self.store.people)),
+            policy=Policy(terms, config.roles, Users(config, self.store.people), tools=tuple(config.tools)),
+            tools=open_tools(config.tools, base, config.limits),
             calculator=DuckDBCalculator(self.pool),
             cache=self.store,
             checks={name: _added_check(name) for name in config.checks},
@@ -64,7 +68,7 @@ class Parts:
         )
 
     def close(self) -> None:
-        for part in (self.pool, self.models, self.library, self.store):
+        for part in (self.pool, self.models, self.library, *self.estate.tools.values(), self.store):
             part.close()
 
 
@@ -84,6 +88,7 @@ def _terms(entry: SourceSettings, base: Path, redact: bool) -> Terms:
         expose=entry.expose,
         conventions=entry.conventions,
         labels=entry.labels,
+        remote_models=entry.remote_models,
         personal=entry.personal if redact else (),
         meanings=entry.meanings,
         joins=tuple(map(read_join, entry.joins)),

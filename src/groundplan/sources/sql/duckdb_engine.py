@@ -49,10 +49,13 @@ def tables(path: str, version: str, memory_mb: int, is_copy: bool = False) -> li
             ).fetchall()
             for view in views:
                 view["definition"] = _with_macros(view["definition"], macros)
-        for schema, name, column, kind in listed("column_name, data_type", "duckdb_columns", "ORDER BY column_index"):
+        of_columns = "column_name, data_type, generation_expression"
+        for schema, name, column, kind, formula in listed(of_columns, "duckdb_columns", "ORDER BY column_index"):
             if (schema, name) in found:
                 # An ENUM's type lists its values, which a row filter may hide.
-                found[schema, name]["columns"].append({"name": column, "type": "ENUM" if "ENUM(" in kind else kind})
+                found[schema, name]["columns"].append(
+                    {"name": column, "type": "ENUM" if "ENUM(" in kind else kind, "formula": formula}
+                )
         described = "constraint_type, constraint_column_names, referenced_table, referenced_column_names"
         for schema, name, kind, own, parent, theirs in listed(described, "duckdb_constraints"):
             if kind == "PRIMARY KEY":

@@ -69,7 +69,9 @@ class _Text(str):
 def state(server: Server, seconds: float) -> str | None:
     """Every write moves the snapshot on, but not one behind a foreign table."""
     with _transaction(server, seconds) as connection:
-        moment = "pg_postmaster_start_time() || txid_current_snapshot()::text"
+        # A standby's snapshot lists no running transactions, so there the end of one may leave it as it was.
+        replayed = "CASE WHEN pg_is_in_recovery() THEN '@' || pg_last_wal_replay_lsn() ELSE '' END"
+        moment = f"pg_postmaster_start_time() || txid_current_snapshot()::text || {replayed}"
         found = connection.execute(f"SELECT {moment} WHERE NOT EXISTS (SELECT FROM pg_foreign_table)").fetchone()
     return str(found[0]) if found else None
 
@@ -98,6 +100,7 @@ def describe(server: Server, seconds: float, **_: Any) -> dict[str, Any]:
         for (oid,) in connection.execute("SELECT oid FROM pg_class WHERE relrowsecurity AND row_security_active(oid)"):
             if oid in tables:
                 tables[oid]["notices"] = ["The database's own row-level security may keep rows from these credentials."]
+                tables[oid]["policed"] = True
         for child, parent in connection.execute("SELECT inhrelid, inhparent FROM pg_inherits"):
             if child in tables and parent in tables:  # each shows rows of the other
                 tables[child]["reads"].append(tables[parent]["name"])

@@ -39,18 +39,19 @@ class ServerDatabase:
         self._schemas = sorted({table.partition(".")[0] for table in expose if "." in table})
         self.dialect = _dialect(address)
         self._state = ""
-        self._told: str | None = None
+        self._told = threading.local()  # or a slower run could leave another an older state
         self._catalog: tuple[str, Catalog] | None = None
 
     def version(self, budget: Budget) -> str:
         """A server tells only whether anything on it has changed, and an unknown one not even that."""
-        self._told = self._state_now(budget)
-        self._state = self._told or secrets.token_hex(8)
+        self._told.state = told = self._state_now(budget)
+        self._state = told or secrets.token_hex(8)
         period = self._profile_age and str(int(time.time() / self._profile_age.total_seconds()))
         return f"{self._address.identity}-{period or self._state}"
 
     def data_version(self) -> str | None:
-        return self._told and digest_of(f"{self._address.identity}-{self._told}")
+        told: str | None = getattr(self._told, "state", None)
+        return told and digest_of(f"{self._address.identity}-{told}")
 
     def modified(self) -> None:
         return None
