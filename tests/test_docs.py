@@ -115,7 +115,11 @@ def test_every_setting_and_command_is_documented():
     assert [name for name in names if not re.search(rf"`{name}\b|\b{name}:", manual)] == []
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*/*.yaml")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path",
+    sorted(path for path in ROOT.glob("examples/**/*.yaml") if path.name != "groundplan.yaml"),
+    ids=lambda path: path.name,
+)
 def test_the_example_plans_are_well_formed(path):
     assert read_plan(path).answer_step.kind == "decide"
 

@@ -65,9 +65,10 @@ class ScopedDoor:
 
     @property
     def sees_all(self) -> bool:
-        """Whether it is the owner's, with no source left out."""
+        """Whether it is the owner's, with no source or tool left out."""
         every = {*self._estate.databases, *self._estate.library.priorities}
-        return self._user is None and every <= self.rights.sources.keys()
+        has_tools = self._estate.tools.keys() <= set(self.tools.names)
+        return self._user is None and every <= self.rights.sources.keys() and has_tools
 
     @property
     def documents(self) -> ScopedDocuments:
