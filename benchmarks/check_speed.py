@@ -62,7 +62,7 @@ def timed(workspace: Workspace, query: str) -> tuple[float, float]:
     def note(event: Event) -> None:
         heard.setdefault(event.event, time.monotonic())
 
-    run = workspace.run({"steps": [{"id": "q", "kind": "sql", "query": query}]}, on_event=note)
+    run = workspace.run({"steps": [{"id": "q", "kind": "sql", "query": query}]}, fresh=True, on_event=note)
     assert run.answer and all(check.outcome != "not_run" for check in run.checks), run.checks
     return heard["step_ended"] - heard["step_started"], heard["checked"] - heard["step_ended"]
 

@@ -49,7 +49,7 @@ def runs(file: Path, model: dict[str, Any] | None, jobs: int) -> Iterator[tuple[
 
         def run(case: Case) -> tuple[Case, Run]:
             plan = {"question": case["question"], "steps": [{"id": "result", "kind": "sql", "query": case["sql"]}]}
-            return case, workspaces[case["db"]].run(plan, as_of=(case.get("as_of") or "")[:10] or None)
+            return case, workspaces[case["db"]].run(plan, as_of=(case.get("as_of") or "")[:10] or None, fresh=True)
 
         yield from threads.map(run, cases)
 

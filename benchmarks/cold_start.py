@@ -25,7 +25,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         source = [arguments.data / "chinook" / "chinook.sqlite", "--home", home]
         print(f"sync: {timed('sync', *source)[0]:.2f} s")
-        for command in (["--help"], [*answering, *source]):
+        for command in (["--help"], [*answering, *source, "--fresh"]):
             waits, work = zip(*(timed(*command) for _ in range(arguments.repeats)), strict=True)
             print(
                 f"{command[0]}: median {median(waits):.2f} s, best {min(waits):.2f} s, first {waits[0]:.2f} s, "

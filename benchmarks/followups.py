@@ -36,7 +36,7 @@ def talk(
     """Each turn's run and outcome, and whether every turn before it went as its label says."""
     follows, is_on_track = None, True
     for question, sql in turns.items():
-        run = workspace.ask(question, as_of=_AS_OF, planner=planner, follows=follows)
+        run = workspace.ask(question, as_of=_AS_OF, planner=planner, follows=follows, fresh=True)
         outcome = outcome_of(run, sql, database)
         yield run, outcome, is_on_track
         stands_alone = outcome == "right" and run.read_as is None

@@ -78,7 +78,7 @@ def main() -> None:
             return json.loads(measure(label, "run", plan, *where, "--json"))["answer"]["rows"]
 
         def ask(label: str) -> list[list[Any]]:
-            rows = json.loads(measure(label, "ask", QUESTION, *where, "--json"))["answer"]["rows"]
+            rows = json.loads(measure(label, "ask", QUESTION, *where, "--json", "--fresh"))["answer"]["rows"]
             return [[*row[:-1], round(row[-1])] for row in rows]  # a parallel sum varies in its last digits
 
         first = ask("load, profile and answer")

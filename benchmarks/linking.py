@@ -125,7 +125,7 @@ def main() -> None:
                 reached, in_full, sizes, tables, seconds = [], [], [], [], []
                 for case in cases_of(data / name, arguments.sample):
                     began = time.perf_counter()
-                    workspace.ask(case["question"], as_of="2026-01-01", planner="model")
+                    workspace.ask(case["question"], as_of="2026-01-01", planner="model", fresh=True)
                     seconds.append(time.perf_counter() - began)
                     request = model.requests.pop()
                     shown, source = shown_tables(request.text), MERGED if prefixes else case["db"]

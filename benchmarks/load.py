@@ -58,7 +58,7 @@ def main() -> None:
 def prepare(folder: Path, users: int) -> tuple[Path, list[str]]:
     settings = yaml.safe_load((config := demo.create(folder)).read_text())
     people = {f"user{n}": {"roles": ["regional"], "attributes": {"region": REGIONS[n % 4]}} for n in range(users)}
-    config.write_text(yaml.safe_dump(settings | {"users": people}))
+    config.write_text(yaml.safe_dump(settings | {"users": people, "cache": "off"}))
     with Workspace.load(config) as workspace:
         workspace.sync()
         return config, [workspace.create_token(user).secret for user in people]

@@ -14,6 +14,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from math import log2
 from pathlib import Path
 from statistics import mean, median
@@ -95,7 +96,9 @@ def handbook(folder: Path, questions: Path | None, home: Path, model: Mapping[st
         found = mean(holds(each, [every[key] for key in rank(each["question"], 3)]) for each in lookups)
         print(f"  bm25s, on the same passages: the answer is in the top three for {found:.0%}")
         outcomes: Counter[tuple[str, str]] = Counter()
-        runs = list((threads.map if model else map)(workspace.ask, (each["question"] for each in asked)))
+        runs = list(
+            (threads.map if model else map)(partial(workspace.ask, fresh=True), (each["question"] for each in asked))
+        )
         for case, run in zip(asked, runs, strict=True):
             is_held = case["answer"] and run.answer and holds(case, run.answer.passages)
             outcomes["unanswerable" if not case["answer"] else "held" if is_held else "missed", run.status] += 1

@@ -76,7 +76,9 @@ def measure(folder: Path, home: Path, show_wrong: bool) -> Counter[str]:
         ):
             database.text_factory = lambda text: text.decode(errors="replace")
             for case in some:
-                run = workspace.ask(case["question"], as_of=(case.get("as_of") or _AS_OF)[:10], planner="rules")
+                run = workspace.ask(
+                    case["question"], as_of=(case.get("as_of") or _AS_OF)[:10], planner="rules", fresh=True
+                )
                 kind = "answerable" if case.get("sql") else "unanswerable"
                 outcome = run.status if not run.answer else "right" if is_right(case, run, database) else "wrong"
                 counts.update(

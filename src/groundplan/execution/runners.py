@@ -1,9 +1,10 @@
 """Runs one step of any kind."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, assert_never
 
+from groundplan.core.cached import reusing
 from groundplan.core.catalog import GRAPH_DIALECTS
 from groundplan.core.errors import LimitError
 from groundplan.core.flow import Output, Schedule
@@ -61,13 +62,19 @@ def _run(step: Step, needed: Mapping[str, Output], schedule: Schedule, means: Me
             view = door.source(step.source)
             values = _values(step, view.dialect, results, schedule)
             query, followed = with_conventions(step, view, values, read_apart(step, schedule, door))
-            return Output(view.query(query, values), values, view.name, query, conventions=followed)
+            with reusing("result") as reuse:
+                result = view.query(query, values)
+            return Output(result, values, view.name, query, conventions=followed, cached=reuse.cached)
         case CypherStep():
             graph = door.graph(step.source)
             values = _values(step, graph.dialect, results, schedule)
-            return Output(graph.query(step.query, values), values, graph.name, step.query)
+            with reusing("result") as reuse:
+                result = graph.query(step.query, values)
+            return Output(result, values, graph.name, step.query, cached=reuse.cached)
         case ToolStep():
-            return run_tool(step, needed, schedule, door)
+            with reusing("result") as reuse:
+                output = run_tool(step, needed, schedule, door)
+            return replace(output, cached=reuse.cached)
         case SearchStep():
             values = _values(step, "duckdb", results, schedule)
             request = Search(filled_in(step, values), step.k, step.depth, schedule.as_of, step.join, for_run=True)

@@ -10,6 +10,7 @@ from groundplan.core.events import Emit, Notice
 from groundplan.core.flow import Draft, Request
 from groundplan.core.plan import Plan, SqlStep
 from groundplan.core.protocols import Door, Embedder
+from groundplan.planning.beyond import also_in_a_graph, beyond_the_rules
 from groundplan.planning.lookup import Home, home_of, is_about_rules, lookup
 from groundplan.planning.playbooks import PlaybookPlanner
 
@@ -22,6 +23,7 @@ _WHAT_HELPS = (
     "Reword it, name a language model with --model, or write a plan (`groundplan schema` gives its form) and use "
     "`groundplan run`."
 )
+_HELPS_BEYOND = "Name a language model with --model, or write a plan with a cypher or tool step."
 
 
 def check_planner(only: str | None) -> None:
@@ -95,7 +97,7 @@ class Tiers:
         compiled = self._rules.compiled if self._is_for_the_rules else None
         if compiled and (compiled.very_sure or _reads_beyond(compiled.draft.plan, self._model.sources)):
             return self._without_model(missed)
-        if self._home == "documents":
+        if self._home == "documents" and not self._beyond:
             return replace(lookup(self._request, self._home), otherwise=self._by_model)
         # A draft can give away what a token hides, such as by the day after a date of birth.
         is_drafted = self._is_for_the_rules and not self._model.is_redacted
@@ -118,12 +120,14 @@ class Tiers:
 
     def _without_model(self, missed: str) -> Draft:
         """`missed` is why no playbook fits."""
+        if self._beyond:
+            raise Unanswered(f"{self._beyond} {_HELPS_BEYOND} {missed or 'There is no playbook.'}")
         compiled = self._rules.compiled if self._is_for_the_rules else None
         if compiled and (compiled.very_sure or compiled.has_figures or self._home != "documents"):
             for problem in self._dead[:_MOST_NAMED]:
                 self._emit(Notice(message=f"The rules did not consider what could not be read. {problem}"))
-            if left_out := self._rules.left_out:
-                self._emit(Notice(message=left_out))
+            for notice in filter(None, [self._rules.left_out, also_in_a_graph(self._request.question, self._door)]):
+                self._emit(Notice(message=notice))
             return compiled.draft
         if self._home == "tables" or (self._home == "either" and self._rules.is_torn):
             raise self._advised(missed)
@@ -162,13 +166,17 @@ class Tiers:
         return dead
 
     @cached_property
+    def _beyond(self) -> str | None:
+        return beyond_the_rules(self._request.question, self._door)
+
+    @cached_property
     def _home(self) -> Home:
         return "tables" if self._request.params else home_of(self._request.question, self._door)
 
     @cached_property
     def _is_for_the_rules(self) -> bool:
         is_a_lookup = self._home == "documents" and (not self._door.names or is_about_rules(self._request.question))
-        return not (self._request.params or is_a_lookup)
+        return not (self._request.params or is_a_lookup or self._beyond)
 
     @cached_property
     def _rules(self) -> "RulesPlanner":

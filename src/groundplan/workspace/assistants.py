@@ -8,11 +8,13 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from groundplan.core.chat import Chat
+from groundplan.core.choices import source_of
 from groundplan.core.errors import GroundplanError, SourceError
 from groundplan.core.events import Emit, Notice
 from groundplan.core.flow import Draft
-from groundplan.core.plan import CypherStep, Plan, SearchStep, SqlStep
+from groundplan.core.plan import CypherStep, Plan, SearchStep, SqlStep, ToolStep
 from groundplan.core.threads import cancellation
+from groundplan.core.tools import tool_key
 from groundplan.core.words import listing
 from groundplan.execution.extract import Extractor
 from groundplan.execution.extract.local import LocalReader
@@ -20,6 +22,7 @@ from groundplan.execution.runners import Means
 from groundplan.policy.door import ScopedDoor
 from groundplan.policy.playbooks import is_readable
 from groundplan.policy.redaction import Redacting, vault_for
+from groundplan.workspace.caching import RunCache
 from groundplan.workspace.wiring import Parts
 
 if TYPE_CHECKING:
@@ -32,10 +35,11 @@ _SEARCH_ENCODERS = ("embedder", "reranker")
 class Assistants:
     """A run either has models or reads a source that must not go to a remote one, never both."""
 
-    def __init__(self, parts: Parts, door: ScopedDoor, emit: Emit) -> None:
+    def __init__(self, parts: Parts, door: ScopedDoor, emit: Emit, run_cache: RunCache | None = None) -> None:
         config, self._parts, self._whole, self._emit = parts.config, parts, door, emit
-        kept = (name for name in door.rights.sources if not config.sources[name].remote_models)
-        self._kept = list(kept) if parts.models.any_remote else []
+        kept = [name for name in door.rights.sources if not config.sources[name].remote_models]
+        kept += [tool_key(name) for name in door.tools.listed if not config.tools[name].remote_models]
+        self._kept = kept if parts.models.any_remote else []
         self._door = door.without(self._kept)
         vault = cache(lambda: vault_for(door, parts.store))
         chats = parts.models.for_run(config.limits, cancellation(), emit)
@@ -44,20 +48,24 @@ class Assistants:
         self.planner: ModelPlanner | None = None
         self.writer: ModelWriter | None = None
         if planning or answering:
-            self._engage(planning, answering)
+            self._engage(planning, answering, run_cache)
 
-    def _engage(self, planning: Chat | None, answering: Chat | None) -> None:
+    def _engage(self, planning: Chat | None, answering: Chat | None, run_cache: RunCache | None) -> None:
         # These are slow to import, and most runs have no model.
         from groundplan.answering.model import ModelWriter
         from groundplan.planning.model import ModelPlanner
         from groundplan.planning.model.linking.vectors import TableVectors
+        from groundplan.workspace.caching.plans import RememberingPlanner
 
         parts, door, emit = self._parts, self._door, self._emit
         rules = {name: list(self._rules(name)) for name in door.rights.sources}
         vectors = TableVectors(parts.embedder, parts.store, door.rights.user, emit) if parts.embedder else None
         may_show, limit, redact = partial(is_readable, door=door), parts.config.limits.rows, parts.config.redact
         if planning:
-            self.planner = ModelPlanner(planning, door, may_show, rules, limit, vectors, emit, is_redacted=redact)
+            kind = RememberingPlanner if run_cache else ModelPlanner
+            self.planner = kind(planning, door, may_show, rules, limit, vectors, emit, is_redacted=redact)
+            if run_cache and isinstance(self.planner, RememberingPlanner):
+                self.planner.remember_in(run_cache)
         if answering:
             self.writer = ModelWriter(answering, door, list(chain(*rules.values())), emit)
 
@@ -101,8 +109,9 @@ def _sources_of(plan: Plan, door: ScopedDoor) -> set[str]:
         named = [step.source for step in plan.steps if isinstance(step, SqlStep)]
         read = {door.source(name).name for name in named}
         read |= {door.graph(step.source).name for step in plan.steps if isinstance(step, CypherStep)}
-        read |= {door.view(param.place[0]).name for param in plan.params.values() if param.values}
+        read |= {source_of(param, plan, door).name for param in plan.params.values() if param.values}
+        read |= {tool_key(step.tool) for step in plan.steps if isinstance(step, ToolStep)}
         searched = (door.documents.sources(step.source) for step in plan.steps if isinstance(step, SearchStep))
         return read.union(*searched)
     except GroundplanError:
-        return set(door.rights.sources)
+        return set(door.rights.digests)

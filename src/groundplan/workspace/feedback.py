@@ -5,6 +5,7 @@ from typing import get_args
 from groundplan.core.errors import GroundplanError
 from groundplan.core.feedback import Feedback, Rating
 from groundplan.core.words import whole_characters
+from groundplan.workspace.caching import forget_plans
 from groundplan.workspace.history import MAX_COMMENT, History
 
 
@@ -18,7 +19,11 @@ class Opinions(History):
         if comment is not None and not (isinstance(comment, str) and len(comment) <= MAX_COMMENT):
             raise GroundplanError(f"A comment is a text of at most {MAX_COMMENT:,} characters.")
         said = whole_characters((comment or "").strip()) or None
-        return self._parts.store.add_feedback(self._find(run_id, user, "feedback").id, rating, said, user)
+        run = self._find(run_id, user, "feedback")
+        given = self._parts.store.add_feedback(run.id, rating, said, user)
+        if rating == "bad":
+            forget_plans(self._parts, run.user, run.question)
+        return given
 
     def feedback(self, run_id: str, user: str | None = None) -> list[Feedback]:
         """Everyone's latest feedback on a run that `user` may read, oldest first."""

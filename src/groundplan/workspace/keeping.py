@@ -47,3 +47,4 @@ class Keeping(Running):
 
     def remove_upload(self, name: str) -> None:
         self._uploads.remove(name)
+        self._parts.caches.clear()

@@ -17,6 +17,7 @@ from groundplan.core.threads import cancellation
 from groundplan.planning.replan import Replanner
 from groundplan.policy.door import ScopedDoor
 from groundplan.workspace.assistants import Assistants
+from groundplan.workspace.caching import RunCache
 from groundplan.workspace.history import History
 from groundplan.workspace.origins import remember_sources
 from groundplan.workspace.playbooks.folder import Folder
@@ -42,7 +43,7 @@ def first_draft(planning: Planning, door: ScopedDoor, assistants: Assistants, em
 def _access(run: Run, door: ScopedDoor) -> dict[str, str]:
     """Without the added files that it cannot quote. No role has those, so they would keep every reviewer out."""
     added = {name for name, access in door.rights.sources.items() if access.terms.uploaded}
-    unseen = set() if run.exchanges else added - door.versions.keys()
+    unseen = set() if run.exchanges or run.plan_cached else added - door.versions.keys()
     return {name: digest for name, digest in door.rights.digests.items() if name not in unseen}
 
 
@@ -64,6 +65,7 @@ class Running(History):
         as_of: date | str | None,
         replan: bool,
         on_event: Emit | None,
+        fresh: bool = False,
         **asked: object,
     ) -> Run:
         """`asked` are further fields of the run."""
@@ -71,6 +73,7 @@ class Running(History):
         record.run = record.run.model_copy(update=asked)
         limits = self._config.limits
         door: ScopedDoor | None = None
+        cache = RunCache(self._parts, record, replan=replan, fresh=fresh) if self._parts.caches.room else None
 
         def kept(outcome: Answer | RunError) -> Run:
             run = record.finish(outcome)
@@ -83,8 +86,14 @@ class Running(History):
             access = _access(run, door) if door else {}
             provenance = provenance_of(self._config, door.versions if door else {}, playbook)
             if run.plans and not self._is_configured:
-                remember_sources(run, {name: self._config.sources[name] for name in access if name}, self._parts.store)
+                remember_sources(
+                    run,
+                    {name: self._config.sources[name] for name in access if name in self._config.sources},
+                    self._parts.store,
+                )
             with stage("store"):
+                if cache:
+                    cache.close(run)
                 run = self._keep(run.model_copy(update={"provenance": provenance}), access)
             whole.facts["status"] = run.status
             return run
@@ -93,8 +102,8 @@ class Running(History):
         with traced("run", record.run.id) as whole:
             try:
                 record(Started(id=record.run.id))
-                with self._door(user, record) as door:
-                    assistants = Assistants(self._parts, door, record)
+                with self._door(user, record, cache) as door:
+                    assistants = Assistants(self._parts, door, record, cache)
                     draft = first_draft(planning, door, assistants, record)
                     replanner = Replanner(assistants.planner, limits.replans if replan else 0, record)
                     outcome = engine.answer(draft, assistants.means, limits, replanner, assistants.writer, record)
@@ -113,10 +122,11 @@ class Running(History):
         return run
 
     @contextmanager
-    def _door(self, user: str | None, emit: Emit | None) -> Iterator[ScopedDoor]:
+    def _door(self, user: str | None, emit: Emit | None, cache: RunCache | None = None) -> Iterator[ScopedDoor]:
         self._uploads.refresh()
+        estate = cache.before(self._parts.estate) if cache else self._parts.estate
         try:
-            yield ScopedDoor(self._parts.estate, user, emit or ignore, cancellation())
+            yield ScopedDoor(estate, user, emit or ignore, cancellation())
         finally:
             self._parts.pool.release_files()
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from groundplan.answering.cached import cache_sentences
 from groundplan.answering.claims.language.prose import sentences_in
 from groundplan.answering.claims.language.words import Span
 from groundplan.core.run import Binding, Claim, Run
@@ -12,9 +13,12 @@ class OwnAnswer:
     def __init__(self, run: Run) -> None:
         answer = run.answer if run.answer and run.answer.writer == "engine" else None
         self._text, self._claims = (answer.text, answer.claims) if answer else ("", [])
+        self._of_caches = set(cache_sentences(run))  # which the engine adds to a model's text too
 
     def claim(self, text: str) -> Claim | None:
         """Of a sentence that the answer has, word for word."""
+        if text in self._of_caches:
+            return Claim(text=text, cites=[], verified=True)
         span = next((each for each in self._sentences if self._text[each.start : each.end] == text), None)
         if span is None:
             return None

@@ -50,6 +50,7 @@ def ask(
     param: o.Params = None,
     follows: o.Follows = None,
     no_replan: o.NoReplan = False,
+    fresh: o.Fresh = False,
     user: o.User = None,
     as_of: o.AsOf = None,
     strict: o.Strict = False,
@@ -64,8 +65,9 @@ def ask(
 
     o.require_sources(sources, config)
     with o.open_workspace(sources, config, home, tenant, playbooks, model) as workspace:
+        params = o.parse_params(param)
         asking = partial(
-            workspace.ask, question, user, as_of, planner, not no_replan, params=o.parse_params(param), follows=follows
+            workspace.ask, question, user, as_of, planner, not no_replan, params=params, follows=follows, fresh=fresh
         )
         meanings = o.parse_params(mean, "--mean")
         run = asking(meanings=meanings, on_event=LiveView())
@@ -85,6 +87,7 @@ def run(
     model: o.Models = None,
     param: o.Params = None,
     no_replan: o.NoReplan = False,
+    fresh: o.Fresh = False,
     user: o.User = None,
     as_of: o.AsOf = None,
     strict: o.Strict = False,
@@ -97,7 +100,8 @@ def run(
     from groundplan.interfaces.terminal.live import LiveView
 
     with o.open_workspace(sources, config, home, tenant, models=model) as workspace:
-        finished = workspace.run(plan, o.parse_params(param), user, as_of, not no_replan, on_event=LiveView())
+        params = o.parse_params(param)
+        finished = workspace.run(plan, params, user, as_of, not no_replan, fresh=fresh, on_event=LiveView())
     raise Exit(finish(finished, strict, as_json))
 
 

@@ -60,6 +60,7 @@ Models = Annotated[
     ),
 ]
 NoReplan = Annotated[bool, Option("--no-replan", help="Report findings, but repair nothing.")]
+Fresh = Annotated[bool, Option("--fresh", help="Take nothing from a cache.")]
 Strict = Annotated[bool, Option("--strict", help="Exit with 5 if the answer is qualified or held for review.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
