@@ -1,5 +1,6 @@
 """Neo4j's own driver, in a worker, against tests/bolt.py."""
 
+import re
 import ssl
 import subprocess
 import sys
@@ -35,13 +36,13 @@ def test_only_one_row_past_the_limit_is_fetched(server, opened, limit, sent, tru
 ASTON, BRIGG = node(1, ["Depot"], name="Aston", since=date(2020, 3, 1)), node(2, ["Depot"], name="Brigg")
 PLAIN_ASTON = {"name": "Aston", "since": date(2020, 3, 1)}
 VALUES = [
-    (ASTON, PLAIN_ASTON, "VARCHAR"),
-    ([ASTON], [PLAIN_ASTON], "VARCHAR"),
-    (Structure("R", [9, 1, 2, "ROAD", {"km": 3}, "r9", "n1", "n2"]), {"km": 3}, "VARCHAR"),
+    (ASTON, PLAIN_ASTON, "STRUCT("),
+    ([ASTON], [PLAIN_ASTON], "STRUCT("),
+    (Structure("R", [9, 1, 2, "ROAD", {"km": 3}, "r9", "n1", "n2"]), {"km": 3}, "STRUCT("),
     (
         Structure("P", [[ASTON, BRIGG], [Structure("r", [9, "ROAD", {"km": 3}, "r9"])], [1, 1]]),
-        {"nodes": [PLAIN_ASTON, {"name": "Brigg"}], "relationships": [{"km": 3}]},
-        "VARCHAR",
+        {"nodes": [PLAIN_ASTON, {"name": "Brigg", "since": None}], "relationships": [{"km": 3}]},
+        "STRUCT(",
     ),
     (Structure("d", [86_400, 123_456_000]), datetime(1970, 1, 2, 0, 0, 0, 123_456), "TIMESTAMP"),
     (Structure("I", [3600, 0, 7200]), datetime(1970, 1, 1, 1, tzinfo=UTC), "TIMESTAMP WITH TIME ZONE"),
@@ -50,11 +51,11 @@ VALUES = [
     (Structure("T", [3600 * 10**9, 7200]), "01:00:00+02:00", "VARCHAR"),
     (Structure("E", [14, 2, 30, 500_000_000]), "14 months 2 days 30.5 seconds", "INTERVAL"),
     (Structure("E", [0, 0, -2, 500_000_000]), "-1.5 seconds", "INTERVAL"),
-    (Structure("X", [4326, -1.5, 52.0]), {"longitude": -1.5, "latitude": 52.0}, "VARCHAR"),
-    (Structure("Y", [9157, 1.0, 2.0, 3.0]), {"x": 1.0, "y": 2.0, "z": 3.0}, "VARCHAR"),
+    (Structure("X", [4326, -1.5, 52.0]), {"longitude": -1.5, "latitude": 52.0}, "STRUCT("),
+    (Structure("Y", [9157, 1.0, 2.0, 3.0]), {"x": 1.0, "y": 2.0, "z": 3.0}, "STRUCT("),
     (["a", None], ["a", None], "VARCHAR[]"),
     ([1, 2.5], [1, 2.5], "DOUBLE[]"),
-    ([1, "a"], [1, "a"], "VARCHAR"),
+    ([1, "a"], ["1", "a"], "VARCHAR[]"),
     (float("nan"), None, '"NULL"'),
     (b"\1", b"\1", "BLOB"),
 ]
@@ -64,7 +65,7 @@ def test_values_are_made_plain(server, opened):
     sent, plain, types = zip(*VALUES, strict=True)
     server.on_query = lambda query: ([f"c{at}" for at in range(len(sent))], [sent])
     result = opened(server.url()).ask()
-    assert (result.rows, result.types) == ([plain], types)
+    assert (result.rows, tuple(re.sub(r"(?<=\().*", "", kind) for kind in result.types)) == ([plain], types)
 
 
 def test_a_date_that_python_cannot_hold_is_an_error_with_a_way_out(server, opened):
@@ -92,12 +93,13 @@ def test_a_date_that_python_cannot_hold_is_an_error_with_a_way_out(server, opene
 )
 def test_a_failure_is_classed_by_who_acts_and_the_driver_does_not_try_again(server, opened, code, kind):
     def fail(query):
-        raise Failure(f"Neo.{code}", f"Not with {PASSWORD} for 'reader'")
+        if query == "RETURN 1":
+            raise Failure(f"Neo.{code}", f"Not with {PASSWORD} for 'reader'")
 
     server.on_query = fail
     with pytest.raises(kind) as caught:
         opened(server.url()).ask()
-    assert type(caught.value) is kind and len(server.sent("RUN")) == 1
+    assert type(caught.value) is kind and [query for query, *_ in server.sent("RUN")].count("RETURN 1") == 1
     assert PASSWORD not in str(caught.value) and "reader" not in str(caught.value)
 
 
@@ -131,6 +133,13 @@ def test_a_silent_server_is_unavailable_and_not_slow(server, opened, was_connect
     server.is_silent = True
     with pytest.raises(Unavailable):
         graph.ask(seconds=0.01)
+
+
+def test_a_server_that_hangs_during_a_query_is_unavailable_too(server, opened, monkeypatch):
+    monkeypatch.setattr("groundplan.sources.graph.neo4j._PATIENCE", 0.01)
+    server.on_query = lambda query: setattr(server, "is_silent", True)
+    with pytest.raises(Unavailable):
+        opened(server.url()).ask(seconds=0.01)
 
 
 def test_tls_needs_a_trusted_certificate_unless_the_scheme_says_otherwise(opened, tmp_path):

@@ -75,6 +75,10 @@ class Facts:
         day = self.dialect.day_of.format(origin.sql)
         return list(filter(None, (as_day(value) for value, _ in self._edge(origin, day, high, _EDGE_DAYS))))
 
+    def last_day_before(self, origin: Origin, year: int) -> date | None:
+        days = self.dialect.day_of.format(origin.sql)
+        return as_day(self.ask(f"SELECT MAX({days}) FROM {table_sql(origin.table)} WHERE {days} < '{year}'")[0][0])
+
     def distinct(self, table: Table, columns: Sequence[str]) -> int:
         listed = ", ".join(each.comparable for each in columns_of(table, columns))
         return self.number(self.dialect.count_distinct.format(columns=listed, table=table_sql(table)))

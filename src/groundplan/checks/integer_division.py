@@ -13,8 +13,8 @@ from groundplan.sql.lineage import Lineage
 from groundplan.sql.spans import span, written
 
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Neg)
-_WHOLE = vocabulary("full whole band bucket bin decade quartile decile")
-_SHARE = vocabulary("rate ratio share pct percent fraction avg time")
+WHOLE = vocabulary("full whole band bucket bin decade quartile decile")
+SHARE = vocabulary("rate ratio share pct percent fraction avg time")
 
 
 def check(subject: Subject) -> Iterator[Issue]:
@@ -70,7 +70,7 @@ def _rounds_on_purpose(lineage: Lineage, division: exp.Div) -> bool:
         return True
     alias = enclosing(division, exp.Alias)
     words = words_in(alias.alias) if alias else set()
-    if (words & _WHOLE and not words & _SHARE) or division.find_ancestor(exp.Limit, exp.Offset, exp.Substring):
+    if (words & WHOLE and not words & SHARE) or division.find_ancestor(exp.Limit, exp.Offset, exp.Substring):
         return True
     if any(isinstance(part, exp.RowNumber | exp.Rank | exp.DenseRank) for part in lineage.workings(division.this)):
         return True

@@ -5,12 +5,10 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from groundplan.checks.contrast import shown, with_counts
+from groundplan.checks.contrast import shown
 from groundplan.checks.facts import columns_of
-from groundplan.checks.likeness import abbreviates, case_matters, plain, resembles, words
-from groundplan.checks.mixed_units.units import CURRENCY_CODES
-from groundplan.checks.naming import vocabulary
-from groundplan.checks.subject import Issue, Subject
+from groundplan.checks.sought import MOST_LOOKED_FOR, MOST_REPORTED, Sought, is_vocabulary
+from groundplan.checks.subject import Issue, Subject, Trial
 from groundplan.core.catalog import Kind
 from groundplan.core.words import listing
 from groundplan.sql.clauses import RANGES, TIDYING, innermost, is_negated
@@ -21,15 +19,6 @@ from groundplan.sql.lineage import Origin
 from groundplan.sql.profiling import declared_kind, is_text
 from groundplan.sql.spans import replaced
 
-_VOCABULARY = 60  # distinct values, up to which a column that repeats them is a set of categories
-_ENOUGH_ROWS = 30
-_MOST_LOOKED_FOR, _MOST_REPORTED = 200, 10  # values of one list
-_KINDS = (
-    vocabulary("north south east west northeast northwest southeast southwest"),
-    vocabulary("monday tuesday wednesday thursday friday saturday sunday"),
-    vocabulary("january february march april may june july august september october november december"),
-    CURRENCY_CODES,
-)
 _YEAR_LAST = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)")
 _OTHER_DATE = re.compile(_YEAR_LAST.pattern + r"|\d{4}[/.]\d\d?[/.]\d\d?|\d{4}-(\d-\d\d?|\d\d-\d)|(19|20)\d{6}")
 
@@ -51,7 +40,7 @@ def check(subject: Subject) -> Iterator[Issue]:
                 f"Write the value as the column does: {listing(list(map(shown, facts.counts(origins[0]))), most=6)}.",
             )
         elif absent := _unstored(subject, [each for each in tests if _is_about_spelling(each, kinds)], origins):
-            yield from (issue for each in absent[:_MOST_REPORTED] for issue in _absent(subject, each, tests, origins))
+            yield from (issue for each in absent[:MOST_REPORTED] for issue in _absent(subject, each, tests, origins))
 
 
 def _meets_zero(subject: Subject, each: Filter, origins: list[Origin]) -> bool:
@@ -79,7 +68,7 @@ def _unstored(subject: Subject, tests: list[Filter], origins: list[Origin]) -> l
     lineage, operand = subject.lineage, tests[0].operand
     known = {value for origin in lineage.origins(operand, through=()) for value in subject.facts.counts(origin)}
     known |= {part.name for part in lineage.workings(operand) if part.is_string}
-    tests = [each for each in tests if each.value not in known][:_MOST_LOOKED_FOR]
+    tests = [each for each in tests if each.value not in known][:MOST_LOOKED_FOR]
     for origin in origins:
         if not tests or (formula := in_terms_of(lineage, operand, origin)) is None:
             return []
@@ -102,43 +91,19 @@ def _absent(subject: Subject, each: Filter, tests: list[Filter], origins: list[O
     origin, is_pattern = origins[0], isinstance(each.test, PATTERNS)
     listed = [other.value for other in tests if other is not each]
     counts = {value: n for one in origins for value, n in subject.facts.counts(one).items()}
-    wanted = str(each.value).strip("%") if is_pattern else str(each.value)
-    texts = [value for value in counts if isinstance(value, str)]
-    same = [text for text in texts if (plain(wanted) in plain(text) if is_pattern else _is_same(wanted, text))]
+    sought = Sought(each.value, listed, is_pattern, is_negated(each.test), not each.node.find(exp.Placeholder))
+    same = sought.among(counts)
     if not same and not is_pattern and not subject.facts.knows_all(origin):
-        same = _same_but_for_case(subject, origin, wanted)
+        same = _same_but_for_case(subject, origin, sought.text)
     if any(text in listed for text in same) or (not same and _is_known_elsewhere(subject, origin, each.value)):
         return
+
+    def tried(instead: object) -> Trial | None:
+        return subject.trial([replaced(subject.query, each.node, _spelt_for(each, instead, origin.dialect))])
+
     missing = f"No row of {origin.table.name} has {origin.column} {'like ' * is_pattern}{shown(each.value)}"
-    closed = _is_vocabulary(subject, origin)
-    near = same or [text for text in texts if text not in listed and _is_near(wanted, text, closed)]
-    instead = next((value for value in (*near, *counts) if value not in listed), None)
-    if instead is None or not (near or (closed and not is_pattern and _is_suspect(each, listed, list(counts)))):
-        yield Issue("note", f"{missing}.")
-    elif not (trial := subject.trial([replaced(subject.query, each.node, _spelt_for(each, instead, origin.dialect))])):
-        return
-    elif near:
-        stored = with_counts({text: counts[text] for text in near if text in counts}) or shown(instead)
-        hint = f"If that is what is meant, write {shown(instead)}."
-        said = f"{missing}, but it has {stored}.", f"with {shown(instead)}", hint
-        is_fixed = not is_pattern and not each.node.find(exp.Placeholder)
-        is_proven = same and is_fixed and not case_matters([wanted, *same])
-        yield trial.repair(*said, f"Now using {shown(instead)}.") if is_proven else trial.issue(*said)
-    else:
-        known = listing([shown(value) for value in counts], most=12)
-        hint = "If one of these means the same, use it. If none does, the empty match is the true answer."
-        yield Issue("warning", f"{missing}, so that value matches nothing. Its values are {known}.", hint)
-
-
-def _is_suspect(each: Filter, listed: list[str | int | float], stored: list[object]) -> bool:
-    """A list that is long, names one value in several ways, or leaves out more than there is, shows care."""
-    wanted, texts = str(each.value), [value for value in stored if isinstance(value, str)]
-    found = [str(value) for value in listed if value in stored]
-    if is_negated(each.test) and (found or not texts):
-        return False
-    if found and (len(listed) > 2 or any(_is_near(wanted, value, closed=True) for value in found)):
-        return False
-    return not _is_another_of_the_kind(wanted, texts)
+    closed = bool(subject.output.source) and is_vocabulary(subject.facts, origin, subject.lineage.tables)
+    yield from sought.issues(missing, counts, same, closed, tried)
 
 
 def _date(subject: Subject, each: Filter, origin: Origin) -> Iterator[Issue]:
@@ -158,42 +123,6 @@ def _date(subject: Subject, each: Filter, origin: Origin) -> Iterator[Issue]:
             f"{shown(each.value)}, which is written another way.",
             "Write the date as the column does.",
         )
-
-
-def _is_same(wanted: str, stored: str) -> bool:
-    return plain(wanted) == plain(stored) or (wanted.isdecimal() and wanted.lstrip("0") == stored.lstrip("0"))
-
-
-def _is_near(wanted: str, stored: str, closed: bool) -> bool:
-    if resembles(wanted, stored):
-        return True
-    return closed and (abbreviates(wanted, stored) or abbreviates(stored, wanted) or _is_part(wanted, stored))
-
-
-def _is_part(one: str, other: str) -> bool:
-    few, many = sorted((set(words(one)), set(words(other))), key=len)
-    return bool(few) and few <= many
-
-
-def _is_vocabulary(subject: Subject, origin: Origin) -> bool:
-    """Whether so many rows use so few values that one more would be a surprise."""
-    facts, distinct = subject.facts, subject.facts[origin].distinct
-    is_selection = not subject.output.source or origin.table.filtered  # which may rightly lack a value
-    rows = max(map(facts.rows, subject.lineage.tables))
-    return (
-        not is_selection and distinct <= _VOCABULARY and 2 * distinct <= facts.filled(origin) and rows >= _ENOUGH_ROWS
-    )
-
-
-def _is_another_of_the_kind(wanted: str, stored: list[str]) -> bool:
-    """East beside North, or W19 beside W18, is spelt as the data would spell it."""
-
-    def shape(text: str) -> list[str]:
-        return [
-            next((str(n) for n, kind in enumerate(_KINDS) if w in kind), re.sub(r"\d", "#", w)) for w in words(text)
-        ]
-
-    return shape(wanted) in map(shape, stored)
 
 
 def _same_but_for_case(subject: Subject, origin: Origin, wanted: str) -> list[str]:

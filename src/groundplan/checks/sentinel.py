@@ -24,7 +24,7 @@ _DATE = re.compile(
 )
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div)
 _PRICES = vocabulary("price cost fee amount amt total")
-_STARTS = vocabulary("from since effective")
+STARTS = vocabulary("from since effective")
 _MOST = 3  # placeholders at one end, as in 997, 998 and 999
 
 
@@ -38,6 +38,12 @@ class Placeholder:
     @property
     def looks_the_part(self) -> bool:
         return all(value == -1 or _looks_the_part(value) for value in self.counts)
+
+    def cause(self, origin: Origin) -> str:
+        return (
+            f"{origin} holds {with_counts(self.counts)}, which looks like a placeholder: "
+            f"no other value is {'above' if self.is_high else 'below'} {shown(self.nearest)}."
+        )
 
 
 def check(subject: Subject) -> Iterator[Issue]:
@@ -121,7 +127,7 @@ def _report(
     subject: Subject, origin: Origin, found: Placeholder, measured: list[exp.Column], ranks_first: bool
 ) -> Iterator[Issue]:
     query, is_date, values = subject.query, subject.facts.kind(origin) == "date", list(found.counts)
-    if is_date and (found.is_high or words_in(origin.column) & _STARTS):
+    if is_date and (found.is_high or words_in(origin.column) & STARTS):
         # What never ends does end after today, and what has always held did start before it.
         measured = [column for column in measured if enclosing(column, exp.AggFunc, exp.Sub)]
         ranks_first = False
@@ -131,15 +137,12 @@ def _report(
         edits = reading(query, origin.table, tail=f"WHERE {origin.sql} IS NULL OR {differs_from(origin, values)}")
     if not (measured or ranks_first) or not (trial := subject.trial(edits)):
         return
-    cause = (
-        f"{origin} holds {with_counts(found.counts)}, which looks like a placeholder: "
-        f"no other value is {'above' if found.is_high else 'below'} {shown(found.nearest)}."
-    )
+    cause = found.cause(origin)
     setting = subject.setting(origin.table, "sentinels", f"{{{origin.column}: [{', '.join(map(shown, values))}]}}")
     hint = f"If {listing([shown(value) for value in values], last='or')} means unknown, make it NULL with NULLIF"
     hint += f", or set `{setting}`; if not, set that to []." if setting else "."
     # A number may be a real 9999, and a far date may mean "never". A date before all records can only be unknown.
-    is_unknown = is_date and not found.is_high and found.looks_the_part and not words_in(origin.column) & _STARTS
+    is_unknown = is_date and not found.is_high and found.looks_the_part and not words_in(origin.column) & STARTS
     only_averaged = measured and all(enclosing(each, exp.Avg, exp.Min, exp.Max) for each in measured)
     if is_unknown and only_averaged and not query.tree.find(exp.Count, exp.Limit):
         yield trial.repair(cause, "without them", hint, "Now counting it as unknown.", setting)

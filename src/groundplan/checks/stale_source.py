@@ -4,22 +4,27 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 
-from groundplan.checks.facts import as_day, columns_of
+from groundplan.checks.facts import Facts, as_day, columns_of
 from groundplan.checks.subject import Issue, Subject
+from groundplan.core.catalog import Table
 from groundplan.core.errors import Denied
 from groundplan.core.words import counted, duration
-from groundplan.sql.dialects import table_sql
 from groundplan.sql.lineage import Origin
 
 
 def check(subject: Subject) -> Iterator[Issue]:
+    return staleness(subject, subject.facts, [*subject.lineage.tables, *subject.view.catalog().tables])
+
+
+def staleness(subject: Subject, facts: Facts, tables: list[Table]) -> Iterator[Issue]:
+    """Those `tables` that the step reads come first, as the likeliest to show that the source is fresh."""
     view, as_of = subject.view, subject.execution.schedule.as_of
     assert view.max_age is not None
     now = datetime.now(UTC) if as_of == date.today() else datetime.combine(as_of, time(), UTC)
     oldest = now - view.max_age
     if (changed := view.modified()) and changed < oldest:
         day, what = changed.date(), f"{view.name} last changed on"
-    elif newest := _newest(subject, oldest.date(), as_of):
+    elif newest := _newest(facts, tables, oldest.date(), as_of):
         day, what = newest[0], f"The newest date in {view.name} ({newest[1]}) is"
     else:
         return
@@ -31,25 +36,23 @@ def check(subject: Subject) -> Iterator[Issue]:
     )
 
 
-def _newest(subject: Subject, fresh: date, as_of: date) -> tuple[date, Origin] | None:
+def _newest(facts: Facts, tables: list[Table], fresh: date, as_of: date) -> tuple[date, Origin] | None:
     """None if any date is fresh, or there are no dates. Due dates and the like, which run ahead, prove nothing."""
     found: list[tuple[date, Origin]] = []
-    for table in (*subject.lineage.tables, *subject.view.catalog().tables):
+    for table in tables:
         with suppress(Denied):  # listed, but not readable by this user
             for origin in columns_of(table) if not table.problem else ():
-                if subject.facts.kind(origin) == "date" and (day := _latest(subject, origin, as_of)):
+                if facts.kind(origin) == "date" and (day := _latest(facts, origin, as_of)):
                     if day >= fresh:
                         return None
                     found.append((day, origin))
     return max(found, key=lambda each: each[0], default=None)
 
 
-def _latest(subject: Subject, origin: Origin, as_of: date) -> date | None:
+def _latest(facts: Facts, origin: Origin, as_of: date) -> date | None:
     """A run about the past is not made stale by what came after it."""
     today = max(as_of, date.today()) + timedelta(1)
-    if (day := as_day(subject.facts[origin].high)) and day <= today:
+    if (day := as_day(facts[origin].high)) and day <= today:
         return day
-    days = subject.facts.dialect.day_of.format(origin.sql)
-    real = f"SELECT MAX({days}) FROM {table_sql(origin.table)} WHERE {days} < '{today.year + 50}'"
-    day = as_day(subject.facts.ask(real)[0][0])
+    day = facts.last_day_before(origin, today.year + 50)
     return day if day and day <= today else None

@@ -11,6 +11,7 @@ from sqlglot import exp
 from groundplan.checks.contrast import contrast, differs
 from groundplan.checks.facts import Facts
 from groundplan.checks.step_tables import StepTables
+from groundplan.core.cached import reusing
 from groundplan.core.catalog import Table
 from groundplan.core.errors import LimitError, QueryError
 from groundplan.core.flow import Execution, Output
@@ -22,6 +23,7 @@ from groundplan.sql.clock import at_moment
 from groundplan.sql.lineage import Lineage, Origin
 from groundplan.sql.parse import Edit, Query, parse
 from groundplan.sql.profiling import declared_kind
+from groundplan.sql.spans import names_kept
 from groundplan.sql.steps import step_query
 
 
@@ -97,11 +99,11 @@ class Subject:
 
     @cached_property
     def lineage(self) -> Lineage:
-        return Lineage(self.query, self.tables.catalog(), self.output.values, self._seconds_left)
+        return Lineage(self.query, self.tables.catalog(), self.output.values, self.seconds_left)
 
     @cached_property
     def facts(self) -> Facts:
-        return Facts(self.tables, self._seconds_left)
+        return Facts(self.tables, self.seconds_left)
 
     @cached_property
     def result(self) -> Result:
@@ -109,7 +111,12 @@ class Subject:
         if self.query.tree.find(exp.Rand, exp.Uuid):
             raise QueryError("The query draws random numbers, so two runs of it cannot be compared.")
         reads_the_clock = at_moment(self.query, self.moment) != self.query.text
-        return self.probe(self.query.text) if reads_the_clock else self.output.result
+        return self.probe(self.query.text) if reads_the_clock or self.is_dated else self.output.result
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether its rows were kept for a time limit, and so may be older than what a probe finds."""
+        return self.output.cached is not None and not self.output.cached.unchanged
 
     @cached_property
     def other_queries(self) -> list[exp.Expr]:
@@ -129,7 +136,8 @@ class Subject:
         """Run a query on the step's tables. It may use the step's own $references."""
         query = at_moment(parse(query, self.tables.dialect), self.moment)
         if query not in (done := self.output.probes):
-            done[query] = self.tables.query(query, self.output.values, self._seconds_left())
+            with reusing("probe"):
+                done[query] = self.tables.query(query, self.output.values, self.seconds_left())
         return done[query]
 
     def count(self, query: str) -> int:
@@ -141,6 +149,12 @@ class Subject:
         if not differs(before, after, ordered=ordered):
             return None
         return Trial(self.step.id, edits, after, *contrast(before, after))
+
+    def edited(self, edits: Sequence[Edit]) -> str:
+        """The step's query as repaired. Its columns keep their names, which the edits to Cypher see to themselves."""
+        if self.step.kind == "cypher":
+            return spliced(self.output.query or "", edits)
+        return self.query.edited([*edits, *names_kept(self.query, edits, self.output.result.columns)])
 
     def amount(self, value: exp.Expr, copy: exp.Expr) -> exp.Expr:
         """For a probe, the copy of a value that the query adds up, as a number. It may be money or a length of time."""
@@ -160,10 +174,17 @@ class Subject:
         """A line of configuration about one of the source's tables."""
         return self.output.source and f"sources.{self.output.source}.tables.{table.name}.{name}: {value}"
 
-    def _seconds_left(self) -> float:
+    def seconds_left(self) -> float:
         if (left := self.deadline - time.monotonic()) <= 0:
             raise LimitError("The time for probes ran out.")
         return left
+
+
+def spliced(text: str, edits: Iterable[Edit]) -> str:
+    """For edits that do not overlap."""
+    for start, end, replacement in sorted(edits, reverse=True):
+        text = text[:start] + replacement + text[end:]
+    return text
 
 
 def _is_no_number(node: exp.Expr) -> bool:

@@ -1,7 +1,8 @@
 """`tie_at_cutoff`: a LIMIT or a row number lets some rows in and keeps others out that rank the same."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from sqlglot import exp
 
@@ -14,13 +15,13 @@ from groundplan.sql.filters import constants
 from groundplan.sql.lineage import Origin
 from groundplan.sql.sketch import Sketch
 
-_BEYOND = 200  # rows past the cut-off that are looked at
-_STATES_A_RULE = re.compile(r"\bbreak\w* (\w+ )?ties?\b|\bties? (\w+ ){0,2}(broken|go(es|ing)? to)|\btie-?break")
+BEYOND = 200  # rows past the cut-off that are looked at
+STATES_A_RULE = re.compile(r"\bbreak\w* (\w+ )?ties?\b|\bties? (\w+ ){0,2}(broken|go(es|ing)? to)|\btie-?break")
 _HINT = "Keep all that tie, with RANK(), or add a criterion that the question supports."
 
 
 def check(subject: Subject) -> Iterator[Issue]:
-    severity: Severity = "note" if _STATES_A_RULE.search(subject.purpose) else "warning"
+    severity: Severity = "note" if STATES_A_RULE.search(subject.purpose) else "warning"
     for order in subject.query.tree.find_all(exp.Order):
         owner = order.parent
         if isinstance(owner, exp.Query) and owner.args.get("limit") and (keys := _ranking(subject, order, owner)):
@@ -82,7 +83,7 @@ def _at_limit(subject: Subject, query: exp.Query, keys: list[exp.Ordered]) -> st
     if not limit or offset is None or (query is subject.query.tree and len(subject.result.rows) < limit and not offset):
         return None
     sketch, end = Sketch(subject.lineage), offset + limit
-    probe = sketch[query].copy().limit(end + _BEYOND)
+    probe = sketch[query].copy().limit(end + BEYOND)
     probe.set("offset", None)
     if isinstance(probe, exp.Select):
         values = [subject.lineage.stands_for(key.this, query) for key in keys]
@@ -96,13 +97,20 @@ def _at_limit(subject: Subject, query: exp.Query, keys: list[exp.Ordered]) -> st
     rows = subject.probe(sketch.sql(probe, query)).rows
     ranks = [tuple(row[place] for place in places) for row in rows]
     cells = [row[: -len(keys)] if isinstance(probe, exp.Select) else row for row in rows]
-    for cut in (cut for cut in (end, offset) if 0 < cut < len(rows)):
-        tied = [at for at in range(len(rows)) if comparable(ranks[at]) == comparable(ranks[cut])]
+    return tie_among(ranks, cells, offset, end, _names(subject, keys, query))
+
+
+def tie_among(
+    ranks: Sequence[tuple[Any, ...]], cells: Sequence[tuple[Any, ...]], offset: int, end: int, names: str
+) -> str | None:
+    """Of rows in their order, up to BEYOND past the `end` of those that are kept."""
+    for cut in (cut for cut in (end, offset) if 0 < cut < len(ranks)):
+        tied = [at for at in range(len(ranks)) if comparable(ranks[at]) == comparable(ranks[cut])]
         if cut - 1 in tied and len({comparable(cells[at]) for at in tied}) > 1:
             kept = sum(offset <= at < end for at in tied)
-            some = "At least " * (tied[-1] == end + _BEYOND - 1)
+            some = "At least " * (tied[-1] == end + BEYOND - 1)
             return (
-                f"{some}{len(tied):,} rows tie at the cut-off, with {_names(subject, keys, query)} "
+                f"{some}{len(tied):,} rows tie at the cut-off, with {names} "
                 f"{row_text(ranks[cut])}, and only {kept:,} of them made it. Among them: "
                 f"{listing([row_text(cells[at]) for at in tied], most=4)}."
             )

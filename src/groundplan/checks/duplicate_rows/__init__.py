@@ -17,7 +17,7 @@ from groundplan.sql.clauses import aggregates, enclosing
 from groundplan.sql.lineage import Origin
 from groundplan.sql.reading import reading
 
-_ABOUT_COPIES = re.compile(r"duplicat|twice|re-?load|repeated|\braw\b")
+ABOUT_COPIES = re.compile(r"duplicat|twice|re-?load|repeated|\braw\b")
 
 
 def check(subject: Subject) -> Iterator[Issue]:
@@ -58,4 +58,4 @@ def _looks_for_them(subject: Subject, table: Table, copies: Copies) -> bool:
     by_reference = any(
         each == Origin.of(table, copies.reference or "") for key in keys for each in lineage.origins(key)
     )
-    return by_reference or any(s.args.get("having") for s in counting) or bool(_ABOUT_COPIES.search(subject.purpose))
+    return by_reference or any(s.args.get("having") for s in counting) or bool(ABOUT_COPIES.search(subject.purpose))

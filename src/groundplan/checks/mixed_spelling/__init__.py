@@ -8,6 +8,7 @@ from itertools import chain
 from sqlglot import exp
 
 from groundplan.checks.contrast import differs, shown, with_counts
+from groundplan.checks.facts import Facts
 from groundplan.checks.likeness import case_matters
 from groundplan.checks.mixed_spelling.groups import VOCABULARY, Spellings, certain_groups, likely_groups, stored_texts
 from groundplan.checks.naming import words_in
@@ -20,8 +21,8 @@ from groundplan.sql.lineage import Lineage, Origin
 from groundplan.sql.links import links
 from groundplan.sql.reading import reading
 
-_MOST_GROUPS = 200
-_ASKS_FOR_SPELLINGS = re.compile(r"\b(spel[lt]|variant|raw\b|as (stored|entered|typed|written|recorded))")
+MOST_GROUPS = 200
+ASKS_FOR_SPELLINGS = re.compile(r"\b(spel[lt]|variant|raw\b|as (stored|entered|typed|written|recorded))")
 _TAKING_APART = (exp.Substring, exp.Replace, exp.RegexpReplace, exp.Length, exp.StrPosition, exp.Left)
 
 
@@ -62,25 +63,30 @@ def _report(
     subject: Subject, family: list[Origin], tests: list[Filter], certain: list[Spellings], likely: list[Spellings]
 ) -> Iterator[Issue]:
     widest = _respelt(subject, family, tests, likely)
-    if widest is None or not differs(_unspelt(subject.result, likely), _unspelt(widest.result, likely)):
+    if widest is None or not differs(unspelt(subject.result, likely), unspelt(widest.result, likely)):
         return  # at most a label changed
     safest = _respelt(subject, family, tests, certain)
     proven = safest if safest and not differs(safest.result, widest.result) else None
     groups = certain if proven else sorted(likely, key=lambda group: group in certain)
-    cause = f"{' with '.join(map(str, family))} {'spells' if proven else 'seems to spell'} one value as "
-    cause += "; another as ".join(map(with_counts, groups[:2]))
-    cause += f"; and so on for {len(groups) - 2:,} more." if len(groups) > 2 else "."
-    hint = f"Treat {listing([shown(text) for text in groups[0]], most=8)} as one value, with CASE or IN."
-    may_differ = case_matters(chain(*groups)) or any(_holds_names(subject, origin) for origin in family)
-    if proven and len(groups) <= _MOST_GROUPS and not may_differ and not _asks_for_spellings(subject, family, tests):
+    cause, hint = described(family, groups, is_certain=bool(proven))
+    may_differ = case_matters(chain(*groups)) or any(holds_names(subject.facts, origin) for origin in family)
+    if proven and len(groups) <= MOST_GROUPS and not may_differ and not _asks_for_spellings(subject, family, tests):
         yield proven.repair(cause, "with one spelling", hint, "Now treating them as one.")
     else:
         yield widest.issue(cause, "with one spelling", hint)
 
 
+def described(family: list[Origin], groups: list[Spellings], is_certain: bool) -> tuple[str, str]:
+    """The cause, and a hint."""
+    cause = f"{' with '.join(map(str, family))} {'spells' if is_certain else 'seems to spell'} one value as "
+    cause += "; another as ".join(map(with_counts, groups[:2]))
+    cause += f"; and so on for {len(groups) - 2:,} more." if len(groups) > 2 else "."
+    return cause, f"Treat {listing([shown(text) for text in groups[0]], most=8)} as one value, with CASE or IN."
+
+
 def _respelt(subject: Subject, family: list[Origin], tests: list[Filter], groups: list[Spellings]) -> Trial | None:
     later = {each.name for tree in subject.other_queries for each in tree.find_all(exp.Literal)} if groups else set()
-    merges = [merge for group in groups[:_MOST_GROUPS] if (merge := _merge(group, tests, later))[1]]
+    merges = [merge for group in groups[:MOST_GROUPS] if (merge := _merge(group, tests, later))[1]]
 
     def cell(origin: Origin) -> str:
         name, literals = origin.sql, origin.dialect.literals
@@ -113,7 +119,7 @@ def _alternatives(test: exp.Expr) -> exp.Expr:
     return _alternatives(test.parent) if isinstance(test.parent, exp.Or | exp.Paren) else test
 
 
-def _unspelt(result: Result, groups: list[Spellings]) -> Result:
+def unspelt(result: Result, groups: list[Spellings]) -> Result:
     same = {text: next(iter(group)) for group in groups for text in group}
 
     def label(cell: object) -> object:
@@ -123,10 +129,10 @@ def _unspelt(result: Result, groups: list[Spellings]) -> Result:
     return Result(result.columns, rows)
 
 
-def _holds_names(subject: Subject, origin: Origin) -> bool:
+def holds_names(facts: Facts, origin: Origin) -> bool:
     """Where most values occur once, two that look alike may well be two things."""
-    distinct = subject.facts[origin].distinct
-    return (distinct > VOCABULARY or "name" in words_in(origin.column)) and 2 * distinct > subject.facts.filled(origin)
+    distinct = facts[origin].distinct
+    return (distinct > VOCABULARY or "name" in words_in(origin.column)) and 2 * distinct > facts.filled(origin)
 
 
 def _asks_for_spellings(subject: Subject, family: list[Origin], tests: list[Filter]) -> bool:
@@ -135,7 +141,7 @@ def _asks_for_spellings(subject: Subject, family: list[Origin], tests: list[Filt
         return True
     keys = [innermost(key) for key in _keys(subject.lineage) if set(family) & set(subject.lineage.origins(key))]
     both_ways = len({isinstance(key, exp.Lower | exp.Upper | exp.Trim) for key in keys}) > 1
-    return both_ways or bool(_ASKS_FOR_SPELLINGS.search(subject.purpose))
+    return both_ways or bool(ASKS_FOR_SPELLINGS.search(subject.purpose))
 
 
 def _keys(lineage: Lineage) -> list[exp.Expr]:

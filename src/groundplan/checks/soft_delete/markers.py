@@ -39,6 +39,8 @@ class Marker:
     """True of the rows that count."""
     what: str
     meaning: Meaning
+    dead: tuple[object, ...] = ()
+    """The values that mark a row. With none, any value does."""
 
 
 def marker_in(facts: Facts, origin: Origin) -> Marker | None:
@@ -91,4 +93,4 @@ def _of_values(origin: Origin, dead: list[object], meaning: Meaning) -> Marker |
     name = origin.sql
     what = f"{origin.column} is {listing([shown(value) for value in dead], last='or')}"
     live = f"({name} IS NULL OR {name} NOT IN ({origin.dialect.literals(dead)}))"
-    return Marker([origin], live, what, meaning) if dead else None
+    return Marker([origin], live, what, meaning, tuple(dead)) if dead else None

@@ -13,7 +13,7 @@ from groundplan.sql.dialects import Dialect, table_sql
 from groundplan.sql.lineage import Origin
 from groundplan.sql.profiling import is_text
 
-_NOTHING = {"", "-", "--", "?", "n/a", "na", "null", "none", "nan", "unknown", "\\n", "#n/a"}
+NOTHING = {"", "-", "--", "?", "n/a", "na", "null", "none", "nan", "unknown", "\\n", "#n/a"}
 _NUMBER = re.compile(r"([$£€¥] ?)?[-+]?(\d[\d,.]*|\.\d+)( ?%| ?[$£€¥]| [^\W\d]{1,6})?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?|[\d.]+")
 _DECIMAL_COMMA = re.compile(r"(\d{1,3}(\.\d{3})+|\d+)(,\d+)?")
@@ -59,7 +59,7 @@ def form_of(facts: Facts, origin: Origin) -> Form | None:
     if facts.dialect.on_server and not is_text(origin.declared):
         return None
     counts = facts.counts(origin)
-    texts = [text for value in counts if (text := str(value).strip()).lower() not in _NOTHING]
+    texts = [text for value in counts if (text := str(value).strip()).lower() not in NOTHING]
     has_numbers = not all(isinstance(value, str) for value in counts)
     is_mixed = has_numbers or len(texts) < 5
     if not texts or not (form := _numbers(texts, facts.dialect, is_mixed) or _dates(texts, facts.dialect)):
@@ -71,7 +71,7 @@ def form_of(facts: Facts, origin: Origin) -> Form | None:
     )
     if form.is_plain and not others and facts.dialect.name == "sqlite":
         return replace(form, sql="CAST({0} AS NUMERIC)")
-    proven = form.proven and all(text.strip().lower() in _NOTHING for text in others)
+    proven = form.proven and all(text.strip().lower() in NOTHING for text in others)
     return replace(form, others=others, proven=proven, is_plain=form.is_plain and not others)
 
 

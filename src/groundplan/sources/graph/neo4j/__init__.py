@@ -15,14 +15,15 @@ from groundplan.sources.address import Address
 from groundplan.sources.pool import WorkerPool
 from groundplan.sources.settings import SourceSettings
 
-SCHEMES = tuple(f"{routing}{security}" for routing in ("neo4j", "bolt") for security in ("", "+s", "+ssc"))
-_PATIENCE = 15  # seconds, to connect and ask something small
+_SCHEMES = tuple(f"{routing}{security}" for routing in ("neo4j", "bolt") for security in ("", "+s", "+ssc"))
+_PATIENCE = 10  # seconds, to connect and ask something small
+_DESCRIBING = 15  # seconds, at least
 
 
 def open_neo4j(name: str, address: Address, settings: SourceSettings, pool: WorkerPool) -> Database:
     url = address.url
-    if url.drivername.lower() not in SCHEMES:
-        raise ConfigError(f"The URL of {name} must begin with one of {', '.join(SCHEMES)}.")
+    if url.drivername.lower() not in _SCHEMES:
+        raise ConfigError(f"The URL of {name} must begin with one of {', '.join(_SCHEMES)}.")
     if not url.host:  # the driver would try this machine
         raise ConfigError(f"The URL of {name} names no host. Write neo4j://user:password@host:port/database.")
     if others := [key for key in url.query if address.backend == "bolt" or key not in ("policy", "region")]:
@@ -43,10 +44,7 @@ class Neo4jDatabase:
 
     def version(self, budget: Budget) -> str:
         """Neo4j does not tell a reader whether its data has changed, so without a `profile_age` it always may have."""
-        try:
-            names = self._call("names", Budget(0, _PATIENCE, budget.cancel))
-        except LimitError:
-            raise Unavailable(f"The source {self._name} gave no answer in {_PATIENCE} seconds.") from None
+        names = self._names(budget)
         period = self._profile_age and str(int(time.time() / self._profile_age.total_seconds()))
         self._version = version = f"{self._address.identity}-{names}-{period or secrets.token_hex(8)}"
         return version
@@ -61,10 +59,11 @@ class Neo4jDatabase:
         version, known = self._version, self._catalog
         if known is None or known[0] != version:
             emit(Progress(message=f"Reading the schema of {self._name}"))
-            seconds = max(budget.seconds, _PATIENCE)
+            seconds = max(budget.seconds, _DESCRIBING)
             try:
                 self._catalog = known = version, self._call("describe", Budget(0, seconds, budget.cancel))
             except LimitError:
+                self._names(budget)
                 raise SourceError(
                     f"The schema of {self._name} could not be read in {seconds:.3g} seconds and the server's memory: "
                     "that takes a pass over the whole graph. Raise limits.seconds, and set the source's profile_age."
@@ -73,8 +72,18 @@ class Neo4jDatabase:
 
     def execute(self, statement: Statement, budget: Budget) -> Result:
         request = {"query": statement.sql, "parameters": statement.parameters, "rows": budget.rows}
-        result: Result = self._call("execute", budget, **request)
+        try:
+            result: Result = self._call("execute", budget, **request)
+        except LimitError:
+            self._names(budget)  # a server that hangs is no query's fault
+            raise
         return result
+
+    def _names(self, budget: Budget) -> str:
+        try:
+            return str(self._call("names", Budget(0, _PATIENCE, budget.cancel)))
+        except LimitError:
+            raise Unavailable(f"The source {self._name} gave no answer in {_PATIENCE} seconds.") from None
 
     def _call(self, function: str, budget: Budget, **arguments: Any) -> Any:
         server = {"name": self._name, "url": self._address.url, "secrets": self._address.secrets, "home": ""}

@@ -1,17 +1,19 @@
 """Values on their way to and from the driver."""
 
+import math
 from collections.abc import Sequence
 from datetime import UTC, datetime, time, timezone
 from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
-from groundplan.core.result import Result
-from groundplan.sources.sql import connections
 from neo4j.graph import Entity, Path
 from neo4j.spatial import Point, WGS84Point
 from neo4j.time import Date, DateTime, Duration, Time
 from neo4j.vector import Vector
+
+from groundplan.core.result import Result
+from groundplan.sources.graph.values import typed_result
 
 
 def bound(value: Any) -> Any:
@@ -29,38 +31,32 @@ def bound(value: Any) -> Any:
 
 
 def result_of(names: Sequence[str], records: Sequence[Sequence[Any]], rows: int) -> Result:
-    found = [tuple(map(_plain, record)) for record in records]
-    kinds = [{type(record[at]) for record in records} - {type(None)} for at in range(len(names))]
-    typed = connections.result_of(names, ["INTERVAL" if each == {Duration} else None for each in kinds], found, rows)
-    assert typed.types is not None
-    # A column of maps, or of values of several types, stays as it is. A later step gets it as text.
-    kept = [
-        kind == "VARCHAR" or (kind.startswith("VARCHAR") and not all(_is_text(row[at]) for row in found))
-        for at, kind in enumerate(typed.types)
-    ]
-    cells = [
-        tuple(ours if keep else theirs for keep, ours, theirs in zip(kept, *pair, strict=True))
-        for pair in zip(found, typed.rows, strict=False)
-    ]
-    types = tuple("VARCHAR" if keep else kind for keep, kind in zip(kept, typed.types, strict=True))
-    return Result(typed.columns, cells, types, typed.truncated)
+    kept = records[:rows]
+    declared = [_declared([record[at] for record in kept if record[at] is not None]) for at in range(len(names))]
+    return typed_result(names, [list(map(_plain, record)) for record in kept], declared, len(records) > rows)
 
 
-def _is_text(value: Any) -> bool:
-    return all(map(_is_text, value)) if isinstance(value, list) else value is None or isinstance(value, str)
+def _declared(values: Sequence[Any]) -> str | None:
+    """The types that plain values do not show."""
+    kinds = {type(value) for value in values}
+    if kinds == {DateTime} and all(value.tzinfo for value in values):
+        return "TIMESTAMP WITH TIME ZONE"
+    return "INTERVAL" if kinds == {Duration} else None
 
 
 def _plain(value: Any) -> Any:
     match value:
-        case None | bool() | int() | float() | str() | bytes():
+        case None | bool() | int() | str() | bytes():
             return value
+        case float():
+            return value if math.isfinite(value) else None
         case Entity() | dict():
             return {key: _plain(item) for key, item in sorted(value.items())}
         case Path():
             return {"nodes": _plain(list(value.nodes)), "relationships": _plain(list(value.relationships))}
         case list():
             return [_plain(item) for item in value]
-        case Duration():
+        case Duration():  # as text, since months are not days
             seconds = (Decimal(value.seconds) + Decimal(value.nanoseconds).scaleb(-9)).normalize()
             parts = ((value.months, "months"), (value.days, "days"), (seconds, "seconds"))
             return " ".join(f"{Decimal(count):f} {unit}" for count, unit in parts if count) or "0 seconds"
