@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from groundplan.core.errors import Denied
 from groundplan.core.joins import Join
 from groundplan.core.meaning import Imported, Meaning
 from groundplan.core.protocols import Selection, Selector
+from groundplan.core.tools import PYTHON, tool_key
 from groundplan.policy.roles import Grant, Retrieval, Role, User
 
 _EVERYTHING = Grant(tables=("*",), documents=("*",))
@@ -29,6 +30,7 @@ class Terms:
     joins: tuple[Join, ...] = ()
     imported: Imported | None = None
     uploaded: bool = False
+    remote_models: bool = True
 
 
 @dataclass(frozen=True)
@@ -77,15 +79,27 @@ class Rights:
     tools: frozenset[str] = frozenset({"*"})
     retrieval: Retrieval = field(default_factory=Retrieval)
     may_review: bool = True
+    configured_tools: frozenset[str] = frozenset()
+    """Those that `tools` comes to, other than the built-in one, which holds no data."""
+
+    def may_call(self, tool: str) -> bool:
+        return not self.tools.isdisjoint(("*", tool)) if tool == PYTHON else tool in self.configured_tools
+
+    def without(self, names: Collection[str]) -> "Rights":
+        """As if these sources did not exist, nor the tools that have these as their `tool_key`."""
+        sources = {name: access for name, access in self.sources.items() if name not in names}
+        tools = frozenset(name for name in self.configured_tools if tool_key(name) not in names)
+        return replace(self, sources=sources, configured_tools=tools)
 
     def may_use(self, playbook: str) -> bool:
         return self.playbooks is None or not self.playbooks.isdisjoint(("*", playbook))
 
     @property
     def digests(self) -> dict[str, str]:
-        """By source, and under no name for the rest."""
+        """By source and by `tool_key`, and under no name for the rest."""
         rest = [self.playbooks is not None and sorted(self.playbooks), sorted(self.tools)]
-        return {"": _digest(rest)} | {name: access.digest for name, access in self.sources.items()}
+        tools = {tool_key(name): "granted" for name in sorted(self.configured_tools)}
+        return {"": _digest(rest)} | {name: access.digest for name, access in self.sources.items()} | tools
 
 
 @dataclass(frozen=True)
@@ -93,11 +107,15 @@ class Policy:
     sources: Mapping[str, Terms]
     roles: Mapping[str, Role]
     users: Mapping[str, User]
+    tools: Collection[str] = ()
+    """The names of those that the configuration lists."""
 
     def rights(self, user: str | None) -> Rights:
         """`None` is the workspace's owner, who sees all that is exposed."""
+        configured = frozenset(self.tools) - {PYTHON}
         if user is None:
-            return Rights(None, {n: Access((_EVERYTHING,), terms, is_owner=True) for n, terms in self.sources.items()})
+            every = {name: Access((_EVERYTHING,), terms, is_owner=True) for name, terms in self.sources.items()}
+            return Rights(None, every, configured_tools=configured)
         if user not in self.users:
             raise Denied(f"The user {user} is not known.")
         roles = [self.roles[role] for role in self.users[user].roles]
@@ -107,7 +125,8 @@ class Policy:
             for source, terms in self.sources.items()
             if (grants := tuple(g for role in roles if (g := role.sources.get(source)) and (g.tables or g.paths)))
         }
-        if not sources:
+        tools = frozenset[str]().union(*(role.tools for role in roles))
+        if not sources and tools.isdisjoint(("*", PYTHON, *configured)):
             raise Denied(f"The user {user} has no grant on any source.")
         listed = [role.playbooks for role in roles if role.playbooks is not None]
         stated = (role.retrieval.model_dump(exclude_none=True) for role in reversed(roles))
@@ -115,9 +134,10 @@ class Policy:
             user,
             sources,
             playbooks=frozenset().union(*listed) if listed else None,
-            tools=frozenset().union(*(role.tools for role in roles)),
+            tools=tools,
             retrieval=Retrieval(**{name: value for each in stated for name, value in each.items()}),
             may_review=any(role.may_review for role in roles),
+            configured_tools=configured if "*" in tools else configured & tools,
         )
 
 

@@ -1,0 +1,36 @@
+"""Opens each kind of tool. Nothing is imported, started or contacted until a run needs it."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from groundplan.core.limits import Limits
+from groundplan.core.tools import PYTHON, Tool
+from groundplan.sources.tools.configured import ConfiguredTool
+from groundplan.sources.tools.kind import Kind, Shared
+from groundplan.sources.tools.settings import ToolSettings
+
+
+def open_tools(settings: Mapping[str, ToolSettings], base: Path, limits: Limits) -> Mapping[str, Tool]:
+    """With the built-in one, whether or not it is listed."""
+    shared = Shared(base, limits.memory_mb)
+    entries = {**settings, PYTHON: settings.get(PYTHON, ToolSettings())}
+    return {name: ConfiguredTool(name, each, partial(_kind, name, each, shared)) for name, each in entries.items()}
+
+
+def _kind(name: str, settings: ToolSettings, shared: Shared) -> Kind:
+    if settings.http:
+        from groundplan.sources.tools.http import Endpoint
+
+        return Endpoint(name, settings.http, settings.has_side_effects)
+    if settings.mcp:
+        from groundplan.sources.tools.mcp import ServerTool
+
+        return ServerTool(name, settings.mcp, settings.has_side_effects, shared)
+    if settings.kind == "function":
+        from groundplan.sources.tools.function import Function
+
+        return Function(name, settings, shared)
+    from groundplan.sources.tools.sandbox import Sandbox
+
+    return Sandbox(shared.memory_mb)
