@@ -81,6 +81,13 @@ def _of_claims(answer: Answer) -> Iterator[str]:
 def _of_inputs(run: Run) -> Iterator[str]:
     if read := _named([step.id for step in run.plans[-1].steps if isinstance(step, ExtractStep)]):
         yield f"A value was read from a document, in {read}. Check it against the words that are quoted."
+    found = sorted(run.latest_evidence, key=lambda each: each.step)
+    if called := _named([each.step for each in found if each.call and not each.call.side_effects]):
+        yield f"A tool gave the rows of {called}. No check looks into how it came by them."
+    if aged := _named([each.step for each in found if each.cached and not each.cached.unchanged]):
+        yield f"The rows of {aged} came from a cache, and may have changed since."
+    if replaced := _named([each.step for each in found if each.fallback]):
+        yield f"A fallback source gave the rows of {replaced}. Check that it is up to date."
 
 
 def _of_the_choice(run: Run) -> Iterator[str]:

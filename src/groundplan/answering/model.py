@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from importlib.resources import files
+from itertools import chain
 
 from groundplan.answering import finish_answer, write_answer
 from groundplan.answering.claims import Verifier
@@ -16,7 +17,8 @@ from groundplan.core.digest import Digest, definitions_text, digest, plan_text, 
 from groundplan.core.errors import ModelError
 from groundplan.core.events import Emit, Notice, Writing
 from groundplan.core.plan import DecideStep, SearchStep
-from groundplan.core.protocols import Door, tables_behind
+from groundplan.core.proposals import calls_in
+from groundplan.core.protocols import Door, graphs_behind, tables_behind
 from groundplan.core.run import Answer, Run
 from groundplan.core.stages import stage
 from groundplan.core.words import clipped, sentence
@@ -36,13 +38,18 @@ class ModelWriter:
             return None
         if not isinstance(run.plans[-1].answer_step, SearchStep):
             return self._from_rows(run)
+        if calls_in(run):
+            return None
         try:
             may_ask = can_replan and len(run.plans) <= _MOST_SEARCHING
-            tables = [table.name for table in tables_behind(self._door)] if may_ask else None
-            return write_from_passages(self._chat, run, tables)
+            return write_from_passages(self._chat, run, self._besides_documents() if may_ask else None)
         except ModelError as error:
             self._emit(Notice(message=f"The engine quotes the passages instead. {error}"))
             return None
+
+    def _besides_documents(self) -> list[str]:
+        tables = [*tables_behind(self._door), *chain(*graphs_behind(self._door).values())]
+        return [*(table.name for table in tables), *(f"the tool {name}" for name in self._door.tools.listed)]
 
     def _from_rows(self, run: Run) -> Answer | Objection | None:
         text, why = _Text(run, self._rules, self._emit), None
@@ -52,8 +59,8 @@ class ModelWriter:
                 if objection := _OBJECTION.search(template):
                     said = sentence(objection[1])
                     return Objection(f"The model that read the results doubts that they answer the question: {said}")
-                if not text.has_rows:
-                    return write_answer(run)  # with no cell to refer to, nothing would tie a text to the result
+                if not text.is_wanted:
+                    return write_answer(run)
                 if text.holds(template):
                     break
         except ModelError as error:
@@ -77,7 +84,9 @@ class _Text:
         self._run, self._rules, self._emit = run, rules, emit
         self._results, self._verifier, self._streamed = Digest("", {}), Verifier(run, rules), ""
         self.wordings: list[Wording] = []
-        self.has_rows = any(each.rows for each in run.latest_evidence if each.step == run.plans[-1].answer_step.id)
+        has_rows = any(each.rows for each in run.latest_evidence if each.step == run.plans[-1].answer_step.id)
+        self.is_wanted = has_rows and not calls_in(run)
+        """Nothing would tie it to an empty result, and no check would catch it calling a proposed action done."""
 
     def prompt(self, room: Room) -> Prompt:
         run, plan = self._run, self._run.plans[-1]
@@ -99,7 +108,7 @@ class _Text:
         """Only whole sentences are shown, and none from the first that does not hold."""
         ends = [each.start() for each in re.finditer(rf"{SENTENCE_END.pattern}(?=\S)|\n", so_far[:LONGEST_WORDING])]
         whole = so_far[: max(ends, default=0)].rstrip()
-        if self.has_rows and whole != self._streamed and not re.search(r"RE-?PLAN", whole):
+        if self.is_wanted and whole != self._streamed and not re.search(r"RE-?PLAN", whole):
             self._streamed, wording = whole, self._read(whole)
             if not (wording.faults or wording.doubts):
                 self._emit(Writing(text=wording.added_to(Writer(self._run.latest_evidence)).text))

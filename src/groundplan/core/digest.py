@@ -108,6 +108,8 @@ def digest(run: Run, characters: int) -> Digest:
 def _table(evidence: Evidence, rows: list[int], ranges: Mapping[int, tuple[int, int]]) -> str:
     size = counted(len(evidence.rows), "row") + (", cut off at the row limit" if evidence.truncated else "")
     lines = [f"### {evidence.step}: {size}", f"columns: {_line(evidence.columns)}"]
+    if evidence.call and evidence.call.side_effects:
+        lines.append("NOT DONE: this call is only proposed, and waits for a person's approval.")
     lines += [f"{row}: {_row(evidence, row)}" for row in rows]
     if len(rows) < len(evidence.rows):
         facts = []

@@ -9,6 +9,8 @@ class SourceGuide(Model):
     source: str
     caveats: list[str] = []
     dialect: str | None = None
+    dialect_notes: str | None = None
+    """For a graph, what its Cypher lacks."""
     documents: int | None = None
     modified: date | None = None
     newest: date | None = None
@@ -25,6 +27,8 @@ class Overview(Model):
     as_of: date | None = None
     shown: str | None = None
     sources: list[SourceGuide]
+    tools: list[str] = []
+    """Each as JSON."""
     playbooks: list[str] = []
 
 
@@ -56,3 +60,4 @@ class CatalogMatches(Model):
     shown: str | None = None
     tables: list[str]
     values: list[StoredValues] = []
+    tools: list[str] = []

@@ -1,11 +1,12 @@
 """Tells a look-up, which needs one search and no planning, from a question about the tables."""
 
 import re
+from itertools import chain
 from typing import Literal
 
 from groundplan.core.flow import Draft, Request
 from groundplan.core.plan import Plan, SearchStep
-from groundplan.core.protocols import Door, tables_behind
+from groundplan.core.protocols import Door, graphs_behind, tables_behind
 from groundplan.core.words import name_parts
 from groundplan.planning.playbooks.english import UNITS, stem, terms, words
 from groundplan.sql.steps import as_prose
@@ -35,10 +36,13 @@ def is_about_rules(question: str) -> bool:
 
 
 def home_of(question: str, door: Door) -> Home:
-    """Where the answer is likely to be, by whether the question uses the tables' names and asks for figures."""
+    """Where the answer is likely to be, by whether the question uses the tables' names and asks for figures.
+
+    A graph's labels and types count as tables.
+    """
     if not door.documents.names:
         return "tables"
-    if not (known := tables_behind(door)):
+    if not (known := [*tables_behind(door), *chain(*graphs_behind(door).values())]):
         return "documents"
     tables = {stem(part) for table in known for part in name_parts(table.name)[-1:]}
     names = {stem(part) for table in known for name in (table.name, *table.column_names) for part in name_parts(name)}

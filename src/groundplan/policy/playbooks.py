@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
+from groundplan.core.choices import source_of
 from groundplan.core.errors import Denied, GroundplanError, SourceError
-from groundplan.core.plan import Plan, SearchStep, SqlStep
+from groundplan.core.plan import CypherStep, Plan, SearchStep, SqlStep, ToolStep
 from groundplan.policy.door import ScopedDoor
 from groundplan.sql.names import check_names
 from groundplan.sql.parse import parse
@@ -42,13 +43,18 @@ def is_readable(playbook: Plan, door: ScopedDoor) -> bool:
 
 
 def _is_readable(playbook: Plan, door: ScopedDoor) -> bool:
-    for source, table, column in (param.place for param in playbook.params.values() if param.values):
-        known = door.source(source).catalog().find(table)
+    for param in (param for param in playbook.params.values() if param.values):
+        _, table, column = param.place
+        known = source_of(param, playbook, door).catalog().find(table)
         if known is None or column.lower() not in map(str.lower, known.column_names):
             return False
     for step in playbook.steps:
         if isinstance(step, SearchStep):
             door.documents.sources(step.source)
+        if isinstance(step, ToolStep):
+            door.tools.spec(step.tool)
+        if isinstance(step, CypherStep):
+            door.graph(step.source).columns(step.query)
         if isinstance(step, SqlStep):
             view = door.source(step.source)
             check_names(query := parse(step.query, view.dialect), view.catalog().columns)

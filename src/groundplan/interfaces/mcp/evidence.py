@@ -34,6 +34,7 @@ def step_result(agent: "Agent", evidence: Evidence, window: Window, query: str |
         caveats.append(f"It covers only the part of {listing(evidence.partial, 10)} that this user may see.")
     if evidence.masked:
         caveats.append(f"Masked for this user: {listing(evidence.masked, 10)}.")
+    caveats += _of_its_origin(evidence)
     about = StepResult(step=evidence.step, caveats=caveats, query=query and text_of(agent, query, window.characters))
     more = f"read_run with step={evidence.step} and "
     if tuple(evidence.columns) == SEARCH_COLUMNS and evidence.passages:
@@ -77,6 +78,20 @@ def text_of(agent: "Agent", text: str, most: int) -> str:
     """Any text that may quote a run's cells."""
     hidden = agent.veil.hide_quoted(text)
     return hidden if len(hidden) <= most else f"{hidden[:most]}... (cut: {most:,} of {len(hidden):,} characters)"
+
+
+def _of_its_origin(evidence: Evidence) -> Iterator[str]:
+    if evidence.call and evidence.call.side_effects:
+        yield "This is the call that was proposed, not its result."
+    elif evidence.call:
+        yield f"The tool {evidence.call.tool} gave these rows."
+    if evidence.cached and evidence.cached.unchanged:
+        yield "It came from a cache. Its source has not changed since."
+    elif evidence.cached:
+        when = evidence.cached.at.isoformat(" ", "minutes")
+        yield f"It came from a cache: it was read at {when}, and may have changed."
+    if evidence.fallback:
+        yield "Its source could not be reached, so this came from the fallback."
 
 
 def _places(evidence: Evidence, names: Sequence[str]) -> list[int]:

@@ -51,12 +51,20 @@ class Change(Model):
     after: str | None = None
 
 
+class Action(Model):
+    step: str
+    tool: str
+    state: str
+    reason: str | None = None
+
+
 class RunResult(Model):
     status: Status
     run_id: str
     review: str | None = None
     reason: str | None = None
     caveats: list[str] = []
+    effects: list[Action] = []
     findings: list[Found] = []
     replans: list[Change] = []
     checks_not_run: list[str] = []

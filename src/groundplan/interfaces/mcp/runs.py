@@ -11,7 +11,7 @@ from groundplan.core.run import Cite, Claim, Evidence, Run
 from groundplan.core.words import counted, did_you_mean, listing, without_flags
 from groundplan.core.yamltext import as_yaml
 from groundplan.interfaces.mcp.evidence import Window, step_result, text_of
-from groundplan.interfaces.mcp.results import Change, Found, RunResult, Sentence, StepResult, Verdicts
+from groundplan.interfaces.mcp.results import Action, Change, Found, RunResult, Sentence, StepResult, Verdicts
 
 if TYPE_CHECKING:
     from groundplan.workspace.agent import Agent
@@ -23,7 +23,7 @@ _MOST_NOTICES, _MOST_CITES = 10, 6
 _NEXT = {
     "qualified": "Follow the hints and run it again, or pass the findings on with the answer.",
     "unanswered": "Read describe_tables and write a plan for run_plan, or say that the sources do not hold it.",
-    "denied": "Only a SELECT on what describe_catalog lists can run. No wording of a plan widens that.",
+    "denied": "Only a query that reads, on what describe_catalog lists, can run. No wording of a plan widens that.",
     "failed": "Mend the step that is named, and call run_plan again. describe_tables has the names.",
 }
 
@@ -91,6 +91,7 @@ def _standing(agent: "Agent", run: Run) -> RunResult:
     ]
     found, made = fitting(findings, _FOR_FINDINGS), fitting(changes, _FOR_FINDINGS)
     caveats = [*_review(run), *[SEES_LESS] * agent.sees_less, *run.notices]
+    caveats += ["Its plan came from a cache, and was run and checked again."] * bool(run.plan_cached)
     cuts = ((len(found), len(findings), "finding"), (len(made), len(changes), "re-plan"))
     return RunResult(
         status=run.status,
@@ -98,6 +99,7 @@ def _standing(agent: "Agent", run: Run) -> RunResult:
         review=run.review,
         reason=run.reason and text_of(agent, without_flags(run.reason), 4 * _LINE),
         caveats=_few(agent, caveats, "notice") + [f"Shown: {a} of {counted(b, n)}." for a, b, n in cuts if a < b],
+        effects=[Action(step=e.step, tool=e.call.tool, state=e.state, reason=said(e.reason)) for e in run.effects],
         findings=found,
         replans=made,
         checks_not_run=_few(agent, list(_not_run(run)), "check"),
@@ -107,6 +109,10 @@ def _standing(agent: "Agent", run: Run) -> RunResult:
 def _review(run: Run) -> Iterator[str]:
     if run.review == "pending":
         yield " ".join(["This answer waits for a person's review. Tell the user so.", *run.held_because])
+    if undone := [each.call.tool for each in run.effects if each.state in ("proposed", "not_made")]:
+        yield f"Not done: the call of {listing(undone, 10)}. Only a person's approval of a pending run makes a call."
+    if unsure := [each.call.tool for each in run.effects if each.state == "unknown"]:
+        yield f"The call of {listing(unsure, 10)} may have taken effect. Do not propose it again until a person checks."
     if run.verdict and run.review == "rejected":
         yield f"A reviewer rejected this answer: {run.verdict.comment}"
 

@@ -33,9 +33,9 @@ class Tools:
     async def describe_catalog(
         self, call: Call, source: Name | None = None, offset: Offset = 0
     ) -> Annotated[CallToolResult, Overview]:
-        """Start here. Lists the sources that this user may read, with each one's SQL dialect, freshness, business
-        rules, tables and documents' titles, and the playbooks. A large catalog is cut: name a `source` to list its
-        tables, or use search_catalog."""
+        """Start here. Lists the sources that this user may read, with each one's dialect, freshness, business rules,
+        tables or graph patterns, and documents' titles; then the tools that a plan may call, and the playbooks. A
+        large catalog is cut: name a `source` to list its tables, or use search_catalog."""
 
         def work(agent: "Agent") -> Overview:
             books = [] if source or offset else list(agent.playbooks().values())
@@ -50,7 +50,7 @@ class Tools:
         self,
         call: Call,
         tables: Annotated[
-            list[Name], Field(min_length=1, max_length=10, description="Each `table` or `source.table`.")
+            list[Name], Field(min_length=1, max_length=10, description="Each `table` or `source.table`; a label too.")
         ],
         offset: Annotated[int, Field(ge=0, description="For a table of over 100 columns, as `shown` says.")] = 0,
     ) -> Annotated[CallToolResult, TableGuides]:
@@ -60,8 +60,9 @@ class Tools:
         return await answer(self._perform, call, lambda agent: agent.catalog.tables(tables, offset))
 
     async def search_catalog(self, call: Call, query: Words) -> Annotated[CallToolResult, CatalogMatches]:
-        """Finds the tables that a question or a few words need, by names, meanings and stored values, best first.
-        `values` says which column holds a thing and how it is spelt there. To look one up, give just a part of it."""
+        """Finds the tables, labels and tools that a question or a few words need, by names, meanings and stored values,
+        best first. `values` says which column holds a thing and how it is spelt there. To look one up, give just a
+        part of it."""
         return await answer(self._perform, call, lambda agent: agent.catalog.search(query))
 
     async def search_documents(
@@ -124,8 +125,13 @@ class Tools:
           - {id: policy, kind: search, query: interval between depot inspections}
           - {id: gap, kind: extract, from: policy, type: integer,
              question: "How many months must pass between two inspections?"}
-          - {id: options, kind: compute, query: "SELECT * FROM depots LEFT JOIN visits USING (depot_id)"}
-          - {id: choice, kind: decide, from: options, option: name, take: $n, rank: [{by: incidents, order: desc}],
+          - {id: served, kind: cypher, source: network,
+             query: "MATCH (d:Depot)-[:FEEDS*1..3]->(s:Store) RETURN d.id AS depot_id, count(DISTINCT s) AS stores"}
+          - {id: travel, kind: tool, tool: travel_hours, args: {depot_ids: $depots.depot_id}}
+          - {id: options, kind: compute, query: "SELECT * FROM depots LEFT JOIN visits USING (depot_id)
+             LEFT JOIN served USING (depot_id) LEFT JOIN travel USING (depot_id)"}
+          - {id: choice, kind: decide, from: options, option: name, take: $n,
+             rank: [{by: incidents, order: desc}, {by: stores, order: desc}, {by: hours, order: asc}],
              exclude: [{when: "last_day >= $as_of - to_months($gap.value)", because: inspected too recently}]}"""
 
         def work(agent: "Agent") -> RunResult:

@@ -28,7 +28,7 @@ class Refiller:
     def __init__(self, plan: Plan, question: str, earlier: Mapping[str, Any], request: Request, door: Door) -> None:
         self._plan, self._question, self._request = plan, question, request
         self._earlier = {name: value for name, value in earlier.items() if name in plan.params}
-        self._choices = {name: choices_at(door, param) for name, param in plan.params.items() if param.values}
+        self._choices = {name: choices_at(door, each, plan) for name, each in plan.params.items() if each.values}
         self._slots = slots_of(plan, self._choices)
         for ask in (*plan.asks, *filter(None, [plan.question])):
             learn(self._slots, mentions_in(ask, self._slots, request.as_of))

@@ -11,14 +11,15 @@ from groundplan.core.errors import ModelError, PlanError, Unanswered
 from groundplan.core.events import Emit, Notice
 from groundplan.core.events import Progress as Progress
 from groundplan.core.flow import Attempt, Draft, Request
-from groundplan.core.plan import Plan, SearchStep, SqlStep
+from groundplan.core.plan import CypherStep, Plan, SearchStep, SqlStep, ToolStep
 from groundplan.core.protocols import Door, Embedder
 from groundplan.core.run import Purpose as Purpose
 from groundplan.core.run import Run
 from groundplan.core.words import clipped as clipped
 from groundplan.core.words import listing as listing
 from groundplan.core.words import sentence
-from groundplan.planning.model.assemble import first_plan, made_whole, next_plan
+from groundplan.planning.model.actions import within_what_was_asked
+from groundplan.planning.model.assemble import first_plan, made_whole, next_plan, tools_of
 from groundplan.planning.model.catalog import Shelf
 from groundplan.planning.model.dialogue import converse, in_short
 from groundplan.planning.model.examples import nearest
@@ -28,6 +29,8 @@ from groundplan.planning.model.prompts import Briefing
 from groundplan.planning.model.reply import Reply
 from groundplan.planning.model.reply import read_reply as read_reply
 from groundplan.planning.model.rulebook import Rules, rules_for
+from groundplan.planning.model.toolbox import Toolbox
+from groundplan.planning.playbooks.twins import standing
 
 _SMALL_MODEL = (
     "A model that could not be asked for a full plan wrote this query, and such models often misread a question. "
@@ -64,10 +67,12 @@ class ModelPlanner:
     def plan(self, request: Request, playbooks: Sequence[Plan], embedder: Embedder | None) -> Draft:
         """Raises Unanswered if the model declines, and ModelError if no model gives a plan."""
         self._request = request
-        usable = list(filter(self.may_show, playbooks))
-        briefing = self._briefing(request, nearest(request.topic, usable, embedder, self._emit), set())
-        if not (briefing.shelf.entries or briefing.shelf.documents):
-            raise next(iter(briefing.shelf.dead.values()), Unanswered("The sources hold no tables or documents."))
+        usable = standing(list(filter(self.may_show, playbooks)), self._door)
+        tools = Toolbox(self._door.tools).for_question(request.question)
+        briefing = self._briefing(request, nearest(request.topic, usable, embedder, self._emit), set(), tools)
+        shelf = briefing.shelf
+        if not (shelf.entries or shelf.documents or tools.specs):
+            raise next(iter(shelf.failures), Unanswered(f"The sources hold no tables or documents.{_closed(shelf)}"))
         while True:
             if self._chat.simple and not briefing.shelf.entries:
                 raise ModelError("The model cannot be asked for a plan, and there is no table to query.")
@@ -76,7 +81,10 @@ class ModelPlanner:
                     "plan",
                     briefing,
                     Briefing.planning,
-                    lambda r: first_plan(r, made_whole(r, request), briefing.playbooks, self._all_rules, self._door),
+                    lambda r: within_what_was_asked(
+                        first_plan(r, made_whole(r, request), briefing.playbooks, self._all_rules, self._door),
+                        tools.unasked,
+                    ),
                 )
                 break
             except PlanError as fault:
@@ -89,12 +97,15 @@ class ModelPlanner:
     def revise(self, attempt: Attempt, run: Run) -> Draft | None:
         """None if the plan stays as it is. Raises Unanswered if a model's own plan turns out to have no answer."""
         old, authored = attempt.draft, attempt.draft.authored
-        if self._chat.simple and (authored or attempt.ran or len(old.plan.steps) > 1):
+        if self._chat.simple and (
+            authored or attempt.ran or len(old.plan.steps) > 1 or isinstance(old.plan.answer_step, ToolStep)
+        ):
             return None
         request = self._request or Request(
             run.whole_question or "What the plan was written to find.", old.as_of, True, {}
         )
-        briefing = self._briefing(request, (), self._sources_of(old.plan))
+        tools = Toolbox(self._door.tools).for_question("", tools_of(old.plan))
+        briefing = self._briefing(request, (), self._sources_of(old.plan), tools)
         is_a_persons = authored and old.planner != "rules"  # what the rules wrote, the model takes over
         try:
             reply, plan = self._converse(
@@ -127,8 +138,8 @@ class ModelPlanner:
     def _doubts(self) -> tuple[str, ...]:
         return (_SMALL_MODEL,) if self._chat.simple else ()
 
-    def _briefing(self, request: Request, playbooks: Sequence[Plan], in_use: set[str]) -> Briefing:
-        shelf = Shelf(self._door, self._vectors, in_use)
+    def _briefing(self, request: Request, playbooks: Sequence[Plan], in_use: set[str], tools: Toolbox) -> Briefing:
+        shelf = Shelf(self._door, tools, self._vectors, in_use)
         rules = rules_for(request.topic, self._rules, shelf, in_use)
         return Briefing(request, shelf, rules, playbooks, self._row_limit)
 
@@ -150,12 +161,12 @@ class ModelPlanner:
                 return reply, plan
             self._emit(Progress(message=f"Asking again, with the business rules of {listing(unseen, most=5)}"))
             in_use |= read
-            briefing = self._briefing(briefing.request, briefing.playbooks, set(in_use))
+            briefing = self._briefing(briefing.request, briefing.playbooks, set(in_use), briefing.shelf.tools)
 
     def _sources_of(self, plan: Plan) -> set[str]:
         """One that a step does not name may be any of its kind."""
-        kinds = {SqlStep: self._door.names, SearchStep: self._door.documents.names}
-        steps = [step for step in plan.steps if isinstance(step, SqlStep | SearchStep)]
+        kinds = {SqlStep: self._door.names, CypherStep: self._door.graphs, SearchStep: self._door.documents.names}
+        steps = [step for step in plan.steps if isinstance(step, SqlStep | CypherStep | SearchStep)]
         return {name for s in steps for name in kinds[type(s)] if (s.source or name).lower() == name.lower()}
 
 
@@ -163,8 +174,14 @@ def _declined(reply: Reply, shelf: Shelf) -> Exception:
     if reply.ask:
         return Unanswered(f"The question can be read in several ways. {sentence(reply.ask)}")
     why = sentence(reply.cannot or "it wrote no query")
-    for error in shelf.dead.values():  # what is missing may be there
+    for error in shelf.failures:  # what is missing may be there
         return type(error)(f"{error} In the other sources, the model found no answer: {why}")
     if shelf.is_large:
         why += " It saw only part of a large catalog, so naming the table or its source may help."
-    return Unanswered(f"The model found no answer in the sources: {why}")
+    return Unanswered(f"The model found no answer in the sources: {why}{_closed(shelf)}")
+
+
+def _closed(shelf: Shelf) -> str:
+    if not (names := shelf.tools.unasked):
+        return ""
+    return f' A tool with side effects is used only on a plain command, such as "Use {names[0]} to ...".'

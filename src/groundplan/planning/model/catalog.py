@@ -13,11 +13,12 @@ from groundplan.core.protocols import Door
 from groundplan.core.words import counted, listing
 from groundplan.planning.model.entry import Entry
 from groundplan.planning.model.excerpt import MOST_IN_FULL, PER_COLUMN, Excerpt
+from groundplan.planning.model.graph import language_of
 from groundplan.planning.model.linking import Linker
 from groundplan.planning.model.linking.names import stems
 from groundplan.planning.model.linking.vectors import TableVectors
 from groundplan.planning.model.tokens import tokens
-from groundplan.sql.dialects import dialect_of
+from groundplan.planning.model.toolbox import Toolbox
 
 _SMALL = 20_000  # characters, in full
 _MOST_TITLES = 30
@@ -32,17 +33,21 @@ _PART = (
 
 
 class Shelf:
-    """Every table and document that the caller may see. `in_use` are the sources that a plan already reads."""
+    """Every table, label, document and tool that the caller has. `in_use` are the sources that a plan reads."""
 
-    def __init__(self, door: Door, vectors: TableVectors | None = None, in_use: Collection[str] = ()) -> None:
+    def __init__(
+        self, door: Door, tools: Toolbox, vectors: TableVectors | None = None, in_use: Collection[str] = ()
+    ) -> None:
+        self.tools = tools
         self.entries: list[Entry] = []
         self.dead: dict[str, SourceError] = {}
-        for name in door.names:
-            view = door.source(name)
+        for name in (*door.names, *door.graphs):
+            view = door.view(name)
             try:
                 self.entries += [Entry(view, table) for table in view.catalog().tables]
             except SourceError as error:
                 self.dead[name] = error
+        self.graphs = {each.view.name: each.view.dialect for each in self.entries if each.view.name in door.graphs}
         self.documents: dict[str, list[str]] = {}
         """By source, their titles."""
         for name in door.documents.names:
@@ -57,10 +62,14 @@ class Shelf:
         self._vectors, self.in_use = vectors if self.is_large else None, in_use
         self.ranked = cache(self._ranked)
 
+    @property
+    def failures(self) -> list[SourceError]:
+        return [*self.dead.values(), *self.tools.dead.values()]
+
     @cached_property
     def dialects(self) -> dict[str, str]:
-        """By source, for those that have tables."""
-        return {each.view.name: dialect_of(each.view.dialect).title for each in self.entries}
+        """By source, for those that have tables or labels."""
+        return {each.view.name: language_of(each.view) for each in self.entries}
 
     @cached_property
     def _linker(self) -> Linker:
@@ -129,7 +138,8 @@ class Shelf:
             lines = [texts[each] for each in shown if each.view.name == source]
             if not simple and (unseen := sizes[source] - len(lines)):
                 how = "" if self.is_large else ", which `look` can find"
-                lines.append(f"-- {counted(unseen, 'more table')} not shown{how}.")
+                mark, noun = ("//", "more pattern") if source in self.graphs else ("--", "more table")
+                lines.append(f"{mark} {counted(unseen, noun)} not shown{how}.")
             if lines and (not simple or len(self.dialects) > 1):
                 lines.insert(0, f"## Source {source} ({self.dialects[source]})")
             if lines:

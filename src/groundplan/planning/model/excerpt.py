@@ -5,6 +5,7 @@ from itertools import accumulate, takewhile
 
 from groundplan.core.chat import Room
 from groundplan.planning.model.entry import Entry
+from groundplan.planning.model.graph import in_graph, language_of
 from groundplan.planning.model.tables import in_full
 from groundplan.planning.model.tokens import tokens
 from groundplan.planning.model.wide import IN_BRIEF, IN_FULL, brief_of, narrowed, rest_of
@@ -82,7 +83,8 @@ class Excerpt:
     def _put(self, each: Entry, text: str, share: float = 1) -> bool:
         more = self._cost(text) - self._cost(self._texts.get(each, ""))
         if self._room.tokens is not None and all(other.view is not each.view for other in self._texts):
-            more += self._cost(f"## Source {each.view.name} (PostgreSQL)\n-- 100 more tables not shown.\n\n")
+            language = language_of(each.view) if in_graph(each.table) else "PostgreSQL"
+            more += self._cost(f"## Source {each.view.name} ({language})\n-- 100 more tables not shown.\n\n")
         if fits := self._used + more <= share:
             self._texts[each], self._used = text, self._used + more
         return fits

@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 
+from groundplan import cypher
+from groundplan.core.catalog import Table
 from groundplan.core.digest import as_data
 from groundplan.core.errors import Cancelled, RunError
+from groundplan.core.paging import fitting
 from groundplan.core.result import to_json
 from groundplan.core.words import clipped, counted
 from groundplan.planning.model.catalog import Shelf
 from groundplan.planning.model.entry import Entry
 from groundplan.planning.model.excerpt import full_texts
+from groundplan.planning.model.graph import in_graph
 from groundplan.planning.model.tables import in_brief, literal
+from groundplan.planning.model.toolbox import tool_text
 from groundplan.planning.model.wide import IN_BRIEF, brief_of, rest_of
 from groundplan.sql.dialects import dialect_of, table_sql
 
@@ -37,8 +42,11 @@ def look(shelf: Shelf, requests: Sequence[str], question: str, characters: int) 
 
 
 def _look(shelf: Shelf, request: str, question: str, allowed: int) -> str:
+    named = [tool_text(tool)] if (tool := shelf.tools.find(request)) else []
     if tables := shelf.find(request):
-        return _named(shelf, tables, question, allowed)
+        named.append(_named(shelf, tables, question, allowed))
+    if named:
+        return "\n".join(named)
     path, _, text = request.partition("=")
     table, _, column = path.replace('"', "").strip().rpartition(".")
     for each in _nearest_first(shelf, shelf.find(table), question):
@@ -48,7 +56,9 @@ def _look(shelf: Shelf, request: str, question: str, allowed: int) -> str:
     if tables := [each for each in shelf.entries if each.view.name.lower() == request.strip().lower()]:
         names = [as_data(each.table.name) for each in _nearest_first(shelf, tables, question)]
         return f"It has {counted(len(names), 'table')}: {', '.join(names)}."
-    return _in_brief(shelf.matching(request), request, allowed) or "Nothing matches."
+    tools = fitting([*map(tool_text, shelf.tools.matching(request))], allowed // 2)
+    found = [*tools, _in_brief(shelf.matching(request), request, allowed - sum(map(len, tools)))]
+    return "\n".join(filter(None, found)) or "Nothing matches."
 
 
 def _nearest_first(shelf: Shelf, entries: Sequence[Entry], question: str) -> list[Entry]:
@@ -85,14 +95,20 @@ def _in_source(entry: Entry, text: str) -> str:
 def _values(entry: Entry, column: str, text: str) -> str:
     if entry.table.column(column).personal:
         return "It is personal data, so no values are shown."
-    dialect = dialect_of(entry.table.dialect)
-    name = dialect.quote(column)
-    where = f"WHERE {dialect.contains.format(f'lower({dialect.text(name)})', 'lower($text)')}" if text else ""
-    query = (
-        f"SELECT {name}, COUNT(*) FROM {table_sql(entry.table)} {where} "
-        f"GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {_MOST_VALUES + 1}"
-    )
+    table = entry.table
+    query = f"{_counting(table, column, bool(text))} LIMIT {_MOST_VALUES + 1}"
     result = entry.view.query(query, {"text": text} if text else None, _SECONDS)
-    counts = ", ".join(f"{literal(to_json(value))} ({count:,})" for value, count in result.rows[:_MOST_VALUES])
+    counts = ", ".join(f"{literal(to_json(value), table)} ({count:,})" for value, count in result.rows[:_MOST_VALUES])
     more = ", and rarer ones" if result.truncated or len(result.rows) > _MOST_VALUES else ""
     return f"Values, with their rows: {counts}{more}." if counts else "No value matches."
+
+
+def _counting(table: Table, column: str, by_text: bool) -> str:
+    if in_graph(table):
+        name = f"x.{cypher.quote(column)}"
+        where = f"WHERE toLower(toString({name})) CONTAINS toLower($text)" if by_text else ""
+        return f"MATCH {cypher.pattern(table, 'x')} {where} RETURN {name} AS v, count(*) AS n ORDER BY n DESC, v"
+    dialect = dialect_of(table.dialect)
+    name = dialect.quote(column)
+    where = f"WHERE {dialect.contains.format(f'lower({dialect.text(name)})', 'lower($text)')}" if by_text else ""
+    return f"SELECT {name}, COUNT(*) FROM {table_sql(table)} {where} GROUP BY 1 ORDER BY 2 DESC, 1"

@@ -2,15 +2,17 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from textwrap import indent
 
+from groundplan import cypher
 from groundplan.core.chat import Prompt, Room
 from groundplan.core.digest import digest, plan_text, replans_text, sections
 from groundplan.core.flow import Attempt, Request
-from groundplan.core.plan import Plan, SqlStep
+from groundplan.core.plan import CypherStep, Plan, SqlStep
 from groundplan.core.run import Run
 from groundplan.core.words import clipped, listing
 from groundplan.planning.model.catalog import Shelf
@@ -76,33 +78,59 @@ class Briefing:
         sketch = request.sketch and f"{_SKETCH}\n{clipped(request.sketch, room.characters // 4)}"
         if room.simple:
             sources = list(self.shelf.dialects)
-            shape = '{"source": "...", "query": "SELECT ..."}' if len(sources) > 1 else '{"query": "SELECT ..."}'
-            dialect = listing(list(dict.fromkeys(self.shelf.dialects.values())), last="or")
             # A small model copies what it is shown, so it gets no examples, and the date only if it needs it.
             needed = given or _RELATIVE.search(request.topic)
             parts = [catalog, rules, setting if needed else ""]
             parts += [f"Earlier question: {turn.question}" for turn in request.earlier[-1:]]
             parts += [f"Its query: {clipped(query, room.characters // 4)}" for query in _queries(request.last_plan)[:1]]
             parts += [f"Take care: {ending}" if ending else sketch, f"Question: {request.question}"]
-            instructions = _template("simple").replace("{dialect}", dialect).replace("{shape}", shape)
-            return Prompt(instructions, ("\n\n".join(filter(None, parts)),), query_schema(sources), closed=True)
+            return Prompt(
+                _for_one_query(self.shelf), ("\n\n".join(filter(None, parts)),), query_schema(sources), closed=True
+            )
         numbered = "\n".join(f"{name}: {rule}" for name, rule in self.rules.items())
+        tools = "\n".join(self.shelf.tools.lines(request.topic, room.characters // 4, "look"))
         parts = [
-            sections({"Sources": catalog, "Business rules": numbered}),
+            sections({"Sources": catalog, "Tools": tools, "Business rules": numbered}),
             "\n\n".join([_PLAYBOOKS, *examples]) if examples else "",
             _conversation(request, room),
             sections({"Question": f"{setting}\n\n{request.question}", "Draft": sketch}),
             ending,
         ]
         instructions = _template("plan").replace("{rows}", f"{self.row_limit:,}")
-        instructions = instructions.replace(
-            "{documents}\n", f"{_template('documents')}\n" if self.shelf.documents else ""
-        )
-        return Prompt(instructions, ("\n\n".join(filter(None, parts)),), plan_schema(follows=bool(request.earlier)))
+        instructions = instructions.replace("{kinds}\n", "".join(f"{each}\n" for each in _further_kinds(self.shelf)))
+        follows, graphs, has_tools = map(bool, (request.earlier, self.shelf.graphs, self.shelf.tools.specs))
+        schema = plan_schema(follows=follows, graphs=graphs, tools=has_tools)
+        return Prompt(instructions, ("\n\n".join(filter(None, parts)),), schema)
+
+
+def _further_kinds(shelf: Shelf) -> Iterator[str]:
+    """A kind of step is taught only where it can be used."""
+    if shelf.graphs:
+        yield _template("graphs")
+    for dialect in dict.fromkeys(shelf.graphs.values()):
+        yield f"  In {dialect} Cypher:\n{indent(cypher.differences(dialect).strip(), '  ')}"
+    if shelf.documents:
+        yield _template("documents")
+    if shelf.tools.specs:
+        yield _template("tools")
+    if any(spec.side_effects for spec in shelf.tools.specs.values()):
+        yield _template("actions")
+
+
+def _for_one_query(shelf: Shelf) -> str:
+    sql = listing(
+        [*dict.fromkeys(title for name, title in shelf.dialects.items() if name not in shelf.graphs)], last="or"
+    )
+    query = "..." if sql and shelf.graphs else "MATCH ..." if shelf.graphs else "SELECT ..."
+    shape = json.dumps(({"source": "..."} if len(shelf.dialects) > 1 else {}) | {"query": query})
+    if not shelf.graphs:
+        return _template("simple").replace("{dialect}", sql).replace("{shape}", shape)
+    languages = f"a SELECT in {sql} on tables, or Cypher on a graph" if sql else "a MATCH in Cypher"
+    return _template("simple_graph").replace("{languages}", languages).replace("{shape}", shape)
 
 
 def _queries(plan: Plan | None) -> list[str]:
-    return [step.query for step in (plan.steps if plan else ()) if isinstance(step, SqlStep)]
+    return [step.query for step in (plan.steps if plan else ()) if isinstance(step, SqlStep | CypherStep)]
 
 
 def _conversation(request: Request, room: Room) -> str:

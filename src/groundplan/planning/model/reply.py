@@ -12,11 +12,15 @@ from groundplan.core.plan import Plan
 from groundplan.core.words import listing
 
 _CHOICES = ("steps", "query", "playbook", "look", "ask", "cannot", "keep")
-_SYNONYMS = {"description": "reading", "sql": "query", "reason": "why", "parameters": "params"}
+_SYNONYMS = {"description": "reading", "sql": "query", "cypher": "query", "reason": "why", "parameters": "params"}
+_STEP_SYNONYMS = {"sql": "query", "cypher": "query", "arguments": "args"}
+_FOR_PEOPLE = ("accept", "optional")
 _FALSE_STARTS = 50
 _MOST_SOURCES = 50  # to list in a schema, which counts as part of the prompt
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*[\]}])', re.DOTALL)
 _BARE_SQL = re.compile(r"```(?:sql\w*)?\s*((?:select|with)\b.*?)```|\A\s*((?:select|with)\b.*)", re.DOTALL | re.I)
+_MATCH = r"(?:optional\s+)?match\s*(?:\w+\s*=\s*\w*)?\("
+_BARE_CYPHER = re.compile(rf"```(?:cypher)?\s*({_MATCH}.*?)```|\A\s*({_MATCH}.*)", re.DOTALL | re.I)
 
 
 class Reply(Model):
@@ -45,7 +49,7 @@ def read_reply(text: str, simple: bool) -> Reply:
     try:
         fields = _find_object(text)
     except PlanError:
-        if not (simple and (bare := _BARE_SQL.search(text))):
+        if not (simple and (bare := _BARE_SQL.search(text) or _BARE_CYPHER.search(text))):
             raise
         fields = {"query": bare[1] or bare[2]}
     # Remarks of the model's own are harmless here. In a step or beside a playbook, they may be a misspelt setting.
@@ -64,13 +68,21 @@ def read_reply(text: str, simple: bool) -> Reply:
 
 
 def _step(fields: dict[str, Any]) -> dict[str, Any]:
-    """With the slips mended that have only one reading. Only a person may accept a finding."""
+    """With the slips mended that have only one reading. Only a person may accept a finding, or a gap."""
     kind = {}
     if "from" in fields:
         kind = {"kind": "extract" if "question" in fields else "decide"}
+    elif "tool" in fields:
+        kind = {"kind": "tool"}
+    elif "cypher" in fields or is_cypher(str(fields.get("query"))):
+        kind = {"kind": "cypher"}
     elif "source" in fields:
         kind = {"kind": "sql"}
-    return kind | {"query" if name == "sql" else name: value for name, value in fields.items() if name != "accept"}
+    return kind | {_STEP_SYNONYMS.get(name, name): value for name, value in fields.items() if name not in _FOR_PEOPLE}
+
+
+def is_cypher(query: str) -> bool:
+    return bool(_BARE_CYPHER.match(query))
 
 
 def _find_object(text: str) -> dict[str, Any]:
@@ -102,13 +114,18 @@ def _find_object(text: str) -> dict[str, Any]:
 
 
 @cache
-def plan_schema(*, follows: bool = False) -> dict[str, Any]:
+def plan_schema(*, follows: bool = False, graphs: bool = False, tools: bool = False) -> dict[str, Any]:
     plan = _bare(Plan.model_json_schema())
-    text, steps = {"type": "string"}, plan["properties"]["steps"]["items"]["anyOf"]
+    plan["$defs"]["ToolStep"]["properties"]["args"] = {"type": "object", "additionalProperties": True}
+    for name in ("JsonValue", *["CypherStep"] * (not graphs), *["ToolStep"] * (not tools)):
+        del plan["$defs"][name]
+    text, kinds = {"type": "string"}, plan["properties"]["steps"]["items"]["anyOf"]
+    steps = [kind for kind in kinds if kind["$ref"].rpartition("/")[2] in plan["$defs"]]
     for part in plan["$defs"].values():  # a grammar fixes the order of fields, and a query should come before these
         if "expect" in part["properties"]:
             part["properties"]["expect"] = part["properties"].pop("expect")
-            del part["properties"]["accept"]
+            for name in _FOR_PEOPLE:
+                part["properties"].pop(name, None)
     del plan["$defs"]["Param"]
     unasked = ("source", "query", *["read_as"] * (not follows))
     fields: dict[str, Any] = {name: text for name in Reply.model_fields if name not in unasked}

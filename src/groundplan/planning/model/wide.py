@@ -5,6 +5,7 @@ from functools import cache
 from groundplan.core.catalog import Table
 from groundplan.core.meaning import Meaning
 from groundplan.core.words import counted
+from groundplan.planning.model.graph import remark
 from groundplan.planning.model.linking.names import asked_in, column_words, likeness
 from groundplan.planning.model.tables import in_brief
 
@@ -29,7 +30,7 @@ def narrowed(table: Table, text: str, most: int) -> Table:
 
 def brief_of(table: Table, text: str, most: int) -> str:
     part = narrowed(table, text, most)
-    return in_brief(part) + _more(len(table.columns) - len(part.columns))
+    return in_brief(part) + _more(table, len(table.columns) - len(part.columns))
 
 
 def rest_of(table: Table, text: str, most: int) -> str:
@@ -42,12 +43,13 @@ def rest_of(table: Table, text: str, most: int) -> str:
         .removeprefix("CREATE TABLE ")
         .removesuffix(";")
     )
-    return f"\n-- Further columns of {listed}" * bool(names) + _more(len(table.columns) - IN_FULL - len(names))
+    further = f"\n{remark(table)} Further columns of {listed}" * bool(names)
+    return further + _more(table, len(table.columns) - IN_FULL - len(names))
 
 
 def _with_only(table: Table, names: set[str]) -> Table:
     return table.model_copy(update={"columns": tuple(column for column in table.columns if column.name in names)})
 
 
-def _more(count: int) -> str:
-    return f" -- and {counted(count, 'more column')}" if count else ""
+def _more(table: Table, count: int) -> str:
+    return f" {remark(table)} and {counted(count, 'more column')}" if count else ""

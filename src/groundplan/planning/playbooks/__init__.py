@@ -2,20 +2,25 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from typing import Any
 
+from groundplan import cypher
+from groundplan.core.catalog import GRAPH_DIALECTS
+from groundplan.core.choices import source_of
 from groundplan.core.errors import Denied, QueryError, RunError, Unanswered
 from groundplan.core.events import Emit, Notice
 from groundplan.core.flow import Draft, Request
 from groundplan.core.params import Param
 from groundplan.core.plan import Plan
-from groundplan.core.protocols import Door, Embedder, tables_behind
+from groundplan.core.protocols import Door, Embedder, SourceView, graphs_behind, tables_behind
 from groundplan.core.words import listing, name_parts
 from groundplan.planning.playbooks.english import content_stems, stem, terms
 from groundplan.planning.playbooks.matcher import Match, match
 from groundplan.planning.playbooks.meaning import Similarity
 from groundplan.planning.playbooks.mentions import spelling
 from groundplan.planning.playbooks.nearness import is_near
+from groundplan.planning.playbooks.twins import standing
 from groundplan.sql.dialects import dialect_of, table_sql
 
 _CLEAR_LEAD = 0.03
@@ -33,9 +38,10 @@ class PlaybookPlanner:
         similarity, data_words = self._similarity(emit), _data_words(door)
         matches: list[Match] = []
         misfits: list[tuple[Plan, RunError]] = []
-        for playbook in self._playbooks:
+        for playbook in standing(self._playbooks, door):
             try:
-                choices = {name: choices_at(door, param) for name, param in playbook.params.items() if param.values}
+                _check_kinds(playbook, door)
+                choices = {n: choices_at(door, param, playbook) for n, param in playbook.params.items() if param.values}
                 matches.append(match(playbook, request, choices, data_words, similarity))
             except (Unanswered, QueryError, Denied) as misfit:
                 misfits.append((playbook, misfit))
@@ -65,6 +71,15 @@ class PlaybookPlanner:
         return lambda one, other: float(vector(one) @ vector(other))
 
 
+def _check_kinds(playbook: Plan, door: Door) -> None:
+    """One that is written for another workspace must not stand in the way of those for this one."""
+    kinds = {step.kind for step in playbook.steps}
+    if "cypher" in kinds and not door.graphs:
+        raise Unanswered("it needs a graph, and no source is one")
+    if "sql" in kinds and door.graphs and not door.names:
+        raise Unanswered("it needs tables, and no source holds any")
+
+
 def _filled(best: Match, request: Request) -> Plan:
     playbook, given = best.playbook, {**best.arguments, **request.params}
     for name, param in playbook.params.items():
@@ -91,14 +106,10 @@ def _no_match(question: str, misfits: list[tuple[Plan, RunError]]) -> RunError:
     )
 
 
-def choices_at(door: Door, param: Param) -> dict[tuple[str, ...], list[Any]]:
+def choices_at(door: Door, param: Param, plan: Plan) -> dict[tuple[str, ...], list[Any]]:
     """Those of its `values` that the caller may see."""
-    source, table, column = param.place
-    view = door.source(source)
-    known = view.catalog().find(table)
-    column = next((name for name in (known.column_names if known else ()) if name.lower() == column.lower()), column)
-    quote = dialect_of(view.dialect).quote
-    result = view.query(f"SELECT DISTINCT t.{quote(column)} FROM {table_sql(known) if known else quote(table)} AS t")
+    view = source_of(param, plan, door)
+    result = view.query(_distinct(view, *param.place[1:]))
     if result.truncated:
         raise QueryError(f"{param.values} has more values than limits.rows allows.")
     choices: dict[tuple[str, ...], list[Any]] = {}
@@ -108,8 +119,18 @@ def choices_at(door: Door, param: Param) -> dict[tuple[str, ...], list[Any]]:
     return choices
 
 
+def _distinct(view: SourceView, table: str, column: str) -> str:
+    known = view.catalog().find(table)
+    column = next((name for name in (known.column_names if known else ()) if name.lower() == column.lower()), column)
+    if view.dialect in GRAPH_DIALECTS:
+        pattern = cypher.pattern(known, "t") if known else f"(t:{cypher.quote(table)})"
+        return f"MATCH {pattern} RETURN DISTINCT t.{cypher.quote(column)}"
+    quote = dialect_of(view.dialect).quote
+    return f"SELECT DISTINCT t.{quote(column)} FROM {table_sql(known) if known else quote(table)} AS t"
+
+
 def _data_words(door: Door) -> list[set[str]]:
     """What the caller's tables, and their columns, are called, by the last word of each name."""
-    tables = tables_behind(door)
+    tables = [*tables_behind(door), *chain(*graphs_behind(door).values())]
     groups = ([table.name for table in tables], [name for table in tables for name in table.column_names])
     return [{stem(part) for name in names for part in name_parts(name)[-1:]} for names in groups]

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from groundplan.core.errors import Unanswered
+from groundplan.core.errors import QueryError, Unanswered
 from groundplan.core.flow import Request
-from groundplan.core.plan import Plan, QueryStep
+from groundplan.core.plan import CypherStep, Plan, QueryStep, ToolStep
 from groundplan.core.words import name_parts
+from groundplan.cypher.tokens import tokenize
 from groundplan.planning.playbooks.english import NUMBERS, terms
 from groundplan.planning.playbooks.meaning import Judge, Similarity
 from groundplan.planning.playbooks.mentions import Choices, Mention, find_mentions
@@ -90,7 +92,18 @@ def _has_unsaid_value(playbook: Plan) -> bool:
 
 
 def _queries(playbook: Plan) -> str:
-    return " ".join(step_query(step) for step in playbook.steps if isinstance(step, QueryStep))
+    """With each text of its Cypher and of its tools' arguments, as SQL would test for it."""
+    texts = [text for step in playbook.steps if isinstance(step, ToolStep) for text in _fixed_arguments(step)]
+    for step in (step for step in playbook.steps if isinstance(step, CypherStep)):
+        with suppress(QueryError):
+            texts += [token.text for token in tokenize(step.query) if token.kind == "string"]
+    tests = (f"""= '{text.replace("'", " ")}'""" for text in texts)
+    return " ".join([*(step_query(step) for step in playbook.steps if isinstance(step, QueryStep)), *tests])
+
+
+def _fixed_arguments(step: ToolStep) -> list[str]:
+    values = (each for value in step.args.values() for each in (value if isinstance(value, list) else [value]))
+    return [each for each in values if isinstance(each, str) and not re.search(r"[$\n]", each)]
 
 
 def _as_of(request: Request, stated: Sequence[Mention], slots: Sequence[Slot]) -> tuple[date, Mention | None]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from groundplan.core.errors import Unanswered
 from groundplan.core.params import Param
-from groundplan.core.plan import DecideStep, Plan, QueryStep
+from groundplan.core.plan import CypherStep, DecideStep, Plan, QueryStep
 from groundplan.core.words import listing, name_parts
 from groundplan.planning.playbooks.english import NUMBERS, PARTS, UNITS, stem, terms
 from groundplan.planning.playbooks.mentions import Choices, Mention, spelling
@@ -102,7 +102,7 @@ class Slot:
 
 
 def slots_of(playbook: Plan, choices: Choices) -> list[Slot]:
-    steps = (step for step in playbook.steps if isinstance(step, QueryStep))
+    steps = (step for step in playbook.steps if isinstance(step, QueryStep | CypherStep))
     limits = " ".join(f"limit {step.take}" if isinstance(step, DecideStep) else step.query for step in steps)
     counts = {name.lower() for name in re.findall(r"\blimit\s+\$(\w+)", limits, re.IGNORECASE)}
     return [Slot(name, param, choices, name.lower() in counts) for name, param in playbook.params.items()]

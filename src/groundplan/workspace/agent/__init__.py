@@ -28,10 +28,11 @@ if TYPE_CHECKING:
 
 
 def without_kept_sources(parts: Parts) -> Parts:
-    """The same parts, under a policy that has never heard of the sources with `remote_models: false`."""
+    """The same parts, under a policy that has never heard of the sources and tools that stay here."""
     policy, narrowed = parts.estate.policy, copy(parts)
     sources = {name: terms for name, terms in policy.sources.items() if parts.config.sources[name].remote_models}
-    narrowed.estate = replace(parts.estate, policy=replace(policy, sources=sources))
+    tools = [name for name in policy.tools if parts.estate.tools[name].remote_models]
+    narrowed.estate = replace(parts.estate, policy=replace(policy, sources=sources, tools=tools))
     return narrowed
 
 

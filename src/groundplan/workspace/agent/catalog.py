@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 
+from groundplan import cypher
 from groundplan.core.catalog import SourceSummary, Table
 from groundplan.core.errors import GroundplanError, NotFound, SourceError
 from groundplan.core.events import Emit
@@ -11,18 +12,19 @@ from groundplan.core.guide import CatalogMatches, Overview, SourceGuide, StoredV
 from groundplan.core.paging import fitting, page, shown
 from groundplan.core.words import clipped, counted, did_you_mean, listing
 from groundplan.planning.model.entry import Entry
+from groundplan.planning.model.graph import language_of, remark
 from groundplan.planning.model.linking import Linker
 from groundplan.planning.model.linking.vectors import TableVectors
+from groundplan.planning.model.toolbox import Toolbox, tool_text
 from groundplan.planning.model.wide import IN_BRIEF, brief_of
 from groundplan.policy.door import ScopedDoor
 from groundplan.policy.redaction.veil import Veil
-from groundplan.sql.dialects import dialect_of
 from groundplan.workspace.agent.tables import in_depth
 from groundplan.workspace.agent.values import values_in
 from groundplan.workspace.summaries import with_freshness
 from groundplan.workspace.wiring import Parts
 
-_FOR_NAMES, _FOR_RULES, _FOR_TABLES = 10_000, 12_000, 20_000  # characters
+_FOR_NAMES, _FOR_RULES, _FOR_TABLES, _FOR_TOOLS = 10_000, 12_000, 20_000, 8_000  # characters
 _MOST_SOURCES, _FEW_SOURCES, _MOST_MATCHES = 30, 3, 10
 _MANY_TABLES = 40  # from which nearness in meaning is worth an encoder
 
@@ -30,7 +32,8 @@ _MANY_TABLES = 40  # from which nearness in meaning is worth an encoder
 class Guide:
     def __init__(self, parts: Parts, door: ScopedDoor, veil: Veil, emit: Emit) -> None:
         self._parts, self._door, self._veil, self._emit = parts, door, veil, emit
-        self._names = [name for name in door.rights.sources if name in (*door.names, *door.documents.names)]
+        self._queried = [*door.names, *door.graphs]
+        self._names = [name for name in door.rights.sources if name in (*self._queried, *door.documents.names)]
         self._dead: dict[str, str] = {}
 
     def overview(self, source: str | None, offset: int) -> Overview:
@@ -39,7 +42,8 @@ class Guide:
             return Overview(sources=[self._listed(self._named(source), offset, _FOR_NAMES, with_rules=True)])
         names = page(self._names, offset, _MOST_SOURCES, "source")
         sources = [self._listed(n, 0, _FOR_NAMES // len(names), with_rules=len(names) <= _FEW_SOURCES) for n in names]
-        return Overview(shown=shown(offset, len(names), len(self._names), "source"), sources=sources)
+        tools = [] if offset else Toolbox(self._door.tools).lines("", _FOR_TOOLS, "search_catalog")
+        return Overview(shown=shown(offset, len(names), len(self._names), "source"), sources=sources, tools=tools)
 
     def tables(self, names: Sequence[str], offset: int) -> TableGuides:
         """`offset` counts the columns of a wide table."""
@@ -71,14 +75,16 @@ class Guide:
             caveats.append(f"Values were looked for in {searched:,} of {counted(len(entries), 'table')}.")
         if len(values) > _MOST_MATCHES:
             caveats.append(f"Only the closest {_MOST_MATCHES} of {len(values):,} columns with such a value are shown.")
-        if not found:
+        tools = [*map(tool_text, Toolbox(self._door.tools).matching(query))]
+        if not (found or tools):
             nearest = "These are the nearest in meaning." if vectors else "Try other words, or read the overview."
             caveats.append(f"No name, meaning or value matches. {nearest}")
         best = (found or (ranked if vectors else []))[:_MOST_MATCHES]
         cut = f"the best {len(best)} of {counted(len(found), 'table')}" if len(found) > len(best) else None
         tables = [f"{each.view.name}: {_line(each.table, query)}" for each in best]
+        values = [*map(self._veiled, values[:_MOST_MATCHES])]
         return CatalogMatches(
-            caveats=caveats, shown=cut, tables=tables, values=[*map(self._veiled, values[:_MOST_MATCHES])]
+            caveats=caveats, shown=cut, tables=tables, values=values, tools=fitting(tools, _FOR_TOOLS)
         )
 
     def _veiled(self, found: StoredValues) -> StoredValues:
@@ -88,11 +94,11 @@ class Guide:
 
     @cached_property
     def _entries(self) -> list[Entry]:
-        return [Entry(self._door.source(name), table) for name in self._door.names for table in self._tables(name)]
+        return [Entry(self._door.view(name), table) for name in self._queried for table in self._tables(name)]
 
     def _tables(self, source: str) -> tuple[Table, ...]:
         try:
-            return self._door.source(source).catalog().tables if source in self._door.names else ()
+            return self._door.view(source).catalog().tables if source in self._queried else ()
         except SourceError as error:
             self._dead[source] = str(error)
             return ()
@@ -138,8 +144,8 @@ class Guide:
         fresh, view = partial(with_freshness, door=self._door, config=self._parts.config), None
         newest, summary = fresh(summary).newest, fresh(summary.model_copy(update={"profiles": {}}))
         caveats = ["It is stale: its files are older than its max_age."] * summary.stale
-        if name in self._door.names:
-            caveats += (view := self._door.source(name)).catalog().notices[:5]
+        if name in self._queried:
+            caveats += (view := self._door.view(name)).catalog().notices[:5]
         if summary.documents and self._door.documents.is_partial(name):
             caveats.append("It has only the documents that this user may see.")
         if summary.documents and summary.documents.problems:
@@ -157,7 +163,8 @@ class Guide:
         return SourceGuide(
             source=name,
             caveats=caveats,
-            dialect=view and dialect_of(view.dialect).title,
+            dialect=view and language_of(view),
+            dialect_notes=cypher.differences(view.dialect) if view and name in self._door.graphs else None,
             documents=summary.documents and summary.documents.documents,
             modified=summary.modified and summary.modified.date(),
             newest=newest,
@@ -173,4 +180,4 @@ def _place(entry: Entry) -> str:
 def _line(table: Table, words: str) -> str:
     about = clipped(" ".join((table.meaning.description or "").split()), 100)
     line = brief_of(table, words, IN_BRIEF).removeprefix("CREATE TABLE ").replace(");", ")", 1)
-    return f"{line} -- {about}" if about else line
+    return f"{line} {remark(table)} {about}" if about else line

@@ -7,6 +7,7 @@ from groundplan.core.errors import SourceError
 from groundplan.core.guide import TableGuide
 from groundplan.core.paging import page, shown
 from groundplan.planning.model.entry import Entry
+from groundplan.planning.model.graph import in_graph, patterns
 from groundplan.planning.model.linking.joins import neighbours_of
 from groundplan.planning.model.tables import in_full
 from groundplan.planning.model.wide import narrowed
@@ -37,7 +38,9 @@ def in_depth(asked: Sequence[Entry], entries: Sequence[Entry], offset: int) -> t
         caveats = [*filter(None, [table.problem]), *table.notices[:5]]
         caveats += ["Its key is inferred from the data, not declared."] * table.key_inferred
         caveats += ["Its history continues in a table that this user may not see."] * table.curtailed
-        caveats += ["It may have further joins that are not declared."] * (len(others) > _MOST_PROFILED)
+        caveats += ["It may have further joins that are not declared."] * (
+            len(others) > _MOST_PROFILED and not in_graph(table)
+        )
         caveats += [f"{len(joins) - _MOST_JOINS:,} more joins are not shown."] * (len(joins) > _MOST_JOINS)
         guide = TableGuide(
             source=view.name,
@@ -52,7 +55,8 @@ def in_depth(asked: Sequence[Entry], entries: Sequence[Entry], offset: int) -> t
 
 
 def _joins(name: str, tables: dict[str, Table]) -> Iterator[str]:
-    """Each from the many to the one."""
+    """Each from the many to the one. In a graph, the relationships that a label has."""
+    yield from (patterns(table) for table in tables.values() if any(name in ends for ends in table.ends))
     for child in sorted(tables.values(), key=lambda table: table.name != name):
         for key in (key for key in child.foreign_keys if name.lower() in (child.name.lower(), key.table.lower())):
             ends = f"{child.name}({', '.join(key.columns)}) -> {key.table}({', '.join(key.references)})"

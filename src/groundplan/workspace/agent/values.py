@@ -3,12 +3,15 @@
 import time
 from collections.abc import Iterator, Sequence
 
+from groundplan import cypher
+from groundplan.core.catalog import Table
 from groundplan.core.errors import Cancelled, RunError
 from groundplan.core.guide import StoredValues
 from groundplan.planning.model.entry import Entry
+from groundplan.planning.model.graph import in_graph
+from groundplan.planning.model.linking.values import open_texts
 from groundplan.planning.playbooks.english import words
 from groundplan.sql.dialects import column_sql, dialect_of, table_sql
-from groundplan.sql.profiling import declared_kind
 from groundplan.text.terms import STOP_WORDS
 
 _MOST_COLUMNS, _MOST_VALUES, _MOST_ROWS = 100, 5, 300
@@ -36,24 +39,35 @@ def values_in(ranked: Sequence[Entry], text: str) -> tuple[list[StoredValues], i
 
 
 def _matches(entry: Entry, text: str) -> Iterator[tuple[str, list[str]]]:
-    table, dialect = entry.table, dialect_of(entry.table.dialect)
-    plain = (column for column in table.columns if not (column.masked or column.personal))
-    names = [column.name for column in plain if declared_kind(column, dialect) == "text"][:_MOST_COLUMNS]
-    tests = {}
+    if not (names := open_texts(entry.table)[:_MOST_COLUMNS]):
+        return
+    query = (_in_cypher if in_graph(entry.table) else _in_sql)(entry.table, names)
+    rows = entry.view.query(f"{query} LIMIT {_MOST_ROWS}", {"text": text}, _SECONDS_EACH).rows
+    for at, name in enumerate(names):
+        if values := {row[at] for row in rows if isinstance(row[at], str) and _is_named(row[at], text)}:
+            yield name, sorted(values, key=lambda value: (abs(len(value) - len(text)), value))
+
+
+def _in_cypher(table: Table, names: list[str]) -> str:
+    tests = {
+        value: f"(size({value}) >= {_SHORTEST} AND size({value}) <= {_LONGEST} AND "
+        f"(toLower({value}) CONTAINS toLower($text) OR toLower($text) CONTAINS toLower({value})))"
+        for value in (f"x.{cypher.quote(name)}" for name in names)
+    }
+    picks = ", ".join(f"CASE WHEN {test} THEN {value} END AS c{at}" for at, (value, test) in enumerate(tests.items()))
+    return f"MATCH {cypher.pattern(table, 'x')} WHERE {' OR '.join(tests.values())} RETURN DISTINCT {picks}"
+
+
+def _in_sql(table: Table, names: list[str]) -> str:
+    dialect, tests = dialect_of(table.dialect), {}
     for name in names:
         value = dialect.text(column_sql(table, name))
         both = (f"lower({value})", "lower($text)")
         either = f"{dialect.contains.format(*both)} OR {dialect.contains.format(*reversed(both))}"
         is_text = f" AND typeof({column_sql(table, name)}) = 'text'" if dialect.name == "sqlite" else ""
         tests[value] = f"(length({value}) BETWEEN {_SHORTEST} AND {_LONGEST}{is_text} AND ({either}))"
-    if not tests:
-        return
     picks = ", ".join(f"CASE WHEN {test} THEN {value} END" for value, test in tests.items())
-    query = f"SELECT DISTINCT {picks} FROM {table_sql(table)} WHERE {' OR '.join(tests.values())} LIMIT {_MOST_ROWS}"
-    rows = entry.view.query(query, {"text": text}, _SECONDS_EACH).rows
-    for at, name in enumerate(names):
-        if values := {row[at] for row in rows if row[at] and _is_named(row[at], text)}:
-            yield name, sorted(values, key=lambda value: (abs(len(value) - len(text)), value))
+    return f"SELECT DISTINCT {picks} FROM {table_sql(table)} WHERE {' OR '.join(tests.values())}"
 
 
 def _is_named(value: str, text: str) -> bool:

@@ -10,6 +10,7 @@ from itertools import product
 from groundplan.answering.claims.evidence.amounts import Line
 from groundplan.answering.claims.evidence.effort import Effort
 from groundplan.answering.claims.evidence.names import Names
+from groundplan.answering.claims.evidence.queries import query_of
 from groundplan.answering.claims.evidence.sheets import Cell, Sheet
 from groundplan.answering.claims.language.periods import Period, periods_in
 from groundplan.answering.claims.language.words import cue, stems_of
@@ -94,7 +95,7 @@ class Facts:
         told = {each.message for each in self.run.findings} | {each.reason for each in self.run.replans}
         texts = [*(each for each in self.given if each not in told), *(each.text for each in self.passages.values())]
         for step in self.run.latest_evidence:
-            texts += [text.replace("_", " ") for text in (step.query or "", step.step, *step.columns)]
+            texts += [text.replace("_", " ") for text in (query_of(step), step.step, *step.columns)]
         found = [period for text in texts for each in periods_in(text) for period in each.readings]
         return found + [each.period for sheet in self.sheets for each in sheet.headings if each.period]
 
@@ -121,7 +122,7 @@ class Facts:
         parts = [*self.given, *(f"{each.document} {each.locator} {each.text}" for each in self.passages.values())]
         for each in self.run.latest_evidence:
             cells = {cell for row in each.rows[:_SAMPLE] for cell in row if isinstance(cell, str)}
-            parts += [each.step, each.source or "", each.query or "", *each.columns, *cells]
+            parts += [each.step, each.source or "", query_of(each), *each.columns, *cells]
         return "\n".join(parts)
 
     @cached_property
@@ -134,7 +135,7 @@ class Facts:
 
     @cached_property
     def _written(self) -> dict[str, frozenset[str]]:
-        queries = " ".join(each.query or "" for each in self.run.latest_evidence)
+        queries = " ".join(query_of(each) for each in self.run.latest_evidence)
         return {each.step: stems_of(" ".join([each.step, queries, *each.evidence.columns])) for each in self.sheets}
 
     def _sheets(self, decisions: Sequence[DecideStep]) -> Iterator[Sheet]:

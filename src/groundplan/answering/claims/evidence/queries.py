@@ -3,12 +3,22 @@
 import re
 from collections.abc import Sequence
 
+from groundplan.core.run import Evidence
+
 _ORDER_BY = re.compile(
     r"(?is)\border\s+by\s+((?:[^,()]|\([^()]*\))+?)(?:\s+(asc|desc))?(?:\s+nulls \w+)?\s*(?=,|\blimit\b|;|$)"
 )
 _LIMIT = re.compile(r"(?i)\blimit\s+(\d+|\$\S+)\s*;?\s*$")
-_NEXT_ITEM = re.compile(r"(?i)\bselect\b|(?<=[\w\"]),(?![^()]*\))")
+_NEXT_ITEM = re.compile(r"(?i)\b(?:select|return)\b|(?<=[\w\"]),(?![^()]*\))")
 _TIMES_100 = re.compile(r"\b100(\.0*)?\s*\*|\*\s*100\b")
+
+
+def query_of(evidence: Evidence) -> str:
+    """For a tool, its call, written so that an argument reads as a filter does."""
+    if evidence.call is None:
+        return evidence.query or ""
+    given = (f"{name} = {value!r}" for name, value in evidence.call.arguments.items() if name != "code")
+    return f"{evidence.call.tool.replace('_', ' ')} ({', '.join(given)})"
 
 
 def order_of(query: str, columns: Sequence[str]) -> tuple[int | None, int] | None:
@@ -28,7 +38,7 @@ def may_be_cut(query: str, rows: int) -> bool:
 
 def is_times_100(query: str, column: str) -> bool:
     """Whether it makes this column a percentage."""
-    named = re.compile(rf"(?i)\b{re.escape(column)}\W*(?:\bfrom\b|$)")
+    named = re.compile(rf"(?i)\b{re.escape(column)}\W*(?:\b(?:from|order\s+by|limit)\b|$)")
     return any(named.search(item) and _TIMES_100.search(item) for item in _NEXT_ITEM.split(query))
 
 

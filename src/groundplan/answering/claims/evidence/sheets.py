@@ -18,7 +18,7 @@ from groundplan.answering.claims.evidence.columns import (
     side_of,
 )
 from groundplan.answering.claims.evidence.effort import Effort
-from groundplan.answering.claims.evidence.queries import may_be_cut, order_of
+from groundplan.answering.claims.evidence.queries import may_be_cut, order_of, query_of
 from groundplan.answering.claims.evidence.units import Units
 from groundplan.answering.claims.language.figures import Measure, figure_of
 from groundplan.answering.claims.language.periods import Period
@@ -98,7 +98,7 @@ class Sheet:
         """`about` is the step's goal, `option` the column that a decision names its rows by."""
         self.borrowed = borrowed
         """Its columns of names that another step gives for an id, each with the column of that id."""
-        self.evidence, self.step, self.rows, self.query = evidence, evidence.step, evidence.rows, evidence.query or ""
+        self.evidence, self.step, self.rows, self.query = evidence, evidence.step, evidence.rows, query_of(evidence)
         self.headings, self.about = headings_of(evidence.columns), stems_of(about)
         self._prose, self._effort = prose, effort
         roles = roles_of(evidence, self.headings, option)

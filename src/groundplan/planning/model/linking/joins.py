@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 from groundplan.core.words import is_identifier, name_parts
 from groundplan.planning.model.entry import Entry
@@ -13,7 +14,7 @@ _MOST_RIVALS = 3  # a column that could refer to more tables than this says noth
 
 
 def neighbours_of(entries: Sequence[Entry]) -> list[set[int]]:
-    """For each table, the places of those that it refers to or that refer to it, and of its archives."""
+    """For each table, the places of those that it refers to or that refer to it, and of its archives or its ends."""
     named = {(each.view.name, each.table.name.lower()): at for at, each in enumerate(entries)}
     by_title: _Owners = defaultdict(set)
     by_key: _Owners = defaultdict(set)
@@ -24,7 +25,7 @@ def neighbours_of(entries: Sequence[Entry]) -> list[set[int]]:
     neighbours: list[set[int]] = [set() for _ in entries]
     for at, each in enumerate(entries):
         source, table = each.view.name, each.table
-        stated = (*(key.table for key in table.foreign_keys), *(table.conventions.archive or ()))
+        stated = (*(key.table for key in table.foreign_keys), *(table.conventions.archive or ()), *chain(*table.ends))
         others = {named[source, name.lower()] for name in stated if (source, name.lower()) in named}
         declared = {name for key in table.foreign_keys for name in key.columns}
         for thing in (_thing(name) for name in table.column_names if name not in declared):

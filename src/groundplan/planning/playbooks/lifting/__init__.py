@@ -19,7 +19,8 @@ from groundplan.planning.playbooks.lifting.dates import day_of, is_year, lift_da
 from groundplan.planning.playbooks.lifting.lift import OWN, Lift, Names, names_it
 from groundplan.planning.playbooks.lifting.prose import generalised, traces
 from groundplan.planning.playbooks.lifting.relative import depends_on_today, lift_relative
-from groundplan.planning.playbooks.lifting.spots import Spot, Spots
+from groundplan.planning.playbooks.lifting.spot import Spot
+from groundplan.planning.playbooks.lifting.spots import Spots
 from groundplan.planning.playbooks.lifting.values import lift_number, lift_text
 from groundplan.planning.playbooks.mentions import Mention, find_mentions
 from groundplan.planning.playbooks.slots import slots_of
@@ -42,7 +43,7 @@ class Lifter:
         self._choices = {}
         for origin in {spot.origin for spot in self._spots.all if spot.origin and isinstance(spot.value, str | tuple)}:
             with suppress(RunError):  # too many values to choose from
-                self._choices[origin] = choices_at(door, Param(values=origin))
+                self._choices[origin] = choices_at(door, Param(values=origin), plan)
 
     def playbook(self, *, parameters: bool) -> Lifted:
         """Its name is a stand-in. Raises GroundplanError if it would answer its question wrongly on another day."""

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from groundplan.core.params import Param
 from groundplan.planning.playbooks.english import stem
 from groundplan.planning.playbooks.lifting.lift import OWN, Lift
-from groundplan.planning.playbooks.lifting.spots import Spot
+from groundplan.planning.playbooks.lifting.spot import Spot
 from groundplan.planning.playbooks.mentions import Mention
 from groundplan.planning.rules.english.periods import Period, period_in
 

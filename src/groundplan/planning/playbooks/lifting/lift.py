@@ -8,7 +8,7 @@ from groundplan.core.params import Param
 from groundplan.core.plan import Plan
 from groundplan.core.words import name_parts
 from groundplan.planning.playbooks.english import stem, words
-from groundplan.planning.playbooks.lifting.spots import Spot
+from groundplan.planning.playbooks.lifting.spot import Spot
 from groundplan.planning.playbooks.mentions import Mention
 
 OWN = "$?"

@@ -14,7 +14,7 @@ from groundplan.core.protocols import Door
 from groundplan.core.result import Result
 from groundplan.planning.playbooks.lifting.dates import DAY, day_of, phrases
 from groundplan.planning.playbooks.lifting.lift import OWN, Lift
-from groundplan.planning.playbooks.lifting.spots import Spot
+from groundplan.planning.playbooks.lifting.spot import Spot
 from groundplan.planning.playbooks.mentions import Mention
 from groundplan.planning.rules.english.periods import MONTHS, Period, period_in
 

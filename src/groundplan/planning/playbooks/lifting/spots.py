@@ -1,24 +1,23 @@
 """Where a plan holds values: each literal and each use of a parameter, with the part that it plays."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from decimal import Decimal, InvalidOperation
-from typing import Any, Literal
+from typing import Any
 
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from groundplan.core.plan import ComputeStep, DecideStep, ExtractStep, Plan, SearchStep, SqlStep
+from groundplan.core.plan import ComputeStep, CypherStep, DecideStep, ExtractStep, Plan, SearchStep, SqlStep, ToolStep
 from groundplan.core.protocols import Door
+from groundplan.planning.playbooks.lifting.calls import leaves, spots_in_call
+from groundplan.planning.playbooks.lifting.graph import GraphSpots
+from groundplan.planning.playbooks.lifting.spot import Site, Spot
 from groundplan.sql.clauses import innermost, outermost
 from groundplan.sql.lineage import Lineage
 from groundplan.sql.parse import Query, parse, references
 from groundplan.sql.steps import step_references
 
-Role = Literal["limit", "equal", "range", "span", "form", "other"]
-"""`span` is an interval's length. `form` shapes a result and tests nothing, as the digits of ROUND do."""
-Site = tuple[str, str, int]
-"""A step, its field and, in `exclude`, which rule."""
 _SELECT = "SELECT "
 _FORMS = (
     exp.Round,
@@ -34,33 +33,12 @@ _FORMS = (
 _TYPED = (TokenType.DATE, TokenType.TIMESTAMP, TokenType.DATETIME)
 
 
-@dataclass(frozen=True)
-class Spot:
-    site: Site
-    span: tuple[int, int]
-    value: Any
-    role: Role = "other"
-    tested: str = ""
-    """What it is compared with."""
-    column: str | None = None
-    """The name of that, if it is a bare column."""
-    origin: str | None = None
-    """Its `source.table.column`."""
-    param: str | None = None
-    cast: str | None = None
-    """The type that stands before it, as in DATE '2024-01-01'."""
-
-    @property
-    def is_number(self) -> bool:
-        return isinstance(self.value, int | float) and not isinstance(self.value, bool)
-
-
 class Spots:
     def __init__(self, plan: Plan, door: Door) -> None:
         self._plan, self._door = plan, door
         self._arguments = {name.lower(): (name, value) for name, value in plan.arguments.items()}
         self._origins: dict[str, str] = {}
-        """By name, of the columns that sql steps hand on."""
+        """By name, of the columns that sql and cypher steps hand on."""
         self.labels: list[str] = list(plan.definitions.values())
         """Text that would go on naming a value that had been lifted: aliases, tables, searches and definitions."""
         self.columns: list[str] = []
@@ -78,12 +56,14 @@ class Spots:
         for spot in sorted(edits, key=lambda spot: spot.span, reverse=True):
             (step, field, number), (start, end) = spot.site, spot.span
             holder, key = (steps[step][field][number], "when") if field == "exclude" else (steps[step], field)
+            if field == "args":
+                holder, key, _ = list(leaves(steps[step][field]))[number]
             text = f"CAST({edits[spot]} AS {spot.cast})" if spot.cast else edits[spot]
             holder[key] = f"{str(holder[key])[:start]}{text}{str(holder[key])[end:]}"
         return list(steps.values())
 
     def _find(self) -> Iterator[Spot]:
-        for step in sorted(self._plan.steps, key=lambda step: not isinstance(step, SqlStep)):
+        for step in sorted(self._plan.steps, key=lambda step: not isinstance(step, SqlStep | CypherStep)):
             self.labels += [str(bound) for bounds in step.expect.between.values() for bound in bounds]
             match step:
                 case SqlStep():
@@ -93,6 +73,14 @@ class Spots:
                         for origin in (each for target in targets[:1] for each in lineage.origins(target, ())[:1]):
                             self._origins.setdefault(name.lower(), f"{view.name}.{origin}")
                     yield from self._in_query((step.id, "query", 0), query, 0, (view.name, lineage))
+                case CypherStep():
+                    found = GraphSpots((step.id, "query", 0), step.query, self._door.graph(step.source))
+                    self.labels += found.labels
+                    self.columns += found.columns
+                    self._origins = found.origins | self._origins
+                    yield from self._resolved(found)
+                case ToolStep():
+                    yield from self._resolved(spots_in_call(step))
                 case ComputeStep():
                     yield from self._in_query((step.id, "query", 0), parse(step.query, "duckdb"), 0, None)
                 case DecideStep():
@@ -133,6 +121,10 @@ class Spots:
                     spot = replace(spot, span=(before.start - offset, spot.span[1]), cast=before.text)
                 is_span = (before.token_type, token.token_type) == (TokenType.INTERVAL, TokenType.NUMBER)
                 yield replace(spot, role="span") if is_span else spot
+
+    def _resolved(self, found: Iterable[tuple[Spot, str | None]]) -> Iterator[Spot]:
+        for spot, key in found:
+            yield from self._of_param(spot, key) if key else [spot]
 
     def _of_param(self, spot: Spot, key: str) -> Iterator[Spot]:
         if key in self._arguments:

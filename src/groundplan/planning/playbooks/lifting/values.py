@@ -6,7 +6,8 @@ from groundplan.core.params import Param
 from groundplan.core.words import name_parts
 from groundplan.planning.playbooks.english import stem
 from groundplan.planning.playbooks.lifting.lift import OWN, Lift, names_it
-from groundplan.planning.playbooks.lifting.spots import Spot, Spots
+from groundplan.planning.playbooks.lifting.spot import Spot
+from groundplan.planning.playbooks.lifting.spots import Spots
 from groundplan.planning.playbooks.mentions import Mention
 from groundplan.planning.playbooks.slots import Slot
 
