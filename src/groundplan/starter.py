@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from groundplan.config import name_sources
-from groundplan.core.catalog import SourceSummary
+from groundplan.core.catalog import GRAPH_DIALECTS, SourceSummary
 from groundplan.core.errors import GroundplanError
 from groundplan.core.words import listing, name_parts
 from groundplan.core.yamltext import as_yaml
+from groundplan.cypher import pattern
 from groundplan.sources.address import Address, is_address
 from groundplan.sources.locate import kinds_of, sources_in
 from groundplan.sources.settings import SourceSettings
@@ -60,7 +61,7 @@ def _entry(name: str, settings: SourceSettings, folder: Path) -> dict[str, objec
     if is_address(settings.url[0]):
         return {"url": Address(settings.url[0]).with_secrets_as("_".join([*name_parts(name), "password"]).upper())}
     urls = [os.path.relpath(url, folder) for url in settings.url]
-    is_mixed = any(len(kinds_of(Path(url))) > 1 for url in settings.url)
+    is_mixed = any(kinds_of(Path(url)) != {settings.kind} for url in settings.url)
     return {"url": urls[0] if len(urls) == 1 else urls} | ({"kind": settings.kind} if is_mixed else {})
 
 
@@ -70,13 +71,16 @@ def _write_playbook(path: Path, sources: Sequence[SourceSummary]) -> str | None:
     if not tables or path.exists():
         return None
     _, source, table = max(tables, key=lambda entry: entry[0])
-    question = f"How many rows are in {' '.join(name_parts(table.name))}?"
-    name = table_sql(table) if table.namespace else dialect_of(table.dialect).quote(table.name)
-    step = {"id": "total", "goal": f"Rows in {table.name}", "kind": "sql", "source": source.name}
-    playbook = {
-        "name": "example",
-        "asks": [question],
-        "steps": [{**step, "query": f"SELECT COUNT(*) AS n FROM {name}"}],
-    }
-    path.write_text(as_yaml(playbook), "utf-8")
+    if source.dialect in GRAPH_DIALECTS:
+        members = "relationships" if table.ends else "nodes"
+        kind, query = "cypher", f"MATCH {pattern(table, 'x')} RETURN count(*) AS n"
+    else:
+        name = table_sql(table) if table.namespace else dialect_of(table.dialect).quote(table.name)
+        members, kind, query = "rows", "sql", f"SELECT COUNT(*) AS n FROM {name}"
+    question, goal = (
+        f"How many {members} are in {' '.join(name_parts(table.name))}?",
+        f"{members.title()} in {table.name}",
+    )
+    step = {"id": "total", "goal": goal, "kind": kind, "source": source.name, "query": query}
+    path.write_text(as_yaml({"name": "example", "asks": [question], "steps": [step]}), "utf-8")
     return question

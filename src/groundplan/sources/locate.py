@@ -16,7 +16,7 @@ from groundplan.sources.documents import listing as documents
 from groundplan.sources.documents.documents import is_corpus
 from groundplan.sources.documents.listing import is_visible
 from groundplan.sources.files import SUFFIXES
-from groundplan.sources.graph.forms import GRAPH_SCRIPTS, is_ladybug
+from groundplan.sources.graph.forms import GRAPH_SCRIPTS, import_files, is_ladybug
 
 SourceKind = Literal["sqlite", "duckdb", "script", "files", "documents", "graph"]
 MAX_FILES = 2000
@@ -25,7 +25,7 @@ _BY_SUFFIX: dict[str, SourceKind] = {
     **dict.fromkeys((".sqlite", ".sqlite3", ".db", ".db3"), "sqlite"),
     **dict.fromkeys((".duckdb", ".ddb"), "duckdb"),
     **dict.fromkeys(SUFFIXES, "files"),
-    **dict.fromkeys(GRAPH_SCRIPTS, "graph"),
+    **dict.fromkeys((*GRAPH_SCRIPTS, ".lbug"), "graph"),
     ".sql": "script",
 }
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
@@ -60,8 +60,32 @@ def kinds_of(path: Path) -> set[SourceKind]:
     if not path.is_dir():
         return {_kind_of_file(path)}
     if any(_data_files(path)):
-        return {"files", "documents"} if _has_prose(path) else {"files"}
+        kind: SourceKind = "graph" if _is_graph(path) else "files"
+        return {kind, "documents"} if _has_prose(path) else {kind}
     return {"documents"} if any(documents.document_files([path])) else {"files", "documents"}
+
+
+def kinds_together(paths: Iterable[Path]) -> dict[Path, set[SourceKind]]:
+    """A file of nodes is a table by itself. It is part of a graph only beside its edges."""
+    kinds = {path: kinds_of(path) for path in paths}
+    loose = [path for path in kinds if kinds[path] == {"files"} and not path.is_dir()]
+    return kinds | {path: {"graph"} for path in import_files(loose)}
+
+
+def named_paths(paths: Iterable[Path]) -> list[tuple[str, SourceKind, list[Path]]]:
+    """Data files together as `files`, and lists of nodes and edges as `graph`. Anything else under its stem."""
+    kinds = kinds_together(paths)
+    files = [path for path in kinds if "files" in kinds[path]]
+    lists = [path for path in kinds if "graph" in kinds[path] and path.suffix.lower() in SUFFIXES and path.is_file()]
+    named: list[tuple[str, SourceKind, list[Path]]] = [("files", "files", files), ("graph", "graph", lists)]
+    for path in (path for path in kinds if path not in lists):
+        named += [(path.stem, kind, [path]) for kind in sorted(kinds[path] - {"files"}, reverse=True)]
+    return [each for each in named if each[2]]
+
+
+def _is_graph(folder: Path) -> bool:
+    """Only if all its data is, since the rest would no longer be tables."""
+    return len(import_files(files := list(_data_files(folder)))) == len(files)
 
 
 def _has_prose(folder: Path) -> bool:
@@ -99,9 +123,13 @@ def _kind_of_file(path: Path) -> SourceKind:
 
 
 def sources_in(folder: Path) -> list[Path]:
-    """What lies directly in a folder and looks like a source: databases, data files, and folders of documents."""
+    """What lies directly in a folder and looks like a source: databases, files, and folders of documents or a graph."""
     visible = sorted(path for path in folder.iterdir() if is_visible(path.name))
-    return [path for path in visible if (_has_prose(path) if path.is_dir() else _looks_like_data(path))]
+    return [path for path in visible if (_is_source(path) if path.is_dir() else _looks_like_data(path))]
+
+
+def _is_source(folder: Path) -> bool:
+    return _has_prose(folder) or bool(import_files([*folder.glob("*.[ct]sv")]) and _is_graph(folder))
 
 
 def short_url(urls: Sequence[str]) -> str | None:
@@ -137,6 +165,17 @@ def table_files(paths: Iterable[Path], state: Path) -> dict[str, Path]:
         depth.update({file: depth[file] + 1 for file in clashing})
     names = (name(f) if counts[name(f).lower()] == 1 else f"{name(f)}_{f.suffix[1:].lower()}" for f in files)
     return dict(zip(distinct_names(names), files, strict=True))
+
+
+def graph_files(paths: Iterable[Path], state: Path) -> dict[str, Path]:
+    """As `table_files`, and the scripts that lie directly in a folder with no data files, in order of their names."""
+    found: list[Path] = []
+    for path in paths:
+        if path.is_dir() and not any(_data_files(path, state.resolve())):
+            found += sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in GRAPH_SCRIPTS)
+        else:
+            found.append(path)
+    return table_files(found, state)
 
 
 def _data_files(folder: Path, skip: Path | None = None) -> Iterator[Path]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 
-from groundplan.core.catalog import Catalog, ForeignKey, Profile, SourceSummary, Table
+from groundplan.core.catalog import GRAPH_DIALECTS, Catalog, ForeignKey, Profile, SourceSummary, Table
 from groundplan.core.errors import QueryError, RunError
 from groundplan.core.protocols import SourceView
 from groundplan.core.words import is_identifier, name_parts
@@ -19,16 +19,20 @@ def summarise(
     `cut` may leave columns out of each table, which are then not profiled.
     """
     profiles, problems = {}, {}
-    about = SourceSummary(name=view.name, dialect=dialect_of(view.dialect).name or "standard")
+    is_graph = view.dialect in GRAPH_DIALECTS
+    dialect = view.dialect if is_graph else dialect_of(view.dialect).name
+    about = SourceSummary(name=view.name, dialect=dialect or "standard")
     try:
         chosen = [cut(table) for table in view.catalog().tables if only is None or table.name in only]
         for table in chosen:
             try:
-                view.approve(f"SELECT 1 FROM {table_sql(table)}", quietly=True)
+                if not is_graph:  # whose profiles are themselves approved
+                    view.approve(f"SELECT 1 FROM {table_sql(table)}", quietly=True)
                 profiles[table.name] = view.profile(table)
             except RunError as error:
                 problems[table.name] = str(error)
-        tables = (t.model_copy(update={"problem": problems.get(t.name)}) for t in _with_keys(view, chosen, profiles))
+        keyed = chosen if is_graph else _with_keys(view, chosen, profiles)  # a graph has relationships instead
+        tables = (table.model_copy(update={"problem": problems.get(table.name)}) for table in keyed)
         warnings = (*view.catalog().notices, *[_CAN_WRITE] * view.catalog().can_write)
         return about.model_copy(update={"tables": tuple(tables), "profiles": profiles, "warnings": warnings})
     except RunError as error:

@@ -22,6 +22,6 @@ def recalled_sources(run: Run, cache: Cache) -> Config | None:
     """None for a run that read none."""
     if kept := cache.get(f"sources/{run.id}", ""):
         return Config.model_validate({"sources": json.loads(kept)})
-    if any(step.kind in ("sql", "search") for plan in run.plans[-1:] for step in plan.steps):
+    if any(step.kind in ("sql", "cypher", "search") for plan in run.plans[-1:] for step in plan.steps):
         raise GroundplanError(f"The run {run.id} needs its sources. Name them, or their configuration with --config.")
     return None

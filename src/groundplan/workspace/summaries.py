@@ -7,14 +7,16 @@ from groundplan.config import Config
 from groundplan.core.catalog import SourceSummary
 from groundplan.core.errors import SourceError
 from groundplan.policy.door import ScopedDoor
+from groundplan.policy.source import ScopedSource
 from groundplan.sql.keys import summarise
 
 
 def summary_of(name: str, door: ScopedDoor, config: Config) -> SourceSummary:
-    summary = summarise(door.source(name)) if name in door.names else SourceSummary(name=name)
+    view = _view(name, door)
+    summary = summarise(view) if view else SourceSummary(name=name)
     warnings, documents = list(summary.warnings), None
-    if name in door.names and not summary.problem:
-        warnings += door.source(name).faults()
+    if view and not summary.problem:
+        warnings += view.faults()
     if door.rights.user is None and config.sources[name].personal and not config.redact:
         warnings.append("A model gets its `personal` columns as they are until you set `redact: true`.")
     try:
@@ -27,9 +29,13 @@ def summary_of(name: str, door: ScopedDoor, config: Config) -> SourceSummary:
     return summary if summary.problem else with_freshness(summary, door, config)
 
 
+def _view(name: str, door: ScopedDoor) -> ScopedSource | None:
+    return door.view(name) if name in (*door.names, *door.graphs) else None
+
+
 def with_freshness(summary: SourceSummary, door: ScopedDoor, config: Config) -> SourceSummary:
     """By the tests of the `stale_source` check, but from the profiles alone."""
-    view = door.source(summary.name) if summary.name in door.names else None
+    view = _view(summary.name, door)
     max_age, saved = view.max_age if view else None, view.modified() if view else None
     columns = (column for profile in summary.profiles.values() for column in profile.columns.values())
     days = (as_day(column.high) for column in columns if column.kind == "date")

@@ -29,8 +29,7 @@ def init(
 
 def sync(sources: o.Sources = None, config: o.Config = None, home: o.Home = None, tenant: o.Tenant = None) -> None:
     """Load, profile and index every source now, rather than when first needed."""
-    from groundplan.core.words import counted
-    from groundplan.interfaces.terminal.catalog import documents_in, print_unread
+    from groundplan.interfaces.terminal.catalog import documents_in, print_unread, tables_in
     from groundplan.interfaces.terminal.live import LiveView
     from groundplan.interfaces.terminal.text import output, text
 
@@ -38,7 +37,8 @@ def sync(sources: o.Sources = None, config: o.Config = None, home: o.Home = None
     with o.open_workspace(sources, config, home, tenant) as workspace:
         found = workspace.sync(on_event=LiveView())
     for source in found:
-        ready = [*([counted(len(source.profiles), "table")] if source.dialect else []), *documents_in(source)]
+        profiled = [table for table in source.tables if table.name in source.profiles]
+        ready = [*([tables_in(source, profiled)] if source.dialect else []), *documents_in(source)]
         output().print(text(f"{source.name}: {source.problem or ' and '.join(ready) + ' ready'}"))
         print_unread(output(), source)
         for table in source.tables:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from groundplan.core.catalog import Profile, SourceSummary, Table
+from groundplan.core.catalog import GRAPH_DIALECTS, Profile, SourceSummary, Table
 from groundplan.core.meaning import Described, Meaning
 from groundplan.core.result import figure
 from groundplan.core.words import clipped, counted, sentence
@@ -15,7 +15,8 @@ from groundplan.interfaces.terminal.text import output, print_indented, print_ta
 def print_sources(sources: Sequence[SourceSummary]) -> None:
     console = output()
     for source in sources:
-        tables = [f"{counted(len(source.tables), 'table')}, {source.dialect} SQL"] if source.dialect else []
+        language = "Cypher" if source.dialect in GRAPH_DIALECTS else "SQL"
+        tables = [f"{tables_in(source, source.tables)}, {source.dialect} {language}"] if source.dialect else []
         console.print(text(f"{source.name}: {'; '.join([*tables, *documents_in(source)])}", "bold"))
         print_unread(console, source)
         if source.stale:
@@ -26,19 +27,34 @@ def print_sources(sources: Sequence[SourceSummary]) -> None:
             print_indented(console, text(source.problem, "red"), 2)
         for each in source.tables:
             profile = source.profiles.get(each.name)
-            size = f", {counted(profile.rows, 'row')}{' that this user may see' * each.filtered}" if profile else ""
-            console.print(
-                Text.assemble("\n", text(each.name, "bold cyan"), f" ({'view' if each.view else 'table'}{size})")
-            )
+            kind, member, part = _nouns(source, each)
+            size = f", {counted(profile.rows, member)}{' that this user may see' * each.filtered}" if profile else ""
+            console.print(Text.assemble("\n", text(each.name, "bold cyan"), f" ({kind}{size})"))
+            for start, end in each.ends:
+                print_indented(console, text(f"({start})-[{each.name}]->({end})"), 2)
             for remark in (*each.notices, *([each.problem] if each.problem else [])):
                 print_indented(console, text(remark, "yellow"), 2)
             for line in _about(each.meaning):
                 print_indented(console, text(line), 2, 2)
-            if profile:
-                print_table(console, ["column", "type", "key", "distinct", "nulls", "range"], _rows(each, profile))
+            if profile and each.columns:
+                print_table(console, [part, "type", "key", "distinct", "nulls", "range"], _rows(each, profile))
             for line in _terms(each.meaning):
                 print_indented(console, text(line), 2, 2)
         console.print()
+
+
+def tables_in(source: SourceSummary, tables: Sequence[Table]) -> str:
+    if source.dialect not in GRAPH_DIALECTS:
+        return counted(len(tables), "table")
+    types = sum(bool(table.ends) for table in tables)
+    return f"{counted(len(tables) - types, 'label')}, {counted(types, 'type')} of relationship"
+
+
+def _nouns(source: SourceSummary, table: Table) -> tuple[str, str, str]:
+    """For it, for one of its rows, and for one of its columns."""
+    if source.dialect not in GRAPH_DIALECTS:
+        return "view" if table.view else "table", "row", "column"
+    return ("type", "relationship", "property") if table.ends else ("label", "node", "property")
 
 
 def documents_in(source: SourceSummary) -> list[str]:

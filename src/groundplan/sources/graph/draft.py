@@ -46,6 +46,8 @@ class Draft:
         self.edges: dict[Edge, None] = {}
         self.keys: dict[tuple[str, tuple[str, ...]], Place] = {}
         """A label with properties that are declared unique, and where they are."""
+        self.ids: list[tuple[str, str]] = []
+        """A label with the property that a file gave its ids in, which several files may repeat."""
         self.notices: dict[str, list[str]] = defaultdict(list)
         """By label or type. Those under any other name are about the whole graph."""
         self._repeated: dict[tuple[str, str], Counter[Place]] = defaultdict(Counter)
@@ -129,10 +131,14 @@ class Draft:
 
     def _check_room(self) -> None:
         if len(self.nodes) + len(self.edges) >= MAX_ELEMENTS:
-            raise SourceError(
-                f"The graph has more than {MAX_ELEMENTS:,} nodes and relationships, which is the most that is loaded. "
-                "Import it into Neo4j or ladybug, and name that database."
-            )
+            raise too_large()
+
+
+def too_large() -> SourceError:
+    return SourceError(
+        f"The graph has more than {MAX_ELEMENTS:,} nodes and relationships, which is the most that is loaded. "
+        "Import it into Neo4j or ladybug, and name that database."
+    )
 
 
 def hashable(value: Any) -> Hashable:

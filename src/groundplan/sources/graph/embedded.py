@@ -1,6 +1,7 @@
 """Graphs on the embedded engine, as the door sees them."""
 
 from collections.abc import Sequence
+from functools import partial
 from importlib.metadata import version as installed_version
 from pathlib import Path
 
@@ -11,7 +12,11 @@ from groundplan.core.limits import Budget
 from groundplan.core.protocols import Statement
 from groundplan.core.result import Result
 from groundplan.core.watch import Watch
+from groundplan.sources.files import ReadOptions
+from groundplan.sources.graph.draft import Draft
+from groundplan.sources.graph.forms import GRAPH_SCRIPTS, is_ladybug
 from groundplan.sources.loaded import Copied
+from groundplan.sources.locate import graph_files, short_url
 from groundplan.sources.pool import WorkerPool
 from groundplan.sources.settings import SourceSettings
 from groundplan.sources.sql.database import FileDatabase
@@ -45,9 +50,10 @@ class LoadedGraph(Copied):
     def __init__(
         self, name: str, paths: Sequence[Path], settings: SourceSettings, home: Path, pool: WorkerPool
     ) -> None:
-        self._name, self._settings = name, settings
-        options = {table: each.read for table, each in settings.tables.items() if "read" in each.model_fields_set}
-        super().__init__(lambda: list(paths), repr(("graph", name, paths, options)), home, pool)
+        self._name, self._url, self._options = name, short_url(settings.url), _read_options(settings)
+        identity = repr((self.dialect, name, paths, self._options))
+        self._named = partial(graph_files, paths, home)
+        super().__init__(lambda: list(self._named().values()), identity, home, pool)
         self._release += f"-{installed_version('ladybug')}"  # whose files a later release may not read
 
     def _open(self, folder: Path) -> FileDatabase:
@@ -55,11 +61,9 @@ class LoadedGraph(Copied):
 
     def _fill(self, folder: Path, watch: Watch) -> Catalog:
         from groundplan.sources.graph.layout import lay_out
-        from groundplan.sources.graph.script import read_scripts
         from groundplan.sources.graph.staging import staged
 
-        layout = lay_out(read_scripts(self._files(), watch), watch)
-        memory_mb = max(self._pool.memory_mb, 64)
+        layout, memory_mb = lay_out(self._read(folder, watch), watch), self._pool.memory_mb
         with staged(layout, folder, memory_mb, watch) as statements:
             request = {"path": str(folder.absolute() / _COPY), "statements": statements, "memory_mb": memory_mb}
             try:
@@ -69,3 +73,24 @@ class LoadedGraph(Copied):
             except QueryError as error:
                 raise SourceError(f"{self._name} could not be loaded into the state folder. {error}") from None
         return layout.catalog
+
+    def _read(self, folder: Path, watch: Watch) -> Draft:
+        files = self._named()
+        scripts = [path for path in files.values() if path.suffix.lower() in GRAPH_SCRIPTS]
+        if not files or 0 < len(scripts) < len(files) or any(map(is_ladybug, files.values())):
+            raise SourceError(
+                f"The graph {self._name} must be Cypher scripts, or files of nodes and edges, or one ladybug database. "
+                "List its files in `url`."
+            )
+        if scripts:
+            from groundplan.sources.graph.script import read_scripts
+
+            return read_scripts(scripts, watch)
+        from groundplan.sources.files.loading import FileLoader
+        from groundplan.sources.graph.lists import read_lists
+
+        return read_lists(FileLoader(self._name, self._url, files, self._options, self._pool.memory_mb), folder, watch)
+
+
+def _read_options(settings: SourceSettings) -> dict[str, ReadOptions]:
+    return {name.lower(): each.read for name, each in settings.tables.items() if "read" in each.model_fields_set}

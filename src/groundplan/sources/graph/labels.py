@@ -8,7 +8,8 @@ UNLABELLED = "Unlabelled"
 
 def homes(combinations: Collection[Labels]) -> dict[Labels, str]:
     """For the labels that nodes have together, the one that they are kept under."""
-    taken, chosen = {label for labels in combinations for label in labels}, {}
+    taken = {label for labels in combinations for label in labels}
+    chosen: dict[Labels, str] = {}
     for family in _families([labels for labels in combinations if labels]):
         firsts = {labels[0] for labels in family}
         if all(firsts.isdisjoint(labels[1:]) for labels in family):

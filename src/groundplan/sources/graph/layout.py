@@ -123,9 +123,10 @@ def _check_keys(draft: Draft) -> None:
 
 
 def _key(draft: Draft, table: Table, labels: list[str], nodes: list[Node]) -> tuple[str, ...]:
-    """The first that is declared, and that every node has."""
-    for label, keys in draft.keys:
+    """The first that is declared, and that tells all the nodes apart."""
+    for label, keys in [*draft.keys, *((label, (key,)) for label, key in draft.ids)]:
         is_here = label in labels and set(keys) <= set(table.column_names)
-        if is_here and all(label in node.labels and node.properties.keys() >= set(keys) for node in nodes):
+        values = ([node.properties.get(key) for key in keys] for node in nodes)
+        if is_here and len({hashable(each) for each in values if None not in each}) == len(nodes):
             return keys
     return ()

@@ -113,7 +113,7 @@ def _project(script: Script, clause: t.Projection, rows: list[Row]) -> list[Row]
         keys = [evaluate(script, sort.value, old | new) for new, old in made]
         order = sorted(range(len(made)), key=lambda at: (keys[at] is None, keys[at]), reverse=sort.descending)
         made = [made[at] for at in order]
-    skip, limit = (each and evaluate(script, each, {}) for each in (clause.skip, clause.limit))
+    skip, limit = (evaluate(script, each, {}) if each else None for each in (clause.skip, clause.limit))
     if any(each is not None and each < 0 for each in (skip, limit)):
         raise script.refusal("SKIP and LIMIT cannot be negative.")
     return [new for new, old in made[skip:][:limit] if holds(script, clause.where, old | new)]
