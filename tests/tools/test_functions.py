@@ -1,12 +1,15 @@
 """Python functions as tools, and how any tool's arguments are filled in and its reply becomes rows."""
 
 import os
+import re
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import psutil
 import pytest
+import yaml
 from support import compute, plan, rows, sql, write
 from toolkit import eventually, is_gone, opened, tool, tools_of
 
@@ -28,7 +31,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from groundplan.core.errors import Unavailable
+from groundplan.plugins import Unavailable
 
 @dataclass
 class Quote:
@@ -135,6 +138,11 @@ def test_a_whole_step_is_its_rows_and_is_recorded_by_reference(shop):
     assert run.answer.claims[0].cites[0].step == "t"
     kept = run.evidence[-1].call.arguments
     assert (kept["over"], kept["loads"]["from"], sorted(kept["loads"])) == (15, "$loads", ["digest", "from"])
+
+
+def test_every_row_of_a_long_list_is_checked(shop):
+    with pytest.raises(QueryError, match=r"loads\.1500\.name"):
+        tools_of(shop).proposed("order", {"item": "a", "loads": [{"name": "a", "kg": 1}] * 1500 + [{"kg": 1}]})
 
 
 def test_no_rows_still_have_their_columns(shop):
@@ -323,6 +331,14 @@ def test_a_package_offers_a_function_that_is_used_only_when_named(tmp_path, monk
         assert "The tool far cannot be loaded" in workspace.run(plan(tool("far"))).reason
         assert "the file lost.py does not exist" in workspace.run(plan(tool("lost"))).reason
         assert "geo_kit has no naer. Did you mean near?" in workspace.run(plan(tool("typo"))).reason
+
+
+def test_the_example_in_the_manual_runs(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/tools.md").read_text()
+    settings, pricing, example = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)[:3]
+    monkeypatch.setenv("RATES_TOKEN", "unused")
+    with opened(write(tmp_path, {"pricing.py": pricing}), **yaml.safe_load(settings)) as workspace:
+        assert rows(workspace.run(yaml.safe_load(example))) == [[pytest.approx(12 + 75.5 * 1.2 * 0.4)]]
 
 
 def test_a_run_without_tools_imports_and_starts_none(tmp_path):

@@ -1,12 +1,13 @@
 """Tools of MCP servers, against real ones."""
 
+import json
 import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from support import plan, rows, sql
+from support import command, plan, rows, sql
 from toolkit import eventually, is_gone, opened, tool, tools_of
 
 from groundplan.core.errors import RunError
@@ -77,7 +78,7 @@ def test_the_configuration_decides_what_is_exposed_and_what_only_reads(desk):
         (tool("missing"), "The server has no tool missing. Check tools.missing.mcp.tool."),
         (tool("tickets", depot="a", mots=1), "It has no argument mots. Did you mean most?"),
         (tool("read", how="refuse"), "not with *** or None"),
-        (tool("absent"), "cannot start no-such-program: No such file"),
+        (tool("absent"), "cannot start no-such-program: there is no such program"),
         (tool("mute"), "ended before it answered. Run its command by hand"),
     ],
 )
@@ -95,6 +96,16 @@ def test_a_server_that_hangs_or_dies_is_replaced_and_no_call_is_repeated(desk, f
         tools.call(call, approved=True)
     assert pid_of(desk) != first and (folder / "acts").read_text().count("die") == 1
     assert eventually(lambda: is_gone(first))
+
+
+def test_a_server_that_hangs_does_not_outlive_a_parent_that_is_killed(tmp_path):
+    deaf = "import os, time; open('new', 'w').write(str(os.getpid())); os.rename('new', 'pid'); time.sleep(600)"
+    opened(tmp_path, {"deaf": {"mcp": {"command": [sys.executable, "-c", deaf]}}}).close()
+    (tmp_path / "plan.json").write_text(json.dumps(plan(tool("deaf"))))
+    with subprocess.Popen(command("run", "plan.json"), cwd=tmp_path, stderr=subprocess.DEVNULL) as parent:
+        has_started = eventually((tmp_path / "pid").exists)
+        parent.kill()
+    assert has_started and eventually(lambda: is_gone(int((tmp_path / "pid").read_text())))
 
 
 @contextmanager

@@ -42,7 +42,8 @@ def test_code_is_never_filled_in_and_a_value_is_never_code(workspace):
 
 
 def test_decimals_multiply_with_rates_and_dataclasses_are_rows(workspace):
-    code = "from dataclasses import dataclass\n@dataclass\nclass Row:\n    total: float\n[Row(price * 1.5)]"
+    code = "from __future__ import annotations\n"
+    code += "from dataclasses import dataclass\n@dataclass\nclass Row:\n    total: float\n[Row(price * 1.5)]"
     assert rows(workspace.run(plan(compute("SELECT 2.50 AS price"), python(code, price="$c.price")))) == [[3.75]]
 
 
@@ -55,6 +56,8 @@ def test_chance_is_the_same_each_time(workspace):
     ("code", "reason"),
     [
         ("def f(x):\n    return 1 / x\nf(0)", "on line 2 (`return 1 / x`): ZeroDivisionError"),
+        ("{'a': 1}.values()", "which makes no rows"),
+        ("lambda: 1", "which makes no rows"),
         ("x = 1", "End it with an expression"),
         ("open('ops.sqlite', 'rb').read()", "on line 1"),
         ("import pathlib\nlist(pathlib.Path('.').iterdir())", "on line 2"),

@@ -26,6 +26,7 @@ from groundplan.sources.tools.secrets import Secrets
 from groundplan.sources.tools.settings import ToolSettings
 
 _LONGEST_ERROR = 700
+_LONG_LIST = 1000
 _ROUNDS = 50_000
 
 
@@ -57,7 +58,10 @@ class ConfiguredTool:
         with self._discreet():
             found = self._define(budget)
             given = sendable(self._name, arguments, settings)
-            check_arguments(self._name, found.parameters, given, later)
+            # A function's own check follows in any case, and is far quicker on many rows.
+            long = [name for name, each in given.items() if settings.kind == "function" and _is_long(each)]
+            short = {name: each for name, each in given.items() if name not in long}
+            check_arguments(self._name, found.parameters, short, [*later, *long])
             return ToolCall(
                 tool=self._name,
                 kind=settings.kind,
@@ -140,3 +144,7 @@ class ConfiguredTool:
         except RunError as error:
             text = " ".join(whole_characters(self._secrets.hide_in_error(str(error))).split())
             raise type(error)(clipped(text, _LONGEST_ERROR)) from None
+
+
+def _is_long(value: Any) -> bool:
+    return isinstance(value, list) and len(value) > _LONG_LIST

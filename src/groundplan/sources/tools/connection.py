@@ -3,6 +3,8 @@
 import asyncio
 import atexit
 import os
+import shutil
+import sys
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, wait
@@ -20,6 +22,7 @@ from mcp.types import CONNECTION_CLOSED, INVALID_PARAMS
 
 from groundplan.core.errors import QueryError, RunError, SourceError, Unavailable
 from groundplan.core.limits import Budget
+from groundplan.sources.tools import warden
 from groundplan.sources.tools.rows import MAX_REPLY_MB
 from groundplan.sources.tools.settings import McpSettings
 from groundplan.sources.tools.transport import client_for, failure, refusal
@@ -89,10 +92,20 @@ class _Session:
             http.event_hooks["response"].append(self._check_status)
             transport = streamable_http_client(settings.url, http_client=http, max_sse_event_size=MAX_REPLY_MB << 20)
         else:
-            program, *rest = settings.command
+            program, *rest = self._command()
             server = StdioServerParameters(command=program, args=rest, env=settings.env, cwd=self._base)
             transport = stdio_client(server, stack.enter_context(_nowhere()))
         return await stack.enter_async_context(Client(transport, cache=None))
+
+    def _command(self) -> list[str]:
+        program, *rest = self._settings.command
+        if sys.platform == "win32":  # where the client's job object does a warden's work
+            return [program, *rest]
+        is_path = os.sep in program
+        program = str(self._base.absolute() / Path(program).expanduser()) if is_path else program
+        if not shutil.which(program, path=self._settings.env.get("PATH")):
+            raise SourceError(f"The tool {self._tool} cannot start {Path(program).name}: there is no such program.")
+        return [sys.executable, "-I", "-S", warden.__file__, str(os.getpid()), program, *rest]
 
     async def _check_status(self, response: httpx2.Response) -> None:
         """The client would give all of these as one error, and only some are worth another try."""

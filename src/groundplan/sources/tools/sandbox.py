@@ -2,6 +2,7 @@
 
 import keyword
 import os
+import re
 import signal
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -14,12 +15,15 @@ from groundplan.core.errors import Cancelled, LimitError, QueryError, RunError, 
 from groundplan.core.limits import Budget
 from groundplan.core.result import Result
 from groundplan.core.tools import PYTHON
+from groundplan.core.words import clipped
 from groundplan.sources.tools.kind import Definition, timed_out
 from groundplan.sources.tools.rows import as_result
 
 MAX_CHARACTERS = 100_000
 MAX_RECURSION = 200
 _GRACE_SECONDS = 2  # for the interpreter's own timeout to come first, since that tells the line
+# The interpreter hands over what it cannot convert as the text that would be printed for it.
+_PRINTED = re.compile(r"(range|deque|dict_(keys|values|items))\(.*\)|<(function|[\w.]+ object)\b.*>", re.DOTALL)
 _DEFINITION = Definition(
     target="sandbox",
     description=(
@@ -52,7 +56,7 @@ class Sandbox:
             raise QueryError(f"The argument {name!r} cannot be the name of a Python variable.")
         # All of it is parsed before any of it runs, and the first line stops it.
         with self._session(budget, code, skipped=1) as session, suppress(monty.MontyRuntimeError):
-            session.feed_run(f"raise SystemExit\n{code}")
+            session.feed_run(f"raise SystemExit\n{code.replace('from __future__ ', 'from future ')}")
         return dict(arguments)
 
     def call(self, arguments: Mapping[str, Any], budget: Budget, leaving: Callable[[], None]) -> Result:
@@ -62,6 +66,10 @@ class Sandbox:
         if returned is None:
             raise QueryError(
                 "The code gave no result. End it with an expression, such as a list of dicts, not print()."
+            )
+        if isinstance(returned, str) and _PRINTED.fullmatch(returned):
+            raise QueryError(
+                f"The code gave {clipped(returned, 40)}, which makes no rows. End it with a list or a dict."
             )
         return as_result(PYTHON, returned, budget.rows)
 
