@@ -20,7 +20,7 @@ from groundplan.models.settings import Models
 from groundplan.policy.review import ReviewRules
 from groundplan.policy.roles import Role, User
 from groundplan.sources.address import Address, filled_in, is_address
-from groundplan.sources.locate import kinds_of, locate
+from groundplan.sources.locate import locate, named_paths
 from groundplan.sources.settings import SourceSettings
 from groundplan.sources.tools.settings import ToolEntries
 from groundplan.yamlfile import read_yaml
@@ -156,11 +156,8 @@ def with_model(config: Config, model: object) -> Config:
 def name_sources(urls: Iterable[str | os.PathLike[str]]) -> dict[str, SourceSettings]:
     """Data files, also those in folders, together as `files`. Anything else under its stem or its database."""
     urls = list(urls)
-    kinds = {path: kinds_of(path) for path in (locate(url, Path.cwd()) for url in urls if not is_address(url))}
-    files = tuple(str(path) for path in kinds if "files" in kinds[path])
-    named = [("files", SourceSettings(url=files, kind="files"))] if files else []
-    for path in kinds:
-        named += [(path.stem, SourceSettings(url=(str(path),), kind=kind)) for kind in kinds[path] - {"files"}]
+    paths = named_paths(locate(url, Path.cwd()) for url in urls if not is_address(url))
+    named = [(name, SourceSettings(url=tuple(map(str, own)), kind=kind)) for name, kind, own in paths]
     named += [(Address(str(url)).name, SourceSettings(url=(str(url),))) for url in urls if is_address(url)]
     return dict(zip(distinct_names(name for name, _ in named), (entry for _, entry in named), strict=True))
 

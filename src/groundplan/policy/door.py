@@ -48,7 +48,7 @@ class ScopedDoor:
         """Both are shared with the doors that `without` makes."""
 
     @property
-    def _views(self) -> dict[str, ScopedSource]:
+    def _views(self) -> dict[str, ScopedSource | ScopedGraph]:
         return {name: view for name, view in self._opened.items() if name in self.rights.sources}
 
     @property
@@ -98,7 +98,7 @@ class ScopedDoor:
             raise QueryError(f"The source {name} holds tables, not a graph. Use a sql step.")
         return view
 
-    def view(self, name: str | None) -> ScopedSource:
+    def view(self, name: str | None) -> ScopedSource | ScopedGraph:
         if name is None:
             return self.graph(None) if self.graphs and not self.names else self._only_source()
         for view in self._views.values():
@@ -146,7 +146,7 @@ class ScopedDoor:
     def cancel(self) -> None:
         self._budget.cancel.set()
 
-    def _new_view(self, name: str) -> ScopedSource:
+    def _new_view(self, name: str) -> ScopedSource | ScopedGraph:
         kind = ScopedGraph if self._estate.databases[name].dialect in GRAPH_DIALECTS else ScopedSource
         estate = replace(self._estate, databases={name: self._standbys[name]})
         return kind(name, estate, self.rights.sources[name], self._budget, self._watch.emit)
@@ -163,7 +163,7 @@ class ScopedDoor:
         return names[0]
 
     def _only_source(self) -> ScopedSource:
-        views = [self._views[name] for name in self.names]
+        views = [view for view in self._views.values() if isinstance(view, ScopedSource)]
         # A plan that names no source goes on working when a file is dropped in.
         views = [view for view in views if not self.rights.sources[view.name].terms.uploaded] or views
         if len(views) > 1:  # a folder with no tables in it is no rival

@@ -12,7 +12,7 @@ from groundplan.core.protocols import Database
 from groundplan.sources.address import Address, is_address
 from groundplan.sources.documents.collection import Collection
 from groundplan.sources.loaded import LoadedDatabase
-from groundplan.sources.locate import SourceKind, kinds_of, locate, short_url, table_files
+from groundplan.sources.locate import SourceKind, kinds_together, locate, short_url, table_files
 from groundplan.sources.pool import WorkerPool
 from groundplan.sources.settings import SourceSettings
 from groundplan.sources.sql.database import FileDatabase
@@ -102,8 +102,10 @@ def _server(name: str, settings: SourceSettings, home: Path, pool: WorkerPool) -
 
 def _paths(name: str, settings: SourceSettings, base: Path) -> dict[SourceKind, list[Path]]:
     paths: dict[SourceKind, list[Path]] = {}
-    for path in (locate(url, base) for url in settings.url):
-        for kind in [settings.kind] if settings.kind else kinds_of(path):
+    located = [locate(url, base) for url in settings.url]
+    found = {path: {settings.kind} for path in located} if settings.kind else kinds_together(located)
+    for path, kinds in found.items():
+        for kind in kinds:
             paths.setdefault(kind, []).append(path)
     may_be_several = paths.keys() <= {"files", "documents"} or paths.keys() == {"graph"}
     if not paths or (len(settings.url) > 1 and not may_be_several):
