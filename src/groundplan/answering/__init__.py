@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from groundplan.answering.cached import write_cached
 from groundplan.answering.coverage import write_coverage
 from groundplan.answering.decision import write_decision
 from groundplan.answering.passages import write_extractions, write_quotes
@@ -58,6 +59,7 @@ def finish_answer(run: Run, writer: Writer, by: Literal["engine", "model"]) -> A
     result = writer.evidence(run.plans[-1].answer_step.id)
     write_extractions(writer, run)
     write_coverage(writer, run)
+    write_cached(writer, run)
     if definitions := definitions_text(run.plans[-1]):
         writer.say(f"\nDefinitions used:\n{definitions}")
     return Answer(

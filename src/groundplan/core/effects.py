@@ -19,7 +19,7 @@ class Effect(Model):
     step: str
     call: ToolCall
     state: Literal["proposed", "not_made", "made", "unknown"] = "proposed"
-    """`unknown` was begun, and has failed or not ended. It may have taken effect."""
+    """`unknown` has left, and has failed or not ended. It may have taken effect."""
     reason: str | None = None
     """Why it is `not_made` or `unknown`."""
     at: datetime | None = None

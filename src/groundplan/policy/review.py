@@ -1,16 +1,17 @@
 """Which answers wait for a second person."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
-from groundplan.core.catalog import Catalog
+from groundplan.core.catalog import Catalog, Table
 from groundplan.core.effects import Effect
 from groundplan.core.errors import RunError
 from groundplan.core.model import Model, OneOrMany
-from groundplan.core.plan import DecideStep
-from groundplan.core.run import Answer, PlannerName, Run
+from groundplan.core.plan import CypherStep, DecideStep, SqlStep
+from groundplan.core.run import Answer, Evidence, PlannerName, Run
+from groundplan.core.tools import tool_key
 from groundplan.core.words import counted, listing
 from groundplan.policy.roles import User
 from groundplan.sql.parse import parse
@@ -78,6 +79,11 @@ def reason_to_wait(effects: Sequence[Effect]) -> str:
     return f"It proposes {counted(len(effects), 'call')} with side effects, to {tools}."
 
 
+def of_sources(digests: Mapping[str, str]) -> dict[str, str]:
+    """A reviewer needs the tools that a run used, not all that its asker had: only a call gives a tool's data."""
+    return {name: digest for name, digest in digests.items() if not name.startswith(tool_key(""))}
+
+
 def _conditions(rule: ReviewRule, run: Run, answer: Answer, roles: Sequence[str]) -> Iterator[str | None]:
     """For each that the rule states, the fact that meets it."""
 
@@ -110,15 +116,14 @@ def _table_read(rule: ReviewRule, run: Run, catalog_of: CatalogOf) -> str | None
     """Directly or through a view. Where that cannot be told the run is held, or a misspelling would let all through."""
     for source in dict.fromkeys(each.source for each in run.evidence if each.source):
         listed = {name.removeprefix(f"{source}.").lower() for name in rule.table if name.startswith(f"{source}.")}
-        queries = [each for each in run.evidence if each.source == source and _is_sql(run, each.plan, each.step)]
+        queries = [each for each in run.evidence if each.source == source and _is_query(run, each)]
         if not (listed and queries):
             continue
         try:
             whole = catalog_of(source)
             if not all(map(whole.find, listed)):
                 return f"it names a table that {source} does not have"
-            dialect = whole.tables[0].dialect
-            tables = [table for each in queries for table in tables_read(parse(each.query or "", dialect), whole)]
+            tables = [table for each in queries for table in _tables_of(run, each, whole)]
         except (RunError, KeyError):
             return f"the tables that it read of {source} could not be told"
         for table in (table for table in tables if listed & {name.lower() for name in (table.name, *table.reads)}):
@@ -126,6 +131,13 @@ def _table_read(rule: ReviewRule, run: Run, catalog_of: CatalogOf) -> str | None
     return None
 
 
-def _is_sql(run: Run, plan: int, step_id: str) -> bool:
-    step = run.plans[plan - 1].find(step_id)
-    return step is not None and step.kind == "sql"
+def _tables_of(run: Run, evidence: Evidence, whole: Catalog) -> Iterable[Table]:
+    if isinstance(step := run.plans[evidence.plan - 1].find(evidence.step), CypherStep):
+        from groundplan.policy.graph_reads import graph_tables_read  # only a graph needs its parser
+
+        return graph_tables_read(step.query, whole)
+    return tables_read(parse(evidence.query or "", whole.tables[0].dialect), whole)
+
+
+def _is_query(run: Run, evidence: Evidence) -> bool:
+    return isinstance(run.plans[evidence.plan - 1].find(evidence.step), SqlStep | CypherStep)

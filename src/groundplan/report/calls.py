@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from groundplan.core.effects import Effect, exact_json
 from groundplan.core.result import figure
 from groundplan.core.run import Run
+from groundplan.core.told import described, moment
 from groundplan.core.words import clipped, counted
 from groundplan.report.grids import Grid
 from groundplan.report.links import line
-from groundplan.report.standing import moment
 
 _TONES = {"proposed": "warn", "not_made": "plain", "made": "good", "unknown": "bad"}
 _ROWS, _COLUMNS = 20, 20
@@ -38,11 +38,11 @@ def calls(run: Run) -> list[Call]:
 
 
 def _lines(effect: Effect) -> list[str]:
-    said = [f"From the step {effect.step}."]
+    said = [f"From the step {effect.step}. The tool is {described(effect.call)}."]
     if effect.state == "proposed":
         said.append("Approving the run makes it once, with these arguments.")
     if effect.at:
-        said.append(f"{'Made' if effect.state == 'made' else 'Begun'} on {moment(effect.at)}.")
+        said.append(f"{'Made' if effect.state == 'made' else 'Tried'} on {moment(effect.at)}.")
     if effect.state == "made":
         is_cut = len(effect.rows) > _ROWS or len(effect.columns) > _COLUMNS
         more = "more than " * effect.truncated

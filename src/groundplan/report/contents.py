@@ -4,6 +4,7 @@ import re
 
 from groundplan.core.plan import DecideStep
 from groundplan.core.run import Claim, Run
+from groundplan.core.told import moment
 from groundplan.report import assurance, graph, record, standing
 from groundplan.report.account import accounts
 from groundplan.report.calls import calls
@@ -25,7 +26,7 @@ class Contents:
         self.run, self.id = run, links.id
         purpose = plan and (plan.description or plan.answer_step.goal)
         self.title = run.whole_question or purpose or f"Run {run.id}"
-        self.byline = f"As of {run.as_of}. Asked by {standing.person(run.user)} on {standing.moment(run.started)}."
+        self.byline = f"As of {run.as_of}. Asked by {standing.person(run.user)} on {moment(run.started)}."
         if run.read_as:
             self.byline += f" It follows the run {run.follows}, and was put as “{run.question}”."
         self.badges, self.banners = standing.badges(run), standing.banners(run)

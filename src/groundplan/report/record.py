@@ -6,17 +6,18 @@ from dataclasses import dataclass
 
 from groundplan.core.result import figure
 from groundplan.core.run import Replan, Run
-from groundplan.core.told import TOOL_KINDS, cached_on
+from groundplan.core.told import described, moment
+from groundplan.core.tools import ToolCall
 from groundplan.core.words import counted, listing
 from groundplan.report.links import Facts, facts
-from groundplan.report.standing import moment, person
+from groundplan.report.standing import person
 from groundplan.report.steps import wording
 from groundplan.report.tables import cut
 
 _BY = {
     "data": "a repair that the data proves",
     "model": "a change by the model",
-    "engine": "a return to a plan that ran",
+    "engine": "a change by the engine",
 }
 _PLANNERS = {
     "supplied": "The plan was supplied by the caller.",
@@ -51,7 +52,7 @@ def origin(run: Run) -> Facts:
             "Origin",
             " ".join(filter(None, [_PLANNERS.get(run.planner or ""), plan.name and f"Its name is {plan.name}."])),
         ),
-        ("From a cache", f"It was first made on {cached_on(run.plan_cached)}." if run.plan_cached else None),
+        ("From a cache", f"It was first made on {moment(run.plan_cached.at)}." if run.plan_cached else None),
         ("Purpose", plan.description),
         ("Parameters", ", ".join(f"${name} = {figure(value, exact=True)}" for name, value in values.items())),
     )
@@ -84,18 +85,23 @@ def provenance(run: Run) -> Facts:
     tokens = f"{usage.input_tokens:,} tokens read and {usage.output_tokens:,} written"
     calls = f"{counted(len(run.calls), 'call')} to {models}, {tokens}." if run.calls else None
     silence = "No model replied." if run.exchanges else "Nothing was sent to one." if known else "No call is recorded."
-    tools = (each.call for each in run.latest_evidence if each.call)
+    tools = [_called(each.step, each.call) for each in run.latest_evidence if each.call]
     return facts(
         ("Run", f"{run.id}, started {moment(run.started)} by {person(run.user)}; took {usage.seconds:.2f} s"),
         ("Release", f"Groundplan {known.release}" if known else "Not recorded, nor are the versions of what it read."),
         ("Access policy version", known.policy if known else None),
         ("Playbook", f"{book.name}, version {book.version} ({book.digest})" if book else None),
         ("Source versions", [f"{name}: {version}" for name, version in known.sources.items()] if known else None),
-        ("Tool versions", list(dict.fromkeys(f"{c.tool}, {TOOL_KINDS[c.kind]}: {c.version}" for c in tools))),
+        ("Tools", tools),
         ("Language model", calls or silence),
         ("Answer written by", _WRITERS[run.answer.writer] if run.answer else None),
         ("Audit seal", [f"Entry {seal.entry} of the audit log", seal.hash, _SEAL] if seal else "This run has none."),
     )
+
+
+def _called(step: str, call: ToolCall) -> str:
+    reply = f", reply {call.reply}" if call.reply else ""
+    return f"{step}: {call.tool}, {described(call)}, definition {call.version}{reply}"
 
 
 def exchanges(run: Run) -> list[Sent]:

@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from groundplan.core.run import OUT_OF_TIME, Answer, Claim, Run
+from groundplan.core.told import moment
 from groundplan.core.words import counted, listing, without_flags
 
 _STATUS = {
@@ -34,10 +34,6 @@ class Banner:
 
 def person(user: str | None) -> str:
     return user or "the workspace's owner"
-
-
-def moment(when: datetime) -> str:
-    return f"{when.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def badges(run: Run) -> list[Badge]:

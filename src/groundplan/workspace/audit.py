@@ -68,6 +68,7 @@ class Audit:
                 " ".join(later),
             )
         if not dry_run:
+            self._parts.caches.clear()
             self._parts.store.erase([run.id for run in chosen])
         return chosen
 

@@ -6,7 +6,7 @@ from groundplan.core.effects import Effect
 from groundplan.core.errors import Conflict, GroundplanError, RunError
 from groundplan.core.result import to_json
 from groundplan.core.run import Run
-from groundplan.core.tools import Tools
+from groundplan.core.tools import MaybeMade, Tools
 from groundplan.policy.door import ScopedDoor
 from groundplan.workspace.wiring import Parts
 
@@ -31,7 +31,8 @@ def _tools_for(parts: Parts, run: Run) -> Tools:
         # Nothing cancels it: a call that is cut off may or may not have taken effect.
         tools = ScopedDoor(parts.estate, run.user, lambda _: None, threading.Event()).tools
         for call in (each.call for each in run.effects):
-            if tools.proposed(call.tool, call.arguments) != call:
+            now = tools.proposed(call.tool, call.arguments)
+            if (now.version, now.side_effects) != (call.version, True):
                 raise RunError(f"The definition of the tool {call.tool} has changed since.")
     except RunError as error:
         kind = type(error) if error.status == "denied" else Conflict
@@ -41,10 +42,10 @@ def _tools_for(parts: Parts, run: Run) -> Tools:
 
 
 def _made(tools: Tools, effect: Effect) -> Effect:
-    """A call that fails may have done its work first, and only the other side can tell."""
     try:
         result, _ = tools.call(effect.call, approved=True)
     except GroundplanError as error:
-        return effect.model_copy(update={"state": "unknown", "reason": str(error)})
+        never_left = isinstance(error, RunError) and not isinstance(error, MaybeMade)
+        return effect.model_copy(update={"state": "not_made" if never_left else "unknown", "reason": str(error)})
     given = {"columns": list(result.columns), "rows": to_json(list(result.rows)), "truncated": result.truncated}
     return effect.model_copy(update={"state": "made", **given})

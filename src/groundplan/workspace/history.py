@@ -17,8 +17,9 @@ from groundplan.core.run import Run
 from groundplan.core.words import whole_characters
 from groundplan.policy.access import Rights
 from groundplan.policy.coverage import covers
-from groundplan.policy.review import reason_to_wait, reasons_to_hold
+from groundplan.policy.review import of_sources, reason_to_wait, reasons_to_hold
 from groundplan.workspace.audit import Audit
+from groundplan.workspace.caching import forget_plans
 from groundplan.workspace.effects import approve_and_call
 
 Confirm = Callable[[Run], bool]
@@ -93,6 +94,8 @@ class History(Audit):
                 approve_and_call(self._parts, stored, user, comment)
             else:
                 self._parts.store.review(run.id, outcome, user, comment)
+        if outcome == "rejected":
+            forget_plans(self._parts, run.user, run.question)
         return self._parts.store.run(run.id)
 
     def _keep(self, run: Run, access: Mapping[str, str]) -> Run:
@@ -137,7 +140,9 @@ class History(Audit):
     def _readable(self, rights: Rights, prefix: str = "", pending: bool = False) -> Iterator[ListedRun]:
         """A user's own runs while their access is what it was then, and the held runs that they may review."""
         now = rights.digests
-        is_covered: Callable[..., bool] = cache(lambda by, then: covers(self._parts.estate, rights, by, dict(then)))
+        is_covered: Callable[..., bool] = cache(
+            lambda by, then: covers(self._parts.estate, rights, by, of_sources(dict(then)))
+        )
         for run, then in self._parts.store.summaries(
             prefix, strict=bool(prefix), pending=pending, own_or_held=rights.user
         ):

@@ -59,14 +59,17 @@ def review(
     print(run.model_dump_json(ensure_ascii=True) if as_json else f"The run {run.id} is {run.review}.")
     if not as_json:
         print_calls(output(), run, with_arguments=False)
-    raise Exit(1 if any(each.state == "unknown" for each in run.effects) else 0)
+    raise Exit(1 if action == "approve" and any(each.state != "made" for each in run.effects) else 0)
 
 
 def _confirmed(run: "Run", yes: bool) -> bool:
     from groundplan.interfaces.terminal.calls import print_calls
-    from groundplan.interfaces.terminal.text import output
+    from groundplan.interfaces.terminal.text import output, text
 
-    print_calls(output(stderr=True), run)
+    console = output(stderr=True)
+    for finding in (each for each in run.findings if each.is_open):  # the arguments may rest on these
+        console.print(text(f"Caveat: {finding.message}", "yellow"))
+    print_calls(console, run)
     if not (yes or sys.stdin.isatty()):
         raise GroundplanError("Approving makes the calls above, and there is no terminal to ask at. Give --yes.")
     return yes or confirm("Approve the run, and make the calls above?", err=True)

@@ -12,7 +12,8 @@ _ROWS = 20
 
 def print_calls(console: Console, run: Run, with_arguments: bool = True) -> None:
     for effect in run.effects:
-        title = f"Call to {effect.call.tool} (step {effect.step}): {effect.standing}"
+        place = ", ".join(filter(None, [f"step {effect.step}", effect.call.target]))
+        title = f"Call to {effect.call.tool} ({place}): {effect.standing}"
         print_indented(console, text(title, f"bold {_STYLES[effect.state]}"), 2, hanging=2)
         if effect.reason:
             print_indented(console, text(effect.reason), 4)

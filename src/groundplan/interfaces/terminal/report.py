@@ -11,7 +11,7 @@ from rich.text import Text
 from groundplan.core.plan import CypherStep
 from groundplan.core.proposals import proposal
 from groundplan.core.run import ROWS_IN_TEXT, Answer, CheckRecord, Cite, Claim, Evidence, Passage, Run
-from groundplan.core.told import arguments_text, cached_on, origins
+from groundplan.core.told import arguments_text, origins
 from groundplan.core.words import counted, listing
 from groundplan.interfaces.terminal.calls import print_calls
 from groundplan.interfaces.terminal.passages import print_passages
@@ -35,8 +35,6 @@ def print_run(run: Run) -> None:
     print_calls(console, run)
     _print_answer(console, run, run.answer)
     console.print("\nQueries", style="bold")
-    if run.plan_cached:
-        print_indented(console, text(f"The plan is from a cache, as made on {cached_on(run.plan_cached)}."), 2)
     for evidence in run.latest_evidence:
         _print_query(console, run, evidence)
     _print_checks(console, run)
@@ -48,8 +46,8 @@ def print_run(run: Run) -> None:
 
 
 def _print_query(console: Console, run: Run, evidence: Evidence) -> None:
-    if call := evidence.call:
-        place, asked = f"tool {call.tool}", text("" if call.side_effects else arguments_text(call.arguments), "dim")
+    if (call := evidence.call) and not call.side_effects:  # which stands above the answer
+        place, asked = f"tool {call.tool}", text(arguments_text(call.arguments), "dim")
     elif evidence.query and (evidence.source or not evidence.passages):
         place, asked = evidence.source or "computed", text(evidence.query.strip(), "dim")
     else:
@@ -64,7 +62,8 @@ def _print_query(console: Console, run: Run, evidence: Evidence) -> None:
 
 
 def _print_standing(console: Console, run: Run) -> None:
-    style = "red" if run.review == "rejected" else _STYLES[run.status]
+    fell_short = any(each.state in ("not_made", "unknown") for each in run.effects)
+    style = "red" if run.review == "rejected" or fell_short else _STYLES[run.status]
     heading = f"{run.status.capitalize()}{_REVIEWS[run.review]}"
     console.print(Text.assemble("\n", (heading, f"bold {style}"), (f"  run {run.id}", "dim")))
     if run.read_as:

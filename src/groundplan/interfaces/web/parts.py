@@ -48,6 +48,6 @@ async def sources_part(who: Who, request: Request, brief: bool = False) -> Respo
         sources = who.workspace.sources(who.user)
         if brief:
             return render("parts/scope.html", who=who, sources=sources)
-        return render("parts/sources.html", who=who, sources=sources, tools=[])
+        return render("parts/sources.html", who=who, sources=sources, tools=who.workspace.tools(who.user))
 
     return await perform(request, who, task)

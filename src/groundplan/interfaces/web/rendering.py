@@ -11,14 +11,14 @@ from groundplan.core.catalog import GRAPH_DIALECTS
 from groundplan.core.effects import exact_json
 from groundplan.core.proposals import is_own_to_approve
 from groundplan.core.server import OIDC_PREFIX
-from groundplan.core.told import TOOL_KINDS
+from groundplan.core.told import TOOL_KINDS, moment
 from groundplan.core.words import counted, duration
 from groundplan.interfaces.http.caller import Caller
 from groundplan.interfaces.web import wording
 from groundplan.interfaces.web.assets import asset_url
 from groundplan.report import pages
 from groundplan.report.contents import visible
-from groundplan.report.standing import moment, person
+from groundplan.report.standing import person
 
 _RECENT = 8
 _HEADERS = {

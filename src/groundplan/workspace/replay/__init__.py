@@ -10,6 +10,7 @@ from groundplan.core.replay import Difference, Level, Replay
 from groundplan.core.run import Run
 from groundplan.core.words import listing
 from groundplan.policy.coverage import covers
+from groundplan.policy.review import of_sources
 from groundplan.workspace.playbooks.folder import Folder
 from groundplan.workspace.provenance import provenance_of
 from groundplan.workspace.replay.calls import remarks_on_calls
@@ -24,7 +25,7 @@ def replay(parts: Parts, run: Run, caller: str | None, folder: Folder, emit: Emi
     if not run.plans:
         raise GroundplanError(f"The run {run.id} has no plan, so there is nothing to replay. It was {run.status}.")
     try:
-        theirs = parts.estate.policy.rights(run.user).digests
+        theirs = of_sources(parts.estate.policy.rights(run.user).digests)
     except Denied as refusal:
         result = _shut_out(run, refusal, provenance_of(parts.config, {}))
     else:
@@ -87,8 +88,8 @@ def _stand_ins(run: Run, again: Run) -> Iterator[str]:
             yield f"The run read {name} from the fallback of {then[name].source}, which may have lagged behind it."
         if name in now and now[name].fallback:
             yield f"The replay read {name} from the fallback of {now[name].source}, so it confirms nothing there."
-    for each in (each for each in again.steps if each.status == "failed" and each.step in now):
-        yield f"The optional step {each.step} cannot be read now, so what rests on it was not compared."
+    for name in dict.fromkeys(each.step for each in again.findings if each.check == "gap"):
+        yield f"A source of {name} cannot be read now, so neither that step nor what rests on it was compared."
 
 
 def _context(run: Run, again: Rerun, now: Provenance, folder: Folder) -> Iterator[str]:

@@ -25,7 +25,7 @@ class Comparison:
         self._run, self._again, self._is_same_policy = run, again, is_same_policy
         self._schedule = again.execution.schedule
         self._then, self._now = _finished(run), _finished(again.run)
-        gaps = (each.step for each in again.run.latest_evidence if each.step not in self._now)
+        gaps = [*again.execution.gaps, *(name for name, each in again.execution.outputs.items() if each.gap)]
         self.after_gaps = set().union(*map(self._schedule.downstream, gaps))
         """What rests on a source that cannot be reached now shows nothing of what the data has become."""
         self._now = {name: each for name, each in self._now.items() if name not in self.after_gaps}

@@ -7,7 +7,6 @@ from groundplan.core.run import Run
 from groundplan.workspace.replay.rerun import Rerun
 
 _OF_THE_CLOCK = {"stale_source"}  # which touching a file can settle
-_OF_REACH = {"gap", "fallback"}  # which the comparison of the steps tells
 
 
 def compare_findings(run: Run, again: Rerun, left_aside: Collection[str]) -> Iterator[Difference | str]:
@@ -34,8 +33,6 @@ def _findings(run: Run) -> dict[tuple[str, str], str]:
     """For each check that ran on a step of the last plan, what it warned of."""
     last, said = len(run.plans), {}
     for record in (each for each in run.checks if each.plan == last and each.outcome != "not_run"):
-        if record.check in _OF_REACH:
-            continue
         own = (f for f in run.findings if (f.check, f.step, f.plan) == (record.check, record.step, last))
         said[record.check, record.step] = " ".join(f.message for f in own if f.is_open and record.outcome == "found")
     return said

@@ -65,5 +65,9 @@ def _unseen(parts: Parts, run: Run) -> list[str]:
     if run.provenance is None:
         return []
     kept = (name for name, source in parts.config.sources.items() if not source.remote_models)
-    had = run.provenance.sources if run.exchanges else dict(*(then for _, then in parts.store.summaries(run.id)))
+    had = (
+        run.provenance.sources
+        if run.exchanges or run.plan_cached
+        else dict(*(then for _, then in parts.store.summaries(run.id)))
+    )
     return [name for name in kept if name not in had]

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from groundplan.core.plan import ComputeStep, DecideStep, Plan, SqlStep, Step
+from groundplan.core.plan import ComputeStep, CypherStep, DecideStep, Plan, SqlStep, Step
 from groundplan.core.protocols import SourceView
+from groundplan.cypher import tree as cypher
+from groundplan.cypher.parse import parse as parse_cypher
 from groundplan.sql.clauses import aggregates, innermost, is_grouped, is_total
 from groundplan.sql.parse import parse
 from groundplan.sql.tables import tables_read
 
 # Aggregates that count or pick values, and so round nothing.
 _EXACT = (exp.Count, exp.Min, exp.Max, exp.ArgMin, exp.ArgMax, exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue)
+_CYPHER_SUMS = {"sum", "avg", "stdev", "stdevp", "percentilecont"}
+_CYPHER_AGGREGATES = {*_CYPHER_SUMS, "count", "min", "max", "collect", "percentiledisc"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ def shape_of(step: Step, plan: Plan, columns: Sequence[str], source: SourceView 
     keys = [
         tuple(places[n.lower()] for n in names) for names in named if names and {*map(str.lower, names)} <= {*places}
     ]
+    if isinstance(step, CypherStep):
+        return _of_cypher(step, keys, len(columns), step is plan.answer_step)
     if not isinstance(step, SqlStep | ComputeStep):
         return Shape(keys, is_ordered=isinstance(step, DecideStep), chooses=isinstance(step, DecideStep))
     tree = (query := parse(step.query, source.dialect if source else "duckdb")).tree
@@ -59,3 +65,27 @@ def shape_of(step: Step, plan: Plan, columns: Sequence[str], source: SourceView 
     found = [place(each.this) for each in order.expressions]
     shown = None if None in found else tuple(at for at in found if at is not None)
     return Shape(keys, is_ordered=True, sorted_by=shown, chooses=bool(tree.args.get("limit")), sums=sums)
+
+
+def _of_cypher(step: CypherStep, keys: list[tuple[int, ...]], width: int, is_answer: bool) -> Shape:
+    def calls(part: cypher.Part, names: set[str]) -> bool:
+        return any(each.name in names for each in part.find_all(cypher.Call))
+
+    tree = parse_cypher(step.query).tree
+    sums, last = calls(tree, _CYPHER_SUMS), tree.parts[-1].clauses[-1]
+    if len(tree.parts) > 1 or not isinstance(last, cypher.Projection):
+        return Shape(keys, sums=sums)
+    items = last.items if len(last.items) == width and not last.star else ()
+    grouped = tuple(at for at, item in enumerate(items) if not calls(item, _CYPHER_AGGREGATES))
+    keys = [*keys, grouped] if len(grouped) < len(items) else keys
+    if not (is_answer and last.order):
+        return Shape(keys, sums=sums)
+
+    def place(key: cypher.Expression) -> int | None:
+        return next(
+            (at for at, each in enumerate(items) if key in (each.value, cypher.Variable(each.alias or ""))), None
+        )
+
+    found = [place(each.value) for each in last.order]
+    shown = None if None in found else tuple(at for at in found if at is not None)
+    return Shape(keys, is_ordered=True, sorted_by=shown, chooses=last.limit is not None, sums=sums)

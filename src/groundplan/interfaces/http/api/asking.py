@@ -43,6 +43,7 @@ class Question(Payload):
 
 class QuestionToAnswer(Question):
     replan: bool = True
+    fresh: bool = Field(False, description="Take nothing from a cache.")
     stream: bool = False
 
 
@@ -51,6 +52,7 @@ class PlanToRun(Payload):
     params: dict[str, Value | list[Value]] = {}
     as_of: date | None = None
     replan: bool = True
+    fresh: bool = Field(False, description="Take nothing from a cache.")
     stream: bool = False
 
     def read(self) -> Plan:
@@ -85,7 +87,9 @@ async def run(body: PlanToRun, who: Who, request: Request) -> Response:
     """Run a plan of your own."""
 
     def task(emit: Emit) -> Run:
-        return who.workspace.run(body.read(), body.params, who.user, body.as_of, body.replan, on_event=emit)
+        return who.workspace.run(
+            body.read(), body.params, who.user, body.as_of, body.replan, fresh=body.fresh, on_event=emit
+        )
 
     return await _reply(request, who, body.stream, task)
 

@@ -1,4 +1,4 @@
-"""The routes on sources, and on the files that the owner adds to them."""
+"""The routes on sources and tools, and on the files that the owner adds to them."""
 
 from tempfile import TemporaryFile
 
@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 
 from groundplan.core.catalog import SourceSummary, Upload
+from groundplan.core.toolbox import ToolSummary
 from groundplan.interfaces.http.api.owner import Owner
 from groundplan.interfaces.http.identity import Who
 from groundplan.interfaces.http.streams import perform, start
@@ -18,6 +19,12 @@ _BYTES = {"content": {"application/octet-stream": {"schema": {"type": "string", 
 async def list_sources(who: Who, request: Request) -> list[SourceSummary]:
     """Each source's tables, documents and freshness, as you see them."""
     return await perform(request, who, lambda _: who.workspace.sources(who.user))
+
+
+@router.get("/tools")
+async def list_tools(who: Who, request: Request) -> list[ToolSummary]:
+    """The tools that you may call, each with what it takes."""
+    return await perform(request, who, lambda _: who.workspace.tools(who.user))
 
 
 @router.post("/sync")

@@ -110,7 +110,7 @@ export async function review(form, { submitter }) {
   const { effects } = await post(`/v1/runs/${runOf(form)}/review`, verdict);
   const part = form.closest("div[data-load]");
   await (part ? load(part) : show());
-  if (effects.some((each) => each.state === "unknown"))
-    toast("The run is approved, but a call did not end well. Check before asking again.", "bad");
+  if (verdict.outcome === "approved" && effects.some((each) => each.state !== "made"))
+    toast("The run is approved, but a call did not end well. Read what became of it.", "bad");
   else toast(`The run is ${submitter.value}.`);
 }
