@@ -3,22 +3,28 @@
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from groundplan.core.limits import Limits
-from groundplan.core.tools import PYTHON, Tool
-from groundplan.sources.tools.configured import ConfiguredTool
 from groundplan.sources.tools.kind import Kind, Shared
-from groundplan.sources.tools.settings import ToolSettings
+
+if TYPE_CHECKING:  # each function's process imports this package, and should start quickly
+    from groundplan.core.tools import Tool
+    from groundplan.sources.tools.settings import ToolSettings
 
 
-def open_tools(settings: Mapping[str, ToolSettings], base: Path, limits: Limits) -> Mapping[str, Tool]:
+def open_tools(settings: Mapping[str, "ToolSettings"], base: Path, limits: Limits) -> Mapping[str, "Tool"]:
     """With the built-in one, whether or not it is listed."""
+    from groundplan.core.tools import PYTHON
+    from groundplan.sources.tools.configured import ConfiguredTool
+    from groundplan.sources.tools.settings import ToolSettings
+
     shared = Shared(base, limits.memory_mb)
     entries = {**settings, PYTHON: settings.get(PYTHON, ToolSettings())}
     return {name: ConfiguredTool(name, each, partial(_kind, name, each, shared)) for name, each in entries.items()}
 
 
-def _kind(name: str, settings: ToolSettings, shared: Shared) -> Kind:
+def _kind(name: str, settings: "ToolSettings", shared: Shared) -> Kind:
     if settings.http:
         from groundplan.sources.tools.http import Endpoint
 
