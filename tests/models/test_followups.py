@@ -37,7 +37,7 @@ def test_the_model_gets_the_earlier_questions_and_the_last_plan_in_its_one_call(
 def test_a_whole_question_is_sent_as_if_it_followed_nothing(serve, with_model):
     workspace = with_model(provider := serve(planned(HEAVY)))
     first = workspace.ask("How many heavy shipments are there?")
-    again = workspace.ask(first.question, follows=first.id)
+    again = workspace.ask(first.question, follows=first.id, fresh=True)
     alone, following = plannings(provider)
     assert alone.body == following.body
     assert "read_as" not in json.dumps(alone.body)
