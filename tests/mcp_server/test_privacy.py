@@ -135,7 +135,7 @@ def test_a_source_that_stays_here_does_not_exist(agent, shop):
 
 
 def test_nothing_is_shown_if_the_personal_values_cannot_be_read(agent, monkeypatch):
-    monkeypatch.setattr("groundplan.policy.source.MAX_PERSONAL_VALUES", 1)
+    monkeypatch.setattr("groundplan.policy.view.MAX_PERSONAL_VALUES", 1)
     assert "Nothing can be shown" in agent.refused("search_documents", query="refund")
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import compute, database, extract, plan, reply, rows, search, sql, write
 
 from groundplan.core.digest import as_data
-from groundplan.policy import source
+from groundplan.policy import view
 from groundplan.policy.redaction.declared import Declared
 from groundplan.policy.redaction.tokens import Vault
 
@@ -127,7 +127,7 @@ def test_tokens_are_stable_and_restored_only_for_who_may_see_the_value(shop, ser
 
 
 def test_no_model_is_asked_if_the_values_cannot_all_be_known(shop, serve, monkeypatch):
-    monkeypatch.setattr(source, "MAX_PERSONAL_VALUES", 2)
+    monkeypatch.setattr(view, "MAX_PERSONAL_VALUES", 2)
     provider = serve("Anything.")
     run = shop(provider).ask("How many people are there?", planner="model")
     assert (run.status, provider.requests) == ("failed", [])

@@ -1,11 +1,7 @@
 """Cypher: parsing, the guard, and rewriting a query to the caller's part of a graph. Pure functions."""
 
+from groundplan.cypher.outline import columns
 from groundplan.cypher.parse import references
-from groundplan.cypher.spelling import pattern, quote
+from groundplan.cypher.spelling import differences, pattern, quote
 
-
-def differences(dialect: str) -> str:
-    return "- Write Neo4j 5's Cypher, with MATCH, WITH, UNWIND and RETURN only."
-
-
-__all__ = ["differences", "pattern", "quote", "references"]
+__all__ = ["columns", "differences", "pattern", "quote", "references"]

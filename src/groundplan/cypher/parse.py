@@ -7,7 +7,7 @@ from functools import lru_cache
 from groundplan.core.errors import Denied, QueryError
 from groundplan.core.reference import Reference
 from groundplan.cypher import tree as t
-from groundplan.cypher.parser import OTHER_CLAUSES, WRITES, UnreadClause, parse_statement
+from groundplan.cypher.parser import OTHER_CLAUSES, WRITES, UnreadClause, parse_expression, parse_statement
 from groundplan.cypher.tokens import Token, reference_of, split, tokenize
 
 MAX_CHARACTERS = 200_000
@@ -55,6 +55,14 @@ def parse(text: str) -> Parsed:
     return Parsed(text, tree)
 
 
+@lru_cache(maxsize=512)
+def parse_condition(text: str) -> t.Expression:
+    _check_text(text)
+    condition = parse_expression(text, list(tokenize(text)))
+    _check_depth(condition)
+    return condition
+
+
 def _check_text(text: str) -> None:
     if len(text) > MAX_CHARACTERS:
         raise QueryError(f"The query has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
@@ -87,7 +95,7 @@ def _refused(keyword: str) -> Denied:
     return Denied(f"{keyword} is refused: a step may only read, with MATCH, WITH, UNWIND and RETURN.{hint}")
 
 
-def _check_depth(tree: t.Query) -> None:
+def _check_depth(tree: t.Part) -> None:
     """A long chain of operators nests with no bracket."""
     level: list[t.Part] = [tree]
     for _ in range(MAX_DEPTH):

@@ -217,8 +217,6 @@ class Relationship(Part):
     properties: MapOf | None = None
     where: Expression | None = None
     """Both hold of each hop."""
-    through: tuple[str, Expression] | None = None
-    """Only in a query that is rewritten for ladybug: a name for each inner node, and what holds of it."""
 
 
 @_part

@@ -1,19 +1,15 @@
 """What a caller's access comes to on one catalog: the tables they see, and their queries rewritten to see no more."""
 
-import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from typing import Any
 
 from sqlglot import exp
 
 from groundplan.core.catalog import Catalog, Table
 from groundplan.core.errors import QueryError, SourceError
-from groundplan.core.meaning import Meaning
 from groundplan.core.protocols import Statement
-from groundplan.core.words import name_parts
 from groundplan.policy.access import Access
-from groundplan.policy.discretion import Discretion
+from groundplan.policy.extent import Extent, granted
 from groundplan.policy.sight import Sight
 from groundplan.policy.terms import with_terms
 from groundplan.sql.bind import Binder
@@ -26,16 +22,11 @@ from groundplan.sql.rules import WHERE, reads_clock, typed_for
 from groundplan.sql.tables import renamed_ctes, tables_used, with_ctes
 
 
-class Scope:
+class Scope(Extent):
     def __init__(self, source: str, found: Catalog, access: Access) -> None:
-        self.whole, self._access = with_terms(source, found, access), access
-        exposed = {name.lower() for name in (self.whole.names if access.terms.expose is None else access.terms.expose)}
-        self._exposed = [table for table in self.whole.tables if table.name.lower() in exposed]
-        self._sights = {t.name: Sight(t, self.whole, access) for t in self._exposed if access.includes(t.name)}
-        self.catalog = self.whole.holding(sight.table for sight in self._sights.values()).only(self._sights)
-        if any(table.meaning != Meaning() for table in self.catalog.tables):
-            discretion = Discretion(self.whole, self.catalog, access.is_owner)
-            self.catalog = self.catalog.holding(map(discretion.applied, self.catalog.tables))
+        whole = with_terms(source, found, access)
+        self._sights = {table.name: Sight(table, whole, access) for table in granted(whole, access)}
+        super().__init__(whole, [sight.table for sight in self._sights.values()], access)
         is_all = len(self._sights) == len(found.tables) and all(sight.is_whole for sight in self._sights.values())
         self._restricted = not is_all
         self._attributes: dict[str, dict[str, Any]] = {}
@@ -43,16 +34,11 @@ class Scope:
 
     @property
     def fingerprint(self) -> str:
-        """All that decides what a query gives the caller, apart from the data."""
         return self._access.digest + "".join(rule.text for sight in self._sights.values() for rule in sight.live)
 
     @property
     def moves_with_time(self) -> bool:
         return any(reads_clock(rule) for sight in self._sights.values() for rule in sight.rules)
-
-    def is_discreet(self, text: str) -> bool:
-        """Whether it names no exposed table or column that is kept from the caller."""
-        return not any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text.lower()) for name in self._unseen)
 
     def check(self, query: Query) -> list[Table]:
         """The tables that the query reads. One that is not granted is reported as one that does not exist."""
@@ -113,18 +99,3 @@ class Scope:
         if rule.text not in self._attributes:
             self._attributes[rule.text] = typed_for(rule, self.whole, self._access.attributes)
         return binder.sql(rule, self._attributes[rule.text], edits).partition(WHERE)[2]
-
-    @cached_property
-    def _seen(self) -> set[str]:
-        return {name.lower() for table in self.catalog.tables for name in (table.bare_name, *table.column_names)}
-
-    @cached_property
-    def _unseen(self) -> set[str]:
-        """Of a table that is not granted, only the columns whose names are not also ordinary words."""
-        names = (
-            t.column_names
-            if t.name in self._sights
-            else [t.bare_name, *(n for n in t.column_names if name_parts(n)[1:])]
-            for t in self._exposed
-        )
-        return {name.lower() for some in names for name in some} - self._seen

@@ -12,7 +12,6 @@ from groundplan.policy.roles import Grant, Role
 from groundplan.policy.sight import bypass_by
 from groundplan.policy.views import personal_in
 from groundplan.sql.conventions import verified
-from groundplan.sql.rules import rule_for
 
 
 def with_terms(source: str, found: Catalog, access: Access) -> Catalog:
@@ -31,7 +30,11 @@ def with_terms(source: str, found: Catalog, access: Access) -> Catalog:
 
 
 def faults_of(
-    roles: Mapping[str, Role], source: str, whole: Catalog, is_exposed: Callable[[str], object]
+    roles: Mapping[str, Role],
+    source: str,
+    whole: Catalog,
+    is_exposed: Callable[[str], object],
+    rule_for: Callable[[Table, str, Catalog], object],
 ) -> Iterator[str]:
     """What is wrong with any role's grant on the source."""
     for name, grant in ((name, role.sources[source]) for name, role in roles.items() if source in role.sources):

@@ -1,14 +1,108 @@
 """The door's side for one graph."""
 
-from collections.abc import Collection, Sequence
+import re
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
 
+from groundplan.core.catalog import Catalog, Profile, Table
+from groundplan.core.errors import ConfigError, QueryError
 from groundplan.core.flow import Marks
-from groundplan.policy.source import ScopedSource
+from groundplan.core.limits import Budget
+from groundplan.core.protocols import Statement
+from groundplan.core.result import Result
+from groundplan.cypher.parse import parse
+from groundplan.cypher.profiling import common_values_query, distinct_query, profile_table
+from groundplan.cypher.results import result_of
+from groundplan.cypher.rules import rule_for
+from groundplan.cypher.translation import Translation, translate
+from groundplan.cypher.translation.guard import guard
+from groundplan.policy.graph.scope import GraphScope
+from groundplan.policy.terms import faults_of
+from groundplan.policy.view import ScopedView
+
+_BY_ZERO = re.compile(r"(Divide|Modulo|/) by zero", re.IGNORECASE)
+_LABELS = "In a grant, `labels` are those of documents. List a graph's labels and types of relationship under `tables`."
 
 
-class ScopedGraph(ScopedSource):
-    def columns(self, query: str) -> Sequence[str] | None:
-        raise NotImplementedError
+class ScopedGraph(ScopedView[GraphScope]):
+    def columns(self, query: str) -> Sequence[str]:
+        return self._translated(query, None).columns
 
     def marks(self, query: str, columns: Sequence[str], personal: Collection[str]) -> Marks:
-        raise NotImplementedError
+        found = self._translated(query, None)
+        held = list(zip(columns, found.held, strict=True))
+        return Marks(
+            partial=tuple(table.name for table in self._tables(found) if table.filtered),
+            masked=tuple(name for name, some in held if any(each.masked for each in some)),
+            personal=tuple(name for name, some in held if any(each.personal or each.name in personal for each in some)),
+            misused=found.misused,
+        )
+
+    def _new_scope(self, found: Catalog) -> GraphScope:
+        if any(grant.labels is not None for grant in self._access.grants) and not self._has_documents:
+            raise ConfigError(_LABELS)  # or `tables: "*"` would show what its writer meant to keep back
+        return GraphScope(self.name, found, self._access)
+
+    def _check(self, query: str) -> list[Table]:
+        return self._tables(self._translated(query, None))
+
+    def _run(self, query: str, values: Mapping[str, Any], budget: Budget) -> Result:
+        found, deadline = self._translated(query, values), time.monotonic() + budget.seconds
+
+        def run(statement: Statement) -> Result:
+            is_alone = len(found.statements) + len(found.trials) == 1
+            return self._execute(
+                statement, budget if is_alone else budget.within(max(deadline - time.monotonic(), 0.01))
+            )
+
+        for trial, why in found.trials:
+            if run(trial).rows:
+                raise QueryError(why)
+        return result_of(found, map(run, found.statements), budget.rows)
+
+    def _faults(self, whole: Catalog) -> Iterator[str]:
+        roles = self._estate.policy.roles
+        yield from faults_of(roles, self.name, whole, self.catalog().find, rule_for)
+        for name, grant in (
+            (name, role.sources[self.name]) for name, role in roles.items() if self.name in role.sources
+        ):
+            if grant.labels is not None and not self._has_documents:
+                yield f"The role {name} has `labels`. {_LABELS}"
+            for table in (
+                table for table in whole.tables if table.ends and table.name.lower() in map(str.lower, grant.tables)
+            ):
+                if not any(all(map(grant.includes, pair)) for pair in table.ends):
+                    yield f"The role {name} cannot read {table.name}: it needs the labels at both of its ends too."
+
+    def _profile(self, table: Table, seconds: float | None) -> Profile:
+        return profile_table(table, lambda query: self.query(query, seconds=seconds))
+
+    def _common_values_query(self, table: Table, column: str) -> str:
+        return common_values_query(table, column)
+
+    def _distinct_query(self, table: Table, column: str) -> str:
+        return distinct_query(table, column)
+
+    @property
+    def _has_documents(self) -> bool:
+        return self.name in self._estate.library.priorities
+
+    def _translated(self, query: str, values: Mapping[str, Any] | None) -> Translation:
+        guard((parsed := parse(query)).tree)
+        return translate(parsed, self._scoped().outlook(self.dialect), values)
+
+    def _tables(self, found: Translation) -> list[Table]:
+        return [table for table in self._scoped().catalog.tables if table.name in found.tables]
+
+    def _execute(self, statement: Statement, budget: Budget) -> Result:
+        try:
+            return self._database.execute(statement, budget)
+        except QueryError as error:
+            if self._scoped().shares is None or self._access.is_owner:
+                raise
+            # The engine may quote a rule, a hidden name, or a value that a rule failed on.
+            said = (
+                "It divides by zero." if _BY_ZERO.search(str(error)) else "The workspace's owner can run it to see why."
+            )
+            raise QueryError(f"The query failed. {said}") from None

@@ -2,11 +2,12 @@
 
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from groundplan.core.chat import Chat, Prompt, Room
 from groundplan.core.errors import LimitError, ModelError, QueryError, SourceError
-from groundplan.core.protocols import Cache, tables_behind
+from groundplan.core.protocols import Cache
 from groundplan.core.run import Purpose
 from groundplan.policy.door import ScopedDoor
 from groundplan.policy.redaction.declared import Declared
@@ -22,11 +23,15 @@ def vault_for(door: ScopedDoor, cache: Cache) -> Vault:
     """Raises ModelError if the declared values cannot all be known, since nothing may then be sent."""
     if (key := cache.get("token key", "")) is None:
         cache.put("token key", "", key := secrets.token_hex(32))
+    views = [door.view(name) for name in (*door.names, *door.graphs)]
     try:
-        values = [value for name in door.names for value in door.source(name).personal_values()]
+        values = [value for view in views for value in view.personal_values()]
     except (LimitError, QueryError, SourceError) as error:
         raise ModelError(f"No model was asked, since personal data could not be told from the rest. {error}") from None
-    names = [name for table in tables_behind(door) for name in (table.bare_name, *table.column_names)]
+    names: list[str] = []
+    for view in views:
+        with suppress(SourceError):  # a dead source matters only to a plan that reads it
+            names += [name for table in view.catalog().tables for name in (table.bare_name, *table.column_names)]
     return Vault(key.encode(), Declared(values, names))
 
 

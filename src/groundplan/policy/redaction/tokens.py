@@ -9,13 +9,13 @@ from contextlib import suppress
 
 from groundplan.core.digest import PERSONAL
 from groundplan.policy.redaction.declared import Declared
+from groundplan.policy.redaction.escapes import Escape, pieces_of
 
 TOKEN = re.compile(r"\[?\b(?:EMAIL|PHONE|CARD|IBAN|ID|PERSONAL)\\?_([0-9a-f]{12})\b\]?", re.IGNORECASE)
 _CELL = re.compile(PERSONAL.format("(.*?)(?:") + "|$)", re.MULTILINE)
 _ESCAPE = re.compile(r'\\(?:[\\"nrtbf]|u00[01][0-9a-f])')
 _INNER_ESCAPE = re.compile(rf"\\\\[nrt]|{_ESCAPE.pattern}")
 _CUT_SHORT = re.compile(r"(?<![\w.+'-])[\w.+'-]{1,64}@[\w.-]{0,80}?(?=\.\.\.)|(?<![\d.,])\d[\d -]{5,30}(?=\.\.\.)")
-_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"', re.DOTALL)
 
 
 class Vault:
@@ -34,20 +34,18 @@ class Vault:
         return TOKEN.sub(lambda token: self.values.get(token[1].lower(), token[0]), text)
 
     def restore_in_json(self, text: str, *, has_sql: bool) -> str:
-        """Escaped, so that a value stays a value: within a JSON string, and there within a string of SQL."""
+        """Escaped, so that a value stays a value: within a JSON string, and there within a string of a query."""
 
-        def within(string: str, is_json: bool) -> str:
+        def within(string: str, escape: Escape, is_json: bool) -> str:
             def value(token: re.Match[str]) -> str:
                 if (found := self.values.get(token[1].lower())) is None:
                     return token[0]
-                if has_sql and string.count("'", 0, token.start()) % 2 and "'" in string[token.end() :]:
-                    found = found.replace("'", "''")
+                found = escape(found, string, token) if has_sql else found
                 return json.dumps(found, ensure_ascii=False)[1:-1] if is_json else found
 
             return TOKEN.sub(value, string)
 
-        strings, others = _JSON_STRING.findall(text), _JSON_STRING.split(text)
-        return "".join(within(a, False) + within(b, True) for a, b in zip(others, [*strings, ""], strict=True))
+        return "".join(within(*piece) for piece in pieces_of(text))
 
     def _cell(self, cell: str) -> str:
         with suppress(ValueError):

@@ -1,0 +1,45 @@
+"""From what the engine gave for each part of a query to the query's one result."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+from groundplan.core.result import UNTYPED, Result
+from groundplan.cypher.translation import Translation
+
+
+def result_of(query: Translation, parts: Iterable[Result], most: int) -> Result:
+    rows, types, truncated = list[tuple[Any, ...]](), [], False
+    for part in parts:
+        rows += part.rows
+        types.append(part.types)
+        truncated |= part.truncated
+        if query.distinct:
+            rows = _once(rows)
+        if len(rows) > most:
+            rows, truncated = rows[:most], True
+    if query.wholes:
+        rows = [tuple(_own(cell) if at in query.wholes else cell for at, cell in enumerate(row)) for row in rows]
+    return Result(query.columns, rows, _common(types), truncated)
+
+
+def _once(rows: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+    return list({_key(row): row for row in rows}.values())
+
+
+def _key(value: Any) -> Hashable:
+    if isinstance(value, dict):
+        return frozenset((key, _key(item)) for key, item in value.items())
+    return tuple(map(_key, value)) if isinstance(value, list | tuple) else (value, isinstance(value, bool))
+
+
+def _own(cell: Any) -> Any:
+    """A node has no property that is NULL. A later step cannot take a struct with no fields."""
+    return {key: value for key, value in cell.items() if value is not None} or cell if isinstance(cell, dict) else cell
+
+
+def _common(parts: Sequence[tuple[str, ...] | None]) -> tuple[str, ...] | None:
+    """None where the parts disagree, so that the values decide."""
+    typed = [part for part in parts if part is not None]
+    columns = [set(column) - {UNTYPED} or {UNTYPED} for column in zip(*typed, strict=True)]
+    columns = [{"DOUBLE"} if each == {"BIGINT", "DOUBLE"} else each for each in columns]
+    return tuple(min(each) for each in columns) if len(typed) == len(parts) and max(map(len, columns)) == 1 else None

@@ -1,0 +1,121 @@
+"""Nodes, relationships and paths as wholes. Each is rebuilt from the properties that the caller may see."""
+
+from dataclasses import replace
+
+from groundplan.core.errors import QueryError
+from groundplan.core.words import did_you_mean
+from groundplan.cypher.translation import lists, loops, shapes
+from groundplan.cypher.translation import values as v
+from groundplan.cypher.translation.operators import expect
+from groundplan.cypher.translation.sight import clashing, columns_of, is_one_of, read
+from groundplan.cypher.translation.times import component
+from groundplan.cypher.translation.values import Type, Value, all_of, when
+from groundplan.cypher.translation.writer import Writer
+
+
+def property_of(w: Writer, subject: Value, key: str) -> Value:
+    if subject.kind in v.ENTITIES:
+        return read(w, subject, key)
+    if subject.kind in (*v.MOMENTS, "duration", "span"):
+        return component(w, subject, key)
+    if subject.kind == "null":
+        return subject
+    if subject.kind == "map" and key not in (keys := dict(subject.type.fields)):
+        raise QueryError(f"The map has no key {key}.{did_you_mean(key, keys)}")
+    if subject.kind not in ("map", "any"):
+        hint = {"text": " If it is a date, write date(...) round it.", "list": " UNWIND it first."}.get(
+            subject.kind, ""
+        )
+        raise QueryError(f"There is no property {key} on {subject.type}.{hint}")
+    return Value(f"({subject.text}).{w.name(key)}", subject.type[key])
+
+
+def entries_of(w: Writer, subject: Value, *, to_show: bool = False) -> dict[str, Value]:
+    if expect(subject, "This", *v.ENTITIES, "map").kind in v.ENTITIES:
+        return {key: read(w, subject, key, to_show=to_show) for key in columns_of(w, subject.type)}
+    if subject.kind != "map" and w.values is not None:
+        raise QueryError("The keys of this value are not known. Name each one.")
+    return {key: property_of(w, subject, key) for key, _ in subject.type.fields}
+
+
+def as_map(w: Writer, subject: Value, entries: dict[str, Value]) -> Value:
+    if subject.kind == "any" and not entries:
+        return subject
+    found = lists.mapped(w, entries or ({"_": w.cast(w.constant(None), v.TEXT)} if w.on_ladybug else {}))
+    return replace(found, text=when(f"({subject.text} IS NOT NULL)", found.text))
+
+
+def keys_of(w: Writer, subject: Value) -> Value:
+    entries = entries_of(w, subject, to_show=True)
+    if subject.kind == "map" or not entries:
+        return w.constant(list(entries))
+    keys = (when(f"({value.text} IS NOT NULL)", w.constant(key).text) for key, value in entries.items())
+    every, key = Value(f"[{', '.join(keys)}]", v.list_of(v.TEXT)), w.fresh()
+    found = loops.filtered(w, every, Value(key, v.TEXT), f"{key} IS NOT NULL")
+    return replace(found, text=when(f"({subject.text} IS NOT NULL)", found.text))
+
+
+def has_labels(w: Writer, subject: Value, groups: tuple[tuple[str, ...], ...]) -> Value:
+    kind = "label" if expect(subject, "A test of labels", "relationship", "node").kind == "node" else ""
+    if subject.kind not in v.ENTITIES:
+        raise QueryError("Only a node or a relationship has labels.")
+    for name in (name for group in groups for name in group):
+        shapes.checked(w.outlook, name, kind or "type of relationship")
+    test = all_of(is_one_of(w, subject, group) for group in groups)
+    return Value(_unless_missing(w, subject, test), v.BOOLEAN)
+
+
+def label_of(w: Writer, subject: Value) -> Value:
+    spelt = "label({})" if w.on_ladybug else "labels({})[0]" if subject.kind == "node" else "type({})"
+    text = spelt.format(expect(subject, "type()", "node", "relationship").text)
+    return Value(_unless_missing(w, subject, text), v.TEXT)
+
+
+def labels_of(w: Writer, node: Value) -> Value:
+    expect(node, "labels()", "node")
+    if not w.on_ladybug:
+        return Value(f"labels({node.text})", v.list_of(v.TEXT))
+    label = label_of(w, node)
+    return Value(when(f"({node.text} IS NOT NULL)", f"[{label.text}]"), v.list_of(v.TEXT), parts=(label,))
+
+
+def along(w: Writer, path: Value, what: str) -> Value:
+    """Its `nodes` or its `relationships`."""
+    return Value(f"{what}({expect(path, f'{what}()', 'path').text})", v.list_of(path.type[what]))
+
+
+def end_of(w: Writer, relationship: Value, side: int) -> Value:
+    name = ("startNode", "endNode")[side]
+    if expect(relationship, f"{name}()", "relationship").kind != "relationship":
+        return w.constant(None)
+    if not w.on_ladybug:
+        labels = frozenset(pair[side] for each in relationship.type.tables for pair in w.outlook.types[each].ends)
+        return Value(f"{name}({relationship.text})", Type("node", tables=labels, clashing=clashing(w, labels)))
+    if relationship.ends is None:
+        raise w.lacking(f"tell {name}() here", "Name the nodes in a pattern with an arrow.")
+    end = relationship.ends[side]
+    return Value(when(f"({relationship.text} IS NOT NULL)", end.text), end.type)
+
+
+def shown(w: Writer, value: Value) -> Value:
+    """As it leaves the engine."""
+    if value.kind == "span" or (value.kind == "id" and w.on_ladybug):
+        raise w.lacking(f"return {value.type}", "Return a property of it.")
+    if not value.type.holds_entities:
+        return value
+    if value.kind == "list":
+        item = loops.each_of(w, value)
+        with w.binding({}):
+            each = shown(w, item)
+        found = loops.transformed(w, value, item, each)
+    elif value.kind == "path":
+        found = as_map(w, value, {what: shown(w, along(w, value, what)) for what in ("nodes", "relationships")})
+    else:
+        found = as_map(w, value, {key: shown(w, each) for key, each in entries_of(w, value, to_show=True).items()})
+    is_as_stored = not w.on_ladybug and w.outlook.shares is None  # with any property that the catalog has missed
+    return Value(value.text if is_as_stored else found.text, found.type, held=found.held | value.held)
+
+
+def _unless_missing(w: Writer, entity: Value, text: str) -> str:
+    """ladybug gives a label even to what an OPTIONAL MATCH did not find."""
+    return when(f"({entity.text} IS NOT NULL)", text) if w.on_ladybug or text in (v.TRUE, v.FALSE) else text

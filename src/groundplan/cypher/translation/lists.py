@@ -1,0 +1,59 @@
+"""Lists and maps. Neo4j counts a list's items from 0, and ladybug from 1."""
+
+from collections.abc import Mapping
+
+from groundplan.cypher.translation import values as v
+from groundplan.cypher.translation.operators import expect
+from groundplan.cypher.translation.values import Type, Value, when
+from groundplan.cypher.translation.writer import Writer
+
+
+def listed(w: Writer, items: list[Value]) -> Value:
+    if all(item.is_constant for item in items) and v.common(item.type for item in items) != v.ANY:
+        return w.constant([item.constant for item in items], is_given=any(item.given for item in items))
+    texts, kind = w.alike(items)
+    if w.on_ladybug and kind.holds_entities and len(set(texts)) > 1:
+        raise w.lacking("write out a list of nodes or relationships", "List their properties, or use collect().")
+    return Value(f"[{', '.join(texts)}]", v.list_of(kind))
+
+
+def mapped(w: Writer, entries: Mapping[str, Value]) -> Value:
+    keys = sorted(entries)
+    if w.on_ladybug and (not keys or len(set(map(str.lower, keys))) < len(keys)):
+        raise w.lacking("make an empty map, or one whose keys differ only in case", "Give it other keys.")
+    text = ", ".join(f"{w.name(key)}: {entries[key].text}" for key in keys)
+    held = frozenset[v.Origin]().union(*(each.held for each in entries.values()))
+    return Value(f"{{{text}}}", Type("map", tuple((key, entries[key].type) for key in keys)), held=held)
+
+
+def item_at(w: Writer, items: Value, index: Value) -> Value:
+    expect(items, "An index", "list")
+    kind, at = items.type["item"], expect(index, "An index", "integer").text
+    if not w.on_ladybug:
+        return Value(f"{items.text}[{at}]", kind)
+    if "null" in (items.kind, kind.kind, index.kind):
+        return w.constant(None)
+    if index.is_constant:
+        place, least = (index.constant + 1,) * 2 if index.constant >= 0 else (index.constant, -index.constant)
+        is_there = f"size({items.text}) >= {least}"
+    else:
+        place = f"CASE WHEN {at} < 0 THEN {at} ELSE {at} + 1 END"
+        is_there = f"{at} < size({items.text}) AND {at} >= -size({items.text})"
+    return Value(f"(list_extract({when(is_there, items.text)}, {place}))", kind)  # past the end it would fail
+
+
+def sliced(w: Writer, items: Value, low: Value | None, high: Value | None) -> Value:
+    expect(items, "A slice", "list")
+    start, end = (expect(each, "A slice", "integer").text if each else "" for each in (low, high))
+    if not w.on_ladybug:
+        return Value(f"{items.text}[{start or 0}..{end}]", items.type)
+    size = f"size({items.text})"
+
+    def from_start(bound: Value) -> str:
+        if bound.is_constant and bound.constant is not None and bound.constant >= 0:
+            return bound.text
+        at = bound.text
+        return f"(CASE WHEN {at} >= 0 THEN {at} WHEN {at} + {size} >= 0 THEN {at} + {size} WHEN {at} < 0 THEN 0 END)"
+
+    start, end = from_start(low) if low else "0", from_start(high) if high else size
+    return Value(f"list_slice({items.text}, {start} + 1, {end})", items.type)

@@ -1,0 +1,96 @@
+"""Dates, times and durations."""
+
+import re
+
+from groundplan.core.errors import QueryError
+from groundplan.core.words import did_you_mean
+from groundplan.cypher.translation import values as v
+from groundplan.cypher.translation.operators import as_timestamp, expect
+from groundplan.cypher.translation.values import MOMENTS, Type, Value
+from groundplan.cypher.translation.writer import Writer
+
+CLOCKS = {"date": v.DATE, "localdatetime": v.TIMESTAMP, "datetime": v.ZONED}
+_COMPONENTS = ("year", "quarter", "month", "day", "hour", "minute", "second")
+_UNITS = {
+    "years": "to_months(12 * {})", "months": "to_months({})", "weeks": "to_days(7 * {})", "days": "to_days({})",
+    "hours": "to_hours({})", "minutes": "to_minutes({})", "seconds": "to_seconds({})",
+}  # fmt: skip
+_ISO_DURATION = re.compile(
+    r"P(?=.)(?:(\d{1,9})Y)?(?:(\d{1,9})M)?(?:(\d{1,9})W)?(?:(\d{1,9})D)?"
+    r"(?:T(?=.)(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?)?"
+)
+
+
+def moment(w: Writer, name: str, given: Value | None = None) -> Value:
+    kind = v.TIMESTAMP if w.on_ladybug and name != "date" else CLOCKS[name]
+    if not w.on_ladybug and not (given and given.kind == "text"):
+        is_local = given and name == "datetime" and given.kind in MOMENTS
+        return as_timestamp(w, given) if given and is_local else Value(f"{name}({given.text if given else ''})", kind)
+    if given is None:
+        return Value("current_date()" if name == "date" else "current_timestamp()", kind)
+    if given.kind == "map":
+        keys = [key for key, _ in given.type.fields]
+        if "year" not in keys or not set(keys) <= {"year", "month", "day"}:
+            raise w.lacking(f"make a date from {', '.join(keys)}", "Give year, month and day, or ISO text.")
+        parts = (f"({given.text}).{key}" if key in keys else "1" for key in ("year", "month", "day"))
+        given = Value(f"make_date({', '.join(parts)})", v.DATE)
+    if expect(given, f"{name}()", *MOMENTS, "text").type == kind:
+        return given
+    if name == "date" and given.kind == "text":  # the day as it is written, whatever offset follows
+        is_fixed = given.is_constant
+        given = (
+            w.constant(given.constant[:10], is_given=given.given)
+            if is_fixed
+            else Value(f"left({given.text}, 10)", v.TEXT)
+        )
+    stamp = as_timestamp(w, given)
+    if stamp.is_constant and name == "date":
+        return w.constant(stamp.constant.date(), is_given=given.given)
+    return w.cast(stamp, kind) if w.on_ladybug or name == "datetime" else Value(f"{name}({stamp.text})", kind)
+
+
+def truncated(w: Writer, name: str, unit: Value, given: Value) -> Value:
+    expect(given, f"{name}.truncate()", *MOMENTS)
+    if not w.on_ladybug:
+        return Value(f"{name}.truncate({unit.text}, {given.text})", CLOCKS[name])
+    if unit.constant not in _COMPONENTS and unit.kind != "any":
+        raise w.lacking("truncate to this unit", f"Use one of {', '.join(_COMPONENTS)}.")
+    kind = v.DATE if name == "date" else v.TIMESTAMP
+    return w.cast(Value(f"date_trunc({unit.text}, {as_timestamp(w, given).text})", v.TIMESTAMP), kind)
+
+
+def duration(w: Writer, given: Value) -> Value:
+    if not w.on_ladybug or given.kind == "any":
+        return Value(f"duration({expect(given, 'duration()', 'text', 'map').text})", v.DURATION)
+    amounts = {key: f"({given.text}).{key}" for key, kind in given.type.fields if kind.kind in ("integer", "any")}
+    if isinstance(given.constant, str) and (found := _ISO_DURATION.fullmatch(given.constant)):
+        amounts = {unit: str(int(amount)) for unit, amount in zip(_UNITS, found.groups(), strict=True) if amount}
+    if not amounts or len(amounts) < len(given.type.fields) or not amounts.keys() <= _UNITS.keys():
+        raise w.lacking("read this duration", "Write whole units, as in duration({days: 30}) or duration('P1Y2M').")
+    return Value(f"({' + '.join(_UNITS[unit].format(amount) for unit, amount in amounts.items())})", v.DURATION)
+
+
+def between(w: Writer, name: str, start: Value, end: Value) -> Value:
+    for each in (start, end):
+        expect(each, f"{name}()", *MOMENTS)
+    if not w.on_ladybug:
+        return Value(f"{name}({start.text}, {end.text})", v.DURATION)
+    if name != "duration.inDays":
+        raise w.lacking(f"compute {name}()", "Use duration.inDays(a, b).days.")
+    span = " - ".join(f"to_epoch_ms({as_timestamp(w, each).text})" for each in (end, start))
+    return Value(f"(({span}) / 86400000)", Type("span"))
+
+
+def component(w: Writer, subject: Value, key: str) -> Value:
+    if not w.on_ladybug:
+        return Value(f"({subject.text}).{w.name(key)}", v.ANY if key in ("timezone", "offset") else v.INTEGER)
+    if subject.kind == "span" and key == "days":
+        return Value(subject.text, v.INTEGER)
+    if subject.kind not in MOMENTS:
+        raise w.lacking("take a duration apart", "Use duration.inDays(a, b).days.")
+    if key == "dayOfWeek":
+        days = f"(CAST({subject.text} AS DATE) - date('0001-01-01'))"
+        return Value(f"({days} % 7 + 1)", v.INTEGER)
+    if key not in (known := _COMPONENTS[: 4 if subject.kind == "date" else None]):
+        raise QueryError(f"There is no property {key} on {subject.type}.{did_you_mean(key, [*known, 'dayOfWeek'])}")
+    return Value(f"date_part('{key}', {subject.text})", v.INTEGER)

@@ -1,0 +1,140 @@
+"""An expression once it is written for an engine, and what is known of it before it runs."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
+
+from groundplan.core.errors import QueryError
+
+TRUE, FALSE = "true", "false"
+NUMBERS = ("integer", "float")
+MOMENTS = ("date", "timestamp", "zoned timestamp")
+ENTITIES = ("node", "relationship")
+UNKNOWN = ("any", "null")
+VARIES: Any = object()
+_DECLARED = (
+    (r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?", "integer"),
+    (r"DOUBLE|FLOAT|REAL|DECIMAL.*", "float"),
+    (r"VARCHAR|UUID", "text"),
+    (r"BOOLEAN", "boolean"),
+    (r"DATE", "date"),
+    (r"TIMESTAMP", "timestamp"),
+    (r"TIMESTAMPTZ|TIMESTAMP WITH TIME ZONE", "zoned timestamp"),
+    (r"INTERVAL", "duration"),
+)
+
+
+@dataclass(frozen=True)
+class Type:
+    """A value of kind `any` never holds a node or a relationship: the policy rests on knowing where each one is."""
+
+    kind: str
+    fields: tuple[tuple[str, "Type"], ...] = ()
+    """Of a map; a list's `item`; a path's `nodes` and `relationships`."""
+    tables: frozenset[str] = frozenset()
+    """A node has one of these labels, and a relationship one of these types."""
+    clashing: frozenset[str] = frozenset()
+    """Properties, in lower case, that ladybug would garble here, since the labels give them different types."""
+
+    def __getitem__(self, name: str) -> "Type":
+        return dict(self.fields).get(name, ANY)
+
+    @property
+    def holds_entities(self) -> bool:
+        return self.kind in ENTITIES or any(each.holds_entities for _, each in self.fields)
+
+    def __str__(self) -> str:
+        return {"text": "text", "integer": "an integer", "id": "an id"}.get(self.kind, f"a {self.kind}")
+
+
+ANY, NULL, TEXT, INTEGER, FLOAT, BOOLEAN = map(Type, ("any", "null", "text", "integer", "float", "boolean"))
+DATE, TIMESTAMP, ZONED = map(Type, MOMENTS)
+DURATION = Type("duration")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A masked or a personal property, or a reference."""
+
+    name: str
+    masked: bool = False
+    personal: bool = False
+
+
+@dataclass(frozen=True)
+class Value:
+    text: str
+    """It can stand anywhere with no brackets."""
+    type: Type
+    constant: Any = VARIES
+    given: bool = False
+    """Whether the constant is a reference's, whose type its writer did not choose."""
+    held: frozenset[Origin] = frozenset()
+    matched: bool = False
+    """Whether it is a variable that a pattern bound, and not a copy out of a list."""
+    ends: "tuple[Value, Value] | None" = None
+    """A relationship's start and end, while they are in scope."""
+    parts: "tuple[Value, ...]" = ()
+    """The pieces of joined text, or the one item of a list."""
+
+    @property
+    def kind(self) -> str:
+        return self.type.kind
+
+    @property
+    def is_constant(self) -> bool:
+        return self.constant is not VARIES
+
+    def named(self, name: str) -> "Value":
+        return replace(self, text=name, ends=None, parts=())
+
+
+def list_of(item: Type) -> Type:
+    return Type("list", (("item", item),))
+
+
+def declared(name: str) -> Type:
+    if name.endswith("[]"):
+        return list_of(declared(name[:-2]))
+    return next((Type(kind) for pattern, kind in _DECLARED if re.fullmatch(pattern, name)), ANY)
+
+
+def common(types: Iterable[Type]) -> Type:
+    return reduce(_either, types, NULL)
+
+
+def _either(a: Type, b: Type) -> Type:
+    if a == b or NULL in (a, b):
+        return b if a == NULL else a
+    if a.kind == b.kind and [name for name, _ in a.fields] == [name for name, _ in b.fields]:
+        fields = tuple((name, _either(each, b[name])) for name, each in a.fields)
+        return Type(a.kind, fields, a.tables | b.tables, a.clashing | b.clashing)
+    if a.holds_entities or b.holds_entities:
+        raise QueryError(f"One value cannot be {a} in some places and {b} of another kind in others. Use properties.")
+    return FLOAT if a.kind in NUMBERS and b.kind in NUMBERS else ANY
+
+
+def all_of(conditions: Iterable[str]) -> str:
+    return _joined(conditions, " AND ", TRUE, FALSE)
+
+
+def any_of(conditions: Iterable[str]) -> str:
+    return _joined(conditions, " OR ", FALSE, TRUE)
+
+
+def negated(condition: str) -> str:
+    return {TRUE: FALSE, FALSE: TRUE}.get(condition, f"(NOT {condition})")
+
+
+def when(condition: str, text: str) -> str:
+    """NULL where the condition does not hold."""
+    return text if condition == TRUE else f"(CASE WHEN {condition} THEN {text} END)"
+
+
+def _joined(conditions: Iterable[str], operator: str, neutral: str, decisive: str) -> str:
+    kept = list(dict.fromkeys(each for each in conditions if each != neutral))
+    if decisive in kept or not kept:
+        return decisive if kept else neutral
+    return kept[0] if len(kept) == 1 else f"({operator.join(kept)})"
