@@ -84,7 +84,7 @@ def test_every_value_comes_back_as_it_was_written(graph):
         "from": ["", " ", 'a,b\n"c"', "NULL", "[1]", "é😀", "x" * 300],
         "to": [0, -1, 2**63 - 1, -(2**63)],
         "order": [0.1, -1e300, 5e-324, 2.0],
-        "a `b`": [True, False],
+        "a.b c": [True, False],
         "list": [[], ["", "a"], ["a", None]],
         "deep": [[[1], []], [[2, 3]]],
     }
@@ -93,7 +93,7 @@ def test_every_value_comes_back_as_it_was_written(graph):
     def written(value):
         return f"[{', '.join(map(written, value))}]" if isinstance(value, list) else repr(value).replace("None", "null")
 
-    maps = (", ".join(f"`{k.replace('`', '``')}`: {written(v)}" for k, v in each.items()) for each in given)
+    maps = (", ".join(f"`{k}`: {written(v)}" for k, v in each.items()) for each in given)
     items = ", ".join(f"{{{each}}}" for each in maps)
     found = graph(f"UNWIND [{items}] AS m CREATE (n:`MATCH`)-[r:`it's`]->(n) SET n = m, r = m")
     assert found.result("MATCH (n)-[r]->() RETURN n, r ORDER BY n.i", rows=3000).rows == [(m, m) for m in given]
@@ -107,6 +107,12 @@ def test_names_that_the_engine_cannot_tell_apart_are_changed_and_told_of(graph):
     ]
     said = " ".join(found.catalog["Tag"].notices)
     assert all(f"is called {name}," in said for name in ("Name_1", "_id_1", "tag_1", "TAG_2"))
+
+
+def test_names_that_no_query_could_use_are_changed_and_told_of(graph):
+    found = graph("CREATE (a:`rdf.Thing` {`a``b`: 1, `*`: 2})-[:`a\\b`]->(a)")
+    assert found.rows("MATCH (a:rdf_Thing)-[:a_b]->() RETURN a") == [[{"a_b": 1, "_": 2}]]
+    assert [len(table.notices) for table in found.catalog.tables] == [3, 1]
 
 
 def test_the_row_limit(films):

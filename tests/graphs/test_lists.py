@@ -74,6 +74,17 @@ def test_loose_edges_and_repeated_nodes_are_told_of(graph):
     assert "listed again (data row 4 of nodes.csv)" in found.catalog["Person"].notices[0]
 
 
+def test_labels_and_types_that_are_missing_or_misspelt_are_told_of(graph):
+    nodes = "id,label\n1.0,Person\n2.0,Person.\n3.0,\n"
+    found = graph(
+        {"nodes.csv": nodes, "edges.csv": "source,target,type\n1,2,KNOWS\n1,3,\n", "links.csv": "from,to\n"}
+    ).catalog
+    assert "spelt nearly as Person_ is" in found["Person"].notices[0]
+    assert "no label (data row 3 of nodes.csv)" in found["Node"].notices[0]
+    assert "no type (data row 2 of edges.csv)" in found["Edge"].notices[0]
+    assert found.notices == ("links.csv has no rows.",)
+
+
 def test_a_drawing_programs_captions_are_no_labels(graph):
     nodes = "Id,Label\n" + "".join(f"{at},{name}\n" for at, name in enumerate(["Ann", "Bob", "Cy", "Di", "Ed"]))
     found = graph({"nodes.csv": nodes, "edges.csv": "Source,Target,Type\n0,1,Undirected\n"})

@@ -72,7 +72,7 @@ def execute(
 def store(path: str, statements: Sequence[str], memory_mb: int) -> None:
     """Make a new database. The statements name files beside it, whose folder's name could pass for a pattern."""
     folder = Path(path).parent
-    room = 32 * sum(file.stat().st_size for file in folder.iterdir()) + (1 << 30)
+    room = 32 * sum(file.stat().st_size for file in folder.rglob("*")) + (1 << 30)
     with chdir(folder), _opened(Path(path), memory_mb, room, read_only=False) as connection:
         for statement in (*statements, "CHECKPOINT"):
             _run(connection, statement).close()

@@ -1,5 +1,7 @@
 """From a graph with no schema to a table for each label and each type. Whatever that changes gets a notice."""
 
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +11,7 @@ from groundplan.core.catalog import Catalog, Column, Table
 from groundplan.core.errors import SourceError
 from groundplan.core.result import distinct_names
 from groundplan.core.watch import Watch
-from groundplan.core.words import listing
+from groundplan.core.words import listing, name_parts
 from groundplan.sources.graph.draft import Draft, Edge, Node, hashable, where
 from groundplan.sources.graph.labels import homes
 from groundplan.sources.graph.ladybug_values import RESERVED, quoted
@@ -17,6 +19,7 @@ from groundplan.sources.graph.properties import typed
 
 MAX_TABLES = 500
 MAX_PROPERTIES = 1000
+_WHY_RENAMED = "since the engine cannot hold that name, or tell it from another."
 Rows = list[tuple[Any, ...]]
 
 
@@ -40,7 +43,7 @@ def lay_out(draft: Draft, watch: Watch) -> Layout:
         types[edge.type].append(edge)
     if len(given := [*labels, *types]) > MAX_TABLES:
         raise SourceError(f"The graph has {len(given):,} labels and types. At most {MAX_TABLES} are loaded.")
-    names = distinct_names(given)
+    names = distinct_names(_usable(name).replace(".", "_") for name in given)  # a dot would name a database
     label_names, type_names = (
         dict(zip(labels, names, strict=False)),
         dict(zip(types, names[len(labels) :], strict=True)),
@@ -70,7 +73,7 @@ def lay_out(draft: Draft, watch: Watch) -> Layout:
 
     known = {*given, *(label for each in home for label in each)}
     general = dict.fromkeys(each for name, said in notices.items() if name not in known for each in said)
-    layout.catalog = Catalog(tables=tuple(_with_renamings(tables, given)), notices=tuple(general))
+    layout.catalog = Catalog(tables=tuple(_with_near_names(tables, given)), notices=tuple(general))
     return layout
 
 
@@ -79,14 +82,13 @@ def _table(name: str, elements: Sequence[Node | Edge], flags: Sequence[str] = ()
     keys = list(dict.fromkeys(key for element in elements for key in element.properties))
     if len(keys) + len(flags) > MAX_PROPERTIES:
         raise SourceError(f"{name} has more than {MAX_PROPERTIES:,} properties, which is the most that is loaded.")
-    names = distinct_names([*RESERVED, *(key or "_" for key in keys), *flags])[len(RESERVED) :]
+    names = distinct_names([*RESERVED, *map(_usable, [*keys, *flags])])[len(RESERVED) :]
     found = [typed([element.properties.get(key) for element in elements]) for key in keys]
     found += [typed([isinstance(node, Node) and flag in node.labels for node in elements]) for flag in flags]
     notices = [f"The property {own} {each.change}." for own, each in zip(names, found, strict=True) if each.change]
     for key, own in zip(keys, names, strict=False):
         if own != key:
-            cause = "the engine keeps that name" if key.lower() in RESERVED else "another differs from it only in case"
-            notices.append(f"The property {key} is called {own}, since {cause}.")
+            notices.append(f"The property {key} is called {own}, {_WHY_RENAMED}")
     if flags:
         label, flag = (each if each.isidentifier() else quoted(each) for each in (name, names[len(keys)]))
         notices.append(
@@ -97,17 +99,30 @@ def _table(name: str, elements: Sequence[Node | Edge], flags: Sequence[str] = ()
     return Table(name=name, columns=columns, notices=tuple(notices)), [each.values for each in found]
 
 
-def _with_renamings(tables: list[Table], given: list[str]) -> Iterator[Table]:
+def _usable(name: str) -> str:
+    return re.sub(r"[\\`\0]|^\*?$", "_", name)
+
+
+def _with_near_names(tables: list[Table], given: list[str]) -> Iterator[Table]:
     """A query for the old name reaches the table that kept it, so that one has the notice too."""
     renamed = [(old, table) for old, table in zip(given, tables, strict=True) if old != table.name]
+    alike = defaultdict(list)
+    for table in tables:
+        alike[_gist(table)].append(table.name)
     for table in tables:
         said = [
-            f"The {'type' if new.ends else 'label'} {old} is called {new.name}, "
-            "since labels and types must differ in more than case."
+            f"The {'type' if new.ends else 'label'} {old} is called {new.name}, {_WHY_RENAMED}"
             for old, new in renamed
             if table is new or table.name.lower() == old.lower()
         ]
+        twins = [name for name in alike[_gist(table)] if name != table.name]
+        if twins and not said:
+            said.append(f"It is spelt nearly as {listing(twins, 3)} is, and a query for one does not find the other.")
         yield table.model_copy(update={"notices": (*table.notices, *said)})
+
+
+def _gist(table: Table) -> tuple[bool, str]:
+    return bool(table.ends), "".join(name_parts(unicodedata.normalize("NFKC", table.name))) or table.name
 
 
 def _check_keys(draft: Draft) -> None:

@@ -12,7 +12,7 @@ from groundplan.core.words import counted, listing
 from groundplan.sources.files.loading import FileLoader
 from groundplan.sources.files.rows import excerpt
 from groundplan.sources.graph.draft import Draft, Node, Place, where
-from groundplan.sources.graph.lists.cells import as_ids, as_text, value_of
+from groundplan.sources.graph.lists.cells import as_ids, as_text, value_of, whole_number
 from groundplan.sources.graph.lists.header import Field, has_likely_ends, name_in
 from groundplan.sources.graph.lists.sheets import Sheet, sheets
 
@@ -33,6 +33,8 @@ def read_lists(loader: FileLoader, folder: Path, watch: Watch) -> Draft:
                 "and edges two called source and target (or :START_ID and :END_ID)."
             )
         _keep_what_is_no_label(sheet)
+        if not any(sheet.columns.values()):
+            sheet.notices.append(f"{sheet.file} has no rows.")
         if sheet.of("id") and (not sheet.of("start_id") or (sheet.of("label") and sheet.of("type"))):
             _add_nodes(draft, sheet, ids, watch)
     if not draft.nodes:
@@ -69,7 +71,9 @@ def _add_nodes(draft: Draft, sheet: Sheet, ids: _Ids, watch: Watch) -> None:
             raise SourceError(f"The node in {place} has no id. Give it one, or remove the row.")
         written = ";".join(as_text(cells[field]) for field in sheet.of("label") if cells[field] is not None)
         labels = [label for each in re.split(r"[;:]", written) if (label := each.strip())]
-        labels = list(dict.fromkeys([*filter(None, [key.label]), *labels])) or [usual]
+        if not (labels := list(dict.fromkeys([*filter(None, [key.label]), *labels]))):
+            labels = [usual]
+            draft.note(labels * bool(sheet.of("label")), f"Nodes with no label ({{}}) have the label {usual}.", place)
         # A file for each label numbers its nodes by itself.
         space = usual if key.is_guessed and not sheet.of("label") else key.space
         properties, rivals = _properties(cells, place), ids[as_text(cells[key])]
@@ -91,13 +95,15 @@ def _add_nodes(draft: Draft, sheet: Sheet, ids: _Ids, watch: Watch) -> None:
 
 def _add_edges(draft: Draft, sheet: Sheet, ids: _Ids, watch: Watch) -> None:
     ends, usual = (*sheet.of("start_id"), *sheet.of("end_id")), name_in(sheet.stem) or "Edge"
+    typing = (*sheet.of("type"), *sheet.of("label"))
     loose: dict[str, list[Place]] = defaultdict(list)
     made: dict[str, None] = {}
     for place, cells in _records(sheet, watch):
         if sheet.of("id") and sheet.of("type") and all(cells[field] is None for field in ends):
             continue
-        named = (cells[field] for field in (*sheet.of("type"), *sheet.of("label")) if cells[field] is not None)
-        kind = as_text(next(named, usual))
+        kind = next((as_text(cells[field]) for field in typing if cells[field] is not None), "") or usual
+        if typing and all(cells[field] is None for field in typing):
+            draft.note([kind], f"Edges with no type ({{}}) have the type {usual}.", place)
         start, end = (_node_at(field, cells[field], ids, place) for field in ends)
         if start and end:
             made[draft.add_edge(kind, start, end, _properties(cells, place), place).type] = None
@@ -117,9 +123,11 @@ def _add_edges(draft: Draft, sheet: Sheet, ids: _Ids, watch: Watch) -> None:
 
 
 def _node_at(field: Field, cell: Any, ids: _Ids, place: Place) -> Node | None:
-    """A column with gaps comes from pandas as 7.0."""
-    text = "" if cell is None else as_text(cell)
-    found = ids.get(text) or ids.get(re.sub(r"^(-?\d+)\.0+$", r"\1", text), {})
+    if cell is None:
+        return None
+    if (text := as_text(cell)) not in ids and (number := whole_number(cell)) is not None:
+        text = str(number)
+    found = ids.get(text, {})
     if field.space:
         return found.get(field.space) or next((n for n in found.values() if field.space in n.labels), None)
     if len(found) > 1 and (field.is_guessed or None not in found):

@@ -43,8 +43,14 @@ def as_text(cell: Any) -> str:
 
 def as_ids(cells: list[Any]) -> list[Any]:
     """Numbers, if that loses nothing, as it would of 007."""
-    is_whole = all(cell is None or re.fullmatch(r"0|-?[1-9][0-9]{0,17}", as_text(cell)) for cell in cells)
-    return [cell and int(cell) if isinstance(cell, str) else cell for cell in cells] if is_whole else cells
+    numbers = [whole_number(cell) for cell in cells]
+    return numbers if numbers.count(None) == cells.count(None) else cells
+
+
+def whole_number(cell: Any) -> int | None:
+    """A column with gaps comes from pandas as 7.0."""
+    found = re.fullmatch(r"(0|-?[1-9][0-9]{0,17})(?:\.0+)?", as_text(cell))
+    return int(found[1]) if found else None
 
 
 def _integer(cell: Any) -> int:

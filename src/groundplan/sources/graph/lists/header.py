@@ -16,7 +16,7 @@ _LIKELY_ENDS = (("from", "to"), ("start", "end"))
 _GENERAL = re.compile(r"(?i)(?:^|[-_. ])(nodes?|vertices|vertex|edges?|rels?|relationships?|links?)(?:$|[-_. ])")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Field:
     column: str
     key: str

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from groundplan.core.decoding import detect_encoding
 from groundplan.core.errors import QueryError, SourceError
+from groundplan.core.events import Progress
 from groundplan.core.watch import Watch
 from groundplan.core.words import listing, sentence
 from groundplan.cypher.parser import UnreadClause, parse_statement
@@ -26,6 +27,7 @@ def read_scripts(paths: Sequence[Path], watch: Watch) -> Draft:
     """One after another, into one graph."""
     draft = Draft()
     for path in paths:
+        watch.emit(Progress(message=f"Loading {path.name}"))
         script = Script(path.name, _text(path, draft), draft, watch)
         try:
             for tokens in watch.over(split(script.text), f"Loading {path.name}", "statement"):
