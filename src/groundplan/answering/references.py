@@ -15,6 +15,7 @@ _REFERENCE = re.compile(r"\{\{([^{}\n]*)\}\}")
 _CELL = re.compile(r"\s*(\w+)\.(?:rows|(\d{1,9})\.(.+?))\s*(?:\|\s*([%0-6])\s*)?")
 _LEAD = re.compile(r"\s*(?:[-*•]\s+|(\d{1,2})[.)]\s+)")
 SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bvs\.)(?<!\bNo\.)(?<!approx\.)\s+(?![a-z])(?![^{}]*\}\})")
+_LONGEST_LIST = 200
 _MOST_ROUNDING = 0.01
 _OPTIONS_TO_NAME = 10
 
@@ -107,7 +108,7 @@ class Filling:
         if problem := self._wrong_scale(cite, found[4] == "%", following):
             return self._fault(reference, problem)
         value = evidence.rows[row][cite.column]
-        return Cited(_styled(value, found[4]) or cell.text, cell.cites)
+        return Cited(_listed(value) or _styled(value, found[4]) or cell.text, cell.cites)
 
     def _wrong_scale(self, cite: Cite, as_percentage: bool, following: str) -> str | None:
         """A slip between fractions and percentages is a factor of 100. The values and the queries tell which it is."""
@@ -124,6 +125,14 @@ class Filling:
     def _fault(self, reference: str, problem: str) -> str:
         self._faults.append(f"{{{{{clipped(reference, 80)}}}}} {problem}")
         return "…"
+
+
+def _listed(value: object) -> str | None:
+    """A short list of names, such as Cypher's collect() gives, as a sentence would have it."""
+    if not (isinstance(value, list) and all(isinstance(each, str) for each in value)):
+        return None
+    text = listing([*map(figure, value)])
+    return text if len(text) <= _LONGEST_LIST else None
 
 
 def _styled(value: object, style: str | None) -> str | None:

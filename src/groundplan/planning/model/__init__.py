@@ -18,7 +18,7 @@ from groundplan.core.run import Run
 from groundplan.core.words import clipped as clipped
 from groundplan.core.words import listing as listing
 from groundplan.core.words import sentence
-from groundplan.planning.model.actions import within_what_was_asked
+from groundplan.planning.actions import within_what_was_asked
 from groundplan.planning.model.assemble import first_plan, made_whole, next_plan, tools_of
 from groundplan.planning.model.catalog import Shelf
 from groundplan.planning.model.dialogue import converse, in_short

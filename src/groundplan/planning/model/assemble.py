@@ -26,7 +26,7 @@ from groundplan.core.plan import (
 )
 from groundplan.core.protocols import Door
 from groundplan.core.words import clipped, did_you_mean
-from groundplan.planning.model.actions import check_acts_no_further
+from groundplan.planning.actions import check_acts_no_further
 from groundplan.planning.model.definitions import with_definitions
 from groundplan.planning.model.reply import Reply, is_cypher
 from groundplan.planning.playbooks import choices_at

@@ -9,7 +9,7 @@ from groundplan.core.digest import as_data
 from groundplan.core.errors import SourceError
 from groundplan.core.tools import Tools, ToolSpec
 from groundplan.core.words import clipped, listing
-from groundplan.planning.model.actions import unasked
+from groundplan.planning.actions import unasked
 from groundplan.planning.model.linking.names import stems
 
 _LONGEST_DESCRIPTION, _LONGEST_REMARK = 1500, 200

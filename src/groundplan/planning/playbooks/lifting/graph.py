@@ -16,7 +16,7 @@ class GraphSpots:
         self._site, self._parsed, self._view = site, parse(query), view
         self._tree = self._parsed.tree
         self._parents = {id(child): part for part in self._tree.walk() for child in part.children()}
-        self._elements = [*self._tree.find_all(t.Node), *self._tree.find_all(t.Relationship)]
+        self._elements = [part for part in self._tree.walk() if isinstance(part, t.Node | t.Relationship)]
 
     def __iter__(self) -> Iterator[tuple[Spot, str | None]]:
         """Each with the key of its reference, unless it is a literal."""

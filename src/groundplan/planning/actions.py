@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 
 from groundplan.core.errors import PlanError, RunError, SourceError
 from groundplan.core.flow import work_of
@@ -11,12 +12,20 @@ from groundplan.core.tools import Tools, ToolSpec
 from groundplan.core.words import name_parts
 from groundplan.planning.playbooks.english import content_stems, words
 
-_VERBS = """
-add alert apply approve archive assign block book call cancel change close create delete disable email enable escalate
-file flag freeze hold invite issue lift lock log make mark message move notify open order pause pay place post publish
-put raise record refund register reject release remove reopen reorder reserve reset restart resume revoke run save
-schedule send set start stop submit suspend transfer trigger update use write
-"""
+_ANY_ACTION = {"apply", "call", "make", "put", "run", "trigger", "use"}
+_ALIKE = [
+    set(line.split())
+    for line in (
+        "add book create file issue log open order place post raise record register reserve save schedule submit",
+        "alert email escalate invite message notify post publish send write",
+        "archive cancel close delete reject remove revoke",
+        "block disable flag freeze hold lock pause place stop suspend",
+        "assign change flag mark move reset set update",
+        "approve enable lift release reopen restart resume start",
+        "issue pay refund send transfer",
+    )
+]
+_VERBS = _ANY_ACTION.union(*_ALIKE)
 _READING = "a all an check count describe each explain find get give how list look search show tell the what which"
 _SENTENCE_END = re.compile(r"[.?!;](?:\s+|$)|\n")
 _JOINT = re.compile(r"[,:]|\b(?:and|then)\b")
@@ -38,6 +47,19 @@ def unasked(question: str, specs: Iterable[ToolSpec]) -> list[str]:
         fits = {spec.name: _fit(command, spec) for spec in acting}
         asked |= {name for name, fit in fits.items() if fit == max(1, *fits.values())}
     return [spec.name for spec in acting if spec.name not in asked]
+
+
+def commanded(question: str, tools: Tools) -> list[str]:
+    """Those that it does command. No tool is opened for a question that has no verb of action."""
+    verbs = {*_VERBS, *(part for name in tools.listed for part in name_parts(name)[:1])}
+    if verbs.isdisjoint(command[0] for command in _commands(question)):
+        return []
+    specs = []
+    for name in tools.listed:
+        with suppress(SourceError):
+            specs.append(tools.spec(name))
+    closed = unasked(question, specs)
+    return [spec.name for spec in specs if spec.side_effects and spec.name not in closed]
 
 
 def within_what_was_asked(plan: Plan, closed: Collection[str]) -> Plan:
@@ -79,10 +101,12 @@ def _commands(question: str) -> Iterator[list[str]]:
 
 
 def _fit(command: list[str], spec: ToolSpec) -> int:
-    """A point for beginning with the tool's own verb, and one for a word of the tool's after any verb of action."""
+    """A point for beginning with the tool's own verb, and one for a word of the tool's after that or a like verb."""
     name, summary = name_parts(spec.name), _SENTENCE_END.split(spec.description.strip())[0]
-    verb, own = command[0], {*name[:1], *(form for w in words(summary)[:1] for form in (w, w.removesuffix("s")))}
-    if verb in _READING.split() or verb not in (*own, *_VERBS.split()):
+    opening = {form for word in words(summary)[:1] for form in (word, word.removesuffix("s"))}
+    verb, own = command[0], {*name[:1], *opening, *_VERBS.intersection(name)}
+    alike = [verbs for verbs in _ALIKE if verbs & own] or _ALIKE
+    if verb in _READING.split() or verb not in own.union(_ANY_ACTION, *alike):
         return 0
     shared = content_stems(" ".join(command[1:])) & content_stems(" ".join([*name, summary]))
-    return (verb in (*own, *name)) + bool(shared)
+    return (verb in own) + bool(shared)
