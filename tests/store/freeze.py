@@ -45,6 +45,7 @@ CONFIG = {
     "as_of": "2024-04-01",
     "playbooks": "playbooks",
     "sources": {"ops": "ops.sqlite", "policies": "policies"},
+    "tools": {"book": {"function": "tools.py:book", "side_effects": True}},
     "roles": {"regional": {"ops": {"tables": "depots", "rows": {"depots": "region = $user.region"}}}},
     "users": {"north_analyst": {"roles": "regional", "attributes": {"region": "North"}}},
 }
@@ -57,6 +58,7 @@ def lay_out(folder):
     for name, text in {
         "groundplan.yaml": yaml.safe_dump(CONFIG),
         "playbooks/inspections.yaml": yaml.safe_dump(PLAYBOOK),
+        "tools.py": "def book(depot: str) -> dict:\n    return {'ticket': 17}\n",
         "policies/inspections.md": "# Inspections\n\nEvery depot is inspected once in 12 months.\n",
     }.items():
         (folder / name).parent.mkdir(exist_ok=True)
@@ -81,6 +83,8 @@ def fill(workspace):
     workspace.replay(approved.id)
     workspace.give_feedback(approved.id, "good", "It named the right depot.", "north_analyst")
     workspace.erase(workspace.give_feedback(query("SELECT region FROM depots").id, "bad", "It repeats a region.").run)
+    booking = {"steps": [{"id": "b", "kind": "tool", "tool": "book", "args": {"depot": "Aston"}}]}
+    workspace.approve(workspace.run(booking).id, "It is overdue.")
     workspace.revoke_token(workspace.create_token(None).id)
     tokens, people = workspace._parts.store.tokens, workspace._parts.store.people
     tokens.begin_session(SESSION, tokens.add(SECRET, "north_analyst", "laptop", NEVER), NEVER)

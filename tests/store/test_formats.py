@@ -19,6 +19,7 @@ from groundplan.store.schema import FORMAT
 from groundplan.store.sqlite import Store
 
 HERE = Path(__file__).parent
+LAID_OVER = {"review", "verdict", "effects", "seal"}
 lay_out = runpy.run_path(str(HERE / "freeze.py"))["lay_out"]
 
 
@@ -54,7 +55,10 @@ def test_a_store_of_each_format_reads_whole(tmp_path, version):
         assert [run.id for run in workspace.runs() if not run.erased][::-1] == [run["id"] for run in written]
         for then in written:
             run = workspace.get_run(then["id"], then["user"])  # so the digests of access have not changed either
-            assert holds(run.model_dump(mode="json"), {k: then[k] for k in then.keys() - {"review", "verdict", "seal"}})
+            assert holds(run.model_dump(mode="json"), {k: then[k] for k in then.keys() - LAID_OVER})
+            assert [(each.state, each.rows) for each in run.effects] == [("made", [[17]])] * len(
+                then.get("effects", [])
+            )
             assert bool(run.review) == bool(then["review"])
         runs = [entry for entry in map(json.loads, workspace.export_audit()) if entry["kind"] == "run"]
         assert {entry["details"].get("migrated", False) for entry in runs} == {version == 1}

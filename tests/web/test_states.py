@@ -46,10 +46,10 @@ def test_from_no_source_to_a_saved_playbook(visit, client):
     files = {"a.exe": b"MZ", "ledger.csv": b"Team\nRed\n"}
     chooser.value.set_files([{"name": name, "mimeType": "a/b", "buffer": data} for name, data in files.items()])
     expect(page.locator("#uploading")).to_contain_text("a.exe was not added")
-    expect(page.locator(".source summary")).to_contain_text("1 row, 1 column")
+    expect(page.locator("[aria-labelledby^=source] summary")).to_contain_text("1 row, 1 column")
     page.evaluate(DROP, ["ledger.csv", LEDGER])
     press(page, "Replace")
-    expect(page.locator(".source summary")).to_contain_text("3 rows, 3 columns")
+    expect(page.locator("[aria-labelledby^=source] summary")).to_contain_text("3 rows, 3 columns")
     press(page, "Sync")
     expect(page.locator("#toast")).to_contain_text("loaded and indexed")
 
