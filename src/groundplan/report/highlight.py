@@ -8,10 +8,8 @@ def cypher_pieces(query: str) -> list[tuple[str, str]]:
     from pygments.lexers.graph import CypherLexer
     from pygments.token import Keyword, Number, String
 
+    names = {Keyword: "keyword", Number: "literal", String: "literal"}
     found = list(CypherLexer().get_tokens_unprocessed(query)) if len(query) <= _LONGEST else []
     if "".join(text for _, _, text in found) != query:
         return [("", query)]
-    return [
-        ("keyword" if kind in Keyword else "literal" if kind in String or kind in Number else "", text)
-        for _, kind, text in found
-    ]
+    return [(next((names[each] for each in kind.split() if each in names), ""), text) for _, kind, text in found]
