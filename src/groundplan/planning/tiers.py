@@ -13,6 +13,7 @@ from groundplan.core.protocols import Door, Embedder
 from groundplan.planning.beyond import also_in_a_graph, beyond_the_rules
 from groundplan.planning.lookup import Home, home_of, is_about_rules, lookup
 from groundplan.planning.playbooks import PlaybookPlanner
+from groundplan.planning.playbooks.twins import twins_of
 
 if TYPE_CHECKING:
     from groundplan.planning.model import ModelPlanner
@@ -71,8 +72,10 @@ class Tiers:
 
     def _held(self, draft: Draft) -> Draft:
         """Other words, or another planner, are no way round a playbook's review."""
-        if draft.planner == "playbook" or draft.plan.review:
+        if draft.plan.review:
             return draft
+        if draft.planner == "playbook":
+            return draft.held() if any(twin.review for twin in twins_of(draft.plan, self._every)) else draft
         question = draft.plan.question or self._request.question
         near = PlaybookPlanner(self._every, self._embedder).nearest_held(question, self._emit)
         if near is None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from groundplan.core.cached import REUSE, Reuse
 from groundplan.core.catalog import Catalog
-from groundplan.core.errors import RunError, SourceError
+from groundplan.core.errors import GroundplanError, SourceError
 from groundplan.core.events import Emit
 from groundplan.core.limits import Budget
 from groundplan.core.protocols import Database, Statement
@@ -86,7 +86,7 @@ class CachingDatabase:
     @cached_property
     def has_held(self) -> bool:
         """At the run's end: whether all that was read is of the version that it began with."""
-        with suppress(RunError):
+        with suppress(GroundplanError, OSError):
             return self._is_as_opened()
         return False
 
