@@ -196,6 +196,7 @@ def test_a_file_has_a_fallback_in_its_own_dialect(tmp_path, configured):
     workspace = configured(sources={"ops": {"url": "ops.sql", "fallback": "copy.sql"}})
     run = workspace.run(TOTAL)
     assert (rows(run), "was last changed on 2" in run.answer.text) == ([[15]], True)
+    assert workspace.sources()[0].warnings[0].startswith("This is its fallback. ops.sql, line 1")
     (tmp_path / "copy.sql").unlink()
     assert "Its fallback failed too: copy.sql cannot be read" in workspace.run(TOTAL).reason
     database(tmp_path / "copy.sqlite", SALES.format(5))

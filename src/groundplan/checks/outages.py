@@ -21,7 +21,7 @@ def findings(execution: Execution, door: Door) -> Iterator[Finding]:
             message = f"This answer is partial. {_missing(step, execution)} {cause}"
             yield warning("gap", step, message, "Ask again when the source is back.")
         source = output.source if output and isinstance(step, SqlStep | CypherStep) else None
-        if source in door.on_fallback and source not in told:
+        if source and source in door.on_fallback and source not in told:
             told.add(source)
             saved = door.view(source).modified()
             age = f"was last changed on {saved:%Y-%m-%d} at {saved:%H:%M} UTC" if saved else "may be behind it"

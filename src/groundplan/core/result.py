@@ -112,6 +112,10 @@ def figure(value: Any, *, exact: bool = False) -> str:
         return "none"
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{figure(name)}: {figure(item, exact=True)}" for name, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(figure(item, exact=True) for item in value) + "]"
     if exact or not isinstance(value, int | float):
         return " ".join(str(value).split())
     grouping = "," if abs(value) >= 10_000 else ""

@@ -18,6 +18,8 @@ def summary_of(name: str, door: ScopedDoor, config: Config) -> SourceSummary:
     warnings, documents = list(summary.warnings), None
     if view and not summary.problem:
         warnings += view.faults()
+        if cause := door.on_fallback.get(name):
+            warnings.append(f"This is its fallback. {cause}")
     if door.rights.user is None and config.sources[name].personal and not config.redact:
         warnings.append("A model gets its `personal` columns as they are until you set `redact: true`.")
     try:

@@ -68,7 +68,9 @@ class Parts:
         )
 
     def close(self) -> None:
-        for part in (self.pool, self.models, self.library, *self.estate.tools.values(), self.store):
+        for tool in self.estate.tools.values():
+            tool.close()
+        for part in (self.pool, self.models, self.library, self.store):
             part.close()
 
 
