@@ -72,7 +72,8 @@ def main() -> None:
         count = Counter[str]()
         for question in (each for each in questions if each["scenario"] == scenario):
             sql, graph = by_sql[question["id"]], by_cypher[question["id"]]
-            unlike, is_same = list(differences(sql, graph)), choice(sql) == choice(graph) is not None
+            unlike, is_same = list(differences(sql, graph)), bool(sql.answer and graph.answer)
+            is_same &= choice(sql) == choice(graph)  # both may find that there is no option
             data = "differ" if unlike else "agree"
             count.update({"asked": 1, data: 1, f"same where {data}": is_same})
             count.update(sql=choice(sql) == question["answer"], cypher=choice(graph) == question["answer"])

@@ -3,7 +3,7 @@
 import pytest
 from agents import over_http, rows_of
 from serving import served
-from support import plan
+from support import plan, sql, write
 
 MAGNETS = {
     "id": "g",
@@ -15,7 +15,9 @@ MAGNETS = {
 @pytest.fixture(scope="module")
 def agent(firm):
     tools = firm.config["tools"] | {"resupply_days": firm.config["tools"]["resupply_days"] | {"remote_models": False}}
-    with served(firm.written(tools=tools)) as server, over_http(f"{server.url}/mcp") as agent:
+    write(firm.folder, {"broken.sqlite": "SQLite format 3\0 and nothing more"})
+    sources = firm.config["sources"] | {"broken": "broken.sqlite"}
+    with served(firm.written(tools=tools, sources=sources)) as server, over_http(f"{server.url}/mcp") as agent:
         yield agent
 
 
@@ -41,3 +43,10 @@ def test_an_agent_is_told_that_its_call_is_only_proposed(agent, firm):
     assert run["effects"] == [{"step": "h", "tool": "hold_supplier", "state": "proposed"}]
     assert any(each.startswith("Not done: the call of hold_supplier") for each in run["caveats"])
     assert not (firm.folder / "holds.csv").exists()
+
+
+def test_an_agent_is_told_of_a_cache_and_of_a_gap(agent):
+    agent("run_plan", plan=plan(MAGNETS))
+    run = agent("run_plan", plan=plan(sql("SELECT id FROM extras", source="broken", optional=True), MAGNETS))
+    assert (run["status"], [each["check"] for each in run["findings"]]) == ("qualified", ["gap"])
+    assert "from a cache" in run["evidence"][0]["caveats"][0]

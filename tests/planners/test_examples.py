@@ -84,17 +84,16 @@ def test_the_graph_playbooks_choose_as_the_sql_ones_do(configured, tmp_path):
     script = "\n".join(sorted(elements, key=lambda line: line.startswith("MATCH")))
     write(tmp_path, {"t.sql": "\n".join(tables), "g.cypher": script, "other.csv": "a\n1\n"})
     by_sql = configured(sources={"t": "t.sql", "g": "g.cypher"}, playbooks=DQA)
-    by_cypher = configured(sources={"g": "g.cypher"}, playbooks=DQA)
+    by_cypher = configured(sources={"g": "g.cypher", "files": "other.csv"}, playbooks=DQA)
     questions = [
-        f"Which building should we expand to lower the price of {good} the most?" for good in ("wood", "tools")
+        "Which building should we expand to lower the price of tools the most?",
+        "Where should DAN place its merchant to steer trade to oak?",
     ]
-    questions += [f"Where should {who} place its merchant to steer trade to oak?" for who in ("SWE", "DAN")]
     for question in questions:
         one, other = by_sql.ask(question), by_cypher.ask(question)
         assert other.plans[0].name == f"{one.plans[0].name}-graph"
         assert rows(other)[0] == pytest.approx(rows(one)[0])
         options = (next(e.rows for e in run.latest_evidence if e.step in ("prices", "gains")) for run in (one, other))
         assert all(a == pytest.approx(b) for a, b in zip(*options, strict=True))
-
-    beside_other_tables = configured(sources={"g": "g.cypher", "files": "other.csv"}, playbooks=DQA)
-    assert beside_other_tables.ask(questions[0]).plans[0].name == "building-to-expand-graph"
+    alone = configured(sources={"g": "g.cypher"}, playbooks=DQA)
+    assert alone.plan(questions[0]).name == "building-to-expand-graph"

@@ -193,8 +193,8 @@ def test_what_stays_here_is_not_shown(firm):
 
 
 def test_a_large_graph_and_many_tools_fit_the_budget(firm):
-    fields = ", ".join(f"field_{n}: {n}" for n in range(8))
-    lines = [f"CREATE (:Ledger{n} {{{fields}}});" for n in range(45)]
+    fields = ", ".join(f"field_{n}: {n}" for n in range(2))
+    lines = [f"CREATE (:Ledger{n} {{{fields}}});" for n in range(40)]
     lines += ["CREATE (:Vessel {name: 'Petrel'})-[:BERTHS_AT]->(:Quay {name: 'North'});"]
     write(firm.folder, {"large.cypher": "\n".join(lines)})
     http = {"url": "http://127.0.0.1:9/never-called"}

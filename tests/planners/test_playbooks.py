@@ -68,8 +68,10 @@ def test_a_version_that_gives_way_still_requires_its_review(firm):
         "twins/b.yaml": plan(cypher("MATCH (s:Supplier) RETURN count(s) AS n"), name="b", **asks),
     }
     write(firm.folder, {name: yaml.safe_dump(book) for name, book in books.items()})
-    run = firm.open(playbooks="twins").ask(asks["asks"][0])
-    assert (rows(run), run.review) == ([[7]], "pending")
+    workspace = firm.open(playbooks="twins", roles={"r": {"network": {"tables": ["*"]}}}, users={"u": {"roles": ["r"]}})
+    for user in (None, "u"):  # who is not offered the other
+        run = workspace.ask(asks["asks"][0], user=user)
+        assert (rows(run), run.review) == ([[7]], "pending")
 
 
 def test_a_saved_run_lifts_values_from_cypher_and_from_arguments(firm):
