@@ -18,11 +18,13 @@ steps:
   - id: cover
     goal: How many days each part's stock lasts
     kind: sql
+    source: erp
     query: SELECT part_id, units / daily_use AS days_of_stock FROM stock
     expect: {covers: {part_id: uses.part_id}}
   - id: due
     goal: The open orders, by the days until they are due
     kind: sql
+    source: erp
     query: SELECT order_id, product_id, units * unit_price AS revenue, due - $as_of AS day FROM orders WHERE status = 'open'
   - id: losses
     goal: The day on which each product stops, and the revenue that it loses

@@ -26,10 +26,12 @@ steps:
   - id: revenue
     goal: The value of each product's open orders
     kind: sql
+    source: erp
     query: SELECT product_id, SUM(units * unit_price) AS revenue FROM orders WHERE status = 'open' GROUP BY product_id
   - id: cover
     goal: How many days each part's stock lasts
     kind: sql
+    source: erp
     query: SELECT part_id, units / daily_use AS days_of_stock FROM stock
     expect: {covers: {part_id: sole.part_id}}
   - id: resupply

@@ -1,20 +1,21 @@
 """Which source holds a parameter's `values`."""
 
 from groundplan.core.params import Param
-from groundplan.core.plan import Plan
+from groundplan.core.plan import CypherStep, Plan, SqlStep
 from groundplan.core.protocols import Door, SourceView
 
 
 def source_of(param: Param, plan: Plan, door: Door) -> SourceView:
-    """One that is left unsaid is of the kind that the plan reads. Where it reads both kinds, tables come first."""
+    """In a plan with Cypher, one that is left unsaid is the first that has the column: its tables, then its graphs."""
     source, table, column = param.place
-    kinds = {step.kind for step in plan.steps} & {"sql", "cypher"}
-    if source is not None or not kinds:
+    graphs = [step for step in plan.steps if isinstance(step, CypherStep)]
+    if source is not None or not graphs:
         return door.view(source)
-    if "sql" not in kinds:
-        return door.graph(None)
-    view = door.source(None)
-    if "cypher" not in kinds:
-        return view
-    known = view.catalog().find(table)
-    return view if known and column.lower() in map(str.lower, known.column_names) else door.graph(None)
+    views = [door.source(step.source) for step in plan.steps if isinstance(step, SqlStep)]
+    views += [door.graph(step.source) for step in graphs]
+
+    def has_it(view: SourceView) -> bool:
+        known = view.catalog().find(table)
+        return known is not None and column.lower() in map(str.lower, known.column_names)
+
+    return next(filter(has_it, views), views[-1])
