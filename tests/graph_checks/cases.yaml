@@ -79,6 +79,10 @@ fan_out:
     says: repeats rows of an earlier WITH
   - {query: "MATCH (:Depot {name: 'Aston'})-[:ROAD*1..3]->(d) RETURN sum(d.budget)", says: "gives 120, where each row once gives 100"}
   - {query: "MATCH ()-[r:ROAD]-() RETURN sum(r.miles)", says: "gives 52, where each row once gives 26"}
+  - {query: "MATCH (d:Depot)<-[:WORKS_AT]-() RETURN d.name, sum(d.budget) ORDER BY sum(d.budget) DESC LIMIT 1", says: "gives 200, where each row once gives 100"}
+  - {query: "MATCH (d:Depot)<-[:WORKS_AT]-() WITH d, sum(d.budget) AS b WHERE b > 150 RETURN d.name", says: repeats rows of Depot}
+  - {query: "MATCH (d:Depot)<-[:WORKS_AT]-() RETURN d.name, sum(d.budget) AS b ORDER BY b, d.name LIMIT 1"}
+  - {query: "MATCH (d:Depot)<-[:WORKS_AT]-() WITH d, sum(d.budget) AS b ORDER BY b DESC, d.bays LIMIT 1 RETURN d.name"}
   - {query: "MATCH (:Person {name: 'Cy'})-[:BOUGHT]->(:Product)<-[:BOUGHT]-(o) RETURN o.name, count(o)"}
   - {query: "MATCH (:Person)-[:BOUGHT]->(p:Product {name: 'Ink'}) RETURN sum(p.price)", notes: The repeat looks intended}
   - {query: "MATCH (:Person)-[:BOUGHT]->(p:Product {name: 'Ink'}) RETURN count(p) AS purchases", notes: The repeat looks intended}

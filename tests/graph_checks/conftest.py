@@ -36,6 +36,7 @@ def firm(url, tmp_path_factory):
             }
         },
         "users": {"nora": {"roles": ["northern"]}},
+        "tools": {"python": None},
         "limits": {"rows": 1500},
     }
     (folder / "groundplan.yaml").write_text(yaml.safe_dump(settings))

@@ -128,6 +128,13 @@ def test_the_sql_checks_read_a_cypher_steps_rows(firm, query, check):
     assert check in warned(run) if check else not warned(run)
 
 
+def test_the_sql_checks_read_a_tools_rows(firm):
+    code = "[{'side': side, 'n': n, 'more': {'of': [n]}, 'none': None} for side, n in zip('NNn', ['9', '124', '30'])]"
+    made = {"id": "t", "kind": "tool", "tool": "python", "args": {"code": code}}
+    run = firm.run(plan(made, compute("SELECT MAX(n), COUNT(more), COUNT(none) FROM t WHERE side = 'N'")))
+    assert (warned(run), not_run(run), rows(run)) == ({"mixed_spelling", "text_typed"}, [], [[124, 3, 0]])
+
+
 def test_the_manuals_example(firm):
     section = (Path(__file__).parents[2] / "docs/checks.md").read_text().partition("## On graphs")[2]
     query, quoted = re.search(r"```cypher\n(.*?)```\n\n(.*?)\n\n", section, re.DOTALL).groups()

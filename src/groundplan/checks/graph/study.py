@@ -21,8 +21,6 @@ from groundplan.sql.parse import Edit
 
 Swap = tuple[t.Part, Callable[[Any], t.Part]]
 """A part of the query, and what to make of it once the parts within it have been swapped."""
-_CLOCKS = ("datetime", "localdatetime", "time", "localtime", "timestamp", "current_timestamp")
-_CHANCE = ("rand", "randomuuid", "random", "gen_random_uuid")
 
 
 class Study:
@@ -35,8 +33,9 @@ class Study:
     @cached_property
     def result(self) -> Result:
         """What to compare a probe's result with."""
-        if any(call.name in _CHANCE + _CLOCKS and not call.arguments for call in self.tree.find_all(t.Call)):
-            raise QueryError("The query draws random numbers or reads the clock, so two runs of it cannot be compared.")
+        shown = (part for item in self.lineage.projections[-1].items for part in self.lineage.workings(item))
+        if any(part in (t.Call("datetime"), t.Call("localdatetime")) for part in shown):
+            raise QueryError("The result depends on the clock, so two runs of the query cannot be compared.")
         return self._ask(self.parsed.text) if self.subject.is_dated else self.subject.output.result
 
     @property

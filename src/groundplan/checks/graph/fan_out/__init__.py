@@ -4,10 +4,10 @@ As in SQL, the data shows that rows repeat but not whether that is meant, so the
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from groundplan.checks.fan_out.intent import HOW_MANY, LIKE_A_RATE, OWNED, PER_UNIT, PRICE, singular
-from groundplan.checks.graph.lineage import Alias, Element, aggregates, collapses, group_keys
+from groundplan.checks.graph.fan_out.repeats import measure
+from groundplan.checks.graph.lineage import Alias, Element, aggregates, group_keys
 from groundplan.checks.graph.study import Study, changing, name_of, rewritten
 from groundplan.checks.naming import vocabulary, words_in
 from groundplan.checks.subject import Issue
@@ -68,64 +68,21 @@ def _elements(study: Study, projection: t.Projection, value: t.Expression) -> se
     return {named} if isinstance(named, Element) else study.lineage.elements_in([value])
 
 
-def _identified(
-    study: Study, clause: t.Projection, value: t.Expression, added: dict[int, list[t.Item]]
-) -> list[t.Expression] | None:
-    """What tells apart the rows that a value is made from. Each earlier WITH gets `added` what hands that on."""
-    lineage, found = study.lineage, list[t.Expression]()
-    for name in dict.fromkeys(each.name for each in value.find_all(t.Variable)):
-        meaning = lineage.scope(clause).get(name)
-        if not isinstance(meaning, Alias):
-            if meaning is None or not meaning.is_single:
-                return None
-            # Matched with no direction, one relationship is two to ladybug.
-            is_node = isinstance(meaning.part, t.Node)
-            found.append(t.Variable(name) if is_node else t.Call("id", (t.Variable(name),)))
-            continue
-        source = meaning.projection
-        keys = group_keys(source) if collapses(source) else _identified(study, source, meaning.item.value, added)
-        if keys is None or (source.star and collapses(source)):
-            return None
-        for key in keys:
-            found.append(t.Variable(alias := f"row{source.start}_{len(added.setdefault(id(source), []))}"))
-            added[id(source)].append(t.Item(key, alias))
-    return found
-
-
 def _measured(study: Study, projection: t.Projection, call: t.Call, value: t.Expression) -> Iterator[Issue]:
-    added: dict[int, list[t.Item]] = {}
-    if not (identity := _identified(study, projection, value, added)):
+    if (repeats := measure(study, projection, call, value)) is None:
         return
-    before = [
-        replace(each, items=(*each.items, *added.get(id(each), ()))) if isinstance(each, t.Projection) else each
-        for each in study.lineage.around(projection)[0]
-    ]
-    keys = [t.Item(key, f"key{at}") for at, key in enumerate(group_keys(projection))]
-    rows = [t.Item(each, f"id{at}") for at, each in enumerate(identity)]
-    amount = t.Case(None, (t.When(t.Unary("IS NOT NULL", value), t.Literal(1)),)) if call.name == "count" else value
-    copies = t.Item(t.Call("count", star=True), "copies")
-    ((groups, distinct, taken, total, once),) = study.probe(
-        *before,
-        t.Projection("WITH", (*keys, *rows, t.Item(amount, "amount"), copies)),
-        then=f"WHERE amount {'IS NOT NULL' if call.name == 'avg' else '<> 0'} "
-        f"WITH {''.join(f'{key.alias}, ' for key in keys)}count(*) AS found, sum(copies) AS taken, "
-        "sum(amount * copies) AS total, sum(amount) AS once WHERE taken > found "
-        f"{'AND abs(1.0 * total / taken - 1.0 * once / found) > 1e-9 ' * (call.name == 'avg')}"
-        "RETURN count(*), sum(found), sum(taken), sum(total), sum(once)",
-    ).rows
-    if not groups:
-        return
+    total, once = repeats.total, repeats.once
     if call.name == "avg":
-        total, once = total / taken, once / distinct
+        total, once = total / repeats.copies, once / repeats.rows
     elements = _elements(study, projection, value)
     is_total = any(map(aggregates, study.lineage.workings(value)))
     own = "an earlier WITH" if is_total or not elements else listing(sorted(set(map(str, elements))))
-    where = f" over the {counted(groups, 'group')} affected" * (groups > 1)
+    where = f" over the {counted(repeats.groups, 'group')} affected" * (repeats.groups > 1)
     message = (
-        f"The pattern repeats rows of {own}: `{study.text(call)}` takes {counted(distinct, 'row')} {taken:,} times. "
-        f"That gives {figure(total)}{where}, where each row once gives {figure(once)}."
+        f"The pattern repeats rows of {own}: `{study.text(call)}` takes {counted(repeats.rows, 'row')} "
+        f"{repeats.copies:,} times. That gives {figure(total)}{where}, where each row once gives {figure(once)}."
     )
-    if _sounds_intended(study, call, elements, taken / distinct) and _has_one_row_each(study, projection):
+    if _sounds_intended(study, call, elements, repeats.copies / repeats.rows) and _has_one_row_each(study, projection):
         yield Issue("note", f"{message} The repeat looks intended.")
     else:
         yield Issue("warning", message, _HINT)
