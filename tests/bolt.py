@@ -3,21 +3,34 @@
 ladybug answers its queries. The schema procedures are answered from ladybug's tables, in the shapes that Neo4j gives.
 """
 
+import os
+import re
 import socket
 import struct
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 import ladybug
+import neo4j
+from sqlalchemy import make_url
 
 _REQUESTS = {0x01: "HELLO", 0x02: "GOODBYE", 0x0F: "RESET", 0x10: "RUN", 0x11: "BEGIN", 0x12: "COMMIT"}
 _REQUESTS |= {0x13: "ROLLBACK", 0x2F: "DISCARD", 0x3F: "PULL", 0x54: "TELEMETRY", 0x66: "ROUTE", 0x6A: "LOGON"}
 _SUCCESS, _RECORD, _IGNORED, _FAILURE = 0x70, 0x71, 0x7E, 0x7F
 _JAVA_NAMES = {"STRING": "String", "INT64": "Long", "DOUBLE": "Double", "BOOL": "Boolean", "DATE": "Date"}
+_FOR_LADYBUG = {
+    r"\btype\(": "label(",
+    r"\blabels\((\w+)\)": r"[label(\1)]",
+    r"NOT \((\w+):`(\w+)`\)": r"label(\1) <> '\2'",
+    r"all\((\w+) IN \[(label\(\w+\))\] WHERE \1 IN ": r"(\2 IN ",
+    r"\(null\)": "(cast(null AS INT64))",
+}
 _EPOCH = date(1970, 1, 1)
 USER, PASSWORD, DATABASE = "reader", "s3cret/pa55", "fleet"
+REAL = os.environ.get("GROUNDPLAN_TEST_NEO4J")
+"""The URL of an empty database on a real server, for those who have one."""
 
 
 @dataclass
@@ -160,6 +173,8 @@ class BoltServer:
             servers = [{"addresses": [f"127.0.0.1:{self.port}"], "role": role} for role in ("ROUTE", "READ", "WRITE")]
             summary = {"rt": {"ttl": 300, "db": DATABASE, "servers": servers}}
         elif name == "RUN":
+            if fields[0].startswith("CREATE") and self.sent("BEGIN")[-1][0].get("mode") == "r":
+                raise Failure("Neo.ClientError.Statement.AccessMode", "Writing in read access mode not allowed.")
             columns, pending[:] = self.on_query(fields[0]) or self._answer(fields[0], fields[1])
             summary = {"fields": columns, "qid": 0}
         elif name == "PULL":
@@ -172,9 +187,8 @@ class BoltServer:
     def _answer(self, query, parameters):
         if query.startswith("CALL db."):
             return self._procedure(query.removeprefix("CALL db.").partition("(")[0])
-        if "type(r) AS relType" in query:  # ladybug has no type(), and gives a node one label
-            columns, found = self.execute(query.replace("type(r)", "label(r)"))
-            return columns, [[kind, [start], [end]] for kind, start, end in found]
+        for theirs, ours in _FOR_LADYBUG.items():
+            query = re.sub(theirs, ours, query)
         try:
             columns, found = self.execute(query, parameters)
         except RuntimeError as error:
@@ -195,6 +209,24 @@ class BoltServer:
             "schema.nodeTypeProperties": (["nodeLabels", "propertyName", "propertyTypes"], nodes),
             "schema.relTypeProperties": (["relType", "propertyName", "propertyTypes"], types),
         }[name]
+
+
+@contextmanager
+def on_real_server(script):
+    """Its URL, while the database holds what the script creates."""
+    url = make_url(REAL)
+    address = f"{url.drivername}://{url.host}:{url.port or 7687}"
+    with (
+        neo4j.GraphDatabase.driver(address, auth=(url.username, url.password), telemetry_disabled=True) as driver,
+        driver.session(database=url.database) as session,
+    ):
+        assert not session.run("MATCH (n) RETURN count(n)").single()[0], "The database must be empty."
+        try:
+            for statement in filter(str.strip, script.split(";")):
+                session.run(statement).consume()
+            yield REAL
+        finally:
+            session.run("MATCH (n) DETACH DELETE n").consume()
 
 
 def node(number, labels, **properties):

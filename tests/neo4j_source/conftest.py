@@ -2,7 +2,7 @@ import threading
 from contextlib import closing
 
 import pytest
-from bolt import BoltServer
+from bolt import REAL, BoltServer, on_real_server
 
 from groundplan.core.limits import Budget, Limits
 from groundplan.core.protocols import Statement
@@ -11,10 +11,12 @@ from groundplan.sources.graph.neo4j import open_neo4j
 from groundplan.sources.pool import WorkerPool
 from groundplan.sources.settings import SourceSettings
 
-FLEET = """
+TABLES = """
 CREATE NODE TABLE Depot (_key SERIAL PRIMARY KEY, name STRING, region STRING, bays INT64, opened DATE, boss STRING);
 CREATE NODE TABLE Van (_key SERIAL PRIMARY KEY, plate STRING);
 CREATE REL TABLE BASED_AT (FROM Van TO Depot, share DOUBLE);
+"""
+FLEET = """
 CREATE (a:Depot {name: 'Aston', region: 'North', bays: 4, opened: date('2020-03-01'), boss: 'SECRET'}),
   (b:Depot {name: 'Brigg', region: 'North', bays: 2, opened: date('2023-06-01'), boss: 'SECRET'}),
   (c:Depot {name: 'Corby', region: 'South', bays: 7, opened: date('2024-01-15'), boss: 'SECRET'}),
@@ -25,8 +27,18 @@ CREATE (a:Depot {name: 'Aston', region: 'North', bays: 4, opened: date('2020-03-
 
 @pytest.fixture
 def server():
-    yield (started := BoltServer(FLEET))
+    yield (started := BoltServer(TABLES + FLEET))
     started.stop()
+
+
+@pytest.fixture(params=["stand-in", *["real"] * bool(REAL)])
+def url(request):
+    """Of a server that holds the fleet."""
+    if request.param == "real":
+        with on_real_server(FLEET) as real:
+            yield real
+    else:
+        yield request.getfixturevalue("server").url("neo4j")
 
 
 @pytest.fixture(scope="session")

@@ -136,10 +136,12 @@ def test_a_silent_server_is_unavailable_and_not_slow(server, opened, was_connect
 
 
 def test_a_server_that_hangs_during_a_query_is_unavailable_too(server, opened, monkeypatch):
+    (graph := opened(server.url())).ask()
     monkeypatch.setattr("groundplan.sources.graph.neo4j._PATIENCE", 0.01)
+    monkeypatch.setattr("groundplan.sources.pool._GRACE_SECONDS", 0.5)
     server.on_query = lambda query: setattr(server, "is_silent", True)
     with pytest.raises(Unavailable):
-        opened(server.url()).ask(seconds=0.01)
+        graph.ask(seconds=0.01)
 
 
 def test_tls_needs_a_trusted_certificate_unless_the_scheme_says_otherwise(opened, tmp_path):
@@ -225,6 +227,10 @@ def test_a_url_that_the_driver_would_misread_is_refused(opened, url, said):
 
 def test_a_source_is_named_after_its_database():
     assert [Address(url).name for url in ("neo4j+s://host/fleet", "bolt://host:7687")] == ["fleet", "neo4j"]
+
+
+def test_a_url_is_written_to_a_configuration_without_its_password():
+    assert Address("neo4j+s://me:hush@host/fleet").with_secrets_as("KEY") == "neo4j+s://me:${KEY}@host/fleet"
 
 
 def test_without_the_extra(server, monkeypatch):
