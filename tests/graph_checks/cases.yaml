@@ -10,6 +10,8 @@ missing_literal:
   - {query: "MATCH (v:Visit {country: 'UK'}) RETURN count(*)", says: "Its values are 'FR' and 'GB'"}
   - {query: "MATCH (d:Depot) WHERE d.name STARTS WITH 'ast' RETURN count(*)", says: "a name that starts with 'ast'"}
   - {query: "MATCH (d:Depot {region: $region}) RETURN count(*)", params: {region: NORTH}, says: "with 'North', 2"}
+  - {query: "MATCH (t:Ticket {title: 'TICKET 2099'}) RETURN count(*)", says: "but it has 'Ticket 2099'", gives: [[1]]}
+  - {query: "MATCH (t:Ticket {title: 'Ticket 2099'}) RETURN count(*)"}
   - {query: "MATCH (v:Visit {side: 'East'}) RETURN count(*)", notes: "No Visit node has side 'East'."}
   - {query: "MATCH (d:Depot {region: 'North', name: 'Deal'}) RETURN count(*)"}
   - {query: "MATCH (d:Depot) WHERE toLower(d.name) = 'aston' OR d.name CONTAINS 'rig' RETURN count(*)"}
@@ -63,6 +65,8 @@ sentinel:
   - {query: "MATCH (v:Van) RETURN avg(v.km)", says: "gives 2994; without them, 192"}
   - {query: "MATCH (v:Van) WHERE v.colour = 'Red' AND v.load > 5 RETURN v.plate ORDER BY v.km DESC LIMIT 1", says: "gives V5; without them, V6"}
   - {query: "MATCH (v:Van) WHERE v.km > 200 RETURN count(*)", says: "gives 4; without them, 2"}
+  - {query: "MATCH (l:Lease) WHERE l.deleted_at IS NULL RETURN min(l.began)", says: "gives 1900-01-01; without them, 2020-08-20"}
+  - {query: "MATCH (l:Lease) WHERE l.deleted_at IS NULL AND l.until > $as_of RETURN count(*)"}
   - {query: "MATCH (v:Van) WHERE v.km > 9000 RETURN count(*)"}
   - {query: "MATCH (v:Van) WHERE v.km <> 9999 RETURN avg(v.km)"}
   - {query: "MATCH (v:Van {colour: 'White'}) RETURN avg(v.km)"}
@@ -120,6 +124,7 @@ tie_at_cutoff:
 soft_delete:
   - {query: "MATCH (r:Review) RETURN avg(r.stars)", says: "is_deleted is yes (1 of the 3). As written, step q gives 3.333; without them, 4.5"}
   - {query: "MATCH (:Review)-[:ABOUT]->(p:Product {name: 'Pen'}) RETURN count(*)", says: "gives 2; without them, 1"}
+  - {query: "MATCH (l:Lease) RETURN sum(l.rent)", says: "deleted_at is set (1 of the 5). As written, step q gives 31; without them, 30"}
   - {query: "MATCH (r:Review) WHERE NOT r.is_deleted RETURN avg(r.stars)"}
   - {query: "MATCH (r:Review {is_deleted: true}) RETURN count(*)"}
   - {query: "MATCH (r:Review) RETURN max(r.stars)"}

@@ -25,3 +25,10 @@ CREATE (a:Depot {name: 'Aston', region: 'North', budget: 100, bays: 7, tier: 'go
   (:Review {stars: 1, is_deleted: true})-[:ABOUT]->(pen);
 UNWIND range(1, 20) AS n
 CREATE (:Visit {serial: n, kind: 'EMERG', country: 'GB', side: 'North'}), (:Visit {serial: n + 20, kind: 'ELECT', country: 'FR', side: 'South'});
+UNWIND range(1001, 2100) AS n
+CREATE (:Ticket {title: 'Ticket ' + toString(n)});
+CREATE (:Lease {rent: 1, began: date('2020-01-10'), until: date('2021-01-10'), deleted_at: '2021-02-01'}),
+  (:Lease {rent: 2, began: date('2020-03-05'), until: date('2021-06-10'), deleted_at: ''}),
+  (:Lease {rent: 4, began: date('2020-08-20'), until: date('2022-01-10')}),
+  (:Lease {rent: 8, began: date('1900-01-01'), until: date('9999-12-31')}),
+  (:Lease {rent: 16, began: date('1900-01-01'), until: date('9999-12-31')});
