@@ -112,6 +112,6 @@ def test_a_profile_and_common_values(graph):
         "tags": ("other", 3, None),
         "active": ("boolean", 2, False),
     }
-    assert graph.profile(graph.catalog()["KNOWS"]).rows == 3
+    assert graph.profile(graph.catalog()["OWNS"]).rows == 1
     assert graph.common_values(person, "age") == [0, 30, 41]
     assert graph.common_values(person, "tags") == [["x", "y"]]

@@ -10,7 +10,7 @@ _EVERYWHERE = """\
 _ON_LADYBUG = """\
 - Give each node a label, and a path of varying length its most hops, at most 30, as in *1..5.
 - No pattern comprehension or COLLECT { }: use OPTIONAL MATCH and collect(). EXISTS { } and COUNT { } take one MATCH.
-- Within [x IN list ...], any() or all(), use only x and constants: otherwise UNWIND. reduce() only adds or multiplies.
+- [x IN list ...], any() and all() take up to 64 items: past that, UNWIND. reduce() only adds or multiplies.
 - No toString() of a float. Between dates there is only duration.inDays(a, b).days.
 """
 

@@ -93,8 +93,9 @@ class ScopedView(ABC, Generic[S]):
         kept = self._estate.cache.get(key, self._version)
         profile = Profile.model_validate_json(kept) if kept else Profile(rows=0, columns={})
         missing = tuple(c for c in table.columns if c.name not in profile.columns and only in (None, c.name))
-        looked_up("profile", not missing)
-        if missing:
+        is_known = not missing and bool(kept or table.columns)  # a label may have no property, and still has nodes
+        looked_up("profile", is_known)
+        if not is_known:
             if table.name not in self._profiling:
                 self._profiling.add(table.name)
                 self._emit(Progress(message=f"Profiling {self.name}.{table.name}"))

@@ -37,10 +37,13 @@ class Translation:
     misused: tuple[str, ...]
 
 
-def translate(query: Parsed, outlook: Outlook, values: Mapping[str, Any] | None) -> Translation:
-    """With no `values` the query is only checked, and its statements must not be run."""
+def translate(query: Parsed, outlook: Outlook, values: Mapping[str, Any] | None, longest: int = 1) -> Translation:
+    """With no `values` the query is only checked, and its statements must not be run.
+
+    On ladybug they fail with TOO_LONG if they loop over a list of more than `longest` items.
+    """
     guard(query.tree)
-    w, texts, returned, names = Translator(outlook, values), [], [], []
+    w, texts, returned, names = Translator(outlook, values, longest), [], [], []
     for part in query.tree.parts:
         w.scope = {}
         try:

@@ -37,6 +37,10 @@ def aggregated(w: Writer, call: t.Call, column: Callable[[str], str]) -> Value:
     if name in ("min", "max", "collect"):
         if name != "collect" and value.type.holds_entities:
             raise QueryError(f"{name}() takes a property, not {value.type}.")
+        if w.on_ladybug and value.kind in v.ENTITIES and not value.matched:  # it would crash
+            raise w.lacking(f"collect {value.type} that comes out of a list", "Collect a property of it.")
+        if call.distinct:
+            w.told_apart(value)
         kind = v.list_of(value.type) if name == "collect" else value.type
         return Value(column(f"{name}({distinct}{value.text})"), kind, held=value.held)
     if value.kind != "duration":
@@ -51,17 +55,16 @@ def aggregated(w: Writer, call: t.Call, column: Callable[[str], str]) -> Value:
         return Value(column(f"{name}({distinct}{value.text})"), kind)
     if name == "sum":  # of nothing it is 0
         return w.cast(Value(f"coalesce({column(f'sum({distinct}{value.text})')}, 0)", v.ANY), kind)
-    return _deviation(w, distinct + w.cast(value, v.FLOAT).text, column, less=int(name == "stdev"))
+    if call.distinct:
+        raise w.lacking(f"compute {name}() of DISTINCT values", "Put WITH DISTINCT before it.")
+    return _deviation(w.cast(value, v.FLOAT).text, column, less=int(name == "stdev"))
 
 
-def _deviation(w: Writer, number: str, column: Callable[[str], str], less: int) -> Value:
-    every, mean = column(f"collect({number})"), column(f"avg({number})")
-    squares = f"list_sum(list_transform({every}, x_0 -> x_0 * x_0))"
-    spread = f"({squares} - size({every}) * {mean} * {mean})"
-    varies = f"{column(f'min({number})')} < {column(f'max({number})')}"
+def _deviation(number: str, column: Callable[[str], str], less: int) -> Value:
+    count, mean, least, most = (column(f"{name}({number})") for name in ("count", "avg", "min", "max"))
+    squares = column(f"sum({number} * {number})")
+    spread, varies = f"({squares} - {count} * {mean} * {mean})", f"{least} < {most}"
     # The difference of two large sums keeps too few digits where the values hardly vary.
-    warning = w.constant("stDev() would lose its digits here. Subtract a typical value first.").text
+    warning = "'stDev would lose its digits here. Subtract a typical value first.'"
     is_sound = f"error(CASE WHEN {varies} AND {spread} < {squares} * 1e-10 THEN {warning} END) IS NULL"
-    return Value(
-        f"(CASE WHEN {varies} AND {is_sound} THEN sqrt({spread} / (size({every}) - {less})) ELSE 0.0 END)", v.FLOAT
-    )
+    return Value(f"(CASE WHEN {varies} AND {is_sound} THEN sqrt({spread} / ({count} - {less})) ELSE 0.0 END)", v.FLOAT)

@@ -36,7 +36,7 @@ class Arrow:
     def value(self, w: Writer) -> Value:
         if self.stated.hops is None:
             ends = {"->": (self.left, self.right), "<-": (self.right, self.left)}.get(self.stated.direction)
-            return replace(self.one(w, self.name), ends=ends)
+            return replace(self.one(w, self.name), ends=ends, undirected=ends is None)
         return Value(f"rels({self.name})" if w.on_ladybug else self.name, v.list_of(self.one(w, "").type))
 
     def passes(self, w: Writer, *, seen: bool = True) -> Names:

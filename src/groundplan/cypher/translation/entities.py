@@ -42,17 +42,15 @@ def as_map(w: Writer, subject: Value, entries: dict[str, Value]) -> Value:
     if subject.kind == "any" and not entries:
         return subject
     found = lists.mapped(w, entries or ({"_": w.cast(w.constant(None), v.TEXT)} if w.on_ladybug else {}))
-    return replace(found, text=when(f"({subject.text} IS NOT NULL)", found.text))
+    return replace(found, text=when(subject.is_there, found.text))
 
 
 def keys_of(w: Writer, subject: Value) -> Value:
     entries = entries_of(w, subject, to_show=True)
     if subject.kind == "map" or not entries:
         return w.constant(list(entries))
-    keys = (when(f"({value.text} IS NOT NULL)", w.constant(key).text) for key, value in entries.items())
-    every, key = Value(f"[{', '.join(keys)}]", v.list_of(v.TEXT)), w.fresh()
-    found = loops.filtered(w, every, Value(key, v.TEXT), f"{key} IS NOT NULL")
-    return replace(found, text=when(f"({subject.text} IS NOT NULL)", found.text))
+    found = loops.chosen(w, [(f"({value.text} IS NOT NULL)", w.constant(key)) for key, value in entries.items()])
+    return Value(when(subject.is_there, found.text), found.type)
 
 
 def has_labels(w: Writer, subject: Value, groups: tuple[tuple[str, ...], ...]) -> Value:
@@ -76,7 +74,7 @@ def labels_of(w: Writer, node: Value) -> Value:
     if not w.on_ladybug:
         return Value(f"labels({node.text})", v.list_of(v.TEXT))
     label = label_of(w, node)
-    return Value(when(f"({node.text} IS NOT NULL)", f"[{label.text}]"), v.list_of(v.TEXT), parts=(label,))
+    return Value(when(node.is_there, f"[{label.text}]"), v.list_of(v.TEXT), parts=(label,))
 
 
 def along(w: Writer, path: Value, what: str) -> Value:
@@ -94,7 +92,7 @@ def end_of(w: Writer, relationship: Value, side: int) -> Value:
     if relationship.ends is None:
         raise w.lacking(f"tell {name}() here", "Name the nodes in a pattern with an arrow.")
     end = relationship.ends[side]
-    return Value(when(f"({relationship.text} IS NOT NULL)", end.text), end.type)
+    return Value(when(relationship.is_there, end.text), end.type)
 
 
 def shown(w: Writer, value: Value) -> Value:
@@ -104,18 +102,23 @@ def shown(w: Writer, value: Value) -> Value:
     if not value.type.holds_entities:
         return value
     if value.kind == "list":
-        item = loops.each_of(w, value)
-        with w.binding({}):
-            each = shown(w, item)
-        found = loops.transformed(w, value, item, each)
+        found = loops.transformed(w, value, lambda item: shown(w, item))
     elif value.kind == "path":
         found = as_map(w, value, {what: shown(w, along(w, value, what)) for what in ("nodes", "relationships")})
     else:
         found = as_map(w, value, {key: shown(w, each) for key, each in entries_of(w, value, to_show=True).items()})
-    is_as_stored = not w.on_ladybug and w.outlook.shares is None  # with any property that the catalog has missed
-    return Value(value.text if is_as_stored else found.text, found.type, held=found.held | value.held)
+    return Value(value.text if _is_plain(w, value.type) else found.text, found.type, held=found.held | value.held)
+
+
+def _is_plain(w: Writer, kind: Type) -> bool:
+    """Whether the caller may see it as it is stored, with any property that the catalog has missed."""
+    if not w.on_ladybug:
+        return w.outlook.shares is None
+    withheld = {name for share in w.outlook.shares or () for name in share.withheld}
+    is_open = not kind.clashing and withheld.isdisjoint(kind.tables)
+    return is_open and all(_is_plain(w, each) for _, each in kind.fields)
 
 
 def _unless_missing(w: Writer, entity: Value, text: str) -> str:
     """ladybug gives a label even to what an OPTIONAL MATCH did not find."""
-    return when(f"({entity.text} IS NOT NULL)", text) if w.on_ladybug or text in (v.TRUE, v.FALSE) else text
+    return when(entity.is_there, text) if w.on_ladybug or text in (v.TRUE, v.FALSE) else text

@@ -6,10 +6,10 @@ from functools import partial
 
 from groundplan.core.errors import Denied, QueryError
 from groundplan.core.words import did_you_mean
-from groundplan.cypher.translation import entities, lists, loops, times
+from groundplan.cypher.translation import entities, lists, times
 from groundplan.cypher.translation import values as v
 from groundplan.cypher.translation.aggregates import AGGREGATES
-from groundplan.cypher.translation.operators import as_text, compared, expect
+from groundplan.cypher.translation.operators import as_text, compared, computed, expect
 from groundplan.cypher.translation.values import NUMBERS, Type, Value, when
 from groundplan.cypher.translation.writer import Writer
 
@@ -30,7 +30,10 @@ def _plain(name: str, takes: str, gives: Type | None, on_ladybug: str | None = N
 
     def write(w: Writer, *given: Value) -> Value:
         checked = [(expect(each, f"{name}()", *_KINDS[kind]), kind) for each, kind in zip(given, takes, strict=True)]
-        texts = [w.cast(each, _TYPES[kind]).text if each.kind == "null" else each.text for each, kind in checked]
+        typed = [w.cast(each, _TYPES[kind]) if each.kind == "null" else each for each, kind in checked]
+        if w.on_ladybug and len(typed) == 3:
+            return Value(v.of_three(name, *typed), gives or given[0].type)
+        texts = [each.text for each in typed]
         text = on_ladybug.format(*texts) if w.on_ladybug and on_ladybug else f"{name}({', '.join(texts)})"
         return Value(text, gives or given[0].type)
 
@@ -41,6 +44,16 @@ def _either(*forms: Function) -> Function:
     """One function, with each number of arguments."""
     least = forms[0].least
     return Function(lambda w, *given: forms[len(given) - least].write(w, *given), least, forms[-1].most)
+
+
+def _substring(w: Writer, text: Value, start: Value, length: Value | None = None) -> Value:
+    if w.on_ladybug:  # which counts from 1
+        start, length = (
+            computed(w, "+", expect(start, "substring()", "integer"), w.constant(1)),
+            length or _size(w, text),
+        )
+    given = (text, start, length) if length else (text, start)
+    return _plain("substring", "tii"[: len(given)], v.TEXT).write(w, *given)
 
 
 def _size(w: Writer, value: Value) -> Value:
@@ -69,10 +82,11 @@ def _split(w: Writer, text: Value, mark: Value) -> Value:
     whole, by = (w.cast(expect(each, "split()", "text"), v.TEXT).text for each in (text, mark))
     if not w.on_ladybug or mark.constant == "":
         return Value(f"{'string_split' if w.on_ladybug else 'split'}({whole}, {by})", v.list_of(v.TEXT))
-    filler, piece = w.constant("\x01").text, w.fresh()  # so that no piece is empty, and dropped
-    filled = when(f"{whole} IS NOT NULL", f"concat({filler}, replace({whole}, {by}, concat({by}, {filler})))")
-    pieces, rest = f"string_split({filled}, {by})", f"substring({piece}, 2, size({piece}))"
-    return loops.transformed(w, Value(pieces, v.ANY), Value(piece, v.TEXT), Value(rest, v.TEXT))
+    if not isinstance(mark.constant, str) and mark.kind != "any":
+        raise w.lacking("split at a mark that varies", "Write the mark out.")
+    piece = w.constant("(?s)(.*?)" + "".join(f"\\x{{{ord(each):x}}}" for each in str(mark.constant))).text
+    found = f"regexp_extract_all(concat({whole}, {by}), {piece}, 1)"  # string_split would drop the empty pieces
+    return Value(when(f"({whole} IS NOT NULL)", found), v.list_of(v.TEXT))
 
 
 def _to_float(w: Writer, value: Value) -> Value:
@@ -82,7 +96,7 @@ def _to_float(w: Writer, value: Value) -> Value:
     if value.kind == "text":  # a cast would fail on what is no number, and on 007
         text, numeral = f"trim({value.text})", w.constant(_NUMERAL).text
         zeros, kept = w.constant(r"^\+?(-?)0*([0-9.])").text, w.constant(r"\1\2").text
-        value = Value(when(f"{text} =~ {numeral}", f"regexp_replace({text}, {zeros}, {kept})"), v.TEXT)
+        value = Value(when(f"{text} =~ {numeral}", f"regexp_replace(coalesce({text}, ''), {zeros}, {kept})"), v.TEXT)
     return w.cast(value, v.FLOAT)
 
 
@@ -130,10 +144,7 @@ FUNCTIONS: dict[str, Function] = {
     **{name: _plain(name, "t", v.TEXT) for name in ("trim", "ltrim", "rtrim")},
     **{name: _plain(name, "ti", v.TEXT) for name in ("left", "right")},
     "replace": _plain("replace", "ttt", v.TEXT),
-    "substring": _either(
-        _plain("substring", "ti", v.TEXT, "substring({0}, {1} + 1, size({0}))"),
-        _plain("substring", "tii", v.TEXT, "substring({0}, {1} + 1, {2})"),
-    ),
+    "substring": Function(_substring, 2, 3),
     "split": Function(_split, 2, 2),
     "reverse": Function(_reverse),
     **dict.fromkeys(("size", "length", "char_length", "character_length"), Function(_size)),

@@ -56,4 +56,8 @@ def sliced(w: Writer, items: Value, low: Value | None, high: Value | None) -> Va
         return f"(CASE WHEN {at} >= 0 THEN {at} WHEN {at} + {size} >= 0 THEN {at} + {size} WHEN {at} < 0 THEN 0 END)"
 
     start, end = from_start(low) if low else "0", from_start(high) if high else size
-    return Value(f"list_slice({items.text}, {start} + 1, {end})", items.type)
+    first, last = (
+        w.constant(int(text) + more) if text.isdigit() else Value(f"({text} + {more})", v.INTEGER)
+        for text, more in ((start, 1), (end, 0))
+    )
+    return Value(v.of_three("list_slice", items, first, last), items.type)

@@ -1,26 +1,24 @@
 """What goes through a list: comprehensions, any() and its kin, and reduce().
 
-In ladybug, one that stands within another or uses a variable from outside gives wrong answers, and no error.
+ladybug's own (list_filter, list_transform and the like) give wrong answers, with no error, once a query has a few
+thousand items or two loops. So for ladybug each item is written out, up to a length that is checked as the query runs.
 """
 
-import json
-import math
-import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import date
 
 from groundplan.core.errors import QueryError
 from groundplan.cypher import tree as t
 from groundplan.cypher.translation import values as v
-from groundplan.cypher.translation.lists import listed
+from groundplan.cypher.translation.lists import item_at, listed
 from groundplan.cypher.translation.operators import expect
 from groundplan.cypher.translation.values import TRUE, Value, all_of, any_of, negated, when
 from groundplan.cypher.translation.writer import Writer
 
-_WRITTEN_OUT = 200
-_VARIABLE = re.compile(r"`[^`]*`|'[^']*'|\b([a-z]+_\d+)\b")
+TOO_LONG = "A list is longer than the loop over it"
+_MOST_CONSTANTS = 500
+Slot = tuple[str, Value]
+"""Whether a list has an item at some place, and the item."""
 
 
 def each_of(w: Writer, items: Value, name: str | None = None) -> Value:
@@ -29,40 +27,81 @@ def each_of(w: Writer, items: Value, name: str | None = None) -> Value:
     return Value(w.fresh(name), items.type["item"], held=items.held)
 
 
-def filtered(w: Writer, items: Value, item: Value, condition: str) -> Value:
+def transformed(
+    w: Writer, items: Value, value: Callable[[Value], Value], test: Callable[[Value], str] | None = None
+) -> Value:
+    item = each_of(w, items)
+    condition, example = test(item) if test else TRUE, value(item)
+    kind = v.list_of(example.type)
     if not w.on_ladybug:
-        return Value(f"[{item.text} IN {items.text} WHERE {condition}]", items.type)
-    return Value(f"list_filter({items.text}, {_lambda(w, item, condition)})", items.type)
+        text = f"[{item.text} IN {items.text}{f' WHERE {condition}' * bool(test)} | {example.text}]"
+        return Value(text, kind, held=example.held)
+    key = example.text.removeprefix(f"{item.text}.`").removesuffix("`")
+    if not test and item.kind in v.ENTITIES and example.text == f"{item.text}.`{key}`" and key.isidentifier():
+        return Value(f"properties({items.text}, '{key}')", kind, held=example.held)
+    slots, finish = _slots(w, items)
+    kept: list[Slot] = []
+    for is_there, each in slots:
+        with w.where(branch=all_of([w.branch, is_there])):
+            wanted = all_of([is_there, test(each) if test else TRUE])
+        with w.where(branch=all_of([w.branch, wanted])):
+            kept.append((wanted, value(each)))
+    if test is None and kept and kept[0][0] != TRUE:
+        every = f"[{', '.join(w.alike([each for _, each in kept])[0])}]"
+        return Value(finish(f"list_slice({every}, 1, coalesce(size({items.text}), 0))"), kind, held=example.held)
+    return Value(finish(chosen(w, kept).text), kind, held=example.held)
 
 
-def transformed(w: Writer, items: Value, item: Value, value: Value) -> Value:
-    text = f"[{item.text} IN {items.text} | {value.text}]"
-    if w.on_ladybug:
-        text = f"list_transform({items.text}, {_lambda(w, item, value.text)})"
-    return Value(text, v.list_of(value.type), held=value.held)
+def chosen(w: Writer, slots: Sequence[Slot]) -> Value:
+    """A list of the values whose conditions hold."""
+    if all(test == TRUE for test, _ in slots):
+        return listed(w, [value for _, value in slots])
+    texts, kind = w.alike([value for _, value in slots])
+    form = (
+        "list_slice([{1}], 1, CASE WHEN {0} THEN 1 ELSE 0 END)"
+        if w.on_ladybug
+        else "CASE WHEN {} THEN [{}] ELSE [] END"
+    )
+    pieces = (form.format(test, text) for (test, _), text in zip(slots, texts, strict=True))
+    return Value(f"({' + '.join(pieces)})", v.list_of(kind))
 
 
 def comprehended(w: Writer, stated: t.Comprehension) -> Value:
     items = w.value(stated.source, as_list=True)
+
+    def test(item: Value) -> str:
+        with w.binding({stated.variable: item}):
+            return w.condition(stated.where) if stated.where else TRUE
+
+    def value(item: Value) -> Value:
+        with w.binding({stated.variable: item}):
+            return w.value(stated.value) if stated.value else item
+
+    if not stated.quantifier:
+        return transformed(w, items, value, test if stated.where else None)
     item = each_of(w, items, stated.variable)
-    if w.on_ladybug and (known := _known_items(w, items)) is not None:
-        found = _written_out(w, stated, known)
-        return found if items.is_constant else replace(found, text=when(f"({items.text} IS NOT NULL)", found.text))
-    with _within(w, {stated.variable: item}):
-        test = w.condition(stated.where) if stated.where else TRUE
-        value = w.value(stated.value) if stated.value else None
-    items = _if_wanted(w, items)
-    if stated.quantifier:
-        return Value(_quantified(w, stated.quantifier, items, item, test), v.BOOLEAN)
-    items = filtered(w, items, item, test) if stated.where else items
-    return transformed(w, items, item, value) if value else items
+    if not w.on_ladybug:
+        return Value(f"{stated.quantifier}({item.text} IN {items.text} WHERE {test(item)})", v.BOOLEAN)
+    test(item)  # so that it is checked even if the list is empty
+    slots, finish = _slots(w, items)
+    tests = []
+    for is_there, each in slots:
+        with w.where(branch=all_of([w.branch, is_there])):
+            holds = test(each)
+        tests.append(all_of([is_there, negated(holds) if stated.quantifier == "all" else holds]))
+    text = any_of(tests) if stated.quantifier == "any" else negated(any_of(tests))
+    if stated.quantifier == "single":
+        found = " + ".join(["0", *(f"(CASE WHEN {each} THEN 1 ELSE 0 END)" for each in tests)])
+        is_sure = all_of(f"({each} IS NOT NULL)" for each in tests)
+        text = f"(CASE WHEN {found} > 1 THEN false WHEN {is_sure} THEN {found} = 1 END)"
+    return Value(finish(text), v.BOOLEAN)
 
 
 def reduced(w: Writer, stated: t.Reduce) -> Value:
     initial, items = w.value(stated.initial), w.value(stated.source, as_list=True)
     item, total = each_of(w, items, stated.variable), Value(w.fresh(stated.accumulator), initial.type)
     for _ in range(3):  # the total's type is that of its start and of each step, which depends on it
-        with _within(w, {stated.variable: item, stated.accumulator: replace(total, held=initial.held)}):
+        with w.binding({stated.variable: item, stated.accumulator: replace(total, held=initial.held)}):
             step = w.value(stated.value)
         if (kind := v.common([total.type, step.type])) == total.type:
             break
@@ -71,16 +110,14 @@ def reduced(w: Writer, stated: t.Reduce) -> Value:
         raise QueryError("The type of this reduce() changes at every step.")
     if not w.on_ladybug:
         return Value(f"reduce({total.text} = {initial.text}, {item.text} IN {items.text} | {step.text})", kind)
-    # ladybug folds only a list of the total's own type, so each item's share is worked out first.
     if (folding := _folding(stated)) is None or kind.kind not in (*v.NUMBERS, "any"):
         raise w.lacking("reduce() other than to a sum or a product of numbers", "Use UNWIND and an aggregate.")
-    operator, share = folding
-    with _within(w, {stated.variable: item}):
-        each = w.cast(w.value(share), kind)
-    shares, neutral = transformed(w, _if_wanted(w, items), item, each).text, w.constant(int(operator == "*"))
-    is_whole = f"size(list_filter({shares}, gap_0 -> gap_0 IS NULL)) = 0"
-    folded = f"list_{'sum' if operator == '+' else 'product'}(list_append({shares}, {w.cast(neutral, kind).text}))"
-    return Value(when(is_whole, f"({initial.text} {operator} {folded})"), kind)
+    (operator, share), (slots, finish) = folding, _slots(w, items)
+    neutral, shares = w.cast(w.constant(int(operator == "*")), kind).text, [w.cast(initial, kind).text]
+    for is_there, each in slots:
+        with w.binding({stated.variable: each}), w.where(branch=all_of([w.branch, is_there])):
+            shares.append(f"(CASE WHEN {is_there} THEN {w.cast(w.value(share), kind).text} ELSE {neutral} END)")
+    return Value(finish(f"({operator.join(shares)})"), kind)
 
 
 def _folding(stated: t.Reduce) -> tuple[str, t.Expression] | None:
@@ -92,81 +129,19 @@ def _folding(stated: t.Reduce) -> tuple[str, t.Expression] | None:
     return None
 
 
-@contextmanager
-def _within(w: Writer, variables: Mapping[str, Value]) -> Iterator[None]:
-    with w.binding(variables), w.where(**dict.fromkeys(("fence", "branch") if w.on_ladybug else (), TRUE)):
-        yield
-
-
-def _if_wanted(w: Writer, items: Value) -> Value:
-    """On ladybug the whole list is NULL where its items must not be touched."""
-    return Value(when(all_of([w.fence, w.branch]) if w.on_ladybug else TRUE, items.text), items.type)
-
-
-def _lambda(w: Writer, item: Value, body: str) -> str:
-    if w.in_lambda:
-        raise w.lacking("go through one list within another", "UNWIND the outer one.")
-    if set(_VARIABLE.findall(body)) - {"", item.text}:
-        raise w.lacking("use another variable while it goes through a list", "UNWIND the list.")
-    return f"{item.text} -> " + re.sub("\0(.*?)\0", lambda found: _spelt_out(w.parameters[found[1]]), body)
-
-
-def _spelt_out(value: object) -> str:
-    """ladybug takes no parameter here. Of text, all but letters and digits is written as its code."""
-    if isinstance(value, list):
-        return f"[{', '.join(map(_spelt_out, value))}]"
-    if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
-        return f"({json.dumps(value).replace('e+', 'e')})"
-    if isinstance(value, str | date):
-        return "'" + re.sub("[^A-Za-z0-9]", lambda found: f"\\U{ord(found[0]):08x}", str(value)) + "'"
-    raise QueryError("A reference of this type cannot be used while going through a list. UNWIND the list.")
-
-
-def _known_items(w: Writer, items: Value) -> list[Value] | None:
-    if isinstance(items.constant, list) and len(items.constant) <= _WRITTEN_OUT:
-        kind = items.type["item"]
-        each = (w.constant(item, items.held, items.given) for item in items.constant)
-        return [w.cast(item, kind) if item.kind == "null" else item for item in each]
-    if w.values is None and items.kind == "any":  # a reference, while the query is only checked
-        return [Value("null", v.ANY, held=items.held)]
-    return list(items.parts) or None
-
-
-def _written_out(w: Writer, stated: t.Comprehension, items: list[Value]) -> Value:
-    tests, values = [], []
-    for item in items:
-        with w.binding({stated.variable: item}, in_lambda=False):
-            tests.append(w.condition(stated.where) if stated.where else TRUE)
-            with w.where(branch=all_of([w.branch, tests[-1]])):
-                values.append(w.value(stated.value) if stated.value else item)
-    if stated.quantifier == "single":
-        found = " + ".join(["0", *(f"(CASE WHEN {test} THEN 1 ELSE 0 END)" for test in tests)])
-        is_sure = all_of(f"({test} IS NOT NULL)" for test in tests)
-        return Value(f"(CASE WHEN {found} > 1 THEN false WHEN {is_sure} THEN {found} = 1 END)", v.BOOLEAN)
-    if stated.quantifier:
-        text = all_of(tests) if stated.quantifier == "all" else any_of(tests)
-        return Value(negated(text) if stated.quantifier == "none" else text, v.BOOLEAN)
-    every = listed(w, values)
-    if not (stated.where and items):
-        return every
-    none = f"list_slice({every.text}, 1, 0)" if every.type["item"].fields else w.cast(w.constant([]), every.type).text
-    pieces = [
-        f"(CASE WHEN {test} THEN [{text}] ELSE {none} END)"
-        for test, text in zip(tests, w.alike(values)[0], strict=True)
-    ]
-    while len(pieces) > 1:  # in pairs, so that they do not nest deeply
-        pairs = (pieces[at : at + 2] for at in range(0, len(pieces), 2))
-        pieces = [f"list_concat({', '.join(pair)})" if pair[1:] else pair[0] for pair in pairs]
-    return Value(pieces[0], every.type)
-
-
-def _quantified(w: Writer, quantifier: str, items: Value, item: Value, test: str) -> str:
-    if not w.on_ladybug:
-        return f"{quantifier}({item.text} IN {items.text} WHERE {test})"
-    # Its own take a condition that is NULL for false.
-    sought = f"coalesce({test}, true) = false" if quantifier == "all" else f"coalesce({test}, false) = true"
-    found, unsure = (f"size({filtered(w, items, item, each).text})" for each in (sought, f"{test} IS NULL"))
-    if quantifier == "single":
-        return f"(CASE WHEN {found} > 1 THEN false WHEN {unsure} = 0 THEN {found} = 1 END)"
-    if_found, if_not = ("true", "false") if quantifier == "any" else ("false", "true")
-    return f"(CASE WHEN {found} > 0 THEN {if_found} WHEN {unsure} = 0 THEN {if_not} END)"
+def _slots(w: Writer, items: Value) -> tuple[list[Slot], Callable[[str], str]]:
+    """Each place in the list, and what to put round the result."""
+    kind = items.type["item"]
+    if isinstance(items.constant, list):
+        if len(items.constant) > _MOST_CONSTANTS:
+            raise w.lacking(f"go through a list of over {_MOST_CONSTANTS} values", "UNWIND it, or use IN.")
+        known = (w.constant(each, items.held, items.given) for each in items.constant)
+        return [(TRUE, w.cast(each, kind) if each.kind == "null" else each) for each in known], str
+    if items.parts or items.kind in v.UNKNOWN:
+        one = items.parts[0] if items.parts else Value("null", v.ANY, held=items.held)
+        return [(TRUE, one)], lambda text: when(f"({items.text} IS NOT NULL)", text)
+    size, places = f"size({items.text})", range(w.longest)
+    slots = [(f"({size} > {at})", replace(item_at(w, items, w.constant(at)), held=items.held)) for at in places]
+    is_long = all_of([w.branch, f"({size} > {w.longest})"])
+    is_whole = f"({items.text} IS NOT NULL AND error(CASE WHEN {is_long} THEN '{TOO_LONG}' END) IS NULL)"
+    return slots, lambda text: when(is_whole, text)

@@ -8,8 +8,11 @@ from groundplan.core.errors import QueryError
 from groundplan.cypher import tree as t
 from groundplan.cypher.translation import shapes
 from groundplan.cypher.translation import values as v
-from groundplan.cypher.translation.arrows import MOST_HOPS, Arrow, cannot_fail, conditions_of, conjuncts, distinct
+from groundplan.cypher.translation.arrows import Arrow, cannot_fail, conditions_of, conjuncts, distinct
+from groundplan.cypher.translation.correlation import is_strict
+from groundplan.cypher.translation.operators import same
 from groundplan.cypher.translation.sight import clashing, is_one_of, shown_by
+from groundplan.cypher.translation.trials import add_trials
 from groundplan.cypher.translation.values import TRUE, Type, Value, all_of, any_of
 from groundplan.cypher.translation.writer import Writer, names_in
 
@@ -19,18 +22,17 @@ MAX_RELATIONSHIPS = 40
 class Matching:
     """Making one brings the clause's variables into the writer's scope."""
 
-    def __init__(self, w: Writer, clause: t.Match) -> None:
+    def __init__(self, w: Writer, clause: t.Match, *, is_inner: bool = True) -> None:
         self._w, self._optional, self._before = w, clause.optional, w.scope
+        self._is_joined = w.on_ladybug and (is_inner or clause.optional)
         self._nodes: dict[str, Value] = {}
         self._tests: list[str] = []
         self._own = list(conjuncts(clause.where))
-        self._shortest = {name for path in clause.paths if path.shortest for name in _lists_of(path)}
-        if w.on_ladybug and clause.where and self._shortest & names_in(clause.where):
-            raise w.lacking(
-                "look for the shortest path that meets a condition",
-                "Put it on the hops, as in -[r:T* WHERE r.open]-, or test the path that is found after WITH.",
-            )
-        paths = [path.mapped(self._keyed) for path in clause.paths]
+        _check_shortest(w, clause)
+        paths = [_with_lengths(path).mapped(self._keyed) for path in clause.paths]
+        for part in (part for path in paths for part in path.children() if isinstance(part, t.Node | t.Relationship)):
+            self._own += () if getattr(part, "hops", None) else conditions_of(part, part.variable or "")
+        paths += self._matched_again(paths) if self._is_joined else ()
         w.scope = dict(w.scope)
         arrows = self._bind(paths)
         self._names = [w.fresh(path.variable) for path in paths]
@@ -49,8 +51,10 @@ class Matching:
         self.condition = all_of([self.guard, *self._tests, *self._conditions(every)])
         for path, some in zip(paths, arrows, strict=True) if w.on_ladybug else ():
             for at, arrow in enumerate(some):
-                self._try(arrow, *(node.variable or "" for node in path.nodes[at : at + 2]))
-        w.scope = {name: value for name, value in w.scope.items() if not name.startswith("\0")}
+                keys = [node.variable or "" for node in path.nodes[at : at + 2]]
+                add_trials(w, arrow, keys, self._own)
+        added = {name: replace(each, optional=clause.optional) for name, each in w.scope.items() if name[0] != "\0"}
+        w.scope = added | self._before
 
     @property
     def text(self) -> str:
@@ -59,11 +63,25 @@ class Matching:
     def _keyed(self, part: t.Node | t.Relationship) -> t.Part:
         return part if part.variable else replace(part, variable=f"\0{self._w.fresh()}")
 
+    def _matched_again(self, paths: list[t.Path]) -> list[t.Path]:
+        """The nodes from before that only the conditions use, where those need it."""
+        placed = {node.variable for path in paths for node in path.nodes}
+        nodes = (name for name, each in self._before.items() if each.kind == "node" and each.matched)
+        return [
+            t.Path((t.Node(name),))
+            for name in nodes
+            if name not in placed and not self._before[name].optional and self._needs_own(name, is_placed=False)
+        ]
+
+    def _needs_own(self, name: str, is_placed: bool) -> bool:
+        using = [each for each in self._own if name in names_in(each)]
+        is_guarded = self._w.outlook.shares is not None and (is_placed or bool(using))
+        return is_guarded or not all(is_strict(each, [name]) for each in using)
+
     def _bind(self, paths: list[t.Path]) -> list[list[Arrow]]:
         w, labels, self._groups = self._w, dict[str, shapes.Names](), dict[str, list[tuple[str, ...]]]()
         for node in (node for path in paths for node in path.nodes):
             self._groups.setdefault(node.variable or "", []).extend(node.labels)
-            self._own += conditions_of(node, node.variable or "")
         for key, groups in self._groups.items():
             known = self._earlier(key, "node")
             labels[key] = shapes.with_labels(w.outlook, known.type.tables if known else None, groups)
@@ -84,30 +102,25 @@ class Matching:
     def _bind_node(self, key: str, labels: shapes.Names) -> None:
         w, known = self._w, self._before.get(key)
         self._reads(labels, "label")
-        if known and (known.matched or not w.on_ladybug):
+        is_again = self._is_joined and bool(self._groups[key] or self._needs_own(key, is_placed=True))
+        if known and ((known.matched and not is_again) or not w.on_ladybug):
             self._nodes[key] = known
             self._tests += [is_one_of(w, known, group) for group in self._groups[key] if w.on_ladybug]
             return
         node = Value(w.fresh(key), Type("node", tables=labels, clashing=clashing(w, labels)), matched=True)
-        self._nodes[key] = node
-        if known:  # ladybug would take it for a new variable
-            self._tests.append(f"(id({node.text}) = id({known.text}))")
-        else:
-            w.scope[key] = node
+        self._nodes[key] = w.scope[key] = node
+        if known:  # ladybug would take one out of a list for a new variable
+            self._tests.append(same(w, node.text, known.text))
 
     def _bind_arrow(self, hop: shapes.Hop, types: shapes.Names, shortest: str | None) -> Arrow:
         w, (left, stated, right) = self._w, hop
         key = stated.variable or ""
-        stated = replace(stated, hops=(1, 1)) if shortest and not stated.hops else stated
         arrow = Arrow(stated, w.fresh(key), types, self._nodes[left], self._nodes[right], shortest)
         self._reads(types, "type of relationship")
         if stated.hops:
             self._reads(arrow.passes(w), "label")
-        else:
-            self._own += conditions_of(stated, key)
         if not stated.hops and (known := self._earlier(key, "relationship")):
-            same = "(id({}) = id({}))" if w.on_ladybug else "({} = {})"
-            self._tests.append(same.format(arrow.name, known.text))
+            self._tests.append(same(w, arrow.name, known.text))
         else:
             self._declare(key, arrow.value(w))
         return arrow
@@ -132,6 +145,8 @@ class Matching:
         seen, stored = (labels.union(*(a.passes(w, seen=s) for a in arrows if a.stated.hops)) for s in (True, False))
         nodes = Type("node", tables=seen, clashing=clashing(w, stored, in_path=True))
         hops = Type("relationship", tables=types, clashing=clashing(w, types, in_path=True))
+        if w.on_ladybug and arrows[1:] and any(each.stated.hops and not each.stated.hops[0] for each in arrows):
+            raise w.lacking("name a path of which one part may have no hops", "Name that part's relationships.")
         if w.on_ladybug and self._optional:  # it would make a path of NULLs
             name = v.when(f"({arrows[0].name if arrows else ends[0].text} IS NOT NULL)", name)
         return Value(name, Type("path", (("nodes", nodes), ("relationships", hops))))
@@ -159,50 +174,36 @@ class Matching:
     def _conditions(self, arrows: list[Arrow]) -> Iterator[str]:
         w = self._w
         fence, branch = all_of([w.fence, self.guard]), all_of([w.branch, self.guard])
+        outer = {name: each.text for name, each in self._before.items() if self._is_joined and w.scope[name] is each}
+        if self._is_joined:
+            fence = branch = self.guard
         for condition in self._own:
-            with w.where(fence=TRUE if cannot_fail(condition) else fence, branch=branch):
+            is_exposed = w.fence != TRUE and not cannot_fail(condition) and not names_in(condition).isdisjoint(outer)
+            if is_exposed or not is_strict(condition, outer):
+                raise w.lacking(
+                    "use a value from outside a subquery or an OPTIONAL MATCH in this way",
+                    "Only compare it there, with no OR, CASE, coalesce() or IS NULL.",
+                )
+            fenced = TRUE if cannot_fail(condition) else fence
+            with w.where(fence=fenced, branch=branch, correlated=frozenset(outer.values())):
                 text = w.condition(condition)
             yield text
         with w.where(fence=fence):
             texts = [arrow.of_each_hop(w) for arrow in arrows if arrow.stated.hops and not w.on_ladybug]
         yield from texts
 
-    def _try(self, arrow: Arrow, left: str, right: str) -> None:
-        """Where ladybug would differ from Neo4j only on some data, asks whether this graph has such."""
-        w, hops = self._w, arrow.stated.hops
-        looping = {a for name in arrow.types for a, b in w.outlook.types[name].ends if a == b}
-        if hops and hops[1] is None:
-            (start, first), (end, last) = self._anchor(left), self._anchor(right)
-            is_from_right = first == TRUE and last != TRUE
-            text = arrow.written(w, (1 if arrow.shortest else MOST_HOPS, MOST_HOPS), for_trial=True)
-            pattern, test = (f"(){text}{end}", last) if is_from_right else (f"{start}{text}()", first)
-            w.trials[f"MATCH {pattern} WHERE {test} AND length({arrow.name}) = {MOST_HOPS}"] = (
-                f"This graph has paths of {MOST_HOPS} hops, and the embedded engine follows no more. "
-                "State the most that the query needs, as in *1..6."
-            )
-        if arrow.stated.direction == "-" and looping and not arrow.shortest:
-            (start, first), (end, last) = self._anchor(left), self._anchor(right)
-            node = Value("loop_0", Type("node", tables=frozenset(looping), clashing=clashing(w, looping)))
-            stated = replace(arrow.stated, hops=None, direction="->")
-            loop = replace(arrow, stated=stated, left=node, right=node)
-            pattern, tests = f"(loop_0:{'|'.join(map(w.name, sorted(looping)))}){loop.written(w)}(loop_0)", []
-            for key, text, test in ((left, start, first), (right, end, last)) if not hops and left != right else ():
-                pattern += f", {text}"
-                tests += [test, f"(id({self._nodes[key].text}) = id(loop_0))"]
-            w.trials[f"MATCH {pattern} WHERE {all_of([loop.guard(w, ''), *tests])}"] = (
-                "A relationship here joins a node to itself, and the embedded engine would count it twice in a "
-                "pattern with no arrow. Match each direction, with UNION."
-            )
 
-    def _anchor(self, key: str) -> tuple[str, str]:
-        """A node on its own, and the simple conditions that only it has to meet."""
-        w, node = self._w, self._nodes[key]
-        with w.where(scope={key: node}, known={}, fence=TRUE, branch=TRUE):
-            shown = TRUE if w.outlook.shares is None else any_of(shown_by(w, each, node) for each in w.outlook.shares)
-            with w.where(branch=shown):
-                tests = [w.condition(each) for each in self._own if names_in(each) == {key} and cannot_fail(each)]
-        return f"({node.text}:{'|'.join(map(w.name, sorted(node.type.tables)))})", all_of([shown, *tests])
+def _with_lengths(path: t.Path) -> t.Path:
+    """A shortest path's relationship is a list, even with no length stated."""
+    lists = tuple(replace(each, hops=each.hops or (1, 1)) for each in path.relationships)
+    return replace(path, relationships=lists) if path.shortest else path
 
 
-def _lists_of(path: t.Path) -> list[str]:
-    return [name for name in (path.variable, *(each.variable for each in path.relationships)) if name]
+def _check_shortest(w: Writer, clause: t.Match) -> None:
+    """Neo4j looks for the shortest of the paths that meet WHERE. ladybug would test the shortest of all."""
+    names = {name for path in clause.paths if path.shortest for name in (path.variable, path.relationships[0].variable)}
+    if w.on_ladybug and clause.where and names & names_in(clause.where):
+        raise w.lacking(
+            "look for the shortest path that meets a condition",
+            "Put it on the hops, as in -[r:T* WHERE r.open]-, or test the path that is found after WITH.",
+        )

@@ -19,9 +19,20 @@ def compared(w: Writer, operator: str, left: Value, right: Value) -> Value:
     if "null" in (left.kind, right.kind):
         return Value(w.cast(w.constant(None), v.BOOLEAN).text, v.BOOLEAN)
     left, right = _comparable(w, left, right)
-    if w.on_ladybug and left.kind in v.ENTITIES:
-        left, right = (Value(f"id({each.text})", v.ANY) for each in (left, right))
+    if left.kind == "id" and operator == "=":
+        left, right = (w.cast(each, v.TEXT) for each in (left, right))
+    if left.kind in v.ENTITIES:
+        left, right = (Value(identity(w, each.text, as_text=operator == "="), v.ANY) for each in (left, right))
     return Value(f"({left.text} {operator} {right.text})", v.BOOLEAN)
+
+
+def identity(w: Writer, entity: str, *, as_text: bool = True) -> str:
+    """Where ladybug joins on equal ids, it drops other conditions on them, such as one on a label."""
+    return entity if not w.on_ladybug else f"CAST(id({entity}) AS STRING)" if as_text else f"id({entity})"
+
+
+def same(w: Writer, one: str, other: str) -> str:
+    return f"({identity(w, one)} = {identity(w, other)})"
 
 
 def contained(w: Writer, item: Value, items: Value) -> Value:
@@ -55,11 +66,10 @@ def contained(w: Writer, item: Value, items: Value) -> Value:
     if items.is_constant:
         return Value(when(found, "true") if None in items.constant else found, v.BOOLEAN)
     # ladybug has NULL for an empty list, and false for one that holds a NULL.
-    if not (w.in_lambda or item.kind in v.ENTITIES):
-        name = w.fresh()
-        is_whole = f"{one} IS NOT NULL AND size(list_filter({every}, {name} -> {name} IS NULL)) = 0"
-    else:
-        is_whole = f"{one} IS NOT NULL"
+    is_whole = f"{one} IS NOT NULL"
+    if item.kind in (*NUMBERS, *MOMENTS, "text"):
+        first = f"list_extract(list_sort({when(f'size({every}) > 0', every)}, 'ASC'), 1)"  # NULLs come first
+        is_whole += f" AND {first} IS NOT NULL"
     text = f"(CASE WHEN size({items.text}) = 0 THEN false WHEN {found} THEN true WHEN {is_whole} THEN false END)"
     return Value(text, v.BOOLEAN)
 

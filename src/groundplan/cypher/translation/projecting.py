@@ -77,7 +77,7 @@ def _grouped(w: Writer, clause: t.Projection, items: list[t.Item]) -> str:
     """A WITH of the keys and the aggregates, which are all that is in scope after it."""
     columns, known = _Columns(w), dict[t.Expression, Value]()
     for item in (item for item in items if not any(aggregates_in(item.value))):
-        known[item.value] = columns.add(w.value(item.value), item.alias)
+        known[item.value] = columns.add(w.told_apart(w.value(item.value)), item.alias)
     _note_keys(w, known)
     calls = [call for item in items for call in aggregates_in(item.value)]
     aliases = {item.alias for item in items} - w.scope.keys()

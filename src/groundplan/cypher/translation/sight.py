@@ -37,7 +37,10 @@ def shown_by(w: Writer, share: Share, entity: Value) -> str:
             with w.where(subject=subject, **state):
                 rule = w.condition(share.rules[name])
         except QueryError:  # which may name what is hidden
-            raise Denied(f"The row rule for {name} cannot be enforced here. Give each node one label.") from None
+            raise Denied(
+                f"The row rule for {name} cannot be enforced here: an attribute does not fit its property, or the "
+                "pattern allows another label that has that property with another type."
+            ) from None
         tests.append(any_of([negated(is_one_of(w, entity, [name])), rule]))
     return all_of(tests)
 
@@ -59,6 +62,8 @@ def read(w: Writer, entity: Value, key: str, *, to_show: bool = False) -> Value:
         return Value(text, kind)
     masked = [name for name, each in columns.items() if each.masked and each.type == "VARCHAR"]
     shown = all_of([w.fence, _cell_shown(w, entity, key)])
+    if shown != TRUE and entity.text in w.correlated:
+        raise w.lacking(f"read {key} from outside a subquery or an OPTIONAL MATCH here", "Name it in a WITH before.")
     if shown != TRUE:
         blank = w.cast(w.constant(None), kind).text
         branches = [(shown, text), (is_one_of(w, entity, masked), f"'{MASK}'")]

@@ -23,6 +23,8 @@ _ISO_DURATION = re.compile(
 
 def moment(w: Writer, name: str, given: Value | None = None) -> Value:
     kind = v.TIMESTAMP if w.on_ladybug and name != "date" else CLOCKS[name]
+    if given and given.type.holds_entities:  # Neo4j would read its properties as a map's
+        raise QueryError(f"{name}() takes text, a date or a map of numbers, not {given.type}.")
     if not w.on_ladybug and not (given and given.kind == "text"):
         is_local = given and name == "datetime" and given.kind in MOMENTS
         return as_timestamp(w, given) if given and is_local else Value(f"{name}({given.text if given else ''})", kind)
@@ -32,8 +34,11 @@ def moment(w: Writer, name: str, given: Value | None = None) -> Value:
         keys = [key for key, _ in given.type.fields]
         if "year" not in keys or not set(keys) <= {"year", "month", "day"}:
             raise w.lacking(f"make a date from {', '.join(keys)}", "Give year, month and day, or ISO text.")
-        parts = (f"({given.text}).{key}" if key in keys else "1" for key in ("year", "month", "day"))
-        given = Value(f"make_date({', '.join(parts)})", v.DATE)
+        parts = (
+            Value(f"({given.text}).{key}", v.INTEGER) if key in keys else w.constant(1)
+            for key in ("year", "month", "day")
+        )
+        given = Value(v.of_three("make_date", *parts), v.DATE)
     if expect(given, f"{name}()", *MOMENTS, "text").type == kind:
         return given
     if name == "date" and given.kind == "text":  # the day as it is written, whatever offset follows
@@ -50,6 +55,7 @@ def moment(w: Writer, name: str, given: Value | None = None) -> Value:
 
 
 def truncated(w: Writer, name: str, unit: Value, given: Value) -> Value:
+    expect(unit, f"{name}.truncate()", "text")
     expect(given, f"{name}.truncate()", *MOMENTS)
     if not w.on_ladybug:
         return Value(f"{name}.truncate({unit.text}, {given.text})", CLOCKS[name])
@@ -60,6 +66,8 @@ def truncated(w: Writer, name: str, unit: Value, given: Value) -> Value:
 
 
 def duration(w: Writer, given: Value) -> Value:
+    if given.type.holds_entities:
+        raise QueryError(f"duration() takes text or a map of numbers, not {given.type}.")
     if not w.on_ladybug or given.kind == "any":
         return Value(f"duration({expect(given, 'duration()', 'text', 'map').text})", v.DURATION)
     amounts = {key: f"({given.text}).{key}" for key, kind in given.type.fields if kind.kind in ("integer", "any")}

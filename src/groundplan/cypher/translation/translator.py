@@ -1,14 +1,13 @@
 """Walks a query's tree, clause by clause and expression by expression."""
 
 from dataclasses import replace
-from typing import Any
 
 from groundplan.core.errors import QueryError
-from groundplan.core.words import counted, did_you_mean
+from groundplan.core.words import did_you_mean
 from groundplan.cypher import tree as t
-from groundplan.cypher.translation import entities, functions, lists, loops, operators
+from groundplan.cypher.translation import binding, entities, functions, lists, loops, operators, subqueries
 from groundplan.cypher.translation import values as v
-from groundplan.cypher.translation.aggregates import AGGREGATES, aggregates_in
+from groundplan.cypher.translation.aggregates import AGGREGATES
 from groundplan.cypher.translation.matching import Matching
 from groundplan.cypher.translation.projecting import projected
 from groundplan.cypher.translation.sight import read
@@ -16,6 +15,7 @@ from groundplan.cypher.translation.values import Origin, Value, all_of, negated
 from groundplan.cypher.translation.writer import Writer
 
 MAX_WRITTEN = 1_000_000
+MAX_STEPS = 200_000
 _CARRYING = (t.Property, t.ListOf, t.MapOf, t.MapProjection, t.Index, t.Slice, t.Subquery, t.PatternComprehension)
 _CASTS = {
     **dict.fromkeys(("DOUBLE", "FLOAT"), "tofloat"),
@@ -26,17 +26,17 @@ _CASTS = {
 
 
 class Translator(Writer):
+    _steps = 0
     _inputs: frozenset[Origin] = frozenset()
     """What the parts of the expression at hand hold."""
 
     def single(self, query: t.Single, *, is_result: bool) -> tuple[str, list[Value]]:
-        """The text, and what it returns."""
         texts, returned = [], list[Value]()
-        for clause in query.clauses:
+        for place, clause in enumerate(query.clauses, 1):
             if isinstance(clause, t.Match):
-                found = Matching(self, clause)
+                found = Matching(self, clause, is_inner=not is_result)
                 texts.append(f"{'OPTIONAL ' * clause.optional}MATCH {found.text}")
-                if found.guard != v.TRUE and clause not in query.clauses[-1 - is_result :]:
+                if found.guard != v.TRUE and place < len(query.clauses) - is_result:
                     texts.append("WITH * SKIP 0")  # past which no engine moves a later condition
             elif isinstance(clause, t.Unwind):
                 items = self.value(clause.source, as_list=True)
@@ -49,12 +49,16 @@ class Translator(Writer):
                 assert isinstance(clause, t.Projection), "the parser has refused any that writes"
                 text, returned = projected(self, clause, is_result=is_result)
                 texts.append(text)
-        return _within_limit(" ".join(texts)), returned
+        if len(text := " ".join(texts)) > MAX_WRITTEN:
+            raise _too_large()
+        return text, returned
 
     def value(self, expression: t.Expression, *, as_list: bool = False) -> Value:
         outer, self._inputs = self._inputs, frozenset()
         found = (self.known and self.known.get(expression)) or self._value(expression, as_list)
-        _within_limit(found.text)
+        self._steps += 1
+        if len(found.text) > MAX_WRITTEN or self._steps > MAX_STEPS:
+            raise _too_large()
         if not isinstance(expression, _CARRYING):
             self.used(replace(found, held=self._inputs))
         if not isinstance(expression, t.Subquery | t.PatternComprehension) and not self._inputs <= found.held:
@@ -67,7 +71,7 @@ class Translator(Writer):
             case t.Literal(constant):
                 return self.constant(constant)
             case t.Parameter():
-                return self._given(expression, as_list)
+                return binding.given(self, expression, as_list)
             case t.Variable(name):
                 return self._variable(name)
             case t.Property(subject, key):
@@ -106,31 +110,13 @@ class Translator(Writer):
             case t.HasLabels(subject, labels):
                 return entities.has_labels(self, self.value(subject), labels)
             case t.PatternComprehension():
-                return self._each_match(expression)
+                return subqueries.each_match(self, expression)
         assert isinstance(expression, t.Subquery)
-        return self._subquery(expression)
-
-    def _given(self, parameter: t.Parameter, as_list: bool, *, for_in: bool = False) -> Value:
-        held = frozenset([Origin(parameter.key)])
-        if self.values is None:
-            return Value("null", v.ANY, held=held)
-        if parameter.key not in self.values:
-            raise QueryError(f"{parameter.reference} has no value.")
-        given: Any = self.values[parameter.key]
-        items = given if isinstance(given, list) else [given]
-        if as_list:
-            items = items[0] if len(items) == 1 and isinstance(items[0], list) else items
-            # A NULL in the list could match nothing, and would make NOT ... IN true of nothing either.
-            return self.constant([each for each in items if not for_in or each is not None], held, is_given=True)
-        if len(items) != 1:
-            many = counted(len(items), "value")
-            raise QueryError(f"{parameter.reference} has {many}; outside IN and UNWIND it must have exactly one.")
-        return self.constant(items[0], held, is_given=True)
+        return subqueries.subquery(self, expression)
 
     def _variable(self, name: str) -> Value:
-        if found := self.scope.get(name):
-            is_fixed = self.in_lambda and found.is_constant  # and so is not a variable from outside
-            return self.constant(found.constant, found.held, found.given) if is_fixed else found
+        if name in self.scope:
+            return self.scope[name]
         if self.subject:
             return read(self, self.subject, name)
         hint = did_you_mean(name, (each for each in self.scope if not each.startswith("\0")), or_list=False)
@@ -158,36 +144,20 @@ class Translator(Writer):
     def _binary(self, stated: t.Binary) -> Value:
         operator, left = stated.operator, self.value(stated.left)
         if operator == "IN":
-            return operators.contained(self, left, self._members(stated.right))
+            return operators.contained(self, left, binding.members(self, stated.right))
         right = self.value(stated.right)
         if operator in ("=", "<>", "<", "<=", ">", ">="):
             return operators.compared(self, operator, left, right)
         return (operators.computed if operator in "+-*/%^" else operators.text_test)(self, operator, left, right)
-
-    def _members(self, stated: t.Expression) -> Value:
-        """What follows IN, where a reference stands for all of its values, in brackets or not."""
-        items = stated.items if isinstance(stated, t.ListOf) else (stated,)
-        is_flat = all(isinstance(each, t.Parameter | t.Literal) for each in items) and not isinstance(stated, t.Literal)
-        if self.values is None or not (is_flat and any(isinstance(each, t.Parameter) for each in items)):
-            return self.value(stated)
-        members: list[Any] = []
-        for each in items:
-            found = self._given(each, True, for_in=True) if isinstance(each, t.Parameter) else self.value(each)
-            members += found.constant if found.given else [found.constant]
-            self._inputs |= found.held
-        return self.constant(members, is_given=True)
 
     def _call(self, call: t.Call) -> Value:
         if call.name in AGGREGATES:
             raise QueryError(f"{call.name}() can stand only in WITH or RETURN, and not within another aggregate.")
         if call.distinct:
             raise QueryError(f"{call.name}() takes no DISTINCT.")
-        if (
-            self.on_ladybug
-            and call.name == "size"
-            and isinstance(each := (*call.arguments, None)[0], t.PatternComprehension)
-        ):
-            return self._subquery(t.Subquery("COUNT", t.Query((t.Single((t.Match((each.path,), each.where),)),))))
+        match call:
+            case t.Call("size", [t.PatternComprehension() as each]) if self.on_ladybug:
+                return subqueries.count_of(self, each)
         as_list = call.name in ("head", "last", "tail")
         return functions.called(self, call.name, [self.value(each, as_list=as_list) for each in call.arguments])
 
@@ -207,43 +177,6 @@ class Translator(Writer):
         cases = " ".join(f"WHEN {test} THEN {text}" for test, text in zip(tests, texts, strict=True))
         return Value(f"(CASE {cases}{f' ELSE {otherwise}' * bool(stated.otherwise)} END)", kind)
 
-    def _each_match(self, stated: t.PatternComprehension) -> Value:
-        if self.on_ladybug:
-            raise self.lacking("make a list from a pattern", "Use OPTIONAL MATCH and collect().")
-        with self.where(scope=self.scope, known={}):
-            found, value = Matching(self, t.Match((stated.path,), stated.where)), self.value(stated.value)
-        return Value(f"[{found.text} | {value.text}]", v.list_of(value.type), held=value.held)
 
-    def _subquery(self, stated: t.Subquery) -> Value:
-        parts = stated.query.parts
-        if self.on_ladybug:
-            first, *rest = parts[0].clauses
-            is_moot = all(_only_lists(each) for each in rest) and len(parts) == 1 and stated.kind != "COLLECT"
-            if self.in_lambda or not (is_moot and isinstance(first, t.Match) and not first.optional):
-                raise self.lacking("run this subquery", "EXISTS { } and COUNT { } take one MATCH, outside any list.")
-            parts = (t.Single((first,)),)
-        texts, returned = [], []
-        for part in parts:
-            with self.where(scope=self.scope, outer=self.scope, known={}):
-                text, values = self.single(part, is_result=False)
-            texts.append(text)
-            returned += values
-        text = f"{stated.kind} {{ {(' UNION ALL ' if stated.query.all else ' UNION ').join(texts)} }}"
-        if stated.kind != "COLLECT":
-            return Value(f"({text})", v.BOOLEAN if stated.kind == "EXISTS" else v.INTEGER)
-        if len(returned) != len(parts):
-            raise QueryError("COLLECT { } must return one value.")
-        held = frozenset[Origin]().union(*(each.held for each in returned))
-        return Value(f"({text})", v.list_of(v.common(each.type for each in returned)), held=held)
-
-
-def _only_lists(clause: t.Clause) -> bool:
-    """Whether it is a RETURN that leaves the number of rows as it is."""
-    is_plain = isinstance(clause, t.Projection) and not (clause.distinct or clause.skip or clause.limit or clause.where)
-    return is_plain and not any(aggregates_in(clause))
-
-
-def _within_limit(text: str) -> str:
-    if len(text) > MAX_WRITTEN:
-        raise QueryError("The query is too large once it is written out for the engine. Split it with WITH.")
-    return text
+def _too_large() -> QueryError:
+    return QueryError("The query is too large once it is written out for the engine. Split it with WITH.")

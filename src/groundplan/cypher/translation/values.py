@@ -74,6 +74,10 @@ class Value:
     held: frozenset[Origin] = frozenset()
     matched: bool = False
     """Whether it is a variable that a pattern bound, and not a copy out of a list."""
+    optional: bool = False
+    """Whether that pattern may have found nothing."""
+    undirected: bool = False
+    """Whether it is a relationship that a pattern with no arrow bound."""
     ends: "tuple[Value, Value] | None" = None
     """A relationship's start and end, while they are in scope."""
     parts: "tuple[Value, ...]" = ()
@@ -86,6 +90,10 @@ class Value:
     @property
     def is_constant(self) -> bool:
         return self.constant is not VARIES
+
+    @property
+    def is_there(self) -> str:
+        return TRUE if self.matched and not self.optional else f"({self.text} IS NOT NULL)"
 
     def named(self, name: str) -> "Value":
         return replace(self, text=name, ends=None, parts=())
@@ -131,6 +139,14 @@ def negated(condition: str) -> str:
 def when(condition: str, text: str) -> str:
     """NULL where the condition does not hold."""
     return text if condition == TRUE else f"(CASE WHEN {condition} THEN {text} END)"
+
+
+def of_three(name: str, *given: Value) -> str:
+    """A call with three arguments, on ladybug. Once one has met a NULL, it gives NULL for later rows too."""
+    stand_ins = {"text": "''", "list": "[]"}
+    open_ = [each for each in given if each.constant is VARIES or each.constant is None]
+    texts = (f"coalesce({e.text}, {stand_ins.get(e.kind, '1')})" if e in open_ else e.text for e in given)
+    return when(all_of(each.is_there for each in open_), f"{name}({', '.join(texts)})")
 
 
 def _joined(conditions: Iterable[str], operator: str, neutral: str, decisive: str) -> str:

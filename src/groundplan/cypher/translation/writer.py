@@ -27,10 +27,12 @@ _ON_LADYBUG = {
 
 
 class Writer(ABC):
-    def __init__(self, outlook: Outlook, values: Mapping[str, Any] | None) -> None:
+    def __init__(self, outlook: Outlook, values: Mapping[str, Any] | None, longest: int = 1) -> None:
         self.outlook, self.on_ladybug = outlook, outlook.dialect == "ladybug"
         self.values = values
         """None where the query is only checked."""
+        self.longest = longest
+        """On ladybug, how many items of a list a loop is written out for."""
         self.scope: dict[str, Value] = {}
         self.outer: dict[str, Value] = {}
         """Those of the query around a subquery, which no WITH drops."""
@@ -42,13 +44,18 @@ class Writer(ABC):
         """Where this fails, properties read as NULL, so that no condition can fail on what the caller may not see."""
         self.branch = v.TRUE
         """Where this fails the value is not wanted, though ladybug computes it."""
-        self.in_lambda = False
+        self.correlated: frozenset[str] = frozenset()
+        """On ladybug, the variables from before that a subquery or an OPTIONAL MATCH uses as they are."""
         self.parameters: dict[str, Any] = {}
         self.trials: dict[str, str] = {}
         """Queries that must find nothing for the translation to be right, each with what to say if it does."""
         self.read: dict[str, None] = {}
         self.misused: dict[str, None] = {}
         self._numbers, self._bound = count(1), dict[str, str]()
+
+    @abstractmethod
+    def single(self, query: t.Single, *, is_result: bool) -> tuple[str, list[Value]]:
+        """The text of a query with no UNION, and what it returns."""
 
     @abstractmethod
     def value(self, expression: t.Expression, *, as_list: bool = False) -> Value:
@@ -65,6 +72,12 @@ class Writer(ABC):
         self.misused |= dict.fromkeys(sorted(origin.name for origin in value.held if origin.masked))
         return value
 
+    def told_apart(self, value: Value) -> Value:
+        """For grouping by it."""
+        if self.on_ladybug and value.undirected:  # it would keep each once for either direction
+            raise self.lacking("group by a relationship that has no arrow", "Give it one, or group by id().")
+        return value
+
     @contextmanager
     def where(self, **state: Any) -> Iterator[None]:
         before = {name: getattr(self, name) for name in state}
@@ -75,9 +88,9 @@ class Writer(ABC):
             vars(self).update(before)
 
     @contextmanager
-    def binding(self, variables: Mapping[str, Value], in_lambda: bool = True) -> Iterator[None]:
+    def binding(self, variables: Mapping[str, Value]) -> Iterator[None]:
         known = {e: value for e, value in self.known.items() if variables.keys().isdisjoint(names_in(e))}
-        with self.where(scope={**self.scope, **variables}, known=known, in_lambda=self.in_lambda or in_lambda):
+        with self.where(scope={**self.scope, **variables}, known=known):
             yield
 
     def fresh(self, name: str | None = None) -> str:

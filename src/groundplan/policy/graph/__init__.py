@@ -3,6 +3,8 @@
 import re
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import count
 from typing import Any
 
 from groundplan.core.catalog import Catalog, Profile, Table
@@ -17,12 +19,18 @@ from groundplan.cypher.results import result_of
 from groundplan.cypher.rules import rule_for
 from groundplan.cypher.translation import Translation, translate
 from groundplan.cypher.translation.guard import guard
+from groundplan.cypher.translation.loops import TOO_LONG
 from groundplan.policy.graph.scope import GraphScope
 from groundplan.policy.terms import faults_of
 from groundplan.policy.view import ScopedView
 
+_LOOPS = (6, 20, 64)  # most lists are short, and a loop costs its whole length on every row
 _BY_ZERO = re.compile(r"(Divide|Modulo|/) by zero", re.IGNORECASE)
 _LABELS = "In a grant, `labels` are those of documents. List a graph's labels and types of relationship under `tables`."
+
+
+class _TooLong(Exception):
+    pass
 
 
 class ScopedGraph(ScopedView[GraphScope]):
@@ -48,18 +56,22 @@ class ScopedGraph(ScopedView[GraphScope]):
         return self._tables(self._translated(query, None))
 
     def _run(self, query: str, values: Mapping[str, Any], budget: Budget) -> Result:
-        found, deadline = self._translated(query, values), time.monotonic() + budget.seconds
+        deadline = time.monotonic() + budget.seconds
 
-        def run(statement: Statement) -> Result:
-            is_alone = len(found.statements) + len(found.trials) == 1
+        statements = count()
+
+        def run(statement: Statement) -> Result:  # the first keeps the limit as it was stated, for a message to quote
             return self._execute(
-                statement, budget if is_alone else budget.within(max(deadline - time.monotonic(), 0.01))
+                statement, budget.within(max(deadline - time.monotonic(), 0.01) if next(statements) else None)
             )
 
-        for trial, why in found.trials:
-            if run(trial).rows:
-                raise QueryError(why)
-        return result_of(found, map(run, found.statements), budget.rows)
+        for longest in _LOOPS:
+            found = self._translated(query, values, longest)
+            with suppress(_TooLong):
+                for why in (why for trial, why in found.trials if run(trial).rows):
+                    raise QueryError(why)
+                return result_of(found, map(run, found.statements), budget.rows)
+        raise QueryError(f"The embedded graph engine cannot go through a list of over {_LOOPS[-1]} items. UNWIND it.")
 
     def _faults(self, whole: Catalog) -> Iterator[str]:
         roles = self._estate.policy.roles
@@ -88,9 +100,9 @@ class ScopedGraph(ScopedView[GraphScope]):
     def _has_documents(self) -> bool:
         return self.name in self._estate.library.priorities
 
-    def _translated(self, query: str, values: Mapping[str, Any] | None) -> Translation:
+    def _translated(self, query: str, values: Mapping[str, Any] | None, longest: int = 1) -> Translation:
         guard((parsed := parse(query)).tree)
-        return translate(parsed, self._scoped().outlook(self.dialect), values)
+        return translate(parsed, self._scoped().outlook(self.dialect), values, longest)
 
     def _tables(self, found: Translation) -> list[Table]:
         return [table for table in self._scoped().catalog.tables if table.name in found.tables]
@@ -99,6 +111,8 @@ class ScopedGraph(ScopedView[GraphScope]):
         try:
             return self._database.execute(statement, budget)
         except QueryError as error:
+            if TOO_LONG in str(error):
+                raise _TooLong from None
             if self._scoped().shares is None or self._access.is_owner:
                 raise
             # The engine may quote a rule, a hidden name, or a value that a rule failed on.
