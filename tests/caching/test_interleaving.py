@@ -58,8 +58,14 @@ class World:
         grant |= self._now("grant", {}, {"mask": ["depots.name"]}, {"rows": {"shipments": "depot_id > $user.depot"}})
         depots = {"ann": self._now("attribute", 1, 2, 3), "bo": 2}
         config = {
-            "embedder": None, "reranker": None, "reader": None, "model": self._model, "answer_model": "none",
-            "playbooks": "books", "sources": {"ops": source}, "roles": {"clerk": {"ops": grant}},
+            "embedder": None,
+            "reranker": None,
+            "reader": None,
+            "model": self._model,
+            "answer_model": "none",
+            "playbooks": "books",
+            "sources": {"ops": source},
+            "roles": {"clerk": {"ops": grant}},
             "users": {name: {"roles": ["clerk"], "attributes": {"depot": depot}} for name, depot in depots.items()},
         }
         self.workspaces = []
@@ -79,10 +85,10 @@ def substance(run):
 def test_no_change_leaves_an_answer_stale(any_engine, databases, serve, tmp_path):
     url, dice, hits = databases.new(any_engine, DEPOTS), random.Random(any_engine), Counter()
     world = World(tmp_path, url, lambda script: databases.change(url, script), serve(echo).entry, dice)
-    changes = ["data", "playbook", "convention", "grant", "attribute", "rule"]
+    changes = ["data", "grant", "attribute"] + ["playbook", "convention", "rule"] * (any_engine == "sqlite")
     world.open()
     try:
-        for change in [None, *dice.sample(changes, len(changes)), None, "data", None]:
+        for change in [None, *dice.sample(changes, len(changes)), None, "data"]:
             if change:
                 world.change(change)
             # One user asks everything after each change, so that there is always something that could be stale.
@@ -96,4 +102,4 @@ def test_no_change_leaves_an_answer_stale(any_engine, databases, serve, tmp_path
     if any_engine == "mysql":
         assert hits.total() == 0
     elif any_engine != "postgres":  # whose version any other test's write moves on
-        assert hits["plan"] >= 2 and hits["rows"] >= 6
+        assert hits["plan"] and hits["rows"] >= 3

@@ -16,6 +16,8 @@ from groundplan.store.caches import CacheFile, Entry
 from groundplan.workspace.caching import values
 from groundplan.workspace.caching.values import Unkeepable
 
+_FORM = 1
+"""Of what is kept. Raise it with any change to that, for checkouts between releases."""
 _release = cache(lambda: installed_version("groundplan"))
 
 
@@ -39,7 +41,7 @@ class Ledger:
         """A `fresh` run reads nothing, and what it finds takes the place of what was kept."""
         self.file, self._fresh = file, fresh
         # Users with equal grants share nothing: a hit would tell one what the other had asked, and when.
-        self._whose = [_release(), user, limits.model_dump()]
+        self._whose = [_release(), _FORM, user, limits.model_dump()]
         self._new: list[tuple[Callable[[], bool], Callable[[], Entry]]] = []
         self._used: set[str] = set()
 
@@ -65,8 +67,9 @@ class Ledger:
         """With what was kept `beside` them."""
         if (found := self.recall(key, term)) is None:
             return None
-        (columns, rows, types, truncated, beside), cached = found
-        return Result(columns, list(map(tuple, rows)), types, truncated), cached, beside
+        (columns, count, cells, types, truncated, beside), cached = found
+        rows = list(zip(*cells, strict=True)) if cells else [()] * count
+        return Result(columns, rows, types, truncated), cached, beside
 
     def keep(
         self,
@@ -91,7 +94,8 @@ class Ledger:
         beside: Any = None,
     ) -> None:
         def value() -> list[Any]:
-            return [result.columns, list(map(list, result.rows)), result.types, result.truncated, beside]
+            cells = list(map(list, zip(*result.rows, strict=True)))  # by column, since most need no packing
+            return [result.columns, len(result.rows), cells, result.types, result.truncated, beside]
 
         if 2 * len(result.rows) * len(result.columns) <= self.file.largest:  # or it cannot fit, however short its cells
             self.keep(key, term, at, value, holds)

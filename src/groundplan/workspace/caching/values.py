@@ -37,7 +37,7 @@ def _packed(value: Any) -> Any:
     if kind in _PLAIN:
         return value
     if kind is list:
-        return [item if type(item) in _PLAIN else _packed(item) for item in value]
+        return value if _PLAIN.issuperset(map(type, value)) else list(map(_packed, value))
     if kind not in _FORMS:
         raise Unkeepable(kind)
     return {kind.__name__: _FORMS[kind][0](value)}
