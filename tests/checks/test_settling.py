@@ -54,6 +54,13 @@ def test_each_part_of_live_is_followed_unless_the_query_uses_its_column(holding)
     assert [rows(workspace.run(plan(sql(query)))) for query in queries] == [[[4]], [[2]], [[1]]]
 
 
+@pytest.mark.parametrize(("test", "count"), [(">", 5), ("<", 0)])
+def test_a_part_of_live_that_names_no_column_is_followed(holding, test, count):
+    live = f"id > 11 AND CURRENT_DATE {test} '2000-01-01'"
+    run = holding(VISITS, source={"tables": {"visits": {"live": live}}}).run(plan(sql("SELECT COUNT(*) FROM visits")))
+    assert rows(run) == [[count]]
+
+
 def test_sentinels_match_however_the_column_is_stored(holding, any_engine):
     script = """
         CREATE TABLE t (n INTEGER, word TEXT, born TEXT);

@@ -92,7 +92,7 @@ def live_conditions(table: Table) -> dict[str, list[Origin]]:
     names = {"".join(name_parts(name)): name for name in table.column_names}  # an archive may spell them its own way
     for part in conjuncts(query.tree.args["where"]):
         columns = [(each, names.get("".join(name_parts(each.name)), "")) for each in part.find_all(exp.Column)]
-        if columns and all(name for _, name in columns):
+        if all(name for _, name in columns):
             start, end = span(query, part)
             renamed = ((each, name) for each, name in columns if each.table or each.name != name)
             edits = [replaced(query, each, query.dialect.quote(name)) for each, name in renamed]

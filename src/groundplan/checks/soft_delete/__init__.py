@@ -44,7 +44,8 @@ def _report(subject: Subject, table: Table, marker: Marker) -> Iterator[Issue]:
 
 def _markers(subject: Subject, table: Table) -> Iterator[Marker]:
     for live, tested in live_conditions(table).items():
-        yield Marker(tested, live, f"the configured `{live}` fails", Meaning.UNREAL)
+        if tested:  # or the step has followed it already
+            yield Marker(tested, live, f"the configured `{live}` fails", Meaning.UNREAL)
     if table.conventions.live is None:
         yield from filter(None, (marker_in(subject.facts, origin) for origin in columns_of(table)))
 
