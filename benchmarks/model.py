@@ -1,7 +1,7 @@
 """How a language model does with no playbook.
 
 Usage: python benchmarks/model.py SUITE... --model NAME [--base-url URL] --data DIR
-The suites are demo, chinook, dqa and traps. DIR holds the folders of the last three.
+The suites are demo, chinook, dqa, dqa-graph and traps. DIR holds the folders chinook, dqa and traps.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -60,14 +61,14 @@ def chinook_cases(data: Path, _scratch: Path, _skip: int) -> list[Case]:
         ]
 
 
-def dqa_cases(data: Path, _scratch: Path, skip: int) -> list[Case]:
+def dqa_cases(data: Path, _scratch: Path, skip: int, form: str = "sql") -> list[Case]:
     folder = data / "dqa"
     questions = lines(folder / "questions.jsonl")
     return [
         Case(
             case["id"],
             case["question"],
-            {"url": str(folder / case["sql"]), "business_rules": (folder / case["rules"]).read_text().strip()},
+            {"url": str(folder / case[form]), "business_rules": (folder / case["rules"]).read_text().strip()},
             [[case["answer"]]],
         )
         for scenario in ("building", "locating")
@@ -83,7 +84,13 @@ def traps_cases(data: Path, _scratch: Path, skip: int) -> list[Case]:
     ]
 
 
-SUITES = {"demo": demo_cases, "chinook": chinook_cases, "dqa": dqa_cases, "traps": traps_cases}
+SUITES = {
+    "demo": demo_cases,
+    "chinook": chinook_cases,
+    "dqa": dqa_cases,
+    "dqa-graph": partial(dqa_cases, form="cypher"),
+    "traps": traps_cases,
+}
 
 
 def same(gold: Any, cell: Any) -> bool:
