@@ -1,5 +1,6 @@
 """Sources that die, hang and come back."""
 
+import json
 import shutil
 import signal
 import threading
@@ -79,6 +80,9 @@ def test_a_server_that_dies_between_steps_has_them_all_run_on_its_fallback(confi
     line.set("up")
     run = workspace.run(steps)
     assert (run.status, rows(run)) == ("answered", [[30, 20]])
+    line.set("down")
+    replay = workspace.replay(run.id)
+    assert (replay.data, replay.numbers, replay.confirmed) == ("unknown", "unknown", False)
 
 
 def test_a_fallback_is_read_under_the_sources_grants(configured, line, urls):
@@ -174,6 +178,25 @@ def test_later_steps_go_on_without_an_optional_one(two):
 def test_some_gaps_leave_no_answer(two, steps):
     run = two.run(plan(*steps))
     assert (run.status, run.answer, "Step tickets: " in run.reason) == ("failed", None, True)
+
+
+@pytest.mark.parametrize(("grant", "status"), [({}, "qualified"), ({"hide": "tickets.region"}, "failed")])
+def test_a_playbook_answers_a_user_in_part_if_nothing_in_it_is_kept_from_them(two, configured, tmp_path, grant, status):
+    write(tmp_path, {"books/scores.yaml": json.dumps(plan(REGIONS, OPTIONAL, JOINED, name="scores", asks="Score it"))})
+    (tmp_path / "desk.sqlite").write_bytes(b"SQLite format 3\0" + b"x" * 200)
+    workspace = configured(
+        sources={"ops": "ops.sqlite", "desk": "desk.sqlite"},
+        playbooks="books",
+        roles={"r": {"ops": {"tables": "*"}, "desk": {"tables": "tickets", **grant}}},
+        users={"u": {"roles": "r"}},
+    )
+    run = workspace.ask("Score it", user="u")
+    assert (run.status, bool(run.plans)) == (status, status == "qualified")
+
+
+def test_a_question_that_only_the_dead_source_could_answer_fails(two):
+    run = two.ask("How many tickets are there?")
+    assert (run.status, run.reason.startswith("desk.sqlite cannot be read")) == ("failed", True)
 
 
 def test_the_guard_holds_for_an_optional_step_on_a_dead_source(two):

@@ -80,6 +80,9 @@ def _attempt(draft: Draft, earlier: Attempt | None, means: Means, limits: Limits
         return _attempt(replace(draft, changes=changes), None, means, limits, record)
     kind = "weak_match" if draft.is_lookup else "uncovered_period" if draft.planner == "rules" else "model_doubt"
     doubts = [] if execution.errors else [doubt(planned, reason, kind) for reason in draft.doubts]
+    if draft.planner in ("rules", "model") and not (draft.is_lookup or execution.errors):
+        unseen = "The plan was made without {}, where the answer or a part of it may be. {}"
+        doubts += [doubt(planned, unseen.format(*each), "gap") for each in means.door.unopened.items()]
     with stage("check"):
         report = check(execution, means.door, limits.check_seconds)
         record(Checked(findings=[*report.findings, *doubts], checks=report.checks))

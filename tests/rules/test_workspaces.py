@@ -133,5 +133,5 @@ def test_a_row_rule_that_cannot_be_applied_denies(configured, shop_file):
 def test_an_answer_says_which_source_could_not_be_considered(configured, shop_file, tmp_path):
     write(tmp_path, {"old.sqlite": b"SQLite format 3\0" + b"x" * 200})
     run = configured(sources={"shop": str(shop_file), "old": "old.sqlite"}).ask("How many stores?")
-    assert rows(run) == [[6]]
-    assert [each for each in run.notices if "did not consider" in each and "old" in each]
+    assert (run.status, rows(run), [each.check for each in run.findings]) == ("qualified", [[6]], ["gap"])
+    assert run.answer.text.startswith("Caveat: The plan was made without old, where the answer or a part of it may be.")

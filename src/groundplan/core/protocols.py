@@ -211,6 +211,10 @@ class Door(Protocol):
     def on_fallback(self) -> Mapping[str, str]:
         """The sources whose fallbacks are read in their place, and why."""
 
+    @property
+    def unopened(self) -> Mapping[str, str]:
+        """The sources that the run has tried to look into and could not, and why."""
+
     def fall_back(self) -> bool:
         """Turn to the fallback of each source that has failed since it was opened. False if there is none."""
 

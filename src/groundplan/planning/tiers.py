@@ -127,8 +127,6 @@ class Tiers:
             raise Unanswered(f"{self._beyond} {_HELPS_BEYOND} {missed or 'There is no playbook.'}")
         compiled = self._rules.compiled if self._is_for_the_rules else None
         if compiled and (compiled.very_sure or compiled.has_figures or self._home != "documents"):
-            for problem in self._dead[:_MOST_NAMED]:
-                self._emit(Notice(message=f"The rules did not consider what could not be read. {problem}"))
             for notice in filter(None, [self._rules.left_out, also_in_a_graph(self._request.question, self._door)]):
                 self._emit(Notice(message=notice))
             return compiled.draft
@@ -154,8 +152,7 @@ class Tiers:
         if dead and len(dead) == len(self._door.names):
             return SourceError(" ".join(dead[:_MOST_NAMED]))
         refusal = self._rules.refusal(self._embedder)
-        refusal.args = (" ".join([str(refusal), *dead[:_MOST_NAMED]]),)
-        return refusal
+        return SourceError(f"{' '.join(dead[:_MOST_NAMED])} In the other sources: {refusal}") if dead else refusal
 
     @cached_property
     def _dead(self) -> list[str]:

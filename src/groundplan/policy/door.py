@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from groundplan.core.catalog import GRAPH_DIALECTS
-from groundplan.core.errors import Denied, PlanError, QueryError
+from groundplan.core.errors import Denied, PlanError, QueryError, SourceError
 from groundplan.core.events import Emit
 from groundplan.core.limits import Budget
 from groundplan.core.plugins import AddedCheck
@@ -127,11 +127,21 @@ class ScopedDoor:
 
     @property
     def on_fallback(self) -> dict[str, str]:
-        return {
-            name: str(why) if self.rights.sources[name].sees_all else f"The source {name} cannot be read."
-            for name in self._views
-            if (why := self._standbys[name].replaced)
-        }
+        return {name: self._told(name, why) for name in self._views if (why := self._standbys[name].replaced)}
+
+    @property
+    def unopened(self) -> dict[str, str]:
+        failed = ((name, self._standbys[name]) for name in self._views)
+        return {name: self._told(name, each.failure) for name, each in failed if each.failure and not each.is_open}
+
+    def grants_all_of(self, source: str, tables: Collection[str] | None) -> bool:
+        """By the grants alone, for a source that cannot be looked into. None stands for any table."""
+        access = self.rights.sources[source]
+        if access.sees_all or tables is None:
+            return access.sees_all
+        exposed = {name.lower() for name in (tables if access.terms.expose is None else access.terms.expose)}
+        is_granted = all(access.includes(name) and name.lower() in exposed for name in tables)
+        return is_granted and not any(grant.hide for grant in access.grants)
 
     def fall_back(self) -> bool:
         successors = {name: successor for name in self._views if (successor := self._standbys[name].successor())}
@@ -145,6 +155,9 @@ class ScopedDoor:
 
     def cancel(self) -> None:
         self._budget.cancel.set()
+
+    def _told(self, source: str, error: SourceError) -> str:
+        return str(error) if self.rights.sources[source].sees_all else f"The source {source} cannot be read."
 
     def _new_view(self, name: str) -> ScopedSource | ScopedGraph:
         kind = ScopedGraph if self._estate.databases[name].dialect in GRAPH_DIALECTS else ScopedSource

@@ -6,10 +6,11 @@ from sqlglot import exp
 
 from groundplan.core.choices import source_of
 from groundplan.core.errors import Denied, GroundplanError, SourceError
-from groundplan.core.plan import CypherStep, Plan, SearchStep, SqlStep, ToolStep
+from groundplan.core.plan import CypherStep, Plan, SearchStep, SqlStep, Step, ToolStep
 from groundplan.policy.door import ScopedDoor
 from groundplan.sql.names import check_names
 from groundplan.sql.parse import parse
+from groundplan.sql.tables import tables_used
 
 
 def offered(playbooks: Sequence[Plan], door: ScopedDoor) -> tuple[list[Plan], dict[str | None, SourceError]]:
@@ -48,18 +49,34 @@ def _is_readable(playbook: Plan, door: ScopedDoor) -> bool:
         known = source_of(param, playbook, door).catalog().find(table)
         if known is None or column.lower() not in map(str.lower, known.column_names):
             return False
-    for step in playbook.steps:
-        if isinstance(step, SearchStep):
-            door.documents.sources(step.source)
-        if isinstance(step, ToolStep):
-            door.tools.spec(step.tool)
-        if isinstance(step, CypherStep):
-            door.graph(step.source).columns(step.query)
+    return all(_is_step_readable(step, door) for step in playbook.steps)
+
+
+def _is_step_readable(step: Step, door: ScopedDoor) -> bool:
+    """If its source is down the grants may still tell, and the run can then name the gap."""
+    try:
+        return _names_only_what_is_seen(step, door)
+    except SourceError:
+        if isinstance(step, CypherStep) and not door.grants_all_of(door.graph(step.source).name, None):
+            raise
         if isinstance(step, SqlStep):
             view = door.source(step.source)
-            check_names(query := parse(step.query, view.dialect), view.catalog().columns)
-            # That lets pass a name that it cannot place.
-            own = {each.alias for each in query.tree.find_all(exp.Alias)}
-            if not all(view.is_discreet(each.name) for each in query.tree.find_all(exp.Column) if each.name not in own):
-                return False
+            if not door.grants_all_of(view.name, [use.name for use in tables_used(parse(step.query, view.dialect))]):
+                raise
+        return True
+
+
+def _names_only_what_is_seen(step: Step, door: ScopedDoor) -> bool:
+    if isinstance(step, SearchStep):
+        door.documents.sources(step.source)
+    if isinstance(step, ToolStep):
+        door.tools.spec(step.tool)
+    if isinstance(step, CypherStep):
+        door.graph(step.source).columns(step.query)
+    if isinstance(step, SqlStep):
+        view = door.source(step.source)
+        check_names(query := parse(step.query, view.dialect), view.catalog().columns)
+        # That lets pass a name that it cannot place.
+        own = {each.alias for each in query.tree.find_all(exp.Alias)}
+        return all(view.is_discreet(each.name) for each in query.tree.find_all(exp.Column) if each.name not in own)
     return True

@@ -19,16 +19,17 @@ class Standby:
 
     def __init__(self, source: Database, fallback: Database | None, emit: Emit) -> None:
         self._read, self._fallback, self._emit = source, fallback, emit
-        self._failure: SourceError | None = None
+        self.failure: SourceError | None = None
+        self.is_open = False
         self.replaced: SourceError | None = None
         """Why it reads the fallback."""
 
     def successor(self) -> "Standby | None":
         """On the fallback, if the source has failed since it was opened."""
-        if not (self._failure and self._fallback):
+        if not (self.failure and self._fallback):
             return None
         successor = Standby(self._fallback, None, self._emit)
-        successor.replaced = self._failure
+        successor.replaced = self.failure
         return successor
 
     @property
@@ -53,18 +54,20 @@ class Standby:
         return self._read.modified()
 
     def catalog(self, budget: Budget, emit: Emit) -> Catalog:
-        return self._noting(lambda: self._read.catalog(budget, emit))
+        catalog = self._noting(lambda: self._read.catalog(budget, emit))
+        self.is_open = True
+        return catalog
 
     def execute(self, statement: Statement, budget: Budget) -> Result:
         return self._noting(lambda: self._read.execute(statement, budget))
 
     def _noting(self, call: Callable[[], T]) -> T:
-        if isinstance(self._failure, Unavailable):
-            raise Unavailable(*self._failure.args)
+        if isinstance(self.failure, Unavailable):
+            raise Unavailable(*self.failure.args)
         try:
             return call()
         except SourceError as error:
             if self.replaced:
                 error.args = (f"{self.replaced} Its fallback failed too: {error}",)
-            self._failure = error
+            self.failure = error
             raise

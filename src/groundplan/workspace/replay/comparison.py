@@ -44,12 +44,16 @@ class Comparison:
         steps = [step for step in self._schedule.steps if self._belongs(step, level)]
         if level == "recommendation" and not steps:
             return None
-        is_changed = any(each.level == level for each in self.differences if each.step in self._moved)
-        moved = self._moved - self._reworded if level == "numbers" else self._moved
+        # A copy that differs from what the source gave may only be behind it.
+        stand_ins = set[str]().union(
+            *(self._schedule.downstream(name) for name, each in self._now.items() if each.fallback)
+        )
+        moved = self._moved - stand_ins
+        is_changed = any(each.level == level for each in self.differences if each.step in moved)
+        moved -= self._reworded if level == "numbers" else set()
         if is_changed or (level != "recommendation" and any(step.id in moved for step in steps)):
             return "changed"
-        stand_ins = (self._schedule.downstream(name) for name, each in self._now.items() if each.fallback)
-        in_doubt = set(self.cut_off).union(*stand_ins)
+        in_doubt = stand_ins.union(self.cut_off)
         return "same" if all(step in self._steps and step.id not in in_doubt for step in steps) else "unknown"
 
     @cached_property
