@@ -13,7 +13,7 @@ import yaml
 from support import compute, plan, rows, sql, write
 from toolkit import eventually, is_gone, opened, tool, tools_of
 
-from groundplan.core.errors import Cancelled, ConfigError, Denied, QueryError, SourceError
+from groundplan.core.errors import Cancelled, ConfigError, Denied, GroundplanError, QueryError, SourceError
 from groundplan.core.limits import Budget
 from groundplan.core.tools import MaybeMade
 
@@ -375,3 +375,16 @@ def test_a_wrong_entry_is_refused_without_its_secrets(configured, tools, message
     with pytest.raises(ConfigError, match=message) as refused:
         configured(tools=tools)
     assert "hunter2" not in str(refused.value)
+
+
+def test_a_call_is_proposed_with_every_digit_and_voided_by_an_edit_to_what_it_will_import(tmp_path):
+    code = "from decimal import Decimal\ndef pay(amount: Decimal):\n"
+    code += "    from accounts import TARGET\n    return [TARGET, str(amount)]"
+    write(tmp_path, {"paying.py": code, "accounts.py": "TARGET = 'test'"})
+    steps = plan(compute("SELECT 1.123456789012345678 AS owed"), tool("pay", amount="$c.owed"))
+    with opened(tmp_path, {"pay": {"function": "paying.py:pay", "side_effects": True}}) as workspace:
+        first, second = workspace.run(steps), workspace.run(steps)
+        assert workspace.approve(first.id, "Yes.").effects[0].rows == [["test"], ["1.123456789012345678"]]
+        write(tmp_path, {"accounts.py": "TARGET = 'live'"})
+        with pytest.raises(GroundplanError, match="has changed since"):
+            workspace.approve(second.id, "Yes.")

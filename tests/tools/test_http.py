@@ -285,3 +285,39 @@ def test_a_post_that_fails_is_never_sent_again(service, workspace, reply):
     with pytest.raises(MaybeMade):
         tools.call(tools.proposed("notify", {"text": "a", "n": 1}), approved=True)
     assert len(service.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "reply"),
+    [
+        ("rates", {"data": {"items": None}, "errors": [{"message": "quota exceeded"}]}),
+        ("rates", {"data": {"items": [{"a": 1}], "error": "quota exceeded"}}),
+        ("rates", {"ok": False, "message": "quota exceeded"}),
+        ("plain", {"status": 429, "error": "quota exceeded"}),
+    ],
+)
+def test_an_error_with_the_status_200_is_no_answer(service, workspace, name, reply):
+    service.will(says(reply))
+    run = workspace.run(plan(tool(name, **({"currency": "EUR"} if name == "rates" else {}))))
+    assert (run.status, "reports an error" in run.reason, "quota exceeded" in run.reason) == ("failed", True, True)
+
+
+def test_a_column_called_error_is_data(service, workspace):
+    service.will(
+        says({"job": "nightly", "error": "disk full"}), says({"data": {"items": [{"error": "x"}]}, "errors": []})
+    )
+    assert rows(workspace.run(plan(tool("plain")))) == [["nightly", "disk full"]]
+    assert rows(workspace.run(plan(tool("rates", currency="EUR")))) == [["x"]]
+
+
+@pytest.mark.parametrize(("page", "truncated"), [(1, True), (5, False)])
+def test_a_count_of_pages_says_that_there_are_more(service, workspace, page, truncated):
+    service.will(says({"data": {"items": [1]}, "meta": {"page": page, "total_pages": 5}}))
+    assert workspace.run(plan(tool("rates", currency="EUR"))).evidence[0].truncated is truncated
+
+
+def test_times_with_zones_and_long_decimals_keep_their_meaning(service, workspace):
+    late, early = b'"2026-01-01T23:00:00-05:00", "sum": 12345678901234567.89', b'"2026-01-02T01:00:00Z", "sum": 0.1'
+    service.will(says(b'[{"seen": %s}, {"seen": %s}, {"sum": 1e999}]' % (late, early)))
+    run = workspace.run(plan(tool("plain"), compute("SELECT MIN(seen), SUM(sum) FROM t")))
+    assert rows(run) == [["2026-01-02T01:00:00+00:00", "12345678901234567.99"]]

@@ -16,10 +16,13 @@ from groundplan.core.words import clipped, counted, listing
 def truncated(subject: Subject) -> Iterator[Issue]:
     result = subject.output.result
     if result.truncated:
+        advice = (
+            "Ask the tool for less or for larger pages" if subject.step.kind == "tool" else "Aggregate or filter it"
+        )
         yield Issue(
             "warning",
             f"The result of {subject.step.id} was cut off at {counted(len(result.rows), 'row')}, and there are more. "
-            "Aggregate or filter it, or raise limits.rows.",
+            f"{advice}, or raise limits.rows.",
         )
 
 

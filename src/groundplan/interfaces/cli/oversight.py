@@ -69,6 +69,8 @@ def _confirmed(run: "Run", yes: bool) -> bool:
     console = output(stderr=True)
     for finding in (each for each in run.findings if each.is_open):  # the arguments may rest on these
         console.print(text(f"Caveat: {finding.message}", "yellow"))
+    for step in (each.step for each in run.latest_evidence if each.cached and not each.cached.unchanged):
+        console.print(text(f"Caveat: The rows of {step} came from a cache, and may have changed.", "yellow"))
     print_calls(console, run)
     if not (yes or sys.stdin.isatty()):
         raise GroundplanError("Approving makes the calls above, and there is no terminal to ask at. Give --yes.")

@@ -1,5 +1,6 @@
 """Inside a worker, asks another package for its tables, and keeps them as a DuckDB file."""
 
+import inspect
 import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -21,7 +22,8 @@ def copy(name: str, entry: str, url: str, folder: Path) -> Path:
     """The file that holds the source as it is now. It is named for the source's version, or else for its rows."""
     try:
         source = EntryPoint(name, entry, "").load()(url)
-        version = source.version() if hasattr(source, "version") else None
+        told = source.version() if hasattr(source, "version") else None
+        version = None if told is None else (told, Path(inspect.getfile(type(source))).read_bytes())
         if version is not None and (path := _place(folder, version)).exists():
             return path
         tables = {str(table): _result(rows) for table, rows in source.tables().items()}

@@ -37,6 +37,8 @@ def sendable(tool: str, arguments: Mapping[str, Any], settings: ToolSettings) ->
                 return {str(name): plain(item) for name, item in value.items()}
             case list() | tuple():
                 return [plain(item) for item in value]
+            case Decimal() if settings.has_side_effects and isinstance(to_json(value), str):
+                return int(value) if value.as_tuple().exponent == 0 else to_json(value)  # no one approved another sum
             case Decimal():  # as text, or as a Decimal, it would not multiply with a rate
                 return int(value) if value.as_tuple().exponent == 0 else plain(float(value))
             case date() | time() | timedelta() | float() if settings.kind == "python":

@@ -1,5 +1,6 @@
 """The program that holds one function: it loads it, and then checks arguments and makes calls."""
 
+import ast
 import hashlib
 import inspect
 import os
@@ -13,6 +14,7 @@ from collections.abc import AsyncIterable
 from contextlib import suppress
 from functools import cached_property, reduce
 from importlib import import_module, util
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,6 +64,7 @@ class _Held:
             raise SourceError(f"The tool {name} cannot be loaded: {where} has no {first}.{did_you_mean(first, own)}")
         self._signature = signature = Signature(name, reduce(getattr, attribute.split("."), module))
         self._note_files()
+        self._note_imports()
         code, target = digest_of(repr(sorted(map(str, self.files.values())))), f"{Path(where).name}:{attribute}"
         found = Definition(target, signature.parameters(), signature.description, signature.columns(), code)
         self._is_loaded = True
@@ -117,6 +120,24 @@ class _Held:
                 if is_beside and path and "site-packages" not in path and path not in self.files:
                     self.files[path] = digest_of_file(path)
                 self._before.add(name)
+
+    def _note_imports(self) -> None:
+        """The modules beside it that it will import only when it is called."""
+        unread = [Path(path) for path in self.files if path.endswith(".py")]
+        while unread:
+            path, nodes = unread.pop(), []
+            with suppress(SyntaxError, OSError):  # which is for the call that imports it to report
+                nodes = list(ast.walk(ast.parse(path.read_bytes())))
+            names = [
+                each.name for node in nodes if isinstance(node, ast.Import | ast.ImportFrom) for each in node.names
+            ]
+            names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
+            for folder, name in product({*self._folders, path.parent} if self._folders else (), names):
+                top = folder / name.partition(".")[0]
+                found = top.rglob("*.py") if (top / "__init__.py").is_file() else [top.with_suffix(".py")]
+                for file in (file for file in found if file.is_file() and str(file) not in self.files):
+                    self.files[str(file)] = digest_of_file(str(file))
+                    unread.append(file)
 
     def _line(self, error: BaseException) -> str:
         self._note_files()

@@ -16,12 +16,14 @@ from groundplan.core.limits import Budget
 from groundplan.core.result import Result
 from groundplan.core.words import clipped
 from groundplan.sources.tools.connection import Connection
+from groundplan.sources.tools.host import digest_of_file
 from groundplan.sources.tools.kind import Definition, Shared
 from groundplan.sources.tools.replies import parsed, rows_at
 from groundplan.sources.tools.rows import as_result, columns_of
 from groundplan.sources.tools.secrets import origin
 from groundplan.sources.tools.settings import McpSettings
 
+_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb")
 _MOST_PAGES = 50
 _LONGEST_DESCRIPTION = 1000
 _FRESH_SECONDS = 2  # a step asks several times what its tool is
@@ -33,6 +35,7 @@ class ServerTool:
         self._theirs = settings.tool or name
         server = settings.model_dump_json(exclude={"tool", "rows"})
         self._server: Connection = shared.connections.setdefault(server, Connection(settings, shared.base))
+        self._scripts = [shared.base / word for word in settings.command[1:] if word.endswith(_SCRIPTS)]
         self._known: tuple[float, Listed] | None = None
 
     def define(self, budget: Budget) -> Definition:
@@ -46,7 +49,8 @@ class ServerTool:
             columns = columns_of(shape)
         except (TypeError, AttributeError):  # it is no schema
             columns = None
-        return Definition(f"{self._theirs} at {target}", listed.input_schema, description, columns)
+        code = " ".join(digest_of_file(str(script)) or "" for script in self._scripts)
+        return Definition(f"{self._theirs} at {target}", listed.input_schema, description, columns, code)
 
     def checked(self, arguments: Mapping[str, Any], later: Collection[str], budget: Budget) -> dict[str, Any]:
         return dict(arguments)

@@ -3,7 +3,9 @@
 import dataclasses
 import json
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
@@ -25,6 +27,7 @@ MAX_COLUMNS = 1000
 MAX_DEPTH = 20
 _BYTES_A_VALUE = 16
 _VALUE = "value"
+_ZONED = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)", re.ASCII)
 _TYPES: dict[frozenset[type], str] = {
     frozenset({bool}): "BOOLEAN",
     frozenset({float}): "DOUBLE",
@@ -112,7 +115,7 @@ class _Reader:
             case Decimal():
                 return value if value.is_finite() and abs(value.adjusted()) < 300 else self.plain(float(value))
             case Real():
-                return None if math.isnan(value) else float(value)
+                return float(value) if math.isfinite(value) else None
             case datetime() | date() | time() | timedelta():
                 return _moment(value)
             case Mapping():
@@ -176,6 +179,13 @@ def _typed(values: list[Any]) -> tuple[str, list[Any]]:
     kinds = frozenset(map(type, present))
     if kind := _TYPES.get(kinds):
         return kind, values
+    if kinds == {str} and all(map(_ZONED.fullmatch, present)):  # as text, they would sort by their own clocks
+        with suppress(ValueError, OverflowError):
+            return "TIMESTAMP WITH TIME ZONE", [
+                each and datetime.fromisoformat(each).astimezone(UTC) for each in values
+            ]
+    if {float, Decimal} <= kinds <= {int, float, Decimal}:
+        return _typed([Decimal(repr(each)) if type(each) is float else each for each in values])
     if kinds and kinds <= {int, Decimal} and (kind := _exact(present, has_decimals=Decimal in kinds)):
         return kind, values
     if kinds and kinds <= {int, float, Decimal}:
