@@ -212,7 +212,7 @@ class Queries:
             lambda: f"({self.test(False)} {self.pick('AND', 'OR')} NOT {self.test(False)})",
         ]
         if deep:
-            tests += [lambda: self.pick("", "NOT ") + self.subquery("EXISTS")]
+            tests += [lambda: self.pick("", "NOT ") + self.subquery("EXISTS"), lambda: f"{self.subquery('COUNT')} < 2"]
             tests += [lambda: f"all(x IN nodes({self.pick(*self.paths)}) WHERE x.pay > 0)"] * bool(self.paths)
         return self.pick(*tests)()
 

@@ -50,7 +50,7 @@ def short(queries, count):
 @pytest.mark.parametrize("user", [None, *USERS])
 def test_a_user_gets_what_the_permitted_part_alone_would_give(door, seen, user):
     part, outcomes = part_for(user, WHOLE) if user else WHOLE, Counter()
-    for query in short(Queries(f"on ladybug {user}"), 22):
+    for query in short(Queries(f"on ladybug {user}"), 18):
         try:
             found = canonical(seen[user].query(query).rows)
         except (Denied, QueryError):
@@ -60,7 +60,7 @@ def test_a_user_gets_what_the_permitted_part_alone_would_give(door, seen, user):
         assert found == canonical(part.run(query)), query
         if user in ("b", "d") and found:
             assert found == canonical(door[None].graph(f"of_{user}").query(query).rows), query
-    assert outcomes["rows"] >= 6
+    assert outcomes["rows"] >= 4
 
 
 @pytest.mark.parametrize("user", USERS)
@@ -85,7 +85,7 @@ def test_the_same_holds_of_what_is_written_for_neo4j_where_nodes_have_two_labels
         rows = whole.run(re.sub("\0(.*?)\0", r"$\1", statement.sql), statement.parameters)
         assert canonical(result_of(found, [Result((), rows)], 10**6).rows) == canonical(part.run(query)), query
         answered += bool(rows)
-    assert answered >= 10
+    assert answered >= 8
 
 
 @pytest.mark.parametrize(

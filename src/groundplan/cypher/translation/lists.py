@@ -39,7 +39,10 @@ def item_at(w: Writer, items: Value, index: Value) -> Value:
     else:
         place = f"CASE WHEN {at} < 0 THEN {at} ELSE {at} + 1 END"
         is_there = f"{at} < size({items.text}) AND {at} >= -size({items.text})"
-    return Value(f"(list_extract({when(is_there, items.text)}, {place}))", kind)  # past the end it would fail
+    place = when(is_there, str(place))  # past the end it would fail
+    return Value(
+        f"(list_extract({items.text}, {place}))", kind, place=(items.text, place) if kind.kind in v.ENTITIES else None
+    )
 
 
 def sliced(w: Writer, items: Value, low: Value | None, high: Value | None) -> Value:

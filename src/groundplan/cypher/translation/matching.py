@@ -32,6 +32,12 @@ class Matching:
         paths = [_with_lengths(path).mapped(self._keyed) for path in clause.paths]
         for part in (part for path in paths for part in path.children() if isinstance(part, t.Node | t.Relationship)):
             self._own += () if getattr(part, "hops", None) else conditions_of(part, part.variable or "")
+        # A condition on a path uses every property of its nodes.
+        tested = set[str | None]().union(*map(names_in, self._own))
+        lists = (
+            (path, [path.variable, *(each.variable for each in path.relationships if each.hops)]) for path in paths
+        )
+        self._on_paths = {node.variable for path, names in lists if tested.intersection(names) for node in path.nodes}
         paths += self._matched_again(paths) if self._is_joined else ()
         w.scope = dict(w.scope)
         arrows = self._bind(paths)
@@ -76,7 +82,7 @@ class Matching:
     def _needs_own(self, name: str, is_placed: bool) -> bool:
         using = [each for each in self._own if name in names_in(each)]
         is_guarded = self._w.outlook.shares is not None and (is_placed or bool(using))
-        return is_guarded or not all(is_strict(each, [name]) for each in using)
+        return is_guarded or name in self._on_paths or not all(is_strict(each, [name]) for each in using)
 
     def _bind(self, paths: list[t.Path]) -> list[list[Arrow]]:
         w, labels, self._groups = self._w, dict[str, shapes.Names](), dict[str, list[tuple[str, ...]]]()
@@ -102,7 +108,7 @@ class Matching:
     def _bind_node(self, key: str, labels: shapes.Names) -> None:
         w, known = self._w, self._before.get(key)
         self._reads(labels, "label")
-        is_again = self._is_joined and bool(self._groups[key] or self._needs_own(key, is_placed=True))
+        is_again = self._is_joined and bool(w.counting or self._groups[key] or self._needs_own(key, is_placed=True))
         if known and ((known.matched and not is_again) or not w.on_ladybug):
             self._nodes[key] = known
             self._tests += [is_one_of(w, known, group) for group in self._groups[key] if w.on_ladybug]

@@ -1,7 +1,9 @@
 """WITH and RETURN."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 from groundplan.core.errors import QueryError
 from groundplan.cypher import tree as t
@@ -10,6 +12,8 @@ from groundplan.cypher.translation.aggregates import aggregated, aggregates_in
 from groundplan.cypher.translation.entities import shown
 from groundplan.cypher.translation.values import Value
 from groundplan.cypher.translation.writer import Writer, names_in
+
+K = TypeVar("K")
 
 
 class _Columns:
@@ -25,6 +29,13 @@ class _Columns:
 
     def add(self, value: Value, hint: str | None = None) -> Value:
         return value.named(self.name(value.text, hint))
+
+    def settled(self, values: Mapping[K, Value]) -> tuple[str, dict[K, Value]]:
+        """What must follow the WITH, and its values after that. ladybug would run a subquery anew for an aggregate."""
+        asked = (name for text, name in self._names.items() if self._w.on_ladybug and "{ MATCH " in text)
+        copies = {name: self._w.fresh() for name in asked}
+        after = {key: each.named(copies[each.text]) if each.text in copies else each for key, each in values.items()}
+        return "".join(f" UNWIND [{name}] AS {copy}" for name, copy in copies.items()), after
 
     def __str__(self) -> str:
         return ", ".join(name if text == name else f"{text} AS {name}" for text, name in self._names.items())
@@ -66,6 +77,8 @@ def projected(w: Writer, clause: t.Projection, *, is_result: bool = False) -> tu
         computed = {e: columns.add(each) for e, each in known.items() if e in clause.where.walk()}
         with w.where(scope=used | w.scope, known=computed):
             where = f" WHERE {w.condition(clause.where)}"
+    copies, w.scope = columns.settled(w.scope)
+    where += copies
     if w.on_ladybug and clause.order:
         # It sorts only before a SKIP or a LIMIT, and drops the sort, but not the LIMIT, if an aggregate comes next.
         rest += " SKIP 0" * (clause.skip is None and clause.limit is None)
@@ -75,18 +88,24 @@ def projected(w: Writer, clause: t.Projection, *, is_result: bool = False) -> tu
 
 def _grouped(w: Writer, clause: t.Projection, items: list[t.Item]) -> str:
     """A WITH of the keys and the aggregates, which are all that is in scope after it."""
-    columns, known = _Columns(w), dict[t.Expression, Value]()
-    for item in (item for item in items if not any(aggregates_in(item.value))):
-        known[item.value] = columns.add(w.told_apart(w.value(item.value)), item.alias)
-    _note_keys(w, known)
+    keys = [item for item in items if not any(aggregates_in(item.value))]
     calls = [call for item in items for call in aggregates_in(item.value)]
     aliases = {item.alias for item in items} - w.scope.keys()
     later = [each for each in (*(sort.value for sort in clause.order), clause.where) if each and calls]
-    for call in calls + [call for each in later for call in aggregates_in(each) if aliases.isdisjoint(names_in(call))]:
-        known[call] = aggregated(w, call, columns.name)
+    calls += [call for each in later for call in aggregates_in(each) if aliases.isdisjoint(names_in(call))]
+    if w.on_ladybug and not calls:  # its DISTINCT keeps every row where the values are constant
+        calls.append(t.Call("count", star=True))
+    columns, early = _Columns(w), _Columns(w)
+    inputs = [*(item.value for item in keys), *(each for call in calls for each in call.arguments)]
+    asking = (each for each in inputs if w.on_ladybug and w.scope and any(each.find_all(t.Subquery)))
+    copies, ready = early.settled({each: early.add(w.value(each)) for each in asking})
+    with w.where(known=ready):
+        known = {item.value: columns.add(w.told_apart(w.value(item.value)), item.alias) for item in keys}
+        _note_keys(w, known)
+        known |= {call: aggregated(w, call, columns.name) for call in calls}
     w.known = known
     w.scope = w.outer | {e.name: value for e, value in known.items() if isinstance(e, t.Variable)}
-    return f"WITH {'DISTINCT ' * (not calls)}{columns} "
+    return f"WITH *, {early}{copies} " * bool(ready) + f"WITH {'DISTINCT ' * (not calls)}{columns} "
 
 
 def _note_keys(w: Writer, keys: dict[t.Expression, Value]) -> None:

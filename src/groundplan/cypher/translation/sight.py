@@ -1,6 +1,7 @@
 """The policy as conditions: which nodes and relationships the caller sees, and which of their properties."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from groundplan.core.catalog import MASK, Column
 from groundplan.core.errors import Denied, QueryError
@@ -17,7 +18,7 @@ def is_one_of(w: Writer, entity: Value, names: Collection[str]) -> str:
         return any_of(f"({entity.text}:{w.name(name)})" for name in sorted(names))
     if entity.type.tables <= set(names):
         return TRUE
-    own = f"{'label' if w.on_ladybug else 'type'}({entity.text})"
+    own = entity.field("_LABEL", f"{'label' if w.on_ladybug else 'type'}({entity.text})")
     return any_of(f"({own} = {w.constant(name).text})" for name in sorted(entity.type.tables & set(names)))
 
 
@@ -31,7 +32,7 @@ def shown_by(w: Writer, share: Share, entity: Value) -> str:
         labels = sorted(entity.type.tables & share.tables)
         tests = [is_one_of(w, entity, labels)]
     for name in (name for name in labels if name in share.rules):
-        subject = Value(entity.text, Type(entity.kind, tables=frozenset([name]), clashing=entity.type.clashing))
+        subject = replace(entity, type=replace(entity.type, tables=frozenset([name])))
         state = {"scope": {}, "known": {}, "fence": TRUE, "branch": TRUE, "values": w.outlook.attributes}
         try:
             with w.where(subject=subject, **state):
@@ -51,7 +52,8 @@ def read(w: Writer, entity: Value, key: str, *, to_show: bool = False) -> Value:
     if columns is None:
         owners = listing(sorted(entity.type.tables), most=5, last="or")
         raise QueryError(f"There is no property {key} on {owners}.{did_you_mean(key, columns_of(w, entity.type))}")
-    kind, text = v.common(v.declared(each.type) for each in columns.values()), f"{entity.text}.{w.name(key)}"
+    kind = v.common(v.declared(each.type) for each in columns.values())
+    text = entity.field(key, f"{entity.text}.{w.name(key)}")
     if key.lower() in entity.type.clashing:
         if not (to_show and entity.matched):
             raise w.lacking(f"read {key} here, where its type may differ", "Give each node or relationship one label.")
@@ -68,7 +70,7 @@ def read(w: Writer, entity: Value, key: str, *, to_show: bool = False) -> Value:
         blank = w.cast(w.constant(None), kind).text
         branches = [(shown, text), (is_one_of(w, entity, masked), f"'{MASK}'")]
         # A constant would also stand for a node that an OPTIONAL MATCH did not find.
-        tests = ((f"({entity.text} IS NOT NULL)" if test == TRUE else test, then) for test, then in branches)
+        tests = ((entity.is_there if test == TRUE else test, then) for test, then in branches)
         cases = " ".join(f"WHEN {test} THEN {then}" for test, then in tests if test != FALSE)
         text = f"(CASE {cases} END)" if cases else blank
     held = (Origin(f"{name}.{key}", c.masked, c.personal) for name, c in columns.items() if c.masked or c.personal)

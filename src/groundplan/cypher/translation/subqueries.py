@@ -31,7 +31,7 @@ def subquery(w: Writer, stated: t.Subquery) -> Value:
         parts = (t.Single((first,)),)
     texts, returned = [], []
     for part in parts:
-        with w.where(scope=w.scope, outer=w.scope, known={}):
+        with w.where(scope=w.scope, outer=w.scope, known={}, counting=stated.kind == "COUNT"):
             text, values = w.single(part, is_result=False)
         texts.append(text)
         returned += values

@@ -78,6 +78,8 @@ class Value:
     """Whether that pattern may have found nothing."""
     undirected: bool = False
     """Whether it is a relationship that a pattern with no arrow bound."""
+    place: tuple[str, str] | None = None
+    """On ladybug, the list that it is taken from and its index. Taking one property needs far less memory."""
     ends: "tuple[Value, Value] | None" = None
     """A relationship's start and end, while they are in scope."""
     parts: "tuple[Value, ...]" = ()
@@ -93,10 +95,15 @@ class Value:
 
     @property
     def is_there(self) -> str:
-        return TRUE if self.matched and not self.optional else f"({self.text} IS NOT NULL)"
+        return TRUE if self.matched and not self.optional else f"({self.field('_ID', self.text)} IS NOT NULL)"
+
+    def field(self, key: str, otherwise: str) -> str:
+        if self.place and key.isidentifier():
+            return f"list_extract(properties({self.place[0]}, '{key}'), {self.place[1]})"
+        return otherwise
 
     def named(self, name: str) -> "Value":
-        return replace(self, text=name, ends=None, parts=())
+        return replace(self, text=name, ends=None, parts=(), place=None)
 
 
 def list_of(item: Type) -> Type:

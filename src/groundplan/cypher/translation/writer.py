@@ -44,6 +44,8 @@ class Writer(ABC):
         """Where this fails, properties read as NULL, so that no condition can fail on what the caller may not see."""
         self.branch = v.TRUE
         """Where this fails the value is not wanted, though ladybug computes it."""
+        self.counting = False
+        """Within COUNT { }, where ladybug may drop the outer rows that count 0 unless their nodes are matched again."""
         self.correlated: frozenset[str] = frozenset()
         """On ladybug, the variables from before that a subquery or an OPTIONAL MATCH uses as they are."""
         self.parameters: dict[str, Any] = {}
