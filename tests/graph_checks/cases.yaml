@@ -98,7 +98,7 @@ fan_out:
 dropped_rows:
   - query: "MATCH (d:Depot)<-[:BASED_AT]-(v:Van) RETURN d.name, count(v) AS vans ORDER BY vans LIMIT 1"
     says: "drops 1 of the 4 Depot nodes, for want of any BASED_AT. As written, step q gives (Corby, 1); with them, (Deal, 0)"
-  - {query: "MATCH (:Van)-[:BASED_AT]->(d:Depot) RETURN d.name, count(*)", says: "among them (Deal, 0)"}
+  - {query: "MATCH (:Van)-[:BASED_AT]->(d:Depot) RETURN d.name, count(*)", notes: "among them (Deal, 0)"}
   - {query: "MATCH (d:Depot)<-[:BASED_AT]-(v) WITH d, count(v) AS n RETURN avg(n)", says: "gives 2; with them, 1.5"}
   - {query: "MATCH (d:Depot)<-[:BASED_AT]-(v) WHERE v.load > 7 WITH d, count(v) AS n WHERE n < 2 RETURN d.name", says: "drops 2 of the 4"}
   - {query: "MATCH (d:Depot {region: 'North'})<-[:BASED_AT]-(v) RETURN d.name, count(v)"}

@@ -106,7 +106,8 @@ def _zeros(study: Study, projection: t.Projection, split: Split, measured: set[E
     is_top = ranking is not None and ranking.order[0].descending
     is_a_selection = bool(split.filtered) or 2 * lost > anchors or is_top
     asks_for_few = any(_is_met_by_zero(study, test, projection) for test in study.tree.find_all(t.Binary))
-    is_note = only_adds and is_a_selection and not asks_for_few and not _is_ranked_lowest_first(study)
+    is_a_list = ranking is None and len(study.subject.execution.schedule.downstream(study.subject.step.id)) == 1
+    is_note = only_adds and (is_a_selection or is_a_list) and not asks_for_few and not _is_ranked_lowest_first(study)
     yield trial.issue(_cause(split, anchors, lost), "with them", _HINT, "note" if is_note else "warning")
 
 
