@@ -156,11 +156,11 @@ def test_no_answer_while_a_source_is_dead_is_a_failure(ask, ops, tmp_path):
     assert run.status == "failed" and "costs" in run.reason
 
 
-@pytest.mark.parametrize(("others", "status"), [({}, "failed"), ({"ops": "ops.sqlite"}, "unanswered")])
-def test_the_rules_name_a_dead_source_too(configured, ops, tmp_path, others, status):
+@pytest.mark.parametrize("others", [{}, {"ops": "ops.sqlite"}])
+def test_the_rules_name_a_dead_source_too(configured, ops, tmp_path, others):
     (tmp_path / "costs.sqlite").write_bytes(b"SQLite format 3\0" + b"\xff" * 500)
     run = configured(sources={"costs": "costs.sqlite", **others}).ask("How many invoices?")
-    assert run.status == status and "costs.sqlite is corrupt" in run.reason
+    assert run.status == "failed" and "costs.sqlite is corrupt" in run.reason
 
 
 @pytest.mark.parametrize(

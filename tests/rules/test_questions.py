@@ -181,7 +181,7 @@ def test_a_table_is_not_joined_to_itself(configured, tmp_path):
 
 
 def test_an_answer_says_how_it_read_the_question(sheet):
-    text = sheet.ask("total sales by country in 2024").answer.text
+    text = sheet.ask("total sales by country in 2024", fresh=True).answer.text
     assert text.startswith("Total Amount by Country (3 rows):\n- France: total Amount 90")
     assert text.endswith("Read as: sum of Amount for each Country, where Date is in 2024.")
 
