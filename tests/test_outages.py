@@ -11,6 +11,7 @@ import pytest
 from outages import Line, own_postgres
 from servers import SERVERS, direct, eventually, running
 from support import compute, database, extract, plan, rows, search, sql, write
+from toolkit import tool
 
 from groundplan import GroundplanError
 from groundplan.core.errors import Cancelled, QueryError, Unavailable
@@ -223,8 +224,41 @@ def test_a_file_has_a_fallback_in_its_own_dialect(tmp_path, configured):
     (tmp_path / "copy.sql").unlink()
     assert "Its fallback failed too: copy.sql cannot be read" in workspace.run(TOTAL).reason
     database(tmp_path / "copy.sqlite", SALES.format(5))
-    with pytest.raises(GroundplanError, match="must be a copy that speaks duckdb"):
+    with pytest.raises(GroundplanError, match="must both speak duckdb"):
         configured(sources={"ops": {"url": "ops.sql", "fallback": "copy.sqlite"}})
+
+
+def test_a_file_that_is_missing_at_the_start_is_read_once_it_is_there(tmp_path, configured):
+    database(tmp_path / "copy.sqlite", SALES.format(5))
+    workspace = configured(sources={"ops": {"url": "ops.sqlite", "fallback": "copy.sqlite"}})
+    run = workspace.run(TOTAL)
+    assert (rows(run), "ops.sqlite does not exist" in run.answer.text) == ([[15]], True)
+    database(tmp_path / "ops.sqlite", SALES.format(20))
+    run = workspace.run(TOTAL)
+    assert (run.status, rows(run)) == ("answered", [[30]])
+
+
+def test_a_return_to_an_earlier_plan_reuses_no_rows_from_before_the_fallback(tmp_path, configured):
+    """The copy lacks a column, so the repaired plan fails there."""
+    database(tmp_path / "ops.sqlite", SALES.format(20))
+    database(tmp_path / "copy.sqlite", "CREATE TABLE sales (amount INTEGER); INSERT INTO sales VALUES (1)")
+    workspace = configured(sources={"ops": {"url": "ops.sqlite", "fallback": "copy.sqlite"}})
+
+    def damage(event):
+        if event.event == "replanned":
+            (tmp_path / "ops.sqlite").write_bytes(b"SQLite format 3\0" + b"x" * 200)
+
+    run = workspace.run(plan(sql("SELECT SUM(amount) FROM sales WHERE region = 'North'")), on_event=damage)
+    assert (run.status, [each.plan for each in run.evidence]) == ("failed", [1])
+
+
+def test_calls_that_belong_together_are_not_proposed_in_part(two, configured, tmp_path):
+    write(tmp_path, {"acts.py": "def act(n: int) -> None: ..."})
+    (tmp_path / "desk.sqlite").write_bytes(b"SQLite format 3\0" + b"x" * 200)
+    tools = {"act": {"function": "acts.py:act", "side_effects": True}}
+    workspace = configured(sources={"desk": "desk.sqlite"}, tools=tools)
+    run = workspace.run(plan(TICKETS, tool("act", "debit", n="$tickets.n"), tool("act", "ship", n=1)))
+    assert (run.status, run.effects) == ("failed", [])
 
 
 class Clock(threading.Event):

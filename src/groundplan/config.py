@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from groundplan.core.cached import CacheSettings
 from groundplan.core.errors import ConfigError
@@ -25,6 +25,7 @@ from groundplan.sources.settings import SourceSettings
 from groundplan.sources.tools.settings import ToolEntries
 from groundplan.yamlfile import read_yaml
 
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
 _NEVER_SHARED = ("sources", "tools", "roles", "users", "playbooks")
 
 
@@ -55,6 +56,13 @@ class Config(Model):
     server: ServerSettings = ServerSettings()
     tenants: dict[str, Any] = Field({}, repr=False)
     """Each is a configuration, which is read only when it is chosen."""
+
+    _variables: frozenset[str] = PrivateAttr(frozenset())
+
+    @property
+    def variables(self) -> frozenset[str]:
+        """Those of the environment that its file names."""
+        return self._variables
 
     @field_validator("sources", mode="before")
     @classmethod
@@ -111,9 +119,11 @@ class ConfigFile:
 
     def __init__(self, path: Path) -> None:
         given = read_yaml(path, ConfigError)
+        variables = frozenset(_VARIABLE.findall(repr(given)))
         if isinstance(given, dict):
             given = {key: value if key == "tenants" else _with_environment(value, path) for key, value in given.items()}
         self.path, self.given, self.outer = path, given, validated(Config, given, str(path), ConfigError)
+        self.outer._variables = variables
 
 
 def read_config(path: Path, tenant: str | None) -> Config:
@@ -141,6 +151,7 @@ def chosen_config(file: ConfigFile, tenant: str | None) -> Config:
     replaced = ("tenants", "server", *(["answer_model"] if "model" in own and config.answer_model else []))
     shared = {key: value for key, value in given.items() if key not in replaced}
     chosen = validated(Config, shared | own, f"The tenant {tenant} in {path}", ConfigError)
+    chosen._variables = config.variables
     return chosen.model_copy(update={"server": config.server})
 
 
@@ -172,4 +183,4 @@ def _with_environment(value: Any, path: Path) -> Any:
         return {key: _with_environment(item, path) for key, item in value.items()}
     if isinstance(value, list):
         return [_with_environment(item, path) for item in value]
-    return re.sub(r"\$\{(\w+)\}", fill, value) if isinstance(value, str) else value
+    return _VARIABLE.sub(fill, value) if isinstance(value, str) else value

@@ -74,7 +74,7 @@ def _attempt(draft: Draft, earlier: Attempt | None, means: Means, limits: Limits
     else:
         record(Replanned(plan=draft.plan, changes=list(draft.changes), planner=draft.planner))
     execution = execute(planned, _refusals(planned, means.door), earlier.execution if earlier else None, means, record)
-    if (lost := _lost(execution)) and means.door.fall_back():  # nothing is reused, or the two would be mixed
+    if (lost := _lost(execution)) and means.door.fall_back():
         why = "Its source failed, so the plan is run again on the fallback."
         changes = tuple(Replan(plan=planned.version + 1, step=step, reason=why, by="engine") for step in lost)
         return _attempt(replace(draft, changes=changes), None, means, limits, record)

@@ -187,3 +187,26 @@ def test_the_api_approves(desk):
         done = client.post(f"/v1/runs/{run['id']}/review", json={"outcome": "approved", "comment": "Go."}).json()
         assert (done["effects"][0]["rows"], desk.made) == ([["TICKET-Aston"]], ["Aston"])
         assert {"book", "rate"} <= {each["spec"]["name"] for each in client.get("/v1/tools").json()}
+
+
+def test_an_agent_reads_back_its_run_that_proposes_a_call(desk):
+    with desk.workspace.for_agent() as agent:
+        run = agent.run(plan(FIRST, booking()), {})
+        assert states(agent.get_run(run.id)) == ["proposed"]
+
+
+def test_a_reviewer_needs_a_tool_that_was_down_too(configured, tmp_path):
+    code = "from groundplan.plugins import Unavailable\ndef pay() -> int: raise Unavailable('The ledger is locked.')"
+    (tmp_path / "pay.py").write_text(code)
+    database(tmp_path / "ops.sqlite", "CREATE TABLE t (n INTEGER)")
+    workspace = configured(
+        sources={"ops": "ops.sqlite"},
+        tools={"pay": {"function": "pay.py:pay", "retry": {"times": 0}}},
+        roles={"hr": {"ops": {"tables": "*"}, "tools": "pay"}, "reviews": {"ops": {"tables": "*"}, "may_review": True}},
+        users={"asker": {"roles": "hr"}, "reviewer": {"roles": "reviews"}},
+    )
+    steps = {"id": "paid", "kind": "tool", "tool": "pay"}, sql("SELECT COUNT(*) FROM t")
+    run = workspace.run(plan(*steps, review="required"), user="asker")
+    assert (run.status, run.review) == ("qualified", "pending")
+    with pytest.raises(NotFound):
+        workspace.replay(run.id, "reviewer")

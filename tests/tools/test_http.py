@@ -321,3 +321,20 @@ def test_times_with_zones_and_long_decimals_keep_their_meaning(service, workspac
     service.will(says(b'[{"seen": %s}, {"seen": %s}, {"sum": 1e999}]' % (late, early)))
     run = workspace.run(plan(tool("plain"), compute("SELECT MIN(seen), SUM(sum) FROM t")))
     assert rows(run) == [["2026-01-02T01:00:00+00:00", "12345678901234567.99"]]
+
+
+def test_a_call_that_the_service_refuses_with_the_status_200_stops_the_rest(service, workspace):
+    service.will(says({"ok": False, "error": "insufficient funds"}))
+    run = workspace.run(plan(tool("notify", "first", text="a", n=1), tool("notify", "second", text="b", n=2)))
+    first, second = workspace.approve(run.id, "Yes.").effects
+    assert (first.state, second.state, len(service.requests)) == ("unknown", "not_made", 1)
+    assert "insufficient funds" in first.reason
+
+
+def test_a_variable_that_the_configuration_does_not_name_is_no_secret(service, tmp_path, monkeypatch):
+    monkeypatch.setenv("SOME_REGION", "eu-west-1")
+    service.will(says([{"region": "eu-west-1"}]))
+    with opened(
+        tmp_path, {"sites": {"http": {"url": f"http://127.0.0.1:{service.port}/?region=eu-west-1"}}}
+    ) as workspace:
+        assert rows(workspace.run(plan(tool("sites")))) == [["eu-west-1"]]

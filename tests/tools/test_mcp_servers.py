@@ -133,3 +133,14 @@ def test_a_server_at_a_url_hangs_dies_and_comes_back(tmp_path):
         with serving(tmp_path, port):
             assert pid_of(workspace)
     assert (tmp_path / "acts").read_text() == "hang;die;well;"
+
+
+def test_a_server_whose_script_is_edited_is_started_again(tmp_path):
+    script = "from mcp.server import MCPServer\ns = MCPServer('s')\n@s.tool()\ndef n() -> int: return {}\ns.run()"
+    runs = []
+    with opened(tmp_path, {"n": {"mcp": {"command": [sys.executable, "s.py"]}, "side_effects": False}}) as workspace:
+        for number in (1, 2):
+            (tmp_path / "s.py").write_text(script.format(number))
+            runs.append(workspace.run(plan(tool("n"))))
+    assert list(map(rows, runs)) == [[[1]], [[2]]]
+    assert runs[0].evidence[0].call.version != runs[1].evidence[0].call.version

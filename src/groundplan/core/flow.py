@@ -165,6 +165,7 @@ class Execution:
     errors: Mapping[str, RunError]
     gaps: Mapping[str, RunError] = field(default_factory=dict)
     """The steps whose sources failed, where there is an answer all the same. An optional one has an empty output."""
+    on_fallback: frozenset[str] = frozenset()
 
     def output(self, step: str) -> Output:
         """Step names in references, like names in SQL, ignore case."""

@@ -1,6 +1,6 @@
 """When a plan can go on without a source that has failed, and with what in its place."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from groundplan import cypher
@@ -13,15 +13,18 @@ from groundplan.sql.names import result_columns
 from groundplan.sql.parse import parse
 
 
-def is_partial(schedule: Schedule, errors: Mapping[str, RunError], emptied: Collection[str]) -> bool:
-    """Whether these failures leave an answer. The steps that are `emptied` go on with no rows."""
+def is_partial(schedule: Schedule, errors: Mapping[str, RunError], outputs: Mapping[str, Output]) -> bool:
+    """Whether these failures leave an answer. A failed step that is among the `outputs` goes on with no rows."""
     answer = schedule.plan.answer_step.id
     feeding = {step.id for step in schedule.steps if answer in schedule.downstream(step.id)}
     read = {step.id for step in schedule.steps if isinstance(step, RetrievalStep)} & feeding
+    proposes = any(each.call and each.call.side_effects for each in outputs.values())
+    lacks_a_call = any(isinstance(step, ToolStep) and step.id not in outputs for step in schedule.steps)
     return (
-        all(isinstance(error, SourceError) for error in errors.values())
+        not (proposes and lacks_a_call)  # calls that belong together are not approved in part
+        and all(isinstance(error, SourceError) for error in errors.values())
         and answer not in errors
-        and all(step in emptied for step in errors.keys() & feeding)
+        and all(step in outputs for step in errors.keys() & feeding)
         and bool(read - errors.keys())  # an answer made of gaps alone is none
     )
 

@@ -29,6 +29,8 @@ def execute(
 
     A step that is as it was in `earlier`, inputs too, is reused.
     """
+    if earlier and earlier.on_fallback != set(means.door.on_fallback):  # or a source and its copy would be mixed
+        earlier = None
     scheduler = _Scheduler(schedule, earlier, means, emit)
     for step in (step for step in schedule.steps if step.id in refused):
         scheduler.end(step, refused[step.id])
@@ -36,10 +38,11 @@ def execute(
         scheduler.run()
     else:
         scheduler.skip_the_rest("The plan was not approved.")
-    outputs, errors = scheduler.outputs, scheduler.errors
+    outputs, errors, on_fallback = scheduler.outputs, scheduler.errors, frozenset(means.door.on_fallback)
     if errors and is_partial(schedule, errors, outputs):
-        return Execution(schedule, outputs, {}, errors)
-    return Execution(schedule, {step: output for step, output in outputs.items() if step not in errors}, errors)
+        return Execution(schedule, outputs, {}, errors, on_fallback)
+    finished = {step: output for step, output in outputs.items() if step not in errors}
+    return Execution(schedule, finished, errors, {}, on_fallback)
 
 
 class _Scheduler:

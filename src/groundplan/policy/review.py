@@ -17,6 +17,8 @@ from groundplan.policy.roles import User
 from groundplan.sql.parse import parse
 from groundplan.sql.tables import tables_read
 
+TOOLS_USED = "/tools"
+"""In a held run's access, beside its sources: the tools that its plans name, as JSON."""
 _ONE_OR_MANY = BeforeValidator(lambda given: (given,) if isinstance(given, str | Mapping) else given)
 _PLANNED = {
     "supplied": "its plan was supplied",

@@ -34,6 +34,10 @@ _SETTINGS = re.compile(r"(package(-lock)?|composer|[tj]sconfig.*|manifest|.*\.(c
 _RECORDS = re.compile(r'\A\s*\[|"\s*:\s*\[\s*[{\[]|\A\s*\{.*\}\s*\n\{')
 
 
+class Missing(GroundplanError):
+    """No file or folder has that name."""
+
+
 def locate(url: str | os.PathLike[str], base: Path) -> Path:
     """The file or folder that `url` names; a relative one is taken from `base`."""
     text = os.fspath(url)
@@ -52,7 +56,7 @@ def locate(url: str | os.PathLike[str], base: Path) -> Path:
         neighbours = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []
     except (OSError, ValueError, RuntimeError) as error:
         raise GroundplanError(f"The source {text} cannot be opened: {error}.") from None
-    raise GroundplanError(f"The source {text} does not exist.{did_you_mean(path.name, neighbours, or_list=False)}")
+    raise Missing(f"The source {text} does not exist.{did_you_mean(path.name, neighbours, or_list=False)}")
 
 
 def kinds_of(path: Path) -> set[SourceKind]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,10 +10,11 @@ from groundplan.core.catalog import Table
 from groundplan.core.errors import ConfigError
 from groundplan.core.events import Emit, Progress
 from groundplan.core.protocols import Database
+from groundplan.sources.absent import Absent
 from groundplan.sources.address import Address, is_address
 from groundplan.sources.documents.collection import Collection
 from groundplan.sources.loaded import LoadedDatabase
-from groundplan.sources.locate import SourceKind, kinds_together, locate, short_url, table_files
+from groundplan.sources.locate import Missing, SourceKind, kinds_together, locate, short_url, table_files
 from groundplan.sources.pool import WorkerPool
 from groundplan.sources.settings import SourceSettings
 from groundplan.sources.sql.database import FileDatabase
@@ -62,8 +64,19 @@ def open_sources(
         found = (_OPENERS[kind](_Place(name, own, settings, home, all_state, pool)) for kind, own in paths.items())
         return next(found, None), documents
 
+    def like(copy: Database, name: str, settings: SourceSettings) -> Database:
+        return _alike(name, parts(name, settings)[0], copy)
+
     for name, settings in sources.items():
-        database, documents = parts(name, settings)
+        own = {"url": settings.fallback, "kind": None, "plugin": None, "profile_age": None}
+        copy = parts(name, settings.model_copy(update=own))[0] if settings.fallback else None
+        try:
+            database, documents = parts(name, settings)
+        except Missing:
+            if copy is None:
+                raise
+            not_documents.update(str((base / url).resolve()) for url in settings.url)
+            database, documents = Absent(copy.dialect, partial(like, copy, name, settings)), []
         if documents:
             opened.collections[name] = Collection(name, documents, not_documents, settings.labels, home, pool)
         if database is None:
@@ -72,14 +85,17 @@ def open_sources(
             continue
         opened.databases[name] = database
         if settings.fallback:
-            own = {"url": settings.fallback, "kind": None, "plugin": None, "profile_age": None}
-            if (copy := parts(name, settings.model_copy(update=own))[0]) is None or _speaks(copy) != _speaks(database):
-                raise ConfigError(
-                    f"sources.{name}.fallback must be a copy that speaks {_speaks(database)}, as {name} does. "
-                    "On another engine, the same query or row rule can mean something else."
-                )
-            opened.fallbacks[name] = copy
+            opened.fallbacks[name] = _alike(name, copy, database)
     return opened
+
+
+def _alike(name: str, one: Database | None, other: Database) -> Database:
+    if one is None or _speaks(one) != _speaks(other):
+        raise ConfigError(
+            f"sources.{name} and its fallback must both speak {_speaks(other)}. "
+            "On another engine, the same query or row rule can mean something else."
+        )
+    return one
 
 
 def _speaks(database: Database) -> str:

@@ -12,20 +12,19 @@ from groundplan.core.audit import ListedRun
 from groundplan.core.catalog import Catalog
 from groundplan.core.errors import Denied, GroundplanError, NotFound
 from groundplan.core.limits import Budget
+from groundplan.core.plan import ToolStep
 from groundplan.core.proposals import calls_in, is_own_to_approve
 from groundplan.core.run import Run
 from groundplan.core.words import whole_characters
 from groundplan.policy.access import Rights
 from groundplan.policy.coverage import covers
-from groundplan.policy.review import of_sources, reason_to_wait, reasons_to_hold
+from groundplan.policy.review import TOOLS_USED, of_sources, reason_to_wait, reasons_to_hold
 from groundplan.workspace.audit import Audit
 from groundplan.workspace.caching import forget_plans
 from groundplan.workspace.effects import approve_and_call
 
 Confirm = Callable[[Run], bool]
 MAX_COMMENT = 4000
-_TOOLS = "/tools"
-"""In a held run's access, beside its sources: the tools that it used, as JSON."""
 
 
 class History(Audit):
@@ -107,8 +106,10 @@ class History(Audit):
             held.append("No reviewer may see the added files that it looked into. Grant them to a role, and ask again.")
         if effects := (calls_in(run) if run.answer else []):
             held.append(reason_to_wait(effects))
-        if held and (tools := sorted({each.call.tool for each in run.evidence if each.call})):
-            access = {**access, _TOOLS: json.dumps(tools)}
+        if held and (
+            tools := sorted({step.tool for plan in run.plans for step in plan.steps if isinstance(step, ToolStep)})
+        ):
+            access = {**access, TOOLS_USED: json.dumps(tools)}
         # A caller who is denied may have given a name that is not text, which must not keep the run off the record.
         said = {name: whole_characters(text) for name in ("user", "reason") if (text := getattr(run, name))}
         run = run.model_copy(update={**said, "review": "pending" if held else None, "held_because": held})
@@ -146,7 +147,7 @@ class History(Audit):
         for run, then in self._parts.store.summaries(
             prefix, strict=bool(prefix), pending=pending, own_or_held=rights.user
         ):
-            tools = json.loads(then.pop(_TOOLS, "[]"))
+            tools = json.loads(then.pop(TOOLS_USED, "[]"))
             if run.user == rights.user or rights.user is None:
                 is_readable = rights.user is None or then.items() <= now.items()
             else:

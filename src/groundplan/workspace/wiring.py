@@ -60,7 +60,7 @@ class Parts:
             library=self.library,
             max_ages={name: entry.max_age for name, entry in config.sources.items()},
             policy=Policy(terms, config.roles, Users(config, self.store.people), tools=tuple(config.tools)),
-            tools=open_tools(config.tools, base, config.limits),
+            tools=open_tools(config.tools, base, config.limits, config.variables),
             calculator=DuckDBCalculator(self.pool),
             cache=self.store,
             checks={name: _added_check(name) for name in config.checks},

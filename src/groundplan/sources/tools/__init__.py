@@ -1,6 +1,6 @@
 """Opens each kind of tool. Nothing is imported, started or contacted until a run needs it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +13,9 @@ if TYPE_CHECKING:  # each function's process imports this package, and should st
     from groundplan.sources.tools.settings import ToolSettings
 
 
-def open_tools(settings: Mapping[str, "ToolSettings"], base: Path, limits: Limits) -> Mapping[str, "Tool"]:
+def open_tools(
+    settings: Mapping[str, "ToolSettings"], base: Path, limits: Limits, variables: Collection[str]
+) -> Mapping[str, "Tool"]:
     """With the built-in one, whether or not it is listed."""
     from groundplan.core.tools import PYTHON
     from groundplan.sources.tools.configured import ConfiguredTool
@@ -21,7 +23,10 @@ def open_tools(settings: Mapping[str, "ToolSettings"], base: Path, limits: Limit
 
     shared = Shared(base, limits.memory_mb)
     entries = {**settings, PYTHON: settings.get(PYTHON, ToolSettings())}
-    return {name: ConfiguredTool(name, each, partial(_kind, name, each, shared)) for name, each in entries.items()}
+    return {
+        name: ConfiguredTool(name, each, partial(_kind, name, each, shared), variables)
+        for name, each in entries.items()
+    }
 
 
 def _kind(name: str, settings: "ToolSettings", shared: Shared) -> Kind:

@@ -31,8 +31,11 @@ _ROUNDS = 50_000
 
 
 class ConfiguredTool:
-    def __init__(self, name: str, settings: ToolSettings, open_kind: Callable[[], Kind]) -> None:
-        self._name, self._settings, self._open, self._secrets = name, settings, open_kind, Secrets(settings)
+    def __init__(
+        self, name: str, settings: ToolSettings, open_kind: Callable[[], Kind], variables: Collection[str]
+    ) -> None:
+        self._name, self._settings, self._open = name, settings, open_kind
+        self._secrets = Secrets(settings, variables)
         # A server that still lists its tools may hang on every call, so the two have a breaker each.
         self._calling, self._defining = (Steady(f"The tool {name}", settings.retry) for _ in range(2))
         self._opened: Kind | None = None

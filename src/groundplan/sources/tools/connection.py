@@ -23,12 +23,14 @@ from mcp.types import CONNECTION_CLOSED, INVALID_PARAMS
 from groundplan.core.errors import QueryError, RunError, SourceError, Unavailable
 from groundplan.core.limits import Budget
 from groundplan.sources.tools import warden
+from groundplan.sources.tools.host import digest_of_file
 from groundplan.sources.tools.rows import MAX_REPLY_MB
 from groundplan.sources.tools.settings import McpSettings
 from groundplan.sources.tools.transport import client_for, failure, refusal
 from groundplan.sources.tools.waiting import finished, loop
 
 T = TypeVar("T")
+_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb")
 _STARTING_SECONDS = 30  # a program's start is not held against a short limit for the call
 _ENDING_SECONDS = 10
 
@@ -120,6 +122,13 @@ class Connection:
     def __init__(self, settings: McpSettings, base: Path) -> None:
         self._settings, self._base, self._lock = settings, base, threading.Lock()
         self._sessions: list[_Session] = []
+        self._code_in_use = ""
+
+    @property
+    def code(self) -> str:
+        """Digests of the scripts that its command names."""
+        scripts = (self._base / word for word in self._settings.command if word.endswith(_SCRIPTS))
+        return " ".join(digest_of_file(str(script)) or "" for script in scripts)
 
     def use(self, tool: str, work: Callable[[Client], Awaitable[T]], budget: Budget) -> T:
         session = self._join(tool)
@@ -149,6 +158,11 @@ class Connection:
         with self._lock:
             if not self._sessions:
                 atexit.register(self.close)
+            was, self._code_in_use = self._code_in_use, self.code
+            if self._sessions and was != self._code_in_use:
+                self._sessions[-1].is_spoilt = True
+                if not self._sessions[-1].users:
+                    self._sessions[-1].end()
             if not self._sessions or self._sessions[-1].is_spoilt:
                 ending = (each for each in self._sessions if not each.life.done())
                 self._sessions = [*ending, _Session(tool, self._settings, self._base)]

@@ -14,7 +14,7 @@ from groundplan.core.errors import LimitError, QueryError, RunError, SourceError
 from groundplan.core.limits import Budget
 from groundplan.core.result import Result
 from groundplan.sources.tools.kind import Definition
-from groundplan.sources.tools.replies import parsed, rows_at
+from groundplan.sources.tools.replies import Reported, parsed, rows_at
 from groundplan.sources.tools.rows import MAX_REPLY_MB, as_result, too_large
 from groundplan.sources.tools.secrets import origin
 from groundplan.sources.tools.settings import PLACEHOLDER, HttpSettings, Parameter
@@ -72,8 +72,8 @@ class Endpoint:
             raise refusal(self._name, response.status_code, "" if is_page else text[:_LONGEST_TEXT])
         try:
             result = self._rows(response, text, budget.rows)
-        except RunError:
-            if not self._has_side_effects:
+        except RunError as error:
+            if isinstance(error, Reported) or not self._has_side_effects:
                 raise
             result = as_result(self._name, {"status": response.status_code, "text": text[:_LONGEST_TEXT]}, 1)
         has_next = any("next" in each.get("rel", "").lower().split() for each in response.links.values())

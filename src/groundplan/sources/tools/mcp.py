@@ -16,14 +16,12 @@ from groundplan.core.limits import Budget
 from groundplan.core.result import Result
 from groundplan.core.words import clipped
 from groundplan.sources.tools.connection import Connection
-from groundplan.sources.tools.host import digest_of_file
 from groundplan.sources.tools.kind import Definition, Shared
-from groundplan.sources.tools.replies import parsed, rows_at
+from groundplan.sources.tools.replies import Reported, parsed, rows_at
 from groundplan.sources.tools.rows import as_result, columns_of
 from groundplan.sources.tools.secrets import origin
 from groundplan.sources.tools.settings import McpSettings
 
-_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb")
 _MOST_PAGES = 50
 _LONGEST_DESCRIPTION = 1000
 _FRESH_SECONDS = 2  # a step asks several times what its tool is
@@ -35,7 +33,6 @@ class ServerTool:
         self._theirs = settings.tool or name
         server = settings.model_dump_json(exclude={"tool", "rows"})
         self._server: Connection = shared.connections.setdefault(server, Connection(settings, shared.base))
-        self._scripts = [shared.base / word for word in settings.command[1:] if word.endswith(_SCRIPTS)]
         self._known: tuple[float, Listed] | None = None
 
     def define(self, budget: Budget) -> Definition:
@@ -49,8 +46,7 @@ class ServerTool:
             columns = columns_of(shape)
         except (TypeError, AttributeError):  # it is no schema
             columns = None
-        code = " ".join(digest_of_file(str(script)) or "" for script in self._scripts)
-        return Definition(f"{self._theirs} at {target}", listed.input_schema, description, columns, code)
+        return Definition(f"{self._theirs} at {target}", listed.input_schema, description, columns, self._server.code)
 
     def checked(self, arguments: Mapping[str, Any], later: Collection[str], budget: Budget) -> dict[str, Any]:
         return dict(arguments)
@@ -69,8 +65,8 @@ class ServerTool:
             raise QueryError(f"The tool {self._name} failed. It said: {' '.join(texts) or 'nothing.'}")
         try:
             return self._rows(reply, texts, listed, budget.rows)
-        except RunError:
-            if not self._has_side_effects:
+        except RunError as error:
+            if isinstance(error, Reported) or not self._has_side_effects:
                 raise
             return as_result(self._name, [clipped(text, 10_000) for text in texts], budget.rows)
 

@@ -19,6 +19,10 @@ _OF_AN_ERROR = re.compile("errors?|ok|success|status|code|message|details?|data"
 _ABOUT_PAGES = re.compile("meta|links|paging|pagination|pageinfo|(response)?metadata")
 
 
+class Reported(QueryError):
+    """The service itself says that the call failed."""
+
+
 def parsed(text: str) -> Any:
     """Raises ValueError."""
     try:
@@ -56,7 +60,7 @@ def _refuse_an_error(tool: str, envelope: Any) -> None:
         is_error = name.lower() in ("error", "errors") and value and type(value) is not int
         if is_error or (name.lower() in ("ok", "success") and value is False):
             said = {key: each for key, each in envelope.items() if key != "data" and _OF_AN_ERROR.fullmatch(key)}
-            raise QueryError(f"The tool {tool} reports an error: {json.dumps(said, ensure_ascii=False, default=str)}")
+            raise Reported(f"The tool {tool} reports an error: {json.dumps(said, ensure_ascii=False, default=str)}")
 
 
 def _says_more(fields: dict[str, Any], count: int) -> bool:

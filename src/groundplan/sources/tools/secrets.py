@@ -4,7 +4,7 @@ import base64
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
@@ -21,15 +21,16 @@ _SHORTEST = 6  # anything shorter turns up in data by chance
 
 
 class Secrets:
-    def __init__(self, settings: ToolSettings) -> None:
+    def __init__(self, settings: ToolSettings, variables: Collection[str]) -> None:
+        """`variables` are those that the configuration takes from the environment."""
         service, mcp = settings.http or settings.mcp, settings.mcp
         url = urlsplit((service.url if service else None) or "")
         named = [*(service.headers if service else {}).items(), *(mcp.env if mcp else {}).items()]
         named += parse_qsl(url.query)
         # The configuration was filled in as it was read, so a ${NAME} is known only by its value.
-        found = [*_from_environment(value for _, value in named).values()]
+        found = [*_from_environment(variables, (value for _, value in named)).values()]
         # One in a path or a command is as often a word that the data has too, so there its name must tell.
-        others = _from_environment([url.geturl(), *(mcp.command if mcp else ())])
+        others = _from_environment(variables, [url.geturl(), *(mcp.command if mcp else ())])
         found += [value.split()[-1] for name, value in (*named, *others.items()) if _is_secret(name) and value.strip()]
         if url.password:
             login = f"{unquote(url.username or '')}:{unquote(url.password)}"
@@ -58,9 +59,9 @@ def origin(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
 
 
-def _from_environment(texts: Iterable[str]) -> dict[str, str]:
+def _from_environment(variables: Collection[str], texts: Iterable[str]) -> dict[str, str]:
     whole = "\n".join(texts)
-    return {name: value.strip() for name, value in os.environ.items() if value.strip() in whole}
+    return {name: value.strip() for name, value in os.environ.items() if name in variables and value.strip() in whole}
 
 
 def _is_secret(name: str) -> bool:

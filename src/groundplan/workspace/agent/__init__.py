@@ -17,6 +17,7 @@ from groundplan.core.words import did_you_mean
 from groundplan.policy.door import ScopedDoor
 from groundplan.policy.redaction import vault_for
 from groundplan.policy.redaction.veil import TokenVeil, Veil
+from groundplan.policy.review import TOOLS_USED
 from groundplan.workspace.agent.catalog import Guide
 from groundplan.workspace.playbooks.folder import Folder
 from groundplan.workspace.provenance import provenance_of
@@ -98,7 +99,7 @@ class Agent:
         ((_, then),) = self._parts.store.summaries(run.id)
         policy = run.provenance and run.provenance.policy
         is_marked = not self._parts.config.redact or policy == provenance_of(self._parts.config, {}).policy
-        if not (is_marked and then.keys() <= self._door.rights.digests.keys()):
+        if not (is_marked and then.keys() - {TOOLS_USED} <= self._door.rights.digests.keys()):
             self._parts.store.log("denial", self.user, {"action": "read"}, run.id)
             raise Denied(f"The run {run.id} was made with sources or settings that an agent may not see. Run it anew.")
         return self._noted(run)
