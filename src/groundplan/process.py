@@ -6,10 +6,13 @@ import queue
 import subprocess
 import sys
 import threading
+import time
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import IO, Any
+
+_HEADROOM_MB = 768  # the interpreter, thread stacks and the allocator's reserve
 
 
 class Child:
@@ -40,6 +43,23 @@ class Child:
     def receive(self) -> Any:
         """Raises queue.Empty after a moment, so that the caller can see whether to go on waiting."""
         return self._messages.get(timeout=0.05)
+
+
+def confine(memory_mb: int, end: Callable[[], object] = lambda: os._exit(1)) -> None:
+    """For a child: limits its memory, and has it `end` with its parent, which cannot stop it once it is killed."""
+    if sys.platform != "win32":
+        import resource
+
+        (most, ceiling), wanted = resource.getrlimit(resource.RLIMIT_DATA), (memory_mb + _HEADROOM_MB) << 20
+        if most == resource.RLIM_INFINITY or wanted < most:
+            resource.setrlimit(resource.RLIMIT_DATA, (wanted, ceiling))  # ladybug adds the size of a file that it maps
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        end()
+
+    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
 
 
 def _read(stream: IO[bytes], messages: queue.SimpleQueue[Any], last_word: object) -> None:

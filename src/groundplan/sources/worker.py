@@ -3,13 +3,12 @@
 import os
 import pickle
 import sys
-import threading
-import time
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
 from groundplan.core.errors import LimitError, QueryError, RunError
+from groundplan.process import confine
 
 MAX_RESULT_MB = 256
 _ENGINES = {name: f"sql.{name}_engine" for name in ("sqlite", "duckdb", "postgres", "mysql", "other")}
@@ -19,18 +18,10 @@ _ENGINES |= {
     "neo4j": "graph.neo4j.engine",
     "plugin": "plugins.engine",
 }
-_HEADROOM_MB = 768  # the interpreter, thread stacks and the allocator's reserve
 
 
 def main(memory_mb: int) -> None:
-    if sys.platform != "win32":
-        import resource
-
-        most, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
-        wanted = (memory_mb + _HEADROOM_MB) << 20
-        if most == resource.RLIM_INFINITY or wanted < most:
-            resource.setrlimit(resource.RLIMIT_DATA, (wanted, ceiling))  # ladybug adds the size of a file that it maps
-    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+    confine(memory_mb)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever an engine prints must not be taken for a reply
     with suppress(EOFError):
@@ -38,13 +29,6 @@ def main(memory_mb: int) -> None:
             engine, function, arguments = pickle.load(sys.stdin.buffer)
             replies.write(_reply(engine, function, arguments, memory_mb))
             replies.flush()
-
-
-def _end_with(parent: int) -> None:
-    """A parent that is killed cannot stop its query."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
 
 
 def _reply(engine: str, function: str, arguments: dict[str, Any], memory_mb: int) -> bytes:

@@ -7,8 +7,6 @@ import os
 import pickle
 import signal
 import sys
-import threading
-import time
 import traceback
 from collections.abc import AsyncIterable
 from contextlib import suppress
@@ -22,14 +20,13 @@ from groundplan.core.errors import LimitError, QueryError, RunError, SourceError
 from groundplan.core.provenance import digest_of
 from groundplan.core.result import Result
 from groundplan.core.words import did_you_mean
+from groundplan.process import confine
 from groundplan.sources.tools.kind import Definition
 from groundplan.sources.tools.rows import as_result
 from groundplan.sources.tools.signature import Signature
 
 if TYPE_CHECKING:
     import asyncio
-
-_HEADROOM_MB = 768  # the interpreter, thread stacks and the allocator's reserve
 
 
 class _Held:
@@ -163,13 +160,7 @@ def digest_of_file(path: str) -> str | None:
 
 
 def main(memory_mb: int) -> None:
-    if sys.platform != "win32":
-        import resource
-
-        most, wanted = resource.getrlimit(resource.RLIMIT_DATA)[0], (memory_mb + _HEADROOM_MB) << 20
-        if most == resource.RLIM_INFINITY or wanted < most:
-            resource.setrlimit(resource.RLIMIT_DATA, (wanted, wanted))
-    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+    confine(memory_mb, _end)
     # What the function prints must not be taken for a reply, nor may it read a request.
     requests, replies, held = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), _Held()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -179,12 +170,6 @@ def main(memory_mb: int) -> None:
         while True:
             replies.write(pickle.dumps((held.answer(*pickle.load(requests)), held.files)))
             replies.flush()
-    _end()
-
-
-def _end_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
     _end()
 
 
