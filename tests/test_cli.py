@@ -10,7 +10,7 @@ from support import DEPOTS, FOREVER, cli, command, database, plan, sql
 HEAVY = (
     *("asyncio", "chardet", "duckdb", "httpx2", "huggingface_hub", "markdown_it", "numpy", "onnxruntime"),
     *("opentelemetry", "phonenumbers", "pydantic_ai", "sqlalchemy", "tokenizers", "groundplan.text.personal"),
-    "groundplan.planning.rules",
+    *("groundplan.planning.rules", "groundplan.cypher.tree", "ladybug", "neo4j"),
 )
 
 

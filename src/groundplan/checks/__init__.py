@@ -16,7 +16,6 @@ from groundplan.checks import (
     duplicate_rows,
     expectations,
     fan_out,
-    graph,
     integer_division,
     loading,
     masked_column,
@@ -75,7 +74,6 @@ CHECKS = (
     Check("partial_period", _QUERY, partial_period.check),
     Check("tie_at_cutoff", _QUERY, ties.check),
     Check("duplicate_rows", _SQL, duplicate_rows.check),
-    *graph.CHECKS,
     Check("conflicting_passages", _states_a_rule, passages.conflicts),
     Check("weak_match", _states_a_rule, passages.weak_match),
     Check("null_logic", _DECIDE, decisions.nulls),
@@ -89,7 +87,12 @@ NAMES = {"gap", "fallback", "model_doubt", "uncovered_period", *(each.name for e
 
 def check(execution: Execution, door: Door, seconds: float) -> Report:
     """Check every step that finished, giving each `seconds` for its probes."""
-    report, checks = Report(list(outages.findings(execution, door)), [], []), (*CHECKS, *added(door.added_checks))
+    report, checks = Report(list(outages.findings(execution, door)), [], []), [*CHECKS]
+    if any(step.kind == "cypher" for step in execution.schedule.steps):
+        from groundplan.checks import graph  # slow to import
+
+        checks += graph.CHECKS
+    checks += added(door.added_checks)
     for step in execution.schedule.steps:
         if step.id in execution.outputs and step.id not in execution.gaps:
             subject = Subject(step, execution, door, time.monotonic() + seconds)

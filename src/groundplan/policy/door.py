@@ -4,7 +4,7 @@ import threading
 from collections.abc import Collection, Mapping
 from copy import copy
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from groundplan.core.catalog import GRAPH_DIALECTS
 from groundplan.core.errors import Denied, PlanError, QueryError, SourceError
@@ -17,7 +17,6 @@ from groundplan.core.watch import Watch
 from groundplan.core.words import did_you_mean, listing
 from groundplan.policy.documents import ScopedDocuments
 from groundplan.policy.estate import Estate
-from groundplan.policy.graph import ScopedGraph
 from groundplan.policy.source import ScopedSource
 from groundplan.policy.standby import Standby
 from groundplan.policy.tools import ScopedTools
@@ -25,6 +24,11 @@ from groundplan.sql.bind import Binder
 from groundplan.sql.guard import guard
 from groundplan.sql.names import check_names
 from groundplan.sql.parse import parse
+
+if TYPE_CHECKING:
+    from groundplan.policy.graph import ScopedGraph
+
+View: TypeAlias = "ScopedSource | ScopedGraph"
 
 
 class ScopedDoor:
@@ -48,16 +52,16 @@ class ScopedDoor:
         """Both are shared with the doors that `without` makes."""
 
     @property
-    def _views(self) -> dict[str, ScopedSource | ScopedGraph]:
+    def _views(self) -> dict[str, View]:
         return {name: view for name, view in self._opened.items() if name in self.rights.sources}
 
     @property
     def names(self) -> list[str]:
-        return [name for name, view in self._views.items() if not isinstance(view, ScopedGraph)]
+        return [name for name, view in self._views.items() if isinstance(view, ScopedSource)]
 
     @property
     def graphs(self) -> list[str]:
-        return [name for name, view in self._views.items() if isinstance(view, ScopedGraph)]
+        return [name for name, view in self._views.items() if not isinstance(view, ScopedSource)]
 
     @property
     def tools(self) -> ScopedTools:
@@ -89,16 +93,16 @@ class ScopedDoor:
     def source(self, name: str | None) -> ScopedSource:
         if name is None:
             return self._only_source()
-        if isinstance(view := self.view(name), ScopedGraph):
+        if not isinstance(view := self.view(name), ScopedSource):
             raise QueryError(f"The source {name} is a graph. Use a cypher step.")
         return view
 
-    def graph(self, name: str | None) -> ScopedGraph:
-        if not isinstance(view := self.view(self._only_graph() if name is None else name), ScopedGraph):
+    def graph(self, name: str | None) -> "ScopedGraph":
+        if isinstance(view := self.view(self._only_graph() if name is None else name), ScopedSource):
             raise QueryError(f"The source {name} holds tables, not a graph. Use a sql step.")
         return view
 
-    def view(self, name: str | None) -> ScopedSource | ScopedGraph:
+    def view(self, name: str | None) -> View:
         if name is None:
             return self.graph(None) if self.graphs and not self.names else self._only_source()
         for view in self._views.values():
@@ -159,10 +163,14 @@ class ScopedDoor:
     def _told(self, source: str, error: SourceError) -> str:
         return str(error) if self.rights.sources[source].sees_all else f"The source {source} cannot be read."
 
-    def _new_view(self, name: str) -> ScopedSource | ScopedGraph:
-        kind = ScopedGraph if self._estate.databases[name].dialect in GRAPH_DIALECTS else ScopedSource
+    def _new_view(self, name: str) -> View:
         estate = replace(self._estate, databases={name: self._standbys[name]})
-        return kind(name, estate, self.rights.sources[name], self._budget, self._watch.emit)
+        parts = name, estate, self.rights.sources[name], self._budget, self._watch.emit
+        if self._standbys[name].dialect not in GRAPH_DIALECTS:
+            return ScopedSource(*parts)
+        from groundplan.policy.graph import ScopedGraph  # slow to import, and most workspaces have no graph
+
+        return ScopedGraph(*parts)
 
     def _only_graph(self) -> str:
         names = [name for name in self.graphs if not self.rights.sources[name].terms.uploaded] or self.graphs

@@ -6,9 +6,7 @@ from groundplan.checks.facts import as_day
 from groundplan.config import Config
 from groundplan.core.catalog import SourceSummary
 from groundplan.core.errors import SourceError
-from groundplan.policy.door import ScopedDoor
-from groundplan.policy.graph import ScopedGraph
-from groundplan.policy.source import ScopedSource
+from groundplan.policy.door import ScopedDoor, View
 from groundplan.sql.keys import summarise
 
 
@@ -32,7 +30,7 @@ def summary_of(name: str, door: ScopedDoor, config: Config) -> SourceSummary:
     return summary if summary.problem else with_freshness(summary, door, config)
 
 
-def _view(name: str, door: ScopedDoor) -> ScopedSource | ScopedGraph | None:
+def _view(name: str, door: ScopedDoor) -> "View | None":
     return door.view(name) if name in (*door.names, *door.graphs) else None
 
 
