@@ -91,7 +91,9 @@ def part_for(user, whole):
 
 def script(graph):
     def inside(entity):
-        return f":{entity.labels[0]} {{{', '.join(f'{k}: {json.dumps(v)}' for k, v in entity.properties.items())}}}"
+        return (
+            f":{':'.join(entity.labels)} {{{', '.join(f'{k}: {json.dumps(v)}' for k, v in entity.properties.items())}}}"
+        )
 
     names = {node: f"n{at}" for at, node in enumerate(graph.nodes)}
     nodes = [f"({name}{inside(node)})" for node, name in names.items()]

@@ -97,6 +97,12 @@ def test_what_only_some_data_would_get_wrong_is_refused_on_that_data(opened):
                 ask(f"MATCH {query} RETURN b")
         with pytest.raises(QueryError, match="joins a node to itself"):
             ask("MATCH (:Stop {n: 99})--(b) RETURN count(b)")
+        for counted in ("WITH b LIMIT 2 RETURN DISTINCT b.n", "RETURN DISTINCT count(*)", "RETURN b.n"):
+            with pytest.raises(QueryError, match="joins a node to itself"):
+                ask(f"MATCH (:Stop {{n: 99}})--(b) {counted}")
+        assert ask("MATCH (:Stop {n: 99})-[*1..2]-(b) RETURN DISTINCT b.n").rows == [(99,)]
+        assert ask("MATCH (:Stop {n: 99})--(b) RETURN count(DISTINCT b), max(b.n)").rows == [(1, 99)]
+        assert ask("MATCH (a:Stop) WHERE NOT (a)--() RETURN count(a)").rows == [(0,)]
 
 
 def test_a_profile_and_common_values(graph):

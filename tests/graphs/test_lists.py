@@ -58,7 +58,7 @@ def test_declared_types_hold(graph):
         "tags": ["a", "b"],
         "ns": [1, 2],
     }
-    assert found.rows("MATCH (n:A) RETURN n") == [[{"code": "01", **first, "B": True}], [{"code": "02", "B": False}]]
+    assert found.rows("MATCH (n:A) RETURN n") == [[{"code": "01", **first}], [{"code": "02"}]]
     assert (found.catalog["A"].key, found.catalog["A"].column("w").type) == (("code",), "DOUBLE")
 
 

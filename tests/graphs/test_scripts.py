@@ -225,14 +225,12 @@ def test_a_property_gets_a_type_that_holds_all_its_values(tables, values, kind, 
 @pytest.mark.parametrize(
     ("nodes", "kept"),
     [
-        ("(:Person:Actor), (:Person)", {"Person": ["Actor"]}),
-        ("(:Actor:Person), (:Person)", {"Person": ["Actor"]}),
-        ("(:Person:Thing), (:Firm:Thing)", {"Person": ["Thing"], "Firm": ["Thing"]}),
-        ("(:A), (:A:B), (:B)", {"A_or_B": ["A", "B"]}),  # either alone would miss some of its nodes
-        ("()", {"Unlabelled": []}),
+        ("(:Person:Actor), (:Person)", {"Person": (), "Actor": ("Person",)}),
+        ("(:Actor:Person), (:Person)", {"Person": (), "Actor": ("Person",)}),
+        ("(:Person:Thing), (:Firm:Thing)", {"Person": (), "Firm": (), "Thing": ("Person", "Firm")}),
+        ("(:A), (:A:B), (:B)", {"A": (), "B": ("A", "B")}),
+        ("()", {"Unlabelled": ()}),
     ],
 )
-def test_a_label_finds_all_its_nodes_or_is_a_property(tables, nodes, kept):
-    found = tables(f"CREATE {nodes}").tables
-    assert {table.name: table.column_names for table in found} == kept
-    assert all(table.notices for table in found)
+def test_each_label_says_under_which_its_nodes_are_kept(tables, nodes, kept):
+    assert {table.name: table.reads for table in tables(f"CREATE {nodes}").tables} == kept

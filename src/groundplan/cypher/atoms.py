@@ -76,6 +76,8 @@ class Atoms(Patterns):
         found: t.Expression
         if name in ("shortestpath", "allshortestpaths"):
             raise self.refusal("a shortest path is found in MATCH, as in MATCH p = shortestPath((a)-[*..5]-(b))")
+        if name in ("list_transform", "list_filter", "list_reduce"):
+            raise self.refusal(f"in place of {name}(), write [x IN list WHERE ... | ...] or reduce()")
         if name.upper() in _QUANTIFIERS and self.ahead(1).key == "IN":
             variable, source = self._each()
             self.expect("WHERE")

@@ -47,5 +47,13 @@ class Outlook:
         """With all that the caller does not see. Nothing of it may reach a message."""
         return {table.name: table for table in self.whole.tables}
 
+    def homes(self, label: str) -> frozenset[str]:
+        """The labels under which its nodes are kept. ladybug keeps each under one, and flags any others."""
+        return frozenset(self.stored[label].reads or [label])
+
+    def further(self, homes: frozenset[str]) -> list[str]:
+        """The labels that are flags on some of the nodes in these."""
+        return [table.name for table in self.whole.tables if homes.intersection(table.reads) - {table.name}]
+
     def table(self, name: str) -> Table:
         return self.labels.get(name) or self.types[name]

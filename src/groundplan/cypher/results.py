@@ -5,6 +5,7 @@ from typing import Any
 
 from groundplan.core.result import UNTYPED, Result
 from groundplan.cypher.translation import Translation
+from groundplan.cypher.translation.values import ANY, ENTITIES, Type, list_of
 
 
 def result_of(query: Translation, parts: Iterable[Result], most: int) -> Result:
@@ -17,8 +18,8 @@ def result_of(query: Translation, parts: Iterable[Result], most: int) -> Result:
             rows = _once(rows)
         if len(rows) > most:
             rows, truncated = rows[:most], True
-    if query.wholes:
-        rows = [tuple(_own(cell) if at in query.wholes else cell for at, cell in enumerate(row)) for row in rows]
+    if any(kind.fields or kind.holds_entities for kind in query.types):
+        rows = [tuple(map(_own, row, query.types)) for row in rows]
     return Result(query.columns, rows, _common(types), truncated)
 
 
@@ -32,9 +33,16 @@ def _key(value: Any) -> Hashable:
     return tuple(map(_key, value)) if isinstance(value, list | tuple) else (value, isinstance(value, bool))
 
 
-def _own(cell: Any) -> Any:
+def _own(cell: Any, kind: Type) -> Any:
     """A node has no property that is NULL. A later step cannot take a struct with no fields."""
-    return {key: value for key, value in cell.items() if value is not None} or cell if isinstance(cell, dict) else cell
+    if isinstance(cell, list) and (kind["item"].fields or kind.holds_entities):
+        return [_own(item, kind["item"]) for item in cell]
+    if not isinstance(cell, dict):
+        return cell
+    if kind.sparse or kind.kind in ENTITIES:
+        return {key: value for key, value in cell.items() if value is not None} or cell
+    fields = {key: list_of(each) if kind.kind == "path" else each for key, each in kind.fields}
+    return {key: _own(value, fields.get(key, ANY)) for key, value in cell.items()}
 
 
 def _common(parts: Sequence[tuple[str, ...] | None]) -> tuple[str, ...] | None:

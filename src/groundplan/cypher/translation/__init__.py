@@ -18,7 +18,7 @@ from groundplan.cypher.outlook import Outlook
 from groundplan.cypher.parse import Parsed
 from groundplan.cypher.translation.guard import guard
 from groundplan.cypher.translation.translator import Translator
-from groundplan.cypher.translation.values import ENTITIES, Origin, Type, Value
+from groundplan.cypher.translation.values import ANY, Origin, Type, Value
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class Translation:
     trials: tuple[tuple[Statement, str], ...]
     """If one finds a row, the statements would be wrong, and the text says why."""
     columns: tuple[str, ...]
-    wholes: frozenset[int]
-    """The positions of the columns that hold a node or a relationship."""
+    types: tuple[Type, ...]
+    """Of each column, where the parts agree."""
     held: tuple[frozenset[Origin], ...]
     tables: tuple[str, ...]
     misused: tuple[str, ...]
@@ -69,7 +69,7 @@ def translate(query: Parsed, outlook: Outlook, values: Mapping[str, Any] | None,
         distinct=distinct,
         trials=tuple((statement(f"{text} RETURN 1 LIMIT 1"), why) for text, why in w.trials.items()),
         columns=names[0],
-        wholes=frozenset(at for at, column in enumerate(columns) if all(each.kind in ENTITIES for each in column)),
+        types=tuple(first.type if all(each.kind == first.kind for each in rest) else ANY for first, *rest in columns),
         held=tuple(frozenset[Origin]().union(*(each.held for each in column)) for column in columns),
         tables=tuple(w.read),
         misused=tuple(w.misused),

@@ -28,16 +28,25 @@ class Arrow:
     right: Value
     shortest: str | None
 
+    @property
+    def most(self) -> int:
+        """Of hops, on ladybug."""
+        most = self.stated.hops[1] if self.stated.hops else 1
+        return MOST_HOPS if most is None else most
+
     def one(self, w: Writer, name: str) -> Value:
         """It, or one of its hops."""
         kind = Type("relationship", tables=self.types, clashing=clashing(w, self.types, in_path=name != self.name))
         return Value(name, kind, matched=name == self.name)
 
-    def value(self, w: Writer) -> Value:
+    def value(self, w: Writer, is_optional: bool) -> Value:
         if self.stated.hops is None:
             ends = {"->": (self.left, self.right), "<-": (self.right, self.left)}.get(self.stated.direction)
             return replace(self.one(w, self.name), ends=ends, undirected=ends is None)
-        return Value(f"rels({self.name})" if w.on_ladybug else self.name, v.list_of(self.one(w, "").type))
+        kind = v.list_of(self.one(w, "").type)
+        # Straight from an OPTIONAL MATCH, each row's list would be missing or there as the first row's is.
+        whole = v.when(f"({self.name} IS NOT NULL)" if is_optional else TRUE, self.name)
+        return Value(f"rels({whole})", kind, most=self.most) if w.on_ladybug else Value(self.name, kind)
 
     def passes(self, w: Writer, *, seen: bool = True) -> Names:
         """The labels of the nodes that it may pass through."""
@@ -122,6 +131,11 @@ class Arrow:
             f"This user's roles show different parts of {listing(sorted(self.types), most=5)}, which cannot be kept "
             "apart along a path of varying length. Write each hop out."
         )
+
+
+def labelled(w: Writer, node: Value) -> str:
+    """As a pattern has it, on ladybug."""
+    return f"({node.text}:{'|'.join(map(w.name, sorted(node.type.tables)))})"
 
 
 def conditions_of(part: t.Node | t.Relationship, variable: str) -> Iterator[t.Expression]:

@@ -9,7 +9,9 @@ from collections.abc import Collection
 from groundplan.cypher import tree as t
 from groundplan.cypher.translation.writer import names_in
 
-_TOLERANT = ("coalesce", "nullif", "labels", "label", "type", "keys", "properties", "startnode", "endnode")
+_TOLERANT = (
+    "coalesce", "ifnull", "concat", "nullif", "labels", "label", "type", "keys", "properties", "startnode", "endnode",
+)  # fmt: skip
 
 
 def is_strict(condition: t.Expression, outer: Collection[str]) -> bool:

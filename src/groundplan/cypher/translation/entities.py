@@ -7,7 +7,7 @@ from groundplan.core.words import did_you_mean
 from groundplan.cypher.translation import lists, loops, shapes
 from groundplan.cypher.translation import values as v
 from groundplan.cypher.translation.operators import expect
-from groundplan.cypher.translation.sight import clashing, columns_of, is_one_of, read
+from groundplan.cypher.translation.sight import clashing, columns_of, has_one_of, read
 from groundplan.cypher.translation.times import component
 from groundplan.cypher.translation.values import Type, Value, all_of, when
 from groundplan.cypher.translation.writer import Writer
@@ -45,9 +45,14 @@ def as_map(w: Writer, subject: Value, entries: dict[str, Value]) -> Value:
     return replace(found, text=when(subject.is_there, found.text))
 
 
+def properties_of(w: Writer, subject: Value) -> Value:
+    found = as_map(w, subject, entries_of(w, subject, to_show=True))
+    return replace(found, type=replace(found.type, sparse=subject.kind in v.ENTITIES or subject.type.sparse))
+
+
 def keys_of(w: Writer, subject: Value) -> Value:
     entries = entries_of(w, subject, to_show=True)
-    if subject.kind == "map" or not entries:
+    if (subject.kind == "map" and not subject.type.sparse) or not entries:
         return w.constant(list(entries))
     found = loops.chosen(w, [(f"({value.text} IS NOT NULL)", w.constant(key)) for key, value in entries.items()])
     return Value(when(subject.is_there, found.text), found.type)
@@ -59,27 +64,33 @@ def has_labels(w: Writer, subject: Value, groups: tuple[tuple[str, ...], ...]) -
         raise QueryError("Only a node or a relationship has labels.")
     for name in (name for group in groups for name in group):
         shapes.checked(w.outlook, name, kind or "type of relationship")
-    test = all_of(is_one_of(w, subject, group) for group in groups)
+    test = all_of(has_one_of(w, subject, group) for group in groups)
     return Value(_unless_missing(w, subject, test), v.BOOLEAN)
 
 
 def label_of(w: Writer, subject: Value) -> Value:
     spelt = "label({})" if w.on_ladybug else "labels({})[0]" if subject.kind == "node" else "type({})"
     text = spelt.format(expect(subject, "type()", "node", "relationship").text)
-    return Value(_unless_missing(w, subject, text), v.TEXT)
+    return Value(_unless_missing(w, subject, text), v.LABEL if subject.kind == "node" else v.TYPE)
 
 
 def labels_of(w: Writer, node: Value) -> Value:
     expect(node, "labels()", "node")
     if not w.on_ladybug:
-        return Value(f"labels({node.text})", v.list_of(v.TEXT))
+        return Value(f"labels({node.text})", v.list_of(v.LABEL))
+    if further := [name for name in w.outlook.further(node.type.tables) if name in w.outlook.labels]:
+        names = [*sorted(node.type.tables.difference(further)), *further]
+        found = loops.chosen(w, [(has_one_of(w, node, [name]), w.constant(name)) for name in names])
+        most = max(1 + sum(each in names for each in w.outlook.stored[home].also) for home in node.type.tables)
+        return Value(when(node.is_there, found.text), v.list_of(v.LABEL), most=most)
     label = label_of(w, node)
-    return Value(when(node.is_there, f"[{label.text}]"), v.list_of(v.TEXT), parts=(label,))
+    return Value(when(node.is_there, f"[{label.text}]"), v.list_of(v.LABEL), parts=(label,), most=1)
 
 
 def along(w: Writer, path: Value, what: str) -> Value:
     """Its `nodes` or its `relationships`."""
-    return Value(f"{what}({expect(path, f'{what}()', 'path').text})", v.list_of(path.type[what]))
+    most = None if path.most is None else path.most + (what == "nodes")
+    return Value(f"{what}({expect(path, f'{what}()', 'path').text})", v.list_of(path.type[what]), most=most)
 
 
 def end_of(w: Writer, relationship: Value, side: int) -> Value:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import partial
 
 from groundplan.core.errors import Denied, QueryError
@@ -9,6 +10,7 @@ from groundplan.core.words import did_you_mean
 from groundplan.cypher.translation import entities, lists, times
 from groundplan.cypher.translation import values as v
 from groundplan.cypher.translation.aggregates import AGGREGATES
+from groundplan.cypher.translation.borrowed import BORROWED, INSTEAD
 from groundplan.cypher.translation.operators import as_text, compared, computed, expect
 from groundplan.cypher.translation.values import NUMBERS, Type, Value, when
 from groundplan.cypher.translation.writer import Writer
@@ -16,6 +18,15 @@ from groundplan.cypher.translation.writer import Writer
 _KINDS = {"t": ("text",), "n": NUMBERS, "i": ("integer",)}
 _TYPES = {"t": v.TEXT, "n": v.FLOAT, "i": v.INTEGER}
 _NUMERAL = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?"
+_INTEGERS = ("INT64", "INT32", "INT", "INTEGER", "BIGINT")
+_CASTS = {
+    **dict.fromkeys(_INTEGERS, "tointeger"),
+    **dict.fromkeys(("DOUBLE", "FLOAT"), "tofloat"),
+    **dict.fromkeys(("STRING", "VARCHAR"), "tostring"),
+    **dict.fromkeys(("BOOL", "BOOLEAN"), "toboolean"),
+    "DATE": "date",
+    "TIMESTAMP": "localdatetime",
+}
 
 
 @dataclass(frozen=True)
@@ -61,12 +72,12 @@ def _size(w: Writer, value: Value) -> Value:
         value = entities.along(w, value, "relationships")
     if expect(value, "size()", "text", "list").kind == "null":
         return value
-    return Value(f"size({value.text})", v.INTEGER)
+    return Value(f"size({value.text})", v.INTEGER, most=value.bound)
 
 
 def _reverse(w: Writer, value: Value) -> Value:
     name = "list_reverse" if w.on_ladybug and expect(value, "reverse()", "text", "list").kind == "list" else "reverse"
-    return Value(f"{name}({value.text})", value.type)
+    return Value(f"{name}({value.text})", v.TEXT if value.kind == "text" else value.type, most=value.bound)
 
 
 def _coalesce(w: Writer, *given: Value) -> Value:
@@ -132,6 +143,10 @@ def _round(w: Writer, value: Value, places: Value) -> Value:
     return form.write(w, value, places)
 
 
+def _range(w: Writer, start: Value, end: Value) -> Value:
+    return lists.ranged(w, _plain("range", "ii", v.list_of(v.INTEGER)).write(w, start, end), start, end)
+
+
 def _identity(w: Writer, name: str, entity: Value) -> Value:
     text = expect(entity, f"{name}()", "relationship", "node").text
     return Value(f"id({text})", Type("id")) if w.on_ladybug else Value(f"{name}({text})", v.ANY)
@@ -165,14 +180,14 @@ FUNCTIONS: dict[str, Function] = {
     "exp": _plain("exp", "n", v.FLOAT, "(2.718281828459045 ^ {0})"),
     "e": _plain("e", "", v.FLOAT, "2.718281828459045"),
     "pi": _plain("pi", "", v.FLOAT),
-    "range": _either(*(_plain("range", takes, v.list_of(v.INTEGER)) for takes in ("ii", "iii"))),
+    "range": _either(Function(_range, 2, 2), _plain("range", "iii", v.list_of(v.INTEGER))),
     "head": Function(lambda w, items: lists.item_at(w, items, w.constant(0))),
     "last": Function(lambda w, items: lists.item_at(w, items, w.constant(-1))),
     "tail": Function(lambda w, items: lists.sliced(w, items, w.constant(1), None)),
     "labels": Function(entities.labels_of),
     **dict.fromkeys(("type", "label"), Function(entities.label_of)),
     "keys": Function(entities.keys_of),
-    "properties": Function(lambda w, value: entities.as_map(w, value, entities.entries_of(w, value, to_show=True))),
+    "properties": Function(entities.properties_of),
     "nodes": Function(partial(entities.along, what="nodes")),
     **dict.fromkeys(("relationships", "rels"), Function(partial(entities.along, what="relationships"))),
     "startNode": Function(partial(entities.end_of, side=0)),
@@ -193,9 +208,20 @@ _BY_KEY = {name.lower(): function for name, function in FUNCTIONS.items()}
 
 
 def allowed(name: str) -> None:
-    if name not in _BY_KEY and name not in AGGREGATES:
-        hint = did_you_mean(name, [*FUNCTIONS, *AGGREGATES], or_list=False)
+    if name not in (*_BY_KEY, *AGGREGATES, *BORROWED):
+        is_misspelt = get_close_matches(name, [*_BY_KEY, *AGGREGATES], cutoff=0.8)
+        hint = did_you_mean(name, [*FUNCTIONS, *AGGREGATES]) if is_misspelt else " A compute step has more."
+        hint = f" {INSTEAD[name]}" if name in INSTEAD else hint
         raise Denied(f"The function {name[:60]}() is not among those that a query on a graph may call.{hint}")
+
+
+def converted(w: Writer, value: Value, kind: str) -> Value:
+    """ladybug's CAST."""
+    if kind in _INTEGERS and value.kind == "float":
+        raise QueryError("CAST rounds a float in its own way. Write toInteger() to cut it, or toInteger(round(...)).")
+    if kind not in _CASTS:
+        raise QueryError("Write toInteger(), toFloat(), toString() or toBoolean() in place of CAST.")
+    return called(w, _CASTS[kind], [value])
 
 
 def called(w: Writer, name: str, given: list[Value]) -> Value:

@@ -10,15 +10,13 @@ from dataclasses import replace
 from groundplan.core.errors import QueryError
 from groundplan.cypher import tree as t
 from groundplan.cypher.translation import values as v
-from groundplan.cypher.translation.lists import item_at, listed
+from groundplan.cypher.translation.lists import Slot, item_at, listed, slot
 from groundplan.cypher.translation.operators import expect
 from groundplan.cypher.translation.values import TRUE, Value, all_of, any_of, negated, when
 from groundplan.cypher.translation.writer import Writer
 
 TOO_LONG = "A list is longer than the loop over it"
 _MOST_CONSTANTS = 500
-Slot = tuple[str, Value]
-"""Whether a list has an item at some place, and the item."""
 
 
 def each_of(w: Writer, items: Value, name: str | None = None) -> Value:
@@ -38,7 +36,7 @@ def transformed(
         return Value(text, kind, held=example.held)
     key = example.text.removeprefix(f"{item.text}.`").removesuffix("`")
     if not test and item.kind in v.ENTITIES and example.text == f"{item.text}.`{key}`" and key.isidentifier():
-        return Value(f"properties({items.text}, '{key}')", kind, held=example.held)
+        return Value(f"properties({items.text}, '{key}')", kind, held=example.held, most=items.bound)
     slots, finish = _slots(w, items)
     kept: list[Slot] = []
     for is_there, each in slots:
@@ -48,8 +46,13 @@ def transformed(
             kept.append((wanted, value(each)))
     if test is None and kept and kept[0][0] != TRUE:
         every = f"[{', '.join(w.alike([each for _, each in kept])[0])}]"
-        return Value(finish(f"list_slice({every}, 1, coalesce(size({items.text}), 0))"), kind, held=example.held)
-    return Value(finish(chosen(w, kept).text), kind, held=example.held)
+        return Value(
+            finish(f"list_slice({every}, 1, coalesce(size({items.text}), 0))"),
+            kind,
+            held=example.held,
+            most=items.bound,
+        )
+    return Value(finish(chosen(w, kept).text), kind, held=example.held, most=items.bound)
 
 
 def chosen(w: Writer, slots: Sequence[Slot]) -> Value:
@@ -82,15 +85,34 @@ def comprehended(w: Writer, stated: t.Comprehension) -> Value:
     item = each_of(w, items, stated.variable)
     if not w.on_ladybug:
         return Value(f"{stated.quantifier}({item.text} IN {items.text} WHERE {test(item)})", v.BOOLEAN)
-    test(item)  # so that it is checked even if the list is empty
+    if _forbids_repeats(stated):  # written out, it would be a test for each pair
+        return Value(f"(list_unique(properties({items.text}, '_ID')) = size({items.text}))", v.BOOLEAN)
+    return quantified(w, stated.quantifier, items, test)
+
+
+def _forbids_repeats(stated: t.Comprehension) -> bool:
+    """Whether it is all(x IN nodes(p) WHERE single(y IN nodes(p) WHERE x = y))."""
+    match stated:
+        case t.Comprehension(
+            x, t.Call("nodes", [t.Variable(p)]), t.Comprehension(y, again, test, _, "single"), _, "all"
+        ):
+            pair = t.Variable(x), t.Variable(y)
+            is_equality = test in (t.Binary("=", *pair), t.Binary("=", *reversed(pair)))
+            return is_equality and again == stated.source and x not in (y, p)
+    return False
+
+
+def quantified(w: Writer, quantifier: str, items: Value, test: Callable[[Value], str]) -> Value:
+    """On ladybug."""
+    test(each_of(w, items))  # so that it is checked even if the list is empty
     slots, finish = _slots(w, items)
     tests = []
     for is_there, each in slots:
         with w.where(branch=all_of([w.branch, is_there])):
             holds = test(each)
-        tests.append(all_of([is_there, negated(holds) if stated.quantifier == "all" else holds]))
-    text = any_of(tests) if stated.quantifier == "any" else negated(any_of(tests))
-    if stated.quantifier == "single":
+        tests.append(all_of([is_there, negated(holds) if quantifier == "all" else holds]))
+    text = any_of(tests) if quantifier == "any" else negated(any_of(tests))
+    if quantifier == "single":
         found = " + ".join(["0", *(f"(CASE WHEN {each} THEN 1 ELSE 0 END)" for each in tests)])
         is_sure = all_of(f"({each} IS NOT NULL)" for each in tests)
         text = f"(CASE WHEN {found} > 1 THEN false WHEN {is_sure} THEN {found} = 1 END)"
@@ -131,17 +153,17 @@ def _folding(stated: t.Reduce) -> tuple[str, t.Expression] | None:
 
 def _slots(w: Writer, items: Value) -> tuple[list[Slot], Callable[[str], str]]:
     """Each place in the list, and what to put round the result."""
-    kind = items.type["item"]
     if isinstance(items.constant, list):
         if len(items.constant) > _MOST_CONSTANTS:
             raise w.lacking(f"go through a list of over {_MOST_CONSTANTS} values", "UNWIND it, or use IN.")
-        known = (w.constant(each, items.held, items.given) for each in items.constant)
-        return [(TRUE, w.cast(each, kind) if each.kind == "null" else each) for each in known], str
+        return [slot(w, items, at) for at in range(len(items.constant))], str
     if items.parts or items.kind in v.UNKNOWN:
         one = items.parts[0] if items.parts else Value("null", v.ANY, held=items.held)
         return [(TRUE, one)], lambda text: when(f"({items.text} IS NOT NULL)", text)
-    size, places = f"size({items.text})", range(w.longest)
-    slots = [(f"({size} > {at})", replace(item_at(w, items, w.constant(at)), held=items.held)) for at in places]
-    is_long = all_of([w.branch, f"({size} > {w.longest})"])
+    if items.most is not None and items.most <= w.longest:
+        slots = [slot(w, items, at) for at in range(items.most)] or [(v.FALSE, item_at(w, items, w.constant(0)))]
+        return slots, lambda text: when(f"({items.text} IS NOT NULL)", text)
+    *slots, (goes_on, _) = (slot(w, items, at) for at in range(w.longest + 1))
+    is_long = all_of([w.branch, goes_on])
     is_whole = f"({items.text} IS NOT NULL AND error(CASE WHEN {is_long} THEN '{TOO_LONG}' END) IS NULL)"
     return slots, lambda text: when(is_whole, text)

@@ -8,10 +8,10 @@ from groundplan.core.errors import QueryError
 from groundplan.cypher import tree as t
 from groundplan.cypher.translation import shapes
 from groundplan.cypher.translation import values as v
-from groundplan.cypher.translation.arrows import Arrow, cannot_fail, conditions_of, conjuncts, distinct
+from groundplan.cypher.translation.arrows import Arrow, cannot_fail, conditions_of, conjuncts, distinct, labelled
 from groundplan.cypher.translation.correlation import is_strict
 from groundplan.cypher.translation.operators import same
-from groundplan.cypher.translation.sight import clashing, is_one_of, shown_by
+from groundplan.cypher.translation.sight import clashing, has_one_of, shown_by
 from groundplan.cypher.translation.trials import add_trials
 from groundplan.cypher.translation.values import TRUE, Type, Value, all_of, any_of
 from groundplan.cypher.translation.writer import Writer, names_in
@@ -107,28 +107,35 @@ class Matching:
 
     def _bind_node(self, key: str, labels: shapes.Names) -> None:
         w, known = self._w, self._before.get(key)
-        self._reads(labels, "label")
+        self._reads(labels.union(*self._groups[key]) if w.on_ladybug else labels, "label")
         is_again = self._is_joined and bool(w.counting or self._groups[key] or self._needs_own(key, is_placed=True))
         if known and ((known.matched and not is_again) or not w.on_ladybug):
             self._nodes[key] = known
-            self._tests += [is_one_of(w, known, group) for group in self._groups[key] if w.on_ladybug]
+            self._tests += [has_one_of(w, known, group) for group in self._groups[key] if w.on_ladybug]
             return
         node = Value(w.fresh(key), Type("node", tables=labels, clashing=clashing(w, labels)), matched=True)
         self._nodes[key] = w.scope[key] = node
+        self._tests += [has_one_of(w, node, group) for group in self._groups[key] if w.on_ladybug]
         if known:  # ladybug would take one out of a list for a new variable
             self._tests.append(same(w, node.text, known.text))
 
     def _bind_arrow(self, hop: shapes.Hop, types: shapes.Names, shortest: str | None) -> Arrow:
         w, (left, stated, right) = self._w, hop
         key = stated.variable or ""
-        arrow = Arrow(stated, w.fresh(key), types, self._nodes[left], self._nodes[right], shortest)
+        start, end = self._nodes[left], self._nodes[right]
+        if shortest and left == right:
+            raise QueryError("A shortest path needs two nodes. For a ring, match (a)-[*1..6]->(a) and sort by length.")
+        if w.on_ladybug and stated.hops and start.text == end.text:  # it would give the ring backwards
+            end = Value(w.fresh(right), start.type, matched=True)
+            self._tests.append(same(w, end.text, start.text))
+        arrow = Arrow(stated, w.fresh(key), types, start, end, shortest)
         self._reads(types, "type of relationship")
         if stated.hops:
             self._reads(arrow.passes(w), "label")
         if not stated.hops and (known := self._earlier(key, "relationship")):
             self._tests.append(same(w, arrow.name, known.text))
         else:
-            self._declare(key, arrow.value(w))
+            self._declare(key, arrow.value(w, self._optional))
         return arrow
 
     def _reads(self, names: shapes.Names, kind: str) -> None:
@@ -155,13 +162,17 @@ class Matching:
             raise w.lacking("name a path of which one part may have no hops", "Name that part's relationships.")
         if w.on_ladybug and self._optional:  # it would make a path of NULLs
             name = v.when(f"({arrows[0].name if arrows else ends[0].text} IS NOT NULL)", name)
-        return Value(name, Type("path", (("nodes", nodes), ("relationships", hops))))
+        most = sum(arrow.most for arrow in arrows) if w.on_ladybug else None
+        return Value(name, Type("path", (("nodes", nodes), ("relationships", hops))), most=most)
 
     def _path_text(self, path: t.Path, name: str, arrows: list[Arrow]) -> str:
         w = self._w
         text = self._node_text(path.nodes[0].variable or "")
         for arrow, node in zip(arrows, path.nodes[1:], strict=True):
-            text += arrow.written(w) + self._node_text(node.variable or "")
+            key = node.variable or ""
+            text += arrow.written(w) + (
+                self._node_text(key) if arrow.right is self._nodes[key] else labelled(w, arrow.right)
+            )
         if path.shortest and not w.on_ladybug:
             text = f"{'shortestPath' if path.shortest == 'one' else 'allShortestPaths'}({text})"
         is_tested = w.outlook.shares is not None and not w.on_ladybug and any(arrow.stated.hops for arrow in arrows)
@@ -174,7 +185,7 @@ class Matching:
         self._written.add(key)
         groups = [sorted(node.type.tables)] if w.on_ladybug else self._groups[key]
         if len(groups) > 1:  # Neo4j does not take `:` and `|` together
-            self._tests += [is_one_of(w, node, group) for group in groups[1:]]
+            self._tests += [has_one_of(w, node, group) for group in groups[1:]]
         return f"({node.text}{':' + '|'.join(map(w.name, groups[0])) if groups else ''})"
 
     def _conditions(self, arrows: list[Arrow]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import Any
 
 from groundplan.core.errors import QueryError
@@ -22,13 +22,18 @@ def compared(w: Writer, operator: str, left: Value, right: Value) -> Value:
     if left.kind == "id" and operator == "=":
         left, right = (w.cast(each, v.TEXT) for each in (left, right))
     if left.kind in v.ENTITIES:
-        left, right = (Value(identity(w, each.text, as_text=operator == "="), v.ANY) for each in (left, right))
+        left, right = (Value(_id_of(w, each, as_text=operator == "="), v.ANY) for each in (left, right))
     return Value(f"({left.text} {operator} {right.text})", v.BOOLEAN)
 
 
 def identity(w: Writer, entity: str, *, as_text: bool = True) -> str:
     """Where ladybug joins on equal ids, it drops other conditions on them, such as one on a label."""
     return entity if not w.on_ladybug else f"CAST(id({entity}) AS STRING)" if as_text else f"id({entity})"
+
+
+def _id_of(w: Writer, entity: Value, *, as_text: bool) -> str:
+    found = entity.field("_ID", "")
+    return identity(w, entity.text, as_text=as_text) if not found else f"CAST({found} AS STRING)" if as_text else found
 
 
 def same(w: Writer, one: str, other: str) -> str:
@@ -66,12 +71,17 @@ def contained(w: Writer, item: Value, items: Value) -> Value:
     if items.is_constant:
         return Value(when(found, "true") if None in items.constant else found, v.BOOLEAN)
     # ladybug has NULL for an empty list, and false for one that holds a NULL.
-    is_whole = f"{one} IS NOT NULL"
-    if item.kind in (*NUMBERS, *MOMENTS, "text"):
-        first = f"list_extract(list_sort({when(f'size({every}) > 0', every)}, 'ASC'), 1)"  # NULLs come first
-        is_whole += f" AND {first} IS NOT NULL"
+    is_whole = all_of([f"({one} IS NOT NULL)", has_no_null(every, item.type)])
     text = f"(CASE WHEN size({items.text}) = 0 THEN false WHEN {found} THEN true WHEN {is_whole} THEN false END)"
     return Value(text, v.BOOLEAN)
+
+
+def has_no_null(items: str, kind: Type) -> str:
+    """Of a list on ladybug, as far as can be told without going through it."""
+    if kind.kind not in (*NUMBERS, *MOMENTS, "text", "boolean") or kind.naming:
+        return v.TRUE
+    first = f"list_extract(list_sort({when(f'size({items}) > 0', items)}, 'ASC'), 1)"  # NULLs come first
+    return f"(size({items}) = 0 OR {first} IS NOT NULL)"
 
 
 def text_test(w: Writer, operator: str, left: Value, right: Value) -> Value:
@@ -106,6 +116,9 @@ def computed(w: Writer, operator: str, left: Value, right: Value) -> Value:
     if "duration" in kinds and operator in "+-":
         moment = right if left.kind == "duration" else left
         expect(moment, "A duration's other side", "duration", *MOMENTS)
+        if (offset := moment.type.offset) and offset != v.ANY_OFFSET:  # a month is added on its own calendar
+            span = (right if moment is left else left).text
+            return Value(f"({own_clock(w, moment).text} {operator} {span} - to_seconds({offset}))", moment.type)
         return Value(f"({left.text} {operator} {right.text})", moment.type)
     if kinds <= set(MOMENTS):
         raise QueryError("Dates cannot be subtracted. Write duration.inDays(earlier, later).days.")
@@ -115,7 +128,10 @@ def computed(w: Writer, operator: str, left: Value, right: Value) -> Value:
     divisor = right.text
     if operator in "/%" and "float" not in kinds and not (right.is_constant and right.constant):
         divisor = when(w.branch, divisor)
-    return Value(f"({left.text} {operator} {divisor})", kind)
+    most = None
+    if operator in "+-" and left.bound is not None and type(right.constant) is int:
+        most = left.bound + (right.constant if operator == "+" else -right.constant)
+    return Value(f"({left.text} {operator} {divisor})", kind, most=most)
 
 
 def expect(value: Value, what: str, *kinds: str) -> Value:
@@ -127,27 +143,46 @@ def expect(value: Value, what: str, *kinds: str) -> Value:
 
 
 def as_text(w: Writer, value: Value) -> Value:
-    if value.kind == "text":
-        return value
-    expect(value, "toString()", *NUMBERS, "boolean", *MOMENTS, "duration", "text")
+    if value.kind in ("text", "null"):
+        return w.cast(value, v.TEXT)
+    if value.kind not in (*NUMBERS, "boolean", *MOMENTS, "duration", *UNKNOWN):
+        advice = "Use one of its properties." if value.kind in (*v.ENTITIES, "map") else "Return it as it is."
+        raise QueryError(f"Only a number, a boolean, a date or a duration can be made text, not {value.type}. {advice}")
     if not w.on_ladybug:
         return Value(f"toString({value.text})", v.TEXT)
     if value.kind in ("float", "duration"):
         raise w.lacking(f"write {value.type} as text exactly", "Return it in a column of its own.")
     spelt = {"boolean": "lower({})", "timestamp": "replace({}, ' ', 'T')"}.get(value.kind, "{}")
-    return Value(spelt.format(w.cast(value, v.TEXT).text), v.TEXT)
+    if value.type.offset is None:
+        return Value(spelt.format(w.cast(value, v.TEXT).text), v.TEXT)
+    if value.type.offset == v.ANY_OFFSET:
+        raise w.lacking("write out a time whose offset may vary", "Use the text that it was made from.")
+    zone = str(timezone(timedelta(seconds=value.type.offset))).removeprefix("UTC") or "Z"
+    return _joined(w, as_text(w, own_clock(w, value)), w.constant(zone))
+
+
+def own_clock(w: Writer, moment: Value) -> Value:
+    """What the clock shows in its own zone, as a local time."""
+    offset = moment.type.offset
+    if offset is None:
+        return moment
+    if offset != v.ANY_OFFSET:
+        return Value(f"({moment.text} + to_seconds({offset}))" if offset else moment.text, v.TIMESTAMP)
+    if moment.clock is None:
+        raise w.lacking("tell the offset of this time", "Take its date or part straight from datetime(text).")
+    return moment.clock
 
 
 def as_timestamp(w: Writer, value: Value) -> Value:
     """In the one type to which the engine can bring any date, time or ISO text. With no offset, it is in UTC."""
     kind = v.TIMESTAMP if w.on_ladybug else v.ZONED
-    if value.type == kind:
+    if value.kind == kind.kind:
         return value
     if value.is_constant and value.constant is not None:
         return w.constant(_as_moment(value.constant, kind), is_given=value.given)
     text = when(w.branch, value.text) if value.kind == "text" else value.text
-    if w.on_ladybug:
-        return w.cast(Value(text, v.ANY), kind)
+    if w.on_ladybug:  # cast straight from text, it would lose its offset
+        return w.cast(Value(f"CAST({text} AS TIMESTAMP_TZ)" if value.kind == "text" else text, v.ANY), kind)
     argument = {"date": "{{date: {}}}", "timestamp": "{{datetime: {}}}"}.get(value.kind, "replace({}, ' ', 'T')")
     return Value(when(f"({text} IS NOT NULL)", f"datetime({argument.format(text)})"), kind)
 

@@ -16,13 +16,13 @@ Hop = tuple[str, t.Relationship, str]
 def with_labels(outlook: Outlook, known: Names | None, groups: Sequence[Sequence[str]]) -> Names:
     """Of the labels that a node is `known` to have one of, those that go with the ones that a pattern states."""
     for group in groups:
-        named = {label for name in group for label in (name, *checked(outlook, name, "label").also)}
-        narrowed = frozenset(group) if known is None else known & named
+        named = _kept_under(outlook, [checked(outlook, name, "label").name for name in group])
+        narrowed = named if known is None else known & _with_others(outlook, named)
         if known and not narrowed:
             both = f"{listing(sorted(known), most=5, last='or')} and {listing(group, last='or')}"
             raise QueryError(f"No node is both {both}. For either of two labels, write :A|B.")
         known = narrowed
-    return readable(outlook, outlook.labels, "label") if known is None else known
+    return readable(outlook, _kept_under(outlook, outlook.labels), "label") if known is None else known
 
 
 def with_types(outlook: Outlook, names: Sequence[str]) -> Names:
@@ -85,7 +85,13 @@ def _reached(start: str, steps: set[tuple[str, str, str]], relationship: t.Relat
     return reached | {start} if relationship.hops and relationship.hops[0] == 0 else reached
 
 
+def _kept_under(outlook: Outlook, labels: Iterable[str]) -> Names:
+    return frozenset(home for label in labels for home in outlook.homes(label) if home in outlook.labels)
+
+
 def _with_others(outlook: Outlook, labels: Iterable[str]) -> Names:
+    if outlook.dialect == "ladybug":  # where they are homes, of which a node has one
+        return frozenset(labels)
     return frozenset(each for label in labels for each in (label, *outlook.labels[label].also))
 
 
@@ -97,14 +103,12 @@ def _no_such_path(outlook: Outlook, left: Names, stated: t.Relationship, types: 
     arrow += ">" * (stated.direction == "->")
     steps = sorted(steps_of(outlook, types, "->"), key=lambda step: ((left | right).isdisjoint(step), step))
     real = listing([f"(:{start})-[:{name}]->(:{end})" for start, name, end in steps], most=5)
-    wanted = f"({spelt(left, outlook.labels)}){arrow}({spelt(right, outlook.labels)})"
+    labels = _kept_under(outlook, outlook.labels)
+    wanted = f"({spelt(left, labels)}){arrow}({spelt(right, labels)})"
     return QueryError(f"The graph has no {wanted}. It has {real}.")
 
 
 def _hint(name: str, tables: Mapping[str, Table], others: Mapping[str, Table]) -> str:
     if name in others:
         return f" Write it as {f'-[:{name}]->' if others[name].ends else f'(:{name})'}."
-    for table in tables.values():
-        if any(column.name == name and column.type == "BOOLEAN" for column in table.columns):
-            return f" It is a property: write :{table.name} {{{name}: true}}."
     return did_you_mean(name, tables)

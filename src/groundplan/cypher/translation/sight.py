@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from groundplan.core.catalog import MASK, Column
 from groundplan.core.errors import Denied, QueryError
+from groundplan.core.further_labels import FLAG
 from groundplan.core.words import did_you_mean, listing
 from groundplan.cypher.outlook import Share
 from groundplan.cypher.translation import values as v
@@ -13,13 +14,20 @@ from groundplan.cypher.translation.writer import Writer
 
 
 def is_one_of(w: Writer, entity: Value, names: Collection[str]) -> str:
-    """Whether it has one of these labels or types. On Neo4j a node may have labels that no pattern gave it."""
+    """Whether it is kept under one of these labels or types. On Neo4j a node may have some that no pattern gave it."""
     if entity.kind == "node" and not w.on_ladybug:
         return any_of(f"({entity.text}:{w.name(name)})" for name in sorted(names))
     if entity.type.tables <= set(names):
         return TRUE
     own = entity.field("_LABEL", f"{'label' if w.on_ladybug else 'type'}({entity.text})")
     return any_of(f"({own} = {w.constant(name).text})" for name in sorted(entity.type.tables & set(names)))
+
+
+def has_one_of(w: Writer, entity: Value, names: Collection[str]) -> str:
+    """Whether it has one of these labels or types, as its home or as a further label."""
+    keys = (FLAG + name for name in w.outlook.further(entity.type.tables - set(names)) if name in names)
+    flags = (entity.field(key, f"{entity.text}.{w.name(key)}") for key in keys)
+    return any_of([is_one_of(w, entity, names), *(f"coalesce({flag}, false)" for flag in flags)])
 
 
 def shown_by(w: Writer, share: Share, entity: Value) -> str:
@@ -29,11 +37,17 @@ def shown_by(w: Writer, share: Share, entity: Value) -> str:
         label, own = "label_0", f"labels({entity.text})"
         tests = [f"(size({own}) > 0)", f"all({label} IN {own} WHERE {label} IN {w.constant(labels).text})"]
     else:
-        labels = sorted(entity.type.tables & share.tables)
-        tests = [is_one_of(w, entity, labels)]
+        further = w.outlook.further(own_tables := entity.type.tables & share.tables)
+        ungranted = [name for name in further if name not in share.tables]
+        tests = [is_one_of(w, entity, own_tables), negated(has_one_of(w, entity, ungranted))]
+        labels = sorted(own_tables.union(further) & share.tables)
     for name in (name for name in labels if name in share.rules):
-        subject = replace(entity, type=replace(entity.type, tables=frozenset([name])))
-        state = {"scope": {}, "known": {}, "fence": TRUE, "branch": TRUE, "values": w.outlook.attributes}
+        homes = w.outlook.homes(name) & entity.type.tables or frozenset([name])
+        subject = replace(entity, type=replace(entity.type, tables=homes))
+        here = {key for home in homes for key in w.outlook.stored[home].column_names}
+        blanks = (column for column in w.outlook.stored[name].columns if column.name not in here)
+        scope = {column.name: w.cast(w.constant(None), v.declared(column.type)) for column in blanks}
+        state = {"scope": scope, "known": {}, "fence": TRUE, "branch": TRUE, "values": w.outlook.attributes}
         try:
             with w.where(subject=subject, **state):
                 rule = w.condition(share.rules[name])
@@ -42,7 +56,7 @@ def shown_by(w: Writer, share: Share, entity: Value) -> str:
                 f"The row rule for {name} cannot be enforced here: an attribute does not fit its property, or the "
                 "pattern allows another label that has that property with another type."
             ) from None
-        tests.append(any_of([negated(is_one_of(w, entity, [name])), rule]))
+        tests.append(any_of([negated(has_one_of(w, entity, [name])), rule]))
     return all_of(tests)
 
 
@@ -107,7 +121,7 @@ def _cell_shown(w: Writer, entity: Value, key: str) -> str:
     for share in w.outlook.shares or ():
         if (is_node and not w.on_ladybug) or share.tables & entity.type.tables:
             kept = [n for n, keys in share.withheld.items() if key.lower() in keys and is_node != bool(stored[n].ends)]
-            tests.append((share, negated(is_one_of(w, entity, kept))))
+            tests.append((share, negated(is_one_of(w, entity, kept))))  # a home has what its further labels withhold
     if len({test for _, test in tests}) <= 1:
         return all_of([is_own, *(test for _, test in tests)])
     showing = [(share, all_of([shown_by(w, share, entity), test])) for share, test in tests if test != FALSE]

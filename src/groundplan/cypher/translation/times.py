@@ -1,16 +1,18 @@
 """Dates, times and durations."""
 
 import re
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 from groundplan.core.errors import QueryError
-from groundplan.core.words import did_you_mean
+from groundplan.core.words import listing
 from groundplan.cypher.translation import values as v
-from groundplan.cypher.translation.operators import as_timestamp, expect
+from groundplan.cypher.translation.operators import as_timestamp, expect, own_clock
 from groundplan.cypher.translation.values import MOMENTS, Type, Value
 from groundplan.cypher.translation.writer import Writer
 
 CLOCKS = {"date": v.DATE, "localdatetime": v.TIMESTAMP, "datetime": v.ZONED}
-_COMPONENTS = ("year", "quarter", "month", "day", "hour", "minute", "second")
+_COMPONENTS = ("year", "quarter", "month", "week", "day", "hour", "minute", "second")
 _UNITS = {
     "years": "to_months(12 * {})", "months": "to_months({})", "weeks": "to_days(7 * {})", "days": "to_days({})",
     "hours": "to_hours({})", "minutes": "to_minutes({})", "seconds": "to_seconds({})",
@@ -22,10 +24,12 @@ _ISO_DURATION = re.compile(
 
 
 def moment(w: Writer, name: str, given: Value | None = None) -> Value:
-    kind = v.TIMESTAMP if w.on_ladybug and name != "date" else CLOCKS[name]
+    kind = _kind(w, name)
     if given and given.type.holds_entities:  # Neo4j would read its properties as a map's
         raise QueryError(f"{name}() takes text, a date or a map of numbers, not {given.type}.")
-    if not w.on_ladybug and not (given and given.kind == "text"):
+    if given and given.kind == "text":
+        return _read(w, name, given)
+    if not w.on_ladybug:
         is_local = given and name == "datetime" and given.kind in MOMENTS
         return as_timestamp(w, given) if given and is_local else Value(f"{name}({given.text if given else ''})", kind)
     if given is None:
@@ -39,19 +43,38 @@ def moment(w: Writer, name: str, given: Value | None = None) -> Value:
             for key in ("year", "month", "day")
         )
         given = Value(v.of_three("make_date", *parts), v.DATE)
-    if expect(given, f"{name}()", *MOMENTS, "text").type == kind:
+    if expect(given, f"{name}()", *MOMENTS).type == kind or (name == "datetime" and given.type.offset is not None):
         return given
-    if name == "date" and given.kind == "text":  # the day as it is written, whatever offset follows
-        is_fixed = given.is_constant
-        given = (
-            w.constant(given.constant[:10], is_given=given.given)
-            if is_fixed
-            else Value(f"left({given.text}, 10)", v.TEXT)
-        )
-    stamp = as_timestamp(w, given)
-    if stamp.is_constant and name == "date":
-        return w.constant(stamp.constant.date(), is_given=given.given)
-    return w.cast(stamp, kind) if w.on_ladybug or name == "datetime" else Value(f"{name}({stamp.text})", kind)
+    return _as_kind(w, as_timestamp(w, own_clock(w, given)), kind)
+
+
+def _kind(w: Writer, name: str) -> Type:
+    return replace(v.TIMESTAMP, offset=0) if w.on_ladybug and name == "datetime" else CLOCKS[name]
+
+
+def _as_kind(w: Writer, stamp: Value, kind: Type) -> Value:
+    if stamp.is_constant and stamp.constant is not None and kind == v.DATE:
+        return w.constant(stamp.constant.date(), is_given=stamp.given)
+    return replace(w.cast(stamp, kind), type=kind)
+
+
+def _read(w: Writer, name: str, text: Value) -> Value:
+    """ISO text. Its date and its time of day are those that are written, whatever offset follows."""
+    if isinstance(text.constant, str):
+        as_timestamp(w, text)  # which refuses what is no date
+        written = datetime.fromisoformat(text.constant)
+        if name != "datetime":
+            return w.constant(written.date() if name == "date" else written.replace(tzinfo=None), is_given=text.given)
+        found = w.constant(written.replace(tzinfo=written.tzinfo or UTC), is_given=text.given)
+        offset = int((written.utcoffset() or timedelta()).total_seconds())
+        return replace(found, type=replace(v.TIMESTAMP, offset=offset)) if w.on_ladybug else found
+    stamp = as_timestamp(w, Value(f"left({text.text}, 10)", v.TEXT) if name == "date" else text)
+    if not w.on_ladybug:
+        return stamp if name == "datetime" else Value(f"{name}({stamp.text})", CLOCKS[name])
+    if name == "date":
+        return w.cast(stamp, v.DATE)
+    clock = w.cast(Value(v.when(w.branch, text.text), v.TEXT), v.TIMESTAMP)  # which passes over the offset
+    return Value(stamp.text, replace(v.TIMESTAMP, offset=v.ANY_OFFSET), clock=clock) if name == "datetime" else clock
 
 
 def truncated(w: Writer, name: str, unit: Value, given: Value) -> Value:
@@ -61,8 +84,12 @@ def truncated(w: Writer, name: str, unit: Value, given: Value) -> Value:
         return Value(f"{name}.truncate({unit.text}, {given.text})", CLOCKS[name])
     if unit.constant not in _COMPONENTS and unit.kind != "any":
         raise w.lacking("truncate to this unit", f"Use one of {', '.join(_COMPONENTS)}.")
-    kind = v.DATE if name == "date" else v.TIMESTAMP
-    return w.cast(Value(f"date_trunc({unit.text}, {as_timestamp(w, given).text})", v.TIMESTAMP), kind)
+    text = f"date_trunc({unit.text}, {as_timestamp(w, own_clock(w, given)).text})"
+    if name != "datetime" or not given.type.offset:
+        return _as_kind(w, Value(text, v.TIMESTAMP), _kind(w, name))
+    if given.type.offset == v.ANY_OFFSET:
+        raise w.lacking("truncate a time whose offset may vary", "Use date.truncate() or localdatetime.truncate().")
+    return Value(f"({text} - to_seconds({given.type.offset}))", given.type)
 
 
 def duration(w: Writer, given: Value) -> Value:
@@ -96,9 +123,12 @@ def component(w: Writer, subject: Value, key: str) -> Value:
         return Value(subject.text, v.INTEGER)
     if subject.kind not in MOMENTS:
         raise w.lacking("take a duration apart", "Use duration.inDays(a, b).days.")
-    if key == "dayOfWeek":
-        days = f"(CAST({subject.text} AS DATE) - date('0001-01-01'))"
-        return Value(f"({days} % 7 + 1)", v.INTEGER)
-    if key not in (known := _COMPONENTS[: 4 if subject.kind == "date" else None]):
-        raise QueryError(f"There is no property {key} on {subject.type}.{did_you_mean(key, [*known, 'dayOfWeek'])}")
-    return Value(f"date_part('{key}', {subject.text})", v.INTEGER)
+    moment = own_clock(w, subject).text
+    weekday = f"((CAST({moment} AS DATE) - date('0001-01-01')) % 7)"
+    derived = {
+        "dayOfWeek": f"({weekday} + 1)",
+        "weekYear": f"date_part('year', CAST({moment} AS DATE) + (3 - {weekday}))",
+    }
+    if key not in (known := [*_COMPONENTS[: 5 if subject.kind == "date" else None], *derived]):
+        raise w.lacking(f"take {key} from {subject.type}", f"It has {listing(known)}.")
+    return Value(derived.get(key, f"date_part('{key}', {moment})"), v.INTEGER)

@@ -5,24 +5,29 @@ from dataclasses import replace
 from groundplan.core.errors import QueryError
 from groundplan.core.words import did_you_mean
 from groundplan.cypher import tree as t
-from groundplan.cypher.translation import binding, entities, functions, lists, loops, operators, subqueries
+from groundplan.cypher.translation import (
+    binding,
+    borrowed,
+    entities,
+    equality,
+    functions,
+    lists,
+    loops,
+    operators,
+    subqueries,
+)
 from groundplan.cypher.translation import values as v
 from groundplan.cypher.translation.aggregates import AGGREGATES
 from groundplan.cypher.translation.matching import Matching
 from groundplan.cypher.translation.projecting import projected
 from groundplan.cypher.translation.sight import read
+from groundplan.cypher.translation.trials import repeats_count
 from groundplan.cypher.translation.values import Origin, Value, all_of, negated
 from groundplan.cypher.translation.writer import Writer
 
 MAX_WRITTEN = 1_000_000
 MAX_STEPS = 200_000
 _CARRYING = (t.Property, t.ListOf, t.MapOf, t.MapProjection, t.Index, t.Slice, t.Subquery, t.PatternComprehension)
-_CASTS = {
-    **dict.fromkeys(("DOUBLE", "FLOAT"), "tofloat"),
-    **dict.fromkeys(("STRING", "VARCHAR"), "tostring"),
-    "DATE": "date",
-    "TIMESTAMP": "localdatetime",
-}
 
 
 class Translator(Writer):
@@ -34,7 +39,8 @@ class Translator(Writer):
         texts, returned = [], list[Value]()
         for place, clause in enumerate(query.clauses, 1):
             if isinstance(clause, t.Match):
-                found = Matching(self, clause, is_inner=not is_result)
+                with self.where(repeats_count=repeats_count(query.clauses[place:], is_result or self.counting)):
+                    found = Matching(self, clause, is_inner=not is_result)
                 texts.append(f"{'OPTIONAL ' * clause.optional}MATCH {found.text}")
                 if found.guard != v.TRUE and place < len(query.clauses) - is_result:
                     texts.append("WITH * SKIP 0")  # past which no engine moves a later condition
@@ -90,13 +96,13 @@ class Translator(Writer):
             case t.Call():
                 return self._call(expression)
             case t.Cast(operand, kind):
-                if kind not in _CASTS:
-                    raise QueryError("Write toInteger(), toFloat(), toString() or toBoolean() in place of CAST.")
-                return functions.called(self, _CASTS[kind], [self.value(operand)])
+                return functions.converted(self, self.value(operand), kind)
             case t.ListOf(items):
                 return lists.listed(self, list(map(self.value, items)))
             case t.MapOf(entries):
                 return lists.mapped(self, {each.key: self.value(each.value) for each in entries})
+            case t.MapProjection(subject, (), True):
+                return entities.properties_of(self, self.value(subject))
             case t.MapProjection(subject, entries, star):
                 whole = self.value(subject)
                 own = entities.entries_of(self, whole, to_show=True) if star else {}
@@ -144,10 +150,10 @@ class Translator(Writer):
     def _binary(self, stated: t.Binary) -> Value:
         operator, left = stated.operator, self.value(stated.left)
         if operator == "IN":
-            return operators.contained(self, left, binding.members(self, stated.right))
+            return equality.membership(self, left, binding.members(self, stated.right))
         right = self.value(stated.right)
         if operator in ("=", "<>", "<", "<=", ">", ">="):
-            return operators.compared(self, operator, left, right)
+            return equality.comparison(self, operator, left, right)
         return (operators.computed if operator in "+-*/%^" else operators.text_test)(self, operator, left, right)
 
     def _call(self, call: t.Call) -> Value:
@@ -155,6 +161,8 @@ class Translator(Writer):
             raise QueryError(f"{call.name}() can stand only in WITH or RETURN, and not within another aggregate.")
         if call.distinct:
             raise QueryError(f"{call.name}() takes no DISTINCT.")
+        if call.name in borrowed.BORROWED:
+            return self.value(borrowed.in_cypher(call))
         match call:
             case t.Call("size", [t.PatternComprehension() as each]) if self.on_ladybug:
                 return subqueries.count_of(self, each)

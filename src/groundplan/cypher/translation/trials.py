@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from groundplan.cypher import tree as t
-from groundplan.cypher.translation.arrows import MOST_HOPS, Arrow, cannot_fail
+from groundplan.cypher.translation.aggregates import aggregates_in
+from groundplan.cypher.translation.arrows import MOST_HOPS, Arrow, cannot_fail, labelled
 from groundplan.cypher.translation.operators import same
 from groundplan.cypher.translation.sight import clashing, shown_by
 from groundplan.cypher.translation.values import TRUE, Type, Value, all_of, any_of
@@ -16,7 +17,7 @@ _TOO_FAR = (
 )
 _TWICE = (
     "A relationship here joins a node to itself, and the embedded engine would count it twice in a pattern with no "
-    "arrow. Match each direction, with UNION."
+    "arrow. Match each direction, with UNION, or return only what is DISTINCT."
 )
 
 
@@ -25,24 +26,34 @@ def add_trials(w: Writer, arrow: Arrow, keys: Sequence[str], conditions: Sequenc
     hops, nodes = arrow.stated.hops, (arrow.left, arrow.right)
     is_endless = hops is not None and hops[1] is None
     looping = frozenset(a for name in arrow.types for a, b in w.outlook.types[name].ends if a == b)
-    may_loop = looping and arrow.stated.direction == "-" and not arrow.shortest
+    may_loop = looping and arrow.stated.direction == "-" and not arrow.shortest and w.repeats_count
     if not (is_endless or may_loop):
         return
     first, last = tests = [_alone(w, key, node, conditions) for key, node in zip(keys, nodes, strict=True)]
     if is_endless:
         text = arrow.written(w, (1 if arrow.shortest else MOST_HOPS, MOST_HOPS), for_trial=True)
-        pattern, test = f"{_written(w, arrow.left)}{text}()", first
+        pattern, test = f"{labelled(w, arrow.left)}{text}()", first
         if first == TRUE:
-            pattern, test = f"(){text}{_written(w, arrow.right)}", last
+            pattern, test = f"(){text}{labelled(w, arrow.right)}", last
         w.trials[f"MATCH {pattern} WHERE {test} AND length({arrow.name}) = {MOST_HOPS}"] = _TOO_FAR
     if may_loop:
         node = Value(w.fresh(), Type("node", tables=looping, clashing=clashing(w, looping)), matched=True)
         loop = replace(arrow, stated=replace(arrow.stated, hops=None, direction="->"), left=node, right=node)
-        patterns, wanted = [f"{_written(w, node)}{loop.written(w)}({node.text})"], [loop.guard(w, "")]
+        patterns, wanted = [f"{labelled(w, node)}{loop.written(w)}({node.text})"], [loop.guard(w, "")]
         for end, test in zip(nodes, tests, strict=True) if not hops and keys[0] != keys[1] else ():
-            patterns.append(_written(w, end))
+            patterns.append(labelled(w, end))
             wanted += [test, same(w, end.text, node.text)]
         w.trials[f"MATCH {', '.join(patterns)} WHERE {all_of(wanted)}"] = _TWICE
+
+
+def repeats_count(later: Sequence[t.Clause], in_the_end: bool) -> bool:
+    """Whether a row that comes twice changes what the `later` clauses give. `in_the_end`, if it passes them all."""
+    for clause in (clause for clause in later if isinstance(clause, t.Projection)):
+        if calls := list(aggregates_in(clause)):
+            return not all(call.distinct or call.name in ("min", "max") for call in calls)
+        if clause.distinct or clause.skip or clause.limit:
+            return not clause.distinct
+    return in_the_end
 
 
 def _alone(w: Writer, key: str, node: Value, conditions: Sequence[t.Expression]) -> str:
@@ -51,7 +62,3 @@ def _alone(w: Writer, key: str, node: Value, conditions: Sequence[t.Expression])
         shown = TRUE if w.outlook.shares is None else any_of(shown_by(w, each, node) for each in w.outlook.shares)
         with w.where(branch=shown):
             return all_of([shown, *(w.condition(c) for c in conditions if names_in(c) == {key} and cannot_fail(c))])
-
-
-def _written(w: Writer, node: Value) -> str:
-    return f"({node.text}:{'|'.join(map(w.name, sorted(node.type.tables)))})"

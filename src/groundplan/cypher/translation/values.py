@@ -1,7 +1,7 @@
 """An expression once it is written for an engine, and what is known of it before it runs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -37,6 +37,12 @@ class Type:
     """A node has one of these labels, and a relationship one of these types."""
     clashing: frozenset[str] = frozenset()
     """Properties, in lower case, that ladybug would garble here, since the labels give them different types."""
+    sparse: bool = False
+    """Of a map, whether it is a node's or a relationship's properties, where NULL stands for one that it lacks."""
+    naming: str | None = None
+    """Of text, whether it is a label or a type of relationship."""
+    offset: int | None = None
+    """On ladybug, which has only UTC, the seconds by which a timestamp's own clock is ahead. None if it is local."""
 
     def __getitem__(self, name: str) -> "Type":
         return dict(self.fields).get(name, ANY)
@@ -52,6 +58,9 @@ class Type:
 ANY, NULL, TEXT, INTEGER, FLOAT, BOOLEAN = map(Type, ("any", "null", "text", "integer", "float", "boolean"))
 DATE, TIMESTAMP, ZONED = map(Type, MOMENTS)
 DURATION = Type("duration")
+LABEL, TYPE = Type("text", naming="label"), Type("text", naming="type of relationship")
+ANY_OFFSET = 10**6
+"""For an offset that differs from row to row."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +93,12 @@ class Value:
     """A relationship's start and end, while they are in scope."""
     parts: "tuple[Value, ...]" = ()
     """The pieces of joined text, or the one item of a list."""
+    most: int | None = None
+    """An integer is no greater, a list has no more items, and a path no more hops."""
+    slot: "Callable[[int], tuple[str, Value]] | None" = None
+    """Of a list that need not be made to be gone through: whether it has an item at a place, and the item."""
+    clock: "Value | None" = None
+    """What a timestamp's own clock shows, where its offset differs from row to row."""
 
     @property
     def kind(self) -> str:
@@ -92,6 +107,13 @@ class Value:
     @property
     def is_constant(self) -> bool:
         return self.constant is not VARIES
+
+    @property
+    def bound(self) -> int | None:
+        """As `most`, for a constant too."""
+        if isinstance(self.constant, list):
+            return len(self.constant)
+        return self.constant if type(self.constant) is int else self.most
 
     @property
     def is_there(self) -> str:
@@ -103,7 +125,7 @@ class Value:
         return otherwise
 
     def named(self, name: str) -> "Value":
-        return replace(self, text=name, ends=None, parts=(), place=None)
+        return replace(self, text=name, ends=None, parts=(), place=None, slot=None, clock=None)
 
 
 def list_of(item: Type) -> Type:
@@ -125,7 +147,8 @@ def _either(a: Type, b: Type) -> Type:
         return b if a == NULL else a
     if a.kind == b.kind and [name for name, _ in a.fields] == [name for name, _ in b.fields]:
         fields = tuple((name, _either(each, b[name])) for name, each in a.fields)
-        return Type(a.kind, fields, a.tables | b.tables, a.clashing | b.clashing)
+        offset = a.offset if a.offset == b.offset else ANY_OFFSET if a.offset or b.offset else None
+        return Type(a.kind, fields, a.tables | b.tables, a.clashing | b.clashing, offset=offset)
     if a.holds_entities or b.holds_entities:
         raise QueryError(f"One value cannot be {a} in some places and {b} of another kind in others. Use properties.")
     return FLOAT if a.kind in NUMBERS and b.kind in NUMBERS else ANY

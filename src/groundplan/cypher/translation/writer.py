@@ -46,6 +46,8 @@ class Writer(ABC):
         """Where this fails the value is not wanted, though ladybug computes it."""
         self.counting = False
         """Within COUNT { }, where ladybug may drop the outer rows that count 0 unless their nodes are matched again."""
+        self.repeats_count = True
+        """Whether the result would change if the MATCH at hand gave a row twice."""
         self.correlated: frozenset[str] = frozenset()
         """On ladybug, the variables from before that a subquery or an OPTIONAL MATCH uses as they are."""
         self.parameters: dict[str, Any] = {}
@@ -122,7 +124,7 @@ class Writer(ABC):
 
     def cast(self, value: Value, to: Type) -> Value:
         """For ladybug, which would give the values of a CASE or a list the type of the first."""
-        if self.on_ladybug and value.type != to and (spelt := _spelt(to)):
+        if self.on_ladybug and (spelt := _spelt(to)) and spelt != _spelt(value.type):
             return Value(f"CAST({value.text} AS {spelt})", to, held=value.held)
         return value
 
@@ -131,7 +133,11 @@ class Writer(ABC):
         if self.on_ladybug and kind == v.ANY and all(each.type != v.ANY for each in values):
             kinds = " and ".join(dict.fromkeys(str(each.type) for each in values if each.type != v.NULL))
             raise self.lacking(f"mix {kinds} in one value", "Give them one type.")
-        if self.on_ladybug and kind.kind == "map" and any(each.type not in (kind, v.NULL) for each in values):
+        if (
+            self.on_ladybug
+            and kind.kind == "map"
+            and any(_shape(each.type) not in (_shape(kind), v.NULL) for each in values)
+        ):
             raise self.lacking("mix maps whose values differ in type", "Give each key one type.")
         return [self.cast(each, kind).text for each in values], kind
 
@@ -172,6 +178,11 @@ def _type_of(value: Any) -> Type:
     if isinstance(value, datetime):
         return v.ZONED if value.tzinfo else v.TIMESTAMP
     return v.NULL if value is None else _CONSTANTS.get(type(value), v.ANY)
+
+
+def _shape(kind: Type) -> Type:
+    """Without what the engine does not know of."""
+    return Type(kind.kind, tuple((key, _shape(each)) for key, each in kind.fields), kind.tables, kind.clashing)
 
 
 def _spelt(kind: Type) -> str | None:

@@ -13,6 +13,7 @@ from groundplan.core.flow import Marks
 from groundplan.core.limits import Budget
 from groundplan.core.protocols import Statement
 from groundplan.core.result import Result
+from groundplan.core.words import listing
 from groundplan.cypher.parse import parse
 from groundplan.cypher.profiling import common_values_query, distinct_query, profile_table
 from groundplan.cypher.results import result_of
@@ -81,10 +82,11 @@ class ScopedGraph(ScopedView[GraphScope]):
         ):
             if grant.labels is not None and not self._has_documents:
                 yield f"The role {name} has `labels`. {_LABELS}"
-            for table in (
-                table for table in whole.tables if table.ends and table.name.lower() in map(str.lower, grant.tables)
-            ):
-                if not any(all(map(grant.includes, pair)) for pair in table.ends):
+            for table in (table for table in whole.tables if table.name.lower() in map(str.lower, grant.tables)):
+                if table.reads and not any(map(grant.includes, table.reads)):
+                    others = listing(table.reads, last="or")
+                    yield f"The role {name} cannot read {table.name}: it needs {others} too, as its nodes have both."
+                if table.ends and not any(all(map(grant.includes, pair)) for pair in table.ends):
                     yield f"The role {name} cannot read {table.name}: it needs the labels at both of its ends too."
 
     def _profile(self, table: Table, seconds: float | None) -> Profile:

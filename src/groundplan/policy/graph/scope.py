@@ -1,6 +1,6 @@
 """What a caller's access comes to on one graph: the labels and types that they see, and what each role shows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from groundplan.core.catalog import Catalog, Conventions, Table
 from groundplan.core.errors import ConfigError, Denied, RunError
@@ -31,6 +31,7 @@ class GraphScope(Extent):
             for table in tables
             if (each := self._described(table, labels, refusals, access)).ends or not table.ends
         ]
+        seen = list(_as_kept(seen))
         super().__init__(whole, seen, access)
         shares = tuple(share for _, share in self._shares)
         is_all = len(seen) == len(whole.tables) and any(
@@ -103,6 +104,26 @@ class GraphScope(Extent):
     def _has_all(self, share: Share, table: Table) -> bool:
         ends = (self._stored[label] for pair in table.ends for label in pair)
         return all(map(share.has_all_of, (table, *ends)))
+
+
+def _as_kept(seen: Sequence[Table]) -> Iterator[Table]:
+    """On ladybug, a label whose nodes are kept under others shows no more than those do."""
+    tables = {table.name: table for table in seen}
+    lost = {table.name for table in seen if table.reads and tables.keys().isdisjoint(table.reads)}
+    for table in (table for table in seen if table.name not in lost):
+        homes, columns = [tables[name] for name in table.reads if name in tables], []
+        for name in table.column_names if homes else ():
+            kept = [home.column(name) for home in homes if name in home.column_names]
+            if len({each.type for each in kept}) == 1:  # with more, a query must name the home to read it
+                marks = {mark: any(getattr(each, mark) for each in kept) for mark in ("masked", "personal")}
+                columns.append(kept[0].model_copy(update=marks))
+        changes: dict[str, object] = {"also": tuple(name for name in table.also if name not in lost)}
+        if homes:
+            changes["columns"] = tuple(columns)
+        if any(home.narrowed for home in homes):
+            plain = {column.name for column in columns if not column.masked}
+            changes |= {"key": table.key if plain.issuperset(table.key) else (), "narrowed": True, "notices": ()}
+        yield table.model_copy(update=changes)
 
 
 def _rule(grant: Grant, table: Table, whole: Catalog, access: Access) -> t.Expression | None:

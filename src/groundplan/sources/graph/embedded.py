@@ -56,6 +56,10 @@ class LoadedGraph(Copied):
         super().__init__(lambda: list(self._named().values()), identity, home, pool)
         self._release += f"-{installed_version('ladybug')}"  # whose files a later release may not read
 
+    def catalog(self, budget: Budget, emit: Emit) -> Catalog:
+        found = super().catalog(budget, emit)  # a further label has no table in the engine to give it its dialect
+        return found.holding(table.model_copy(update={"dialect": self.dialect}) for table in found.tables)
+
     def _open(self, folder: Path) -> FileDatabase:
         return GraphFile(folder / _COPY, self._pool)
 

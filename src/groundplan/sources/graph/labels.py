@@ -1,24 +1,22 @@
-"""A node has one label in ladybug, and any number in Neo4j. The one is chosen so that it finds all its nodes."""
+"""A node has any number of labels in Neo4j, and ladybug keeps it under one of them: its home."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 Labels = tuple[str, ...]
 UNLABELLED = "Unlabelled"
 
 
-def homes(combinations: Collection[Labels]) -> dict[Labels, str]:
-    """For the labels that nodes have together, the one that they are kept under."""
-    taken = {label for labels in combinations for label in labels}
-    chosen: dict[Labels, str] = {}
+def homes(combinations: Collection[Labels]) -> Iterator[dict[Labels, str]]:
+    """The home of the nodes that have each combination, in groups within which a property must have one type."""
     for family in _families([labels for labels in combinations if labels]):
-        firsts = {labels[0] for labels in family}
-        if all(firsts.isdisjoint(labels[1:]) for labels in family):
-            chosen |= {labels: labels[0] for labels in family}
-        elif shared := [label for label in family[0] if all(label in labels for labels in family)]:
-            chosen |= dict.fromkeys(family, shared[0])
+        firsts = dict.fromkeys(labels[0] for labels in family)
+        if all(firsts.keys().isdisjoint(labels[1:]) for labels in family):
+            yield from ({labels: first for labels in family if labels[0] == first} for first in firsts)
         else:
-            chosen |= dict.fromkeys(family, _free("_or_".join(sorted(firsts)), taken))
-    return chosen | {(): _free(UNLABELLED, taken)}
+            shared = [label for label in family[0] if all(label in labels for labels in family)]
+            yield {labels: (shared or labels)[0] for labels in family}
+    if () in combinations:
+        yield {(): _free(UNLABELLED, {label for labels in combinations for label in labels})}
 
 
 def _families(combinations: list[Labels]) -> list[list[Labels]]:
@@ -36,5 +34,4 @@ def _families(combinations: list[Labels]) -> list[list[Labels]]:
 def _free(name: str, taken: set[str]) -> str:
     while name in taken:
         name += "_"
-    taken.add(name)
     return name

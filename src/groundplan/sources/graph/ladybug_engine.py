@@ -13,6 +13,7 @@ from typing import Any
 import ladybug
 
 from groundplan.core.errors import Denied, QueryError, SourceError
+from groundplan.core.further_labels import FLAG
 from groundplan.core.result import Result
 from groundplan.sources.graph.ladybug_values import ROW, bound, duckdb_type, literal, plain
 from groundplan.sources.graph.values import typed_result
@@ -30,7 +31,7 @@ def tables(path: str, version: str, memory_mb: int) -> list[dict[str, Any]]:
     with _reading(Path(path), memory_mb) as connection:
         for name, kind in sorted(_all(connection, "CALL show_tables() RETURN name, type")):
             described = _all(connection, f"CALL table_info({literal(name)}) RETURN *")
-            own = [row for row in described if row[1] != ROW]
+            own = [row for row in described if row[1] != ROW and not row[1].startswith(FLAG)]
             pairs = _all(connection, f"CALL show_connection({literal(name)}) RETURN *") if kind == "REL" else []
             found.append(
                 {

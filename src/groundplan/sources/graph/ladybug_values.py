@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from groundplan.core.errors import QueryError
+from groundplan.core.further_labels import FLAG
 
 ROW = "_groundplan_row"
 """ladybug wants a key for every node, and Neo4j does not, so a copy numbers its nodes. No reader sees the numbers."""
@@ -96,8 +97,8 @@ def plain(value: Any) -> Any:
         case {"_NODES": nodes, "_RELS": relationships}:
             return {"nodes": plain(nodes), "relationships": plain(relationships)}
         case {"_ID": identity, "_LABEL": _}:  # it comes with a NULL for each property of any other label
-            own = {key: item for key, item in value.items() if item is not None and key.lower() not in RESERVED}
-            return identity and plain(own)
+            own = (key for key in value if key.lower() not in RESERVED and not key.startswith(FLAG))
+            return identity and plain({key: value[key] for key in own if value[key] is not None})
         case dict():
             return {key: plain(item) for key, item in value.items()}
     return value

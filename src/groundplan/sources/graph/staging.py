@@ -43,7 +43,7 @@ class _Files:
 
 def _statements(layout: Layout, files: _Files) -> Iterator[str]:
     """Properties get their names last: COPY would fill one that is called `from` with a node's number."""
-    for table in layout.catalog.tables:
+    for table in layout.stored:
         name, types = quoted(table.name), [column.type for column in table.columns]
         own = [
             f"{ROW}_{at} {kind.replace('VARCHAR', 'STRING').replace('BIGINT', 'INT64')}"
