@@ -97,7 +97,8 @@ class Table(Model):
     also: tuple[str, ...] = ()
     """For a label, the others that some of its nodes have."""
     reads: tuple[str, ...] = ()
-    """For a view, the tables and views that it may draw on, directly or not."""
+    """For a view, the tables and views that it may draw on, directly or not. For a label on ladybug, the labels
+    under which its nodes are kept, unless that is just its own."""
     conventions: Conventions = Conventions()
     meaning: Meaning = Meaning()
     filtered: bool = False
