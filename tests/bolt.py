@@ -118,8 +118,9 @@ class BoltServer:
         threading.Thread(target=self._accept, args=(listener,), daemon=True).start()
 
     def stop(self):
-        while self._sockets:
-            with suppress(OSError), self._sockets.pop(0) as each:
+        sockets, self._sockets = self._sockets, []  # at once, since it may be started again before these are closed
+        for each in sockets:
+            with suppress(OSError), each:
                 each.shutdown(socket.SHUT_RDWR)
 
     def sent(self, name):

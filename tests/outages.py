@@ -17,7 +17,7 @@ from sqlalchemy import make_url
 
 
 class Line:
-    """Passes bytes between a port on loopback and a server. It is `up`, `down` or `silent`."""
+    """Passes bytes between a port on loopback and a server. It is `up` or `down`."""
 
     def __init__(self, url):
         self._far, self._listener = make_url(url), socket.create_server(("127.0.0.1", 0))
@@ -31,8 +31,9 @@ class Line:
 
     def set(self, state):
         self.state = state
-        while state != "silent" and self._open:
-            with suppress(OSError, IndexError), self._open.pop() as end:
+        ends, self._open = self._open, []
+        for end in ends:
+            with suppress(OSError), end:
                 end.shutdown(socket.SHUT_RDWR)
 
     def close(self):
@@ -58,8 +59,7 @@ class Line:
             while data := origin.recv(65536):
                 for word in [word for word in self._triggers if word in data]:
                     self.set(self._triggers.pop(word))
-                if self.state == "up":
-                    target.sendall(data)
+                target.sendall(data)
             target.shutdown(socket.SHUT_WR)
 
 

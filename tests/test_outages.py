@@ -124,6 +124,7 @@ def test_a_real_server_is_killed_frozen_and_brought_back(configured, monkeypatch
         workspace = configured(sources={"ops": source}, limits={"seconds": 1})
         run = workspace.run(slow)
         assert (run.status, "timed out" in run.reason, running(postgres.url)) == ("failed", True, set())
+        workspace = configured(sources={"ops": source}, limits={"seconds": 4})
         run = during_a_query(workspace, signal.SIGSTOP)
         assert (run.status, run.reason) == ("failed", "Step q: The source ops gave no answer in 2 seconds.")
         postgres.signal(signal.SIGCONT)
