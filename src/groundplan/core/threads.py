@@ -9,6 +9,8 @@ from groundplan.core.events import Emit, Event
 
 T = TypeVar("T")
 
+SIGNAL_SECONDS = 0.2
+"""The longest that the main thread waits at a time. A signal that lands on another thread does not wake it."""
 CANCEL: ContextVar[threading.Event | None] = ContextVar("cancel", default=None)
 """Set when the task that waits for this thread's work is cancelled."""
 

@@ -15,6 +15,7 @@ from groundplan.core.plan import CypherStep, DecideStep, SqlStep, Step
 from groundplan.core.result import to_json
 from groundplan.core.run import Evidence, StepRecord
 from groundplan.core.stages import looked_up, stage
+from groundplan.core.threads import SIGNAL_SECONDS
 from groundplan.execution.decide.shift import shift
 from groundplan.execution.gaps import dead_documents, emptied, is_partial
 from groundplan.execution.runners import Means, run_step
@@ -58,7 +59,7 @@ class _Scheduler:
         with ThreadPoolExecutor(STEPS_AT_ONCE) as threads:
             try:
                 while self._start_ready(threads):
-                    for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+                    for future in wait(self._running, SIGNAL_SECONDS, FIRST_COMPLETED).done:
                         error = future.exception()
                         self.end(self._running.pop(future), error if isinstance(error, RunError) else future.result())
             except BaseException:

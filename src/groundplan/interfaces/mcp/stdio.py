@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from mcp.types import CallToolResult
 
-from groundplan.core.threads import CANCEL
+from groundplan.core.threads import CANCEL, SIGNAL_SECONDS
 from groundplan.interfaces.mcp.calls import Call, Task
 from groundplan.interfaces.mcp.server import Server
 from groundplan.workspace import Workspace
@@ -31,7 +31,8 @@ def serve(workspace: Workspace, user: str | None) -> None:
     # The SDK cannot be stopped while it waits for a line of input, so after a signal it is left behind.
     (serving := threading.Thread(target=Server(perform).run, daemon=True)).start()
     try:
-        serving.join()
+        while serving.is_alive():
+            serving.join(SIGNAL_SECONDS)
     finally:
         for cancel in under_way.copy():
             cancel.set()
