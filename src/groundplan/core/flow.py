@@ -101,6 +101,11 @@ class Schedule:
     """Each after the steps that it needs."""
     needs: Mapping[str, tuple[str, ...]]
 
+    @property
+    def params(self) -> dict[str, Any]:
+        """The value of `$as_of` and of each parameter, by its reference's key."""
+        return {"as_of": self.as_of} | {name.lower(): value for name, value in self.plan.arguments.items()}
+
     def downstream(self, step_id: str) -> set[str]:
         """The step, and all that need it, directly or not."""
         found = {step_id}

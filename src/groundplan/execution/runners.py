@@ -96,7 +96,7 @@ def _run(step: Step, needed: Mapping[str, Output], schedule: Schedule, means: Me
 
 
 def _values(step: Step, dialect: str, results: Mapping[str, Result], schedule: Schedule) -> dict[str, Any]:
-    params = {"as_of": schedule.as_of} | {name.lower(): value for name, value in schedule.plan.arguments.items()}
+    params = schedule.params
     values = {}
     for reference in step_references(step, dialect):
         if reference.column is None:

@@ -45,8 +45,7 @@ class _Inputs:
     def __init__(self, step: ToolStep, needed: Mapping[str, Output], schedule: Schedule, has_dates: bool) -> None:
         self._references, self._has_dates = references_in_arguments(step), has_dates
         self._outputs = {name.lower(): (name, output) for name, output in needed.items()}
-        given = {name.lower(): value for name, value in schedule.plan.arguments.items()}
-        self._params = {"as_of": schedule.as_of} | given
+        self._params = schedule.params
         self.values = {each.key: self._value(each) for each in self._references if not self.is_whole_step(each)}
 
     def is_whole_step(self, reference: Reference) -> bool:

@@ -42,12 +42,6 @@ class ScopedView(ABC, Generic[S]):
     def dialect(self) -> str:
         return self._database.dialect
 
-    @property
-    def fingerprint(self) -> str | None:
-        """All that decides what a query gives the caller, apart from the data. None if the clock does too."""
-        scope = self._scoped()
-        return None if scope.moves_with_time else scope.fingerprint
-
     def modified(self) -> datetime | None:
         return self._database.modified()
 

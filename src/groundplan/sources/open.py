@@ -130,9 +130,7 @@ def _paths(name: str, settings: SourceSettings, base: Path) -> dict[SourceKind, 
 
 
 def _files(place: _Place) -> Database:
-    options = {
-        name.lower(): table.read for name, table in place.settings.tables.items() if "read" in table.model_fields_set
-    }
+    options = place.settings.read_options
 
     def files() -> dict[str, Path]:
         return table_files(place.paths, place.all_state)

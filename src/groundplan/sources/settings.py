@@ -79,6 +79,10 @@ class SourceSettings(Model):
         return {name: Conventions(**table.model_dump(include=fields)) for name, table in self.tables.items()}
 
     @property
+    def read_options(self) -> dict[str, ReadOptions]:
+        return {name.lower(): table.read for name, table in self.tables.items() if "read" in table.model_fields_set}
+
+    @property
     def meanings(self) -> dict[str, Meaning]:
         fields = set(Meaning.model_fields)
         return {name: Meaning(**table.model_dump(include=fields)) for name, table in self.tables.items()}

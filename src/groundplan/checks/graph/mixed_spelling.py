@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 
-from groundplan.checks.contrast import differs
 from groundplan.checks.graph.filters import EQUALITIES, Filter, filters
 from groundplan.checks.graph.lineage import TIDYING, group_keys
 from groundplan.checks.graph.study import Study, listed
-from groundplan.checks.likeness import case_matters
-from groundplan.checks.mixed_spelling import ASKS_FOR_SPELLINGS, MOST_GROUPS, described, holds_names, unspelt
+from groundplan.checks.mixed_spelling import ASKS_FOR_SPELLINGS, MOST_GROUPS, judged
 from groundplan.checks.mixed_spelling.groups import Spellings, certain_groups, likely_groups
 from groundplan.checks.subject import Issue, Trial
 from groundplan.cypher import tree as t
@@ -50,22 +49,15 @@ def _named(group: Spellings, tests: list[Filter]) -> list[str]:
 def _report(
     study: Study, origin: Origin, tests: list[Filter], certain: list[Spellings], likely: list[Spellings]
 ) -> Iterator[Issue]:
-    widest = _respelt(study, origin, tests, likely)
-    if widest is None or not differs(unspelt(study.result, likely), unspelt(widest.result, likely)):
-        return  # at most a label changed
-    safest = _respelt(study, origin, tests, certain)
-    proven = safest if safest and not differs(safest.result, widest.result) else None
-    groups = certain if proven else sorted(likely, key=lambda group: group in certain)
-    cause, hint = described([origin], groups, is_certain=bool(proven))
-    may_differ = case_matters(chain(*groups)) or holds_names(study.facts, origin)
-    # A later step may name a spelling that the repair would replace.
-    later = study.subject.execution.schedule.downstream(study.subject.step.id) - {study.subject.step.id}
-    written = "".join(step.model_dump_json() for step in study.subject.execution.schedule.steps if step.id in later)
-    is_wanted = ASKS_FOR_SPELLINGS.search(study.subject.purpose) or any(text in written for text in chain(*groups))
-    if proven and len(groups) <= MOST_GROUPS and not may_differ and not is_wanted:
-        yield proven.repair(cause, "with one spelling", hint, "Now treating them as one.")
-    else:
-        yield widest.issue(cause, "with one spelling", hint)
+    def are_wanted(groups: list[Spellings]) -> bool:
+        """A later step may name a spelling that the repair would replace."""
+        schedule, own = study.subject.execution.schedule, study.subject.step.id
+        later = schedule.downstream(own) - {own}
+        written = "".join(step.model_dump_json() for step in schedule.steps if step.id in later)
+        return bool(ASKS_FOR_SPELLINGS.search(study.subject.purpose)) or any(text in written for text in chain(*groups))
+
+    respelt = partial(_respelt, study, origin, tests)
+    return judged(lambda: study.result, study.facts, [origin], certain, likely, respelt, are_wanted)
 
 
 def _respelt(study: Study, origin: Origin, tests: list[Filter], groups: list[Spellings]) -> Trial | None:

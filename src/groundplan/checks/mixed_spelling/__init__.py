@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
 
 from sqlglot import exp
@@ -62,15 +63,37 @@ def _families(lineage: Lineage) -> list[list[Origin]]:
 def _report(
     subject: Subject, family: list[Origin], tests: list[Filter], certain: list[Spellings], likely: list[Spellings]
 ) -> Iterator[Issue]:
-    widest = _respelt(subject, family, tests, likely)
-    if widest is None or not differs(unspelt(subject.result, likely), unspelt(widest.result, likely)):
+    respelt = partial(_respelt, subject, family, tests)
+    return judged(
+        lambda: subject.result,
+        subject.facts,
+        family,
+        certain,
+        likely,
+        respelt,
+        lambda _: _asks_for_spellings(subject, family, tests),
+    )
+
+
+def judged(
+    result: Callable[[], Result],
+    facts: Facts,
+    family: list[Origin],
+    certain: list[Spellings],
+    likely: list[Spellings],
+    respelt: Callable[[list[Spellings]], Trial | None],
+    are_wanted: Callable[[list[Spellings]], bool],
+) -> Iterator[Issue]:
+    """For SQL and Cypher alike. `respelt` tries each group as one. Spellings that `are_wanted` stay."""
+    widest = respelt(likely)
+    if widest is None or not differs(unspelt(result(), likely), unspelt(widest.result, likely)):
         return  # at most a label changed
-    safest = _respelt(subject, family, tests, certain)
+    safest = respelt(certain)
     proven = safest if safest and not differs(safest.result, widest.result) else None
     groups = certain if proven else sorted(likely, key=lambda group: group in certain)
     cause, hint = described(family, groups, is_certain=bool(proven))
-    may_differ = case_matters(chain(*groups)) or any(holds_names(subject.facts, origin) for origin in family)
-    if proven and len(groups) <= MOST_GROUPS and not may_differ and not _asks_for_spellings(subject, family, tests):
+    may_differ = case_matters(chain(*groups)) or any(holds_names(facts, origin) for origin in family)
+    if proven and len(groups) <= MOST_GROUPS and not may_differ and not are_wanted(groups):
         yield proven.repair(cause, "with one spelling", hint, "Now treating them as one.")
     else:
         yield widest.issue(cause, "with one spelling", hint)

@@ -12,7 +12,6 @@ from groundplan.core.limits import Budget
 from groundplan.core.protocols import Statement
 from groundplan.core.result import Result
 from groundplan.core.watch import Watch
-from groundplan.sources.files import ReadOptions
 from groundplan.sources.graph.draft import Draft
 from groundplan.sources.graph.forms import GRAPH_SCRIPTS, is_ladybug
 from groundplan.sources.loaded import Copied
@@ -50,7 +49,7 @@ class LoadedGraph(Copied):
     def __init__(
         self, name: str, paths: Sequence[Path], settings: SourceSettings, home: Path, pool: WorkerPool
     ) -> None:
-        self._name, self._url, self._options = name, short_url(settings.url), _read_options(settings)
+        self._name, self._url, self._options = name, short_url(settings.url), settings.read_options
         identity = repr((self.dialect, name, paths, self._options))
         self._named = partial(graph_files, paths, home)
         super().__init__(lambda: list(self._named().values()), identity, home, pool)
@@ -94,7 +93,3 @@ class LoadedGraph(Copied):
         from groundplan.sources.graph.lists import read_lists
 
         return read_lists(FileLoader(self._name, self._url, files, self._options, self._pool.memory_mb), folder, watch)
-
-
-def _read_options(settings: SourceSettings) -> dict[str, ReadOptions]:
-    return {name.lower(): each.read for name, each in settings.tables.items() if "read" in each.model_fields_set}

@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 from duckdb import DuckDBPyConnection
 
 from groundplan.core.watch import Watch
-from groundplan.sources.graph.ladybug_values import ROW, literal, quoted
+from groundplan.cypher import quote
+from groundplan.sources.graph.ladybug_values import ROW, literal
 from groundplan.sources.graph.layout import Layout, Rows
 from groundplan.sources.loaded import writable
 
@@ -44,13 +45,13 @@ class _Files:
 def _statements(layout: Layout, files: _Files) -> Iterator[str]:
     """Properties get their names last: COPY would fill one that is called `from` with a node's number."""
     for table in layout.stored:
-        name, types = quoted(table.name), [column.type for column in table.columns]
+        name, types = quote(table.name), [column.type for column in table.columns]
         own = [
             f"{ROW}_{at} {kind.replace('VARCHAR', 'STRING').replace('BIGINT', 'INT64')}"
             for at, kind in enumerate(types)
         ]
         if table.ends:
-            pairs = [f"FROM {quoted(start)} TO {quoted(end)}" for start, end in table.ends]
+            pairs = [f"FROM {quote(start)} TO {quote(end)}" for start, end in table.ends]
             yield f"CREATE REL TABLE {name} ({', '.join([*pairs, *own])})"
             for start, end in table.ends:
                 file = files.written(["BIGINT", "BIGINT", *types], layout.edges[table.name, start, end])
@@ -59,4 +60,4 @@ def _statements(layout: Layout, files: _Files) -> Iterator[str]:
             yield f"CREATE NODE TABLE {name} ({', '.join([f'{ROW} INT64 PRIMARY KEY', *own])})"
             yield f"COPY {name} FROM {files.written(['BIGINT', *types], layout.nodes[table.name])}"
         for at, column in enumerate(table.columns):
-            yield f"ALTER TABLE {name} RENAME {ROW}_{at} TO {quoted(column.name)}"
+            yield f"ALTER TABLE {name} RENAME {ROW}_{at} TO {quote(column.name)}"
